@@ -1,0 +1,30 @@
+"""Snakery: write, evolve, pit and study Snake brains."""
+
+from typing import TYPE_CHECKING
+
+from snakery.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from snakery.agents import Agent, agent
+    from snakery.arena.contest import run
+    from snakery.bot import Bot, View
+    from snakery.core.moves import Move
+    from snakery.errors import InputError
+    from snakery.games import make
+    from snakery.games.batch import Batch
+    from snakery.replay import Replay
+
+__all__ = ["Agent", "Batch", "Bot", "InputError", "Move", "Replay", "View", "agent", "make", "run"]
+
+__getattr__ = lazy_names(
+    {
+        "snakery.agents": ["Agent", "agent"],
+        "snakery.arena.contest": ["run"],
+        "snakery.bot": ["Bot", "View"],
+        "snakery.core.moves": ["Move"],
+        "snakery.errors": ["InputError"],
+        "snakery.games": ["make"],
+        "snakery.games.batch": ["Batch"],
+        "snakery.replay": ["Replay"],
+    }
+)

@@ -1,0 +1,78 @@
+"""The built-in players, and the table of them."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from snakery.agents.base import Agent
+from snakery.core.seeds import given_or_drawn
+from snakery.errors import InputError, unknown
+from snakery.lazy import load
+from snakery.settings import configure
+
+__all__ = ["AGENTS", "Agent", "AgentKind", "agent", "parse_spec"]
+
+
+@dataclass(frozen=True)
+class NoOptions:
+    pass
+
+
+class AgentKind(NamedTuple):
+    name: str
+    summary: str
+    families: tuple[str, ...]
+    """The families of games that it plays."""
+    agent_class: str
+    """Built as `agent_class(options, seed)`."""
+    defaults: Any = NoOptions()
+
+    def new(self, options: Any, seed: int) -> Agent:
+        built: Agent = load(self.agent_class)(options, seed)
+        return built
+
+
+EVERY_FAMILY = ("classic", "sneks")
+
+AGENTS = {
+    kind.name: kind
+    for kind in (
+        AgentKind(
+            "random",
+            "Any move that is not fatal at once.",
+            EVERY_FAMILY,
+            "snakery.agents.baselines:Random",
+        ),
+        AgentKind(
+            "greedy",
+            "The safe move that gets nearest to food; with none about, the fastest and clearest.",
+            EVERY_FAMILY,
+            "snakery.agents.baselines:Greedy",
+        ),
+        AgentKind(
+            "floodfill",
+            "Greedy, among the moves that leave it the most room.",
+            EVERY_FAMILY,
+            "snakery.agents.baselines:Floodfill",
+        ),
+    )
+}
+
+
+def parse_spec(spec: str, **options: Any) -> tuple[AgentKind, Any]:
+    """The kind and checked options that "name" or "name:key=value,key=value" asks for."""
+    name, _, listed = spec.partition(":")
+    kind = AGENTS.get(name.strip().lower())
+    if kind is None:
+        raise unknown("agent", name, AGENTS)
+    for option in filter(None, listed.split(",")):
+        key, equals, value = option.partition("=")
+        if not equals:
+            raise InputError(f"Write an agent's options as {name}:key=value, not {spec!r}.")
+        options.setdefault(key, value)
+    return kind, configure(kind.defaults, options, f"{kind.name} option")
+
+
+def agent(spec: str, seed: int | None = None, **options: Any) -> Agent:
+    """A built-in agent, such as `agent("greedy", seed=0)`."""
+    kind, checked = parse_spec(spec, **options)
+    return kind.new(checked, given_or_drawn(seed))

@@ -1,0 +1,1 @@
+"""What every rule set and agent is built from."""

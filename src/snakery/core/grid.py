@@ -1,0 +1,113 @@
+"""The board that every rule set shares.
+
+A state starts with a `BOARD` header, which a rule set extends, and has its grid at `GRID`: one
+word a cell, positive where the cell is blocked, negative where it holds only food, else 0.
+"""
+
+import numpy as np
+
+from snakery.core.jit import Words, kernel
+from snakery.core.moves import DOWN, LEFT, RIGHT, UP
+from snakery.core.records import layout, reader
+from snakery.core.rng import below
+
+GRID = 48
+NOWHERE = -1
+
+BOARD = layout(
+    rng=np.uint64,
+    ticks=np.int64,
+    width=np.int32,
+    height=np.int32,
+    cells=np.int32,
+    wrap=np.int32,
+)
+board_of = reader(BOARD)
+
+
+@kernel
+def neighbour(state: Words, cell: int, move: int) -> int:
+    """The cell one step away, or NOWHERE beyond a border that does not wrap."""
+    board = board_of(state)
+    if move == UP:
+        inside, step, lap = cell >= board.width, -board.width, board.cells
+    elif move == DOWN:
+        inside, step, lap = cell + board.width < board.cells, +board.width, -board.cells
+    elif move == LEFT:
+        inside, step, lap = cell % board.width > 0, -1, board.width
+    else:
+        inside, step, lap = (cell + 1) % board.width > 0, 1, -board.width
+    if inside:
+        return int(cell + step)
+    return int(cell + step + lap) if board.wrap else NOWHERE
+
+
+@kernel
+def is_open(state: Words, cell: int) -> bool:
+    return cell != NOWHERE and bool(state[GRID + cell] <= 0)
+
+
+@kernel
+def shortest(difference: int, size: int) -> int:
+    """The shorter way round an axis that wraps. At half a lap the sign is kept."""
+    if 2 * difference > size:
+        return difference - size
+    return difference + size if 2 * difference < -size else difference
+
+
+@kernel
+def offset(state: Words, origin: int, cell: int) -> tuple[int, int]:
+    """How far right and how far down `cell` is from `origin`."""
+    board = board_of(state)
+    rows = cell // board.width - origin // board.width
+    columns = cell - origin - rows * board.width
+    if board.wrap:
+        return shortest(columns, np.int64(board.width)), shortest(rows, np.int64(board.height))
+    return columns, rows
+
+
+@kernel
+def distance(state: Words, origin: int, cell: int) -> int:
+    """Steps between two cells on an empty board."""
+    columns, rows = offset(state, origin, cell)
+    return abs(columns) + abs(rows)
+
+
+@kernel
+def draw_free_cell(state: Words) -> int:
+    """A uniformly drawn empty cell, or NOWHERE if there is none."""
+    board = board_of(state)
+    cells = np.int64(board.cells)
+    for _ in range(cells):
+        cell = below(board, cells)
+        if state[GRID + cell] == 0:
+            return cell
+    # The board is all but full: give each of the few empty cells an even chance.
+    chosen, seen = NOWHERE, 0
+    for cell in range(cells):
+        if state[GRID + cell] == 0:
+            seen += 1
+            if below(board, seen) == 0:
+                chosen = cell
+    return chosen
+
+
+@kernel
+def tour_move(state: Words, cell: int) -> int:
+    """The move along a fixed loop that visits every cell.
+
+    It sweeps the rows and returns up the first column. No such loop exists on an odd x odd
+    board; there it leaves out the bottom right corner.
+    """
+    board = board_of(state)
+    x, y = cell % board.width, cell // board.width
+    last_row = board.height - 1
+    if x == 0:
+        return UP if y > 0 else RIGHT
+    if board.height % 2 and y >= last_row - 1:  # an odd row over: zigzag through the last two
+        if x % 2:
+            return LEFT if y == last_row else DOWN
+        return UP if y == last_row else LEFT
+    if y % 2 == 0:
+        return RIGHT if x < board.width - 1 else DOWN
+    return LEFT if x > 1 or y == last_row else DOWN

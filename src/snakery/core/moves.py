@@ -1,0 +1,29 @@
+"""The four moves. The rules number cells row by row from the top left, so up lowers y."""
+
+from enum import IntEnum
+
+UP, RIGHT, DOWN, LEFT = range(4)
+STEPS = ((0, -1), (1, 0), (0, 1), (-1, 0))
+
+MAINTAIN = 4
+"""In games with velocity: do not accelerate."""
+FORFEIT = 5
+"""Played for a bot that has failed. Its snake is out of the game."""
+
+
+class Move(IntEnum):
+    UP = UP
+    RIGHT = RIGHT
+    DOWN = DOWN
+    LEFT = LEFT
+
+    @property
+    def opposite(self) -> "Move":
+        return Move(self ^ 2)
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+MOVE_CODES: dict[object, int] = {key: int(move) for move in Move for key in (move, str(move))}
+ACTION_CODES: dict[object, int] = MOVE_CODES | {MAINTAIN: MAINTAIN, "maintain": MAINTAIN}

@@ -1,0 +1,20 @@
+"""Errors that a user can fix."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line that names the cause and the fix."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a misspelt name: it offers the nearest valid one."""
+    from difflib import SequenceMatcher
+
+    def likeness(candidate: str) -> float:
+        forms = (candidate, candidate.rpartition(".")[2])
+        return max(SequenceMatcher(None, name.lower(), form.lower()).ratio() for form in forms)
+
+    nearest = max(known, key=likeness, default=None)
+    advice = f"Did you mean {nearest!r}?" if nearest else "It takes none."
+    return InputError(f"Unknown {what} {name!r}. {advice}")

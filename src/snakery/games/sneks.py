@@ -1,0 +1,222 @@
+"""The Sneks games as Python objects."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from snakery.core.jit import Words
+from snakery.core.moves import ACTION_CODES
+from snakery.errors import InputError
+from snakery.frame import Color, Figure, Frame
+from snakery.games.base import Game
+from snakery.games.standing import Standing
+from snakery.rules.sneks import placing
+from snakery.rules.sneks import step as rules
+from snakery.rules.sneks.config import MAX_ENTITIES, Config
+from snakery.rules.sneks.scoring import Criteria, NormalizedScore, Score, normalize_game
+from snakery.rules.sneks.state import (
+    CAUSES,
+    FAULT,
+    FOOD,
+    LARGEST_ASTEROID,
+    SNEK,
+    blank,
+    cells_of,
+    entity_table,
+    sneks_of,
+)
+
+MAX_SEATS = MAX_ENTITIES // 4
+
+Point = tuple[int, int]
+
+
+class SneksGame(Game):
+    """Points are (x, y) from the bottom left, as in the Sneks API."""
+
+    family = "sneks"
+    rules_version = rules.RULES_VERSION
+    move_codes = ACTION_CODES
+    advance = rules.advance
+    criteria: ClassVar[Criteria] = Criteria.AGE | Criteria.LENGTH
+    growth: ClassVar[int] = 0
+    settings: Config
+
+    def step(self, moves: Any) -> None:
+        """Play one action for each seat. Those of sneks that have crashed are ignored."""
+        moves = [moves] if isinstance(moves, str | int) else list(moves)
+        if len(moves) != self.seats:
+            raise InputError(f"Give {self.seats} moves, one a seat, not {len(moves)}.")
+        for move in moves:
+            if (
+                self.done
+                or not isinstance(move, str | int | np.integer)
+                or move not in ACTION_CODES
+            ):
+                raise self._bad_step(move)
+        codes = np.array([ACTION_CODES[move] for move in moves], np.int32)
+        self.done = rules.advance(self.state, codes, 0) != 0
+
+    @property
+    def alive(self) -> list[bool]:
+        return [not ended for ended in self._entities["ended"][: self.seats]]
+
+    @property
+    def bodies(self) -> list[list[Point]]:
+        """Each seat's cells, the head first."""
+        return [self._points(seat) for seat in range(self.seats)]
+
+    @property
+    def food(self) -> list[Point]:
+        food = (self._entities["kind"] == FOOD) & (self._entities["ended"] == 0)
+        return [point for index in np.flatnonzero(food).tolist() for point in self._points(index)]
+
+    def __str__(self) -> str:
+        return str(self.frame())
+
+    def frame(self, names: Sequence[str] = ()) -> Frame:
+        colors = self.settings.graphics.colors
+        figures = []
+        for index, row in enumerate(self._entities):
+            if row["kind"] == SNEK:
+                label = names[index] if names else f"snek {index + 1}", colors.of_seat(index)
+            elif row["kind"] == FOOD:
+                label = "Food", colors.food
+            else:
+                label = "Asteroid", colors.asteroid
+            figures.append(figure_of(self.state, index, row, *label, self.criteria))
+        return Frame(self.ticks, self.width, self.height, True, tuple(figures))
+
+    def standings(self) -> list[Standing]:
+        rows = self._entities[: self.seats]
+        scores = normalized_scores([""] * self.seats, rows)
+        return standings_of(rows, scores, self.criteria, self.done)
+
+    @property
+    def _entities(self) -> Any:
+        return entity_table(self.state)
+
+    def _points(self, index: int) -> list[Point]:
+        cells = cells_of(self.state, index, self._entities[index]["length"])
+        return [(cell % self.width, self.height - 1 - cell // self.width) for cell in cells]
+
+    def _adopt(self, state: Words) -> None:
+        self.state = state
+        self._board = sneks_of(state)
+
+    @property
+    def _asteroids(self) -> int:
+        return int(getattr(self.settings.world, "asteroid_count", 0))
+
+    def _blank_state(self) -> Words:
+        if not 1 <= self.seats <= MAX_SEATS:
+            raise InputError(f"A board takes 1 to {MAX_SEATS:,} players, not {self.seats}.")
+        world, snek = self.settings.world, self.settings.snek
+        cells, rock = world.columns * world.rows, self._asteroids * LARGEST_ASTEROID
+        if self.seats + world.food_count + rock > cells:
+            raise self._too_small()
+        speed = (
+            snek.combined_speed_limit + abs(snek.initial_bearing.x) + abs(snek.initial_bearing.y)
+        )
+        # At least half of a snek's segments were laid on cells that nothing else claimed, so
+        # bodies need at most two nodes a cell. The rest is for what one tick sweeps.
+        nodes = 2 * cells + world.food_count + (2 * self.seats + rock) * (speed + 1)
+        state = blank(self.settings, self.seats + world.food_count + self._asteroids, nodes)
+        sneks_of(state)["growth"] = self.growth
+        return state
+
+    def _deal(self) -> None:
+        placing.deal(self.state, self.seats, self.settings.world.food_count)
+        scratch = np.empty(LARGEST_ASTEROID, np.int32)
+        if self._asteroids and not placing.deal_asteroids(self.state, self._asteroids, scratch):
+            raise self._too_small()
+
+    def _too_small(self) -> InputError:
+        world = self.settings.world
+        rock = f" and {self._asteroids} asteroids" if self._asteroids else ""
+        return InputError(
+            f"A {world.columns} x {world.rows} board is too small for {self.seats} sneks, "
+            f"{world.food_count} food{rock}: raise world.columns and world.rows, or have fewer."
+        )
+
+    def _is_over(self) -> bool:
+        return bool(self._board["over"])
+
+    def _facts(self) -> list[Any]:
+        rows = self._entities
+        numbers = [rows[field] for field in ("size", "vx", "vy", "steps", "ended", "crashes")]
+        lengths = enumerate(rows["length"].tolist())
+        return [*numbers, *(cells_of(self.state, index, length) for index, length in lengths)]
+
+
+class SpaceGame(SneksGame):
+    criteria = Criteria.CRASHES | Criteria.DISTANCE
+
+
+class ToroidalGame(SneksGame):
+    criteria = Criteria.AGE
+    growth = 1
+
+
+def normalized_scores(names: Sequence[str], rows: Any) -> list[NormalizedScore]:
+    """The scores of the sneks in these rows of the entity table."""
+    raw = rows[["steps", "crashes", "size", "distance"]].tolist()
+    scores = [Score(name, *measures) for name, measures in zip(names, raw, strict=True)]
+    return normalize_game(scores, (rows["deaths"][:, FAULT] > 0).tolist())
+
+
+def standings_of(
+    rows: Any, scores: Sequence[NormalizedScore], criteria: Criteria, over: bool
+) -> list[Standing]:
+    """A snek wins by having the highest total alone."""
+    counted = criteria.measures
+    totals = [score.total(criteria) for score in scores]
+    best = max(totals, default=0.0)
+    sole_best = over and len(totals) > 1 and totals.count(best) == 1
+    fates = zip(
+        rows["ended"].tolist(), rows["cause"].tolist(), rows["deaths"].tolist(), strict=True
+    )
+    return [
+        Standing(
+            end=CAUSES[cause] if ended else "limit" if over else None,
+            won=sole_best and total == best,
+            measures={
+                "score": total,
+                "length": score.raw.length,
+                "ticks": score.raw.age,
+                "age": score.raw.age,
+                "distance": score.raw.distance,
+                "crashes": score.raw.crashes,
+            },
+            normalised={measure: getattr(score, measure) for measure in counted},
+            deaths={name: count for name, count in zip(CAUSES, deaths, strict=True) if count},
+        )
+        for score, total, (ended, cause, deaths) in zip(scores, totals, fates, strict=True)
+    ]
+
+
+def figure_of(
+    state: Words, index: int, row: Any, name: str, color: Color, criteria: Criteria
+) -> Figure:
+    """An entity as it is drawn. Scores are normalised only at the end, so it shows a raw one."""
+    cells = tuple(cells_of(state, index, row["length"]))
+    if row["kind"] == FOOD:
+        return Figure("food", name, color, () if row["ended"] else cells)
+    if row["kind"] != SNEK:
+        return Figure("obstacle", name, color, cells)
+    if Criteria.LENGTH in criteria:
+        score = row["size"]
+    else:
+        score = row["distance"] if Criteria.DISTANCE in criteria else row["steps"]
+    return Figure(
+        "snake",
+        name,
+        color,
+        cells,
+        heading=int(row["facing"]),
+        score=int(score),
+        end=CAUSES[row["cause"]] if row["ended"] else None,
+        crash=int(row["crash_cell"]) if row["crashed"] else None,
+        sight=int(sneks_of(state)["vision"]),
+    )

@@ -1,0 +1,1 @@
+"""The Sneks family: many sneks with velocity on a board that wraps."""

@@ -1,0 +1,100 @@
+"""Putting sneks, food and asteroids on the board."""
+
+from typing import Any
+
+import numpy as np
+
+from snakery.core.grid import GRID, NOWHERE, board_of, draw_free_cell, neighbour
+from snakery.core.jit import Words, kernel
+from snakery.core.rng import below
+from snakery.rules.sneks.state import (
+    ENTITY_SIZE,
+    FOOD,
+    LARGEST_ASTEROID,
+    SMALLEST_ASTEROID,
+    SNEK,
+    STATIC,
+    entity_at,
+    lift,
+    push_head,
+    sneks_of,
+)
+
+CLUSTER_TRIES = 200
+
+
+@kernel
+def place(state: Words, entity: Any, cell: int) -> None:
+    """Start a snek or a food afresh on one cell."""
+    lift(state, entity)
+    push_head(state, entity, cell)
+    entity.size, entity.ended = 1, False
+    entity.lives += 1
+    if entity.kind == SNEK:
+        entity.vx, entity.vy = sneks_of(state).start_vx, sneks_of(state).start_vy
+
+
+@kernel
+def draw_cluster(state: Words, size: int, out: Words) -> bool:
+    """Draw `size` connected free cells into `out`. False if no such space was found."""
+    board = board_of(state)
+    for _ in range(CLUSTER_TRIES):
+        out[0] = draw_free_cell(state)
+        if out[0] == NOWHERE:
+            return False
+        # Cells are marked as they join, so that none joins twice.
+        state[GRID + out[0]], found = 1, np.int64(1)
+        for _ in range(16 * size * size):
+            if found == size:
+                break
+            pick = below(board, 4 * found)
+            cell = neighbour(state, np.int64(out[pick // 4]), pick % 4)
+            if state[GRID + cell] == 0:
+                state[GRID + cell], out[found] = 1, cell
+                found += 1
+        for index in range(found):
+            state[GRID + out[index]] = 0
+        if found == size:
+            return True
+    return False
+
+
+@kernel
+def draw_asteroid(state: Words, out: Words) -> tuple[int, int, int]:
+    """Draw an asteroid's cells into `out`. Returns their number (0: no room) and its velocity."""
+    board, game = board_of(state), sneks_of(state)
+    size = SMALLEST_ASTEROID + below(board, np.int64(LARGEST_ASTEROID - SMALLEST_ASTEROID + 1))
+    if not draw_cluster(state, size, out):
+        size = 0
+    vx = vy = 0
+    while not 0 < abs(vx) + abs(vy) <= game.combined_limit:
+        vx = below(board, 2 * game.axis_limit + 1) - game.axis_limit
+        vy = below(board, 2 * game.axis_limit + 1) - game.axis_limit
+    return size, vx, vy
+
+
+@kernel
+def deal(state: Words, seats: int, foods: int) -> None:
+    """Put the sneks and the food on a blank board."""
+    game = sneks_of(state)
+    game.seats, game.count = seats, seats + foods
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        entity.kind = SNEK if index < seats else FOOD
+        place(state, entity, draw_free_cell(state))
+
+
+@kernel
+def deal_asteroids(state: Words, asteroids: int, scratch: Words) -> bool:
+    """Add asteroids. False if they do not fit."""
+    game = sneks_of(state)
+    for _ in range(asteroids):
+        entity = entity_at(state, game.entities + game.count * ENTITY_SIZE)
+        game.count += 1
+        entity.kind = STATIC
+        entity.size, entity.vx, entity.vy = draw_asteroid(state, scratch)
+        if entity.size == 0:
+            return False
+        for index in range(entity.size - 1, -1, -1):
+            push_head(state, entity, np.int64(scratch[index]))
+    return True

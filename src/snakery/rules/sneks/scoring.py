@@ -1,0 +1,103 @@
+"""Sneks scores: four raw measures, each normalised within its game."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntFlag
+from typing import Any
+
+MEASURES = ("age", "crashes", "length", "distance")
+
+
+class Criteria(IntFlag):
+    AGE = 1
+    CRASHES = 2
+    LENGTH = 4
+    DISTANCE = 8
+
+    @property
+    def measures(self) -> list[str]:
+        return [measure for measure in MEASURES if Criteria[measure.upper()] in self]
+
+
+@dataclass(frozen=True)
+class Score:
+    name: str
+    age: float
+    crashes: float
+    length: float
+    distance: float
+
+    @classmethod
+    def normalize_value(
+        cls, value: float, min_value: float, max_value: float, invert: bool = False
+    ) -> float:
+        lead = max_value - value if invert else value - min_value
+        return lead / max(1, max_value - min_value)
+
+    def normalize(self, min_score: "Score", max_score: "Score") -> "NormalizedScore":
+        low, high, own = vars(min_score), vars(max_score), vars(self)
+        parts = (self.normalize_value(own[m], low[m], high[m], m == "crashes") for m in MEASURES)
+        return NormalizedScore(self.name, *parts, raw=self)  # type: ignore[misc]
+
+
+@dataclass(frozen=True)
+class NormalizedScore:
+    name: str
+    age: float
+    crashes: float
+    length: float
+    distance: float
+    raw: Score
+
+    def total(self, criteria: Criteria) -> float:
+        return float(sum(getattr(self, measure) for measure in criteria.measures))
+
+    @classmethod
+    def from_dict(cls, dictionary: Mapping[str, Any]) -> "NormalizedScore":
+        return cls(**{**dictionary, "raw": Score(**dictionary["raw"])})
+
+    @classmethod
+    def group(
+        cls, scores: Iterable["NormalizedScore"], criteria: Criteria
+    ) -> list["NormalizedScore"]:
+        """The mean for each name, the best first."""
+        by_name: dict[str, list[NormalizedScore]] = {}
+        for score in scores:
+            by_name.setdefault(score.name, []).append(score)
+        means = (
+            cls(name, **_means(games), raw=Score(name, **_means([game.raw for game in games])))
+            for name, games in by_name.items()
+        )
+        return sorted(means, key=lambda score: -score.total(criteria))
+
+    @classmethod
+    def pretty_print_headers(cls, criteria: Criteria) -> None:
+        titles = [measure.title() for measure in criteria.measures]
+        cells = ["Total", *(f"{title}'" for title in titles), *titles]
+        print(*(f"{cell:<10}" for cell in cells), "Name")
+
+    def pretty_print(self, criteria: Criteria) -> None:
+        parts = [getattr(score, m) for score in (self, self.raw) for m in criteria.measures]
+        print(*(f"{number:<10.4f}" for number in (self.total(criteria), *parts)), self.name)
+
+
+def normalize_game(scores: Sequence[Score], faulted: Sequence[bool]) -> list[NormalizedScore]:
+    """Normalise one game's scores against each other.
+
+    A snek whose bot failed has stopped crashing, so it counts as the worst on crashes.
+    """
+    if not scores:
+        return []
+    columns = {measure: [getattr(score, measure) for score in scores] for measure in MEASURES}
+    sound = [n for n, out in zip(columns["crashes"], faulted, strict=True) if not out]
+    columns["crashes"] = sound or [0]
+    low, high = (Score("", *map(end, columns.values())) for end in (min, max))
+    normalized = [score.normalize(low, high) for score in scores]
+    return [
+        NormalizedScore(**{**vars(score), "crashes": 0.0}) if out else score
+        for score, out in zip(normalized, faulted, strict=True)
+    ]
+
+
+def _means(scores: Sequence[Any]) -> dict[str, float]:
+    return {m: sum(getattr(score, m) for score in scores) / len(scores) for m in MEASURES}

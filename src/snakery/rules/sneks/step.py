@@ -1,0 +1,165 @@
+"""The rules of the Sneks games, as the phases of a tick: move, resolve, renew.
+
+`advance` runs them all. A `World` with Python hooks calls the same phases one by one.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from snakery.core.grid import GRID, NOWHERE, draw_free_cell, neighbour
+from snakery.core.jit import Words, kernel
+from snakery.core.moves import FORFEIT, MAINTAIN
+from snakery.rules.sneks.motion import accelerate, drift, log_tick, next_stride, slither
+from snakery.rules.sneks.placing import place
+from snakery.rules.sneks.state import (
+    CELL,
+    DYNAMIC,
+    ENTITY_SIZE,
+    FAULT,
+    FOOD,
+    NEXT,
+    OBSTACLE,
+    OTHER_SNEK,
+    SELF,
+    SNEK,
+    claims,
+    entity_at,
+    has_food,
+    release_swept,
+    sneks_of,
+)
+
+RULES_VERSION = 1
+
+
+@kernel
+def advance(state: Words, moves: Words, first: int) -> int:
+    """Play one tick. Returns whether the game is over."""
+    game = sneks_of(state)
+    for index in range(game.count):
+        move(state, index, np.int64(moves[first + index]) if index < game.seats else MAINTAIN)
+    resolve(state)
+    game.ticks += 1
+    game.over = game.ticks >= game.turn_limit or not anyone_left(state)
+    if not game.over:
+        renew(state)
+    return np.int64(game.over)
+
+
+@kernel
+def move(state: Words, index: int, action: int) -> None:
+    entity = entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE)
+    entity.crashed, entity.travelled = False, 0
+    if entity.kind != SNEK and entity.kind != DYNAMIC:
+        if entity.vx or entity.vy:
+            drift(state, entity)
+    elif entity.ended:
+        pass
+    elif action == FORFEIT:
+        stop(entity, np.int64(FAULT))
+    else:
+        entity.vx, entity.vy = accelerate(state, np.int64(entity.vx), np.int64(entity.vy), action)
+        slither(state, entity)
+
+
+@kernel
+def resolve(state: Words) -> None:
+    """With everything moved and every claim in: crashes, meals and used-up food."""
+    game = sneks_of(state)
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        if entity.ended:
+            continue
+        if entity.kind == SNEK:
+            land(state, entity, index)
+        elif entity.kind == FOOD:
+            entity.ended = is_trodden(state, entity)
+        else:
+            log_tick(entity)
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        if entity.swept:
+            release_swept(state, entity, np.int64(entity.swept))
+
+
+@kernel
+def land(state: Words, snek: Any, index: int) -> None:
+    """Crash or feed a snek. It jumps its first cell, unless that is where it stops."""
+    cell = np.int64(snek.origin if snek.travelled else snek.head)
+    left_x, left_y = np.int64(snek.vx), np.int64(snek.vy)
+    meals = 0
+    for stride in range(snek.travelled or 1):
+        if snek.travelled:
+            side, left_x, left_y = next_stride(left_x, left_y)
+            cell = neighbour(state, cell, side)
+        if stride or snek.travelled < 2:
+            if claims(state, cell) > 1:
+                snek.crashed, snek.crash_cell = True, cell
+                snek.crashes += 1
+                stop(snek, blame(state, cell, index))
+                return
+            meals += has_food(state, cell)
+    snek.size += meals + sneks_of(state).growth
+    log_tick(snek)
+
+
+@kernel
+def stop(entity: Any, cause: int) -> None:
+    entity.ended, entity.cause, entity.vx, entity.vy = True, cause, 0, 0
+    entity.deaths[cause] += 1
+
+
+@kernel
+def blame(state: Words, cell: int, victim: int) -> int:
+    """What a snek hit on `cell`."""
+    game = sneks_of(state)
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        if index != victim and entity.kind != FOOD:
+            node = entity.last_node
+            for _ in range(entity.length + entity.swept):
+                if state[node + CELL] == cell:
+                    return OTHER_SNEK if entity.kind == SNEK else OBSTACLE
+                node = state[node + NEXT]
+    return SELF
+
+
+@kernel
+def is_trodden(state: Words, food: Any) -> bool:
+    node = food.last_node
+    for _ in range(food.length):
+        if state[GRID + state[node + CELL]] > 0:
+            return True
+        node = state[node + NEXT]
+    return False
+
+
+@kernel
+def comes_back(state: Words, entity: Any) -> bool:
+    """Whether an entity that has ended starts again."""
+    if entity.kind == SNEK:
+        return bool(sneks_of(state).respawn and entity.cause != FAULT)
+    return bool(entity.kind == FOOD)
+
+
+@kernel
+def anyone_left(state: Words) -> bool:
+    game = sneks_of(state)
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        if entity.kind == SNEK and (not entity.ended or comes_back(state, entity)):
+            return True
+    return False
+
+
+@kernel
+def renew(state: Words) -> None:
+    """Put used food, and sneks that respawn, on free cells. With none free, they wait."""
+    game = sneks_of(state)
+    for index in range(game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
+        if entity.ended and comes_back(state, entity):
+            cell = draw_free_cell(state)
+            if cell != NOWHERE:
+                place(state, entity, cell)
