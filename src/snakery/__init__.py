@@ -7,7 +7,7 @@ from snakery.lazy import lazy_names
 if TYPE_CHECKING:
     from snakery.agents import Agent, agent
     from snakery.arena.contest import run
-    from snakery.bot import Bot, View
+    from snakery.bots.solo import Bot, View
     from snakery.core.moves import Move
     from snakery.errors import InputError
     from snakery.games import make
@@ -20,7 +20,7 @@ __getattr__ = lazy_names(
     {
         "snakery.agents": ["Agent", "agent"],
         "snakery.arena.contest": ["run"],
-        "snakery.bot": ["Bot", "View"],
+        "snakery.bots.solo": ["Bot", "View"],
         "snakery.core.moves": ["Move"],
         "snakery.errors": ["InputError"],
         "snakery.games": ["make"],

@@ -4,12 +4,13 @@ A cell is `y * width + x`, counted from the top left in every game.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-Color = tuple[int, int, int]
+Shade = Annotated[int, Meta(ge=0, le=255)]
+Color = tuple[Shade, Shade, Shade]
 
 
 class Figure(Struct, frozen=True, omit_defaults=True):
@@ -18,7 +19,7 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     color: Color
     cells: tuple[int, ...]
     """For a snake, the head first."""
-    heading: int = 0
+    heading: Annotated[int, Meta(ge=0, le=3)] = 0
     """The `Move` that it faces."""
     score: float = 0
     end: str | None = None
@@ -35,7 +36,7 @@ class Frame(Struct, frozen=True):
     height: int
     wrap: bool
     figures: tuple[Figure, ...]
-    """The players' snakes come first, and each figure keeps its place from tick to tick."""
+    """Each figure keeps its place from tick to tick."""
 
     def __str__(self) -> str:
         """Snakes as letters with a capital head, `@` for food and `#` for obstacles."""
@@ -48,6 +49,16 @@ class Frame(Struct, frozen=True):
                 marks[head] = mark.upper()
         rows = range(0, len(marks), self.width)
         return "\n".join(" ".join(marks[row : row + self.width]) for row in rows)
+
+
+class Reasoning(Struct, frozen=True, omit_defaults=True):
+    """What an agent offers to show about its latest move."""
+
+    path: tuple[int, ...] = ()
+    """The cells that it plans to enter."""
+    values: dict[int, float] = {}
+    """What it thinks each `Move` is worth."""
+    mode: str = ""
 
 
 class Change(Struct, frozen=True, array_like=True):

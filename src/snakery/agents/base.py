@@ -1,5 +1,8 @@
 from abc import ABC, abstractmethod
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from snakery.frame import Reasoning
 
 
 class Agent(ABC):
@@ -8,3 +11,10 @@ class Agent(ABC):
     @abstractmethod
     def move(self, game: Any, seat: int = 0) -> int:
         """The move for `seat`, in a form that `game.step` takes."""
+
+    def reasoning(self, game: Any) -> "Reasoning | None":
+        """What lay behind the latest move, for a viewer to draw."""
+        return None
+
+    def reseed(self, seed: int) -> None:  # noqa: B027
+        """Start a new random stream. `snakery.run` calls this before each game."""

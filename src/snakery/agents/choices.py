@@ -47,10 +47,10 @@ def measure_room(state: Words, memory: Words) -> None:
     """Rate each choice by the room that it leaves, unless all plainly share the same area."""
     mind = mind_of(memory)
     if not _all_joined(state, memory):
-        enough, sight = np.int64(mind.enough), np.int64(mind.sight)
+        enough, sight = mind.enough, mind.sight
         for index in range(mind.count):
             choice = choice_at(memory, FIRST + index * STRIDE)
-            room = flood.room(state, np.int64(choice.cell), enough, sight, memory[SCRATCH:])
+            room = flood.room(state, choice.cell, enough, sight, memory[SCRATCH:])
             choice.squeeze = enough - room
 
 
@@ -65,7 +65,7 @@ def _all_joined(state: Words, memory: Words) -> bool:
         turn = (choice.side + 1) % 4
         for other in range(count):
             if choice_at(memory, FIRST + other * STRIDE).side == turn:
-                links += is_open(state, neighbour(state, np.int64(choice.cell), turn))
+                links += is_open(state, neighbour(state, choice.cell, turn))
     return bool(links >= count - 1)
 
 

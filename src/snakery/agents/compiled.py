@@ -45,6 +45,9 @@ class CompiledAgent(Agent):
         self.memory[:2].view(np.uint64)[0] = derive(self.seed, "agent")
         self._settings = game.settings
 
+    def reseed(self, seed: int) -> None:
+        self.seed, self._settings = seed, None
+
     def move(self, game: Game, seat: int = 0) -> int:
         if game.done or not 0 <= seat < game.seats:
             reason = "it is over" if game.done else f"its seats are 0 to {game.seats - 1}"
@@ -60,6 +63,14 @@ class SelfPlay:
     def __init__(self) -> None:
         self._burst = 1
         self._log = np.empty(MAX_BURST_MOVES, np.int32)
+
+    @staticmethod
+    def load(game: Game) -> None:
+        """Compile or load the loop now, and not in the first game."""
+        nothing = np.empty(0, np.int32)
+        self_play(
+            game.state, address_of(type(game).advance), np.zeros((1, 3), np.int64), nothing, nothing
+        )
 
     def play(self, game: Game, agents: Sequence[CompiledAgent], pause: int = 0) -> Iterator[Words]:
         """Play to the end, yielding the moves of each burst. One ends every `pause` ticks."""

@@ -3,8 +3,6 @@
 A survey offers those moves as choices, and returns the move to make if there is none.
 """
 
-import numpy as np
-
 from snakery.agents.choices import FAR, mind_of, offer
 from snakery.core.grid import NOWHERE, distance, is_open, neighbour
 from snakery.core.jit import Words, kernel
@@ -24,14 +22,14 @@ def survey_classic(state: Words, memory: Words) -> int:
     game, mind = classic_of(state), mind_of(memory)
     mind.count, mind.enough, mind.sight = 0, 2 * game.length + SPARE_ROOM, game.cells + 1
     for move in range(4):
-        cell = neighbour(state, np.int64(game.head), move)
+        cell = neighbour(state, game.head, move)
         if steer(state, move) == move and collision(state, cell) == PLAYING:
-            nearest = np.int64(game.cells)
+            nearest = game.cells
             for apple in range(game.apple_count):
-                steps = distance(state, cell, np.int64(state[game.apples + apple]))
+                steps = distance(state, cell, state[game.apples + apple])
                 nearest = steps if steps < nearest else nearest
             offer(memory, move, cell, move, nearest)
-    return np.int64(game.heading)
+    return int(game.heading)
 
 
 @kernel
@@ -40,19 +38,19 @@ def survey_sneks(state: Words, memory: Words, seat: int) -> int:
     game, mind = sneks_of(state), mind_of(memory)
     snek = entity_at(state, game.entities + seat * ENTITY_SIZE)
     mind.count, mind.enough, mind.sight = 0, 2 * snek.length + SPARE_ROOM, game.vision - 1
-    if snek.ended:
+    if snek.ended or snek.length == 0:
         return MAINTAIN
-    food = nearest_food(state, np.int64(snek.head))
+    food = nearest_food(state, snek.head)
     for action in range(MAINTAIN + 1):
-        vx, vy = accelerate(state, np.int64(snek.vx), np.int64(snek.vy), action)
+        vx, vy = accelerate(state, snek.vx, snek.vy, action)
         if action != MAINTAIN and vx == snek.vx and vy == snek.vy:
             continue
         speed = abs(vx) + abs(vy)
-        cell, side, clear = _fly(state, np.int64(snek.head), vx, vy, speed)
+        cell, side, clear = _fly(state, snek.head, vx, vy, speed)
         if clear < speed:
             continue
         if food == NOWHERE:
-            cost = -2 * speed - _fly(state, np.int64(snek.head), vx, vy, speed + RUNWAY)[2]
+            cost = -2 * speed - _fly(state, snek.head, vx, vy, speed + RUNWAY)[2]
         else:
             cost = distance(state, cell, food)
         offer(memory, action, cell, side if speed == 1 else FAR, cost)

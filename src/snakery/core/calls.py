@@ -19,10 +19,8 @@ def address_of(kernel: Any) -> int:
     signature = (WORDS, WORDS, types.int64)
     kernel.compile(signature)
     compiled = kernel.overloads[signature]
-    if not isinstance(compiled.signature.return_type, types.Integer):
-        raise TypeError(f"{kernel.__name__} must return an integer")
-    if compiled.signature.return_type.bitwidth != 64:
-        raise TypeError(f"{kernel.__name__} must return a 64-bit integer: use np.int64(...)")
+    if types.unliteral(compiled.signature.return_type) != types.int64:
+        raise TypeError(f"{kernel.__name__} must return an int64")
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 

@@ -1,7 +1,5 @@
 """Flood fill, at a cost that follows the area filled and not the board."""
 
-import numpy as np
-
 from snakery.core.grid import board_of, is_open, neighbour
 from snakery.core.jit import Words, kernel
 
@@ -21,7 +19,7 @@ def room(state: Words, start: int, enough: int, sight: int, scratch: Words) -> i
     scratch[queue], scratch[start] = start, 1
     visited, found, out_of_sight = 0, 1, False
     while visited < found < enough:
-        cell = np.int64(scratch[queue + visited])
+        cell = scratch[queue + visited]
         visited += 1
         if scratch[cell] >= sight:
             out_of_sight = True

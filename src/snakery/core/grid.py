@@ -62,7 +62,7 @@ def offset(state: Words, origin: int, cell: int) -> tuple[int, int]:
     rows = cell // board.width - origin // board.width
     columns = cell - origin - rows * board.width
     if board.wrap:
-        return shortest(columns, np.int64(board.width)), shortest(rows, np.int64(board.height))
+        return shortest(columns, board.width), shortest(rows, board.height)
     return columns, rows
 
 
@@ -77,7 +77,7 @@ def distance(state: Words, origin: int, cell: int) -> int:
 def draw_free_cell(state: Words) -> int:
     """A uniformly drawn empty cell, or NOWHERE if there is none."""
     board = board_of(state)
-    cells = np.int64(board.cells)
+    cells = board.cells
     for _ in range(cells):
         cell = below(board, cells)
         if state[GRID + cell] == 0:

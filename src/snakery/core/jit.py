@@ -33,11 +33,24 @@ OPTIONS = {
 def kernel(function: F) -> F:
     """Compile `function` on first use. It works in place, on arrays that its caller owns."""
     compiled = numba.njit(**OPTIONS)(function)
+    _widen_arguments(compiled)
     if function.__module__.startswith("snakery.") and cache_folder():
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
         compiled._cache = _Cache(function)
         numba.config.CACHE_DIR = users_folder
     return cast(F, compiled)
+
+
+def _widen_arguments(compiled: Any) -> None:
+    """Have other kernels pass integers as int64, or each literal and width is compiled apart."""
+    resolve = compiled.get_call_template
+
+    def resolve_widened(arguments: Any, keywords: Any) -> Any:
+        kinds = map(numba.types.unliteral, arguments)
+        signed = numba.types.signed_domain
+        return resolve(tuple(numba.int64 if kind in signed else kind for kind in kinds), keywords)
+
+    compiled.get_call_template = resolve_widened
 
 
 @functools.cache

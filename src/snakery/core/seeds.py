@@ -1,7 +1,9 @@
 """Seeds. Each stream hashes its own, so no stream reveals another."""
 
 import operator
-import secrets
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import blake2b
 
 from snakery.errors import InputError
@@ -17,7 +19,22 @@ def derive(seed: int, *purpose: int | str) -> int:
 
 def given_or_drawn(seed: int | None) -> int:
     if seed is None:
-        return secrets.randbelow(10**12)
+        return random.SystemRandom().randrange(10**12)
     if not hasattr(seed, "__index__") or not 0 <= seed <= MAX_SEED:
         raise InputError(f"A seed is a whole number from 0 to {MAX_SEED}, not {seed!r}.")
     return operator.index(seed)
+
+
+@contextmanager
+def seeded_random(seed: int) -> Iterator[None]:
+    """Seed the global generators for users' code in this process, and restore them afterwards."""
+    import numpy as np
+
+    before = random.getstate(), np.random.get_state()
+    random.seed(derive(seed, "random"))
+    np.random.seed(derive(seed, "numpy") % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])

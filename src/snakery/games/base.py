@@ -107,6 +107,14 @@ class Game(ABC):
     def step(self, move: Any) -> None: ...
 
     @abstractmethod
+    def play_codes(self, codes: Sequence[int]) -> None:
+        """One tick of codes that are known to be moves of this game, or FORFEIT."""
+
+    @abstractmethod
+    def playing(self) -> Sequence[int]:
+        """The seats whose moves matter in this tick."""
+
+    @abstractmethod
     def frame(self, names: Sequence[str] = ()) -> Frame:
         """The present picture, with the snakes called `names`."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from snakery.bot import View
+from snakery.bots.solo import MOVES, View
 from snakery.core.jit import Words
 from snakery.core.moves import MOVE_CODES, Move
 from snakery.errors import InputError
@@ -35,6 +35,12 @@ class ClassicGame(Game):
             raise self._bad_step(move)
         self.done = rules.step(self.state, code) != 0
 
+    def play_codes(self, codes: Sequence[int]) -> None:
+        self.done = rules.step(self.state, codes[0]) != 0
+
+    def playing(self) -> Sequence[int]:
+        return (0,)
+
     @property
     def end(self) -> str | None:
         """`won`, `wall`, `self`, `starved` or `limit`; None while the game goes on."""
@@ -59,7 +65,7 @@ class ClassicGame(Game):
 
     @property
     def heading(self) -> Move:
-        return Move(self._board["heading"])
+        return MOVES[int(self._board["heading"])]
 
     @property
     def head(self) -> Point:

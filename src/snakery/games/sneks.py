@@ -55,12 +55,17 @@ class SneksGame(Game):
                 or move not in ACTION_CODES
             ):
                 raise self._bad_step(move)
-        codes = np.array([ACTION_CODES[move] for move in moves], np.int32)
-        self.done = rules.advance(self.state, codes, 0) != 0
+        self.play_codes([ACTION_CODES[move] for move in moves])
+
+    def play_codes(self, codes: Sequence[int]) -> None:
+        self.done = rules.advance(self.state, np.array(codes, np.int32), 0) != 0
+
+    def playing(self) -> Sequence[int]:
+        return [seat for seat, ended in enumerate(self._ended.tolist()) if not ended]
 
     @property
     def alive(self) -> list[bool]:
-        return [not ended for ended in self._entities["ended"][: self.seats]]
+        return [not ended for ended in self._ended.tolist()]
 
     @property
     def bodies(self) -> list[list[Point]]:
@@ -93,10 +98,6 @@ class SneksGame(Game):
         scores = normalized_scores([""] * self.seats, rows)
         return standings_of(rows, scores, self.criteria, self.done)
 
-    @property
-    def _entities(self) -> Any:
-        return entity_table(self.state)
-
     def _points(self, index: int) -> list[Point]:
         cells = cells_of(self.state, index, self._entities[index]["length"])
         return [(cell % self.width, self.height - 1 - cell // self.width) for cell in cells]
@@ -104,6 +105,8 @@ class SneksGame(Game):
     def _adopt(self, state: Words) -> None:
         self.state = state
         self._board = sneks_of(state)
+        self._entities = entity_table(state)
+        self._ended = self._entities["ended"][: self.seats]
 
     @property
     def _asteroids(self) -> int:
@@ -122,12 +125,14 @@ class SneksGame(Game):
         # At least half of a snek's segments were laid on cells that nothing else claimed, so
         # bodies need at most two nodes a cell. The rest is for what one tick sweeps.
         nodes = 2 * cells + world.food_count + (2 * self.seats + rock) * (speed + 1)
-        state = blank(self.settings, self.seats + world.food_count + self._asteroids, nodes)
-        sneks_of(state)["growth"] = self.growth
+        entities = self.seats + world.food_count + self._asteroids
+        state = blank(self.settings, entities, nodes)
+        header = sneks_of(state)
+        header.count, header.seats, header.growth = entities, self.seats, self.growth
         return state
 
     def _deal(self) -> None:
-        placing.deal(self.state, self.seats, self.settings.world.food_count)
+        placing.deal(self.state, self.settings.world.food_count)
         scratch = np.empty(LARGEST_ASTEROID, np.int32)
         if self._asteroids and not placing.deal_asteroids(self.state, self._asteroids, scratch):
             raise self._too_small()

@@ -54,7 +54,7 @@ def segment(state: Words, index: int) -> int:
     """The cell of a segment: 0 is the head, `length - 1` the tail."""
     game = classic_of(state)
     slot = game.head_slot - index
-    return np.int64(state[game.ring + (slot + game.cells if slot < 0 else slot)])
+    return int(state[game.ring + (slot + game.cells if slot < 0 else slot)])
 
 
 @kernel

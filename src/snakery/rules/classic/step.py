@@ -1,7 +1,5 @@
 """The rules of classic Snake."""
 
-import numpy as np
-
 from snakery.core.grid import GRID, NOWHERE, draw_free_cell, neighbour, tour_move
 from snakery.core.jit import Words, kernel
 from snakery.core.moves import FORFEIT, RIGHT
@@ -32,7 +30,7 @@ def step(state: Words, move: int) -> int:
     game.hunger += 1
     game.ate = False
     game.heading = steer(state, move)
-    target = neighbour(state, np.int64(game.head), np.int64(game.heading))
+    target = neighbour(state, game.head, game.heading)
     game.end = collision(state, target)
     if game.end == PLAYING:
         if state[GRID + target] < 0:
@@ -43,19 +41,19 @@ def step(state: Words, move: int) -> int:
         if game.ate:
             restock(state)
         game.end = verdict(state)
-    return np.int64(game.end)
+    return int(game.end)
 
 
 @kernel
 def advance(state: Words, moves: Words, first: int) -> int:
-    return step(state, np.int64(moves[first]))
+    return step(state, moves[first])
 
 
 @kernel
 def steer(state: Words, move: int) -> int:
     """The way that the snake really goes: from length 2 on, a reversal is ignored."""
     game = classic_of(state)
-    return np.int64(game.heading) if game.length > 1 and move == game.heading ^ 2 else move
+    return int(game.heading) if game.length > 1 and move == game.heading ^ 2 else move
 
 
 @kernel
@@ -82,7 +80,7 @@ def eat(state: Words, cell: int) -> None:
 def drop_tail(state: Words) -> None:
     game = classic_of(state)
     game.length -= 1
-    state[GRID + segment(state, np.int64(game.length))] = 0
+    state[GRID + segment(state, game.length)] = 0
 
 
 @kernel
@@ -136,6 +134,6 @@ def deal(state: Words, length: int) -> None:
     push_head(state, cell)
     for _ in range(length - 1):
         game.heading = tour_move(state, cell)
-        cell = neighbour(state, cell, np.int64(game.heading))
+        cell = neighbour(state, cell, game.heading)
         push_head(state, cell)
     restock(state)

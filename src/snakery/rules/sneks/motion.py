@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from snakery.core.grid import neighbour
 from snakery.core.jit import Words, kernel
 from snakery.core.moves import DOWN, LEFT, MAINTAIN, RIGHT, UP
@@ -12,19 +10,15 @@ from snakery.rules.sneks.state import CELL, FOOD, NEXT, push_head, release_swept
 
 
 @kernel
-def thrust(state: Words, vx: int, vy: int, action: int) -> tuple[int, int]:
+def thrust(vx: int, vy: int, action: int, axis_limit: int, combined_limit: int) -> tuple[int, int]:
     """The velocity after one push, within the speed limits."""
     if action == MAINTAIN:
         return vx, vy
-    game = sneks_of(state)
     vertical = action in (UP, DOWN)
     sign = 1 if action in (UP, RIGHT) else -1
     along, across = (vy * sign + 1, vx) if vertical else (vx * sign + 1, vy)
-    if along > game.axis_limit:
-        along = game.axis_limit
-    if along > game.combined_limit:
-        along = game.combined_limit
-    while across and abs(along) + abs(across) > game.combined_limit:
+    along = min(along, axis_limit, combined_limit)
+    while across and abs(along) + abs(across) > combined_limit:
         across += 1 if across < 0 else -1
     return (across, along * sign) if vertical else (along * sign, across)
 
@@ -32,9 +26,11 @@ def thrust(state: Words, vx: int, vy: int, action: int) -> tuple[int, int]:
 @kernel
 def accelerate(state: Words, vx: int, vy: int, action: int) -> tuple[int, int]:
     """A snek's velocity after an action. Where it may not idle, braking reverses it."""
-    vx, vy = thrust(state, vx, vy, action)
-    if vx == 0 and vy == 0 and not sneks_of(state).idle_allowed:
-        return thrust(state, vx, vy, action)
+    game = sneks_of(state)
+    axis_limit, combined_limit = game.axis_limit, game.combined_limit
+    vx, vy = thrust(vx, vy, action, axis_limit, combined_limit)
+    if vx == 0 and vy == 0 and not game.idle_allowed:
+        return thrust(vx, vy, action, axis_limit, combined_limit)
     return vx, vy
 
 
@@ -49,27 +45,27 @@ def next_stride(left_x: int, left_y: int) -> tuple[int, int, int]:
 @kernel
 def slither(state: Words, entity: Any) -> None:
     """Move the head cell by cell, and cut the body to size."""
-    left_x, left_y = np.int64(entity.vx), np.int64(entity.vy)
+    left_x, left_y = entity.vx, entity.vy
     entity.origin, entity.travelled = entity.head, abs(left_x) + abs(left_y)
     for _ in range(entity.travelled):
         entity.facing, left_x, left_y = next_stride(left_x, left_y)
-        push_head(state, entity, neighbour(state, np.int64(entity.head), np.int64(entity.facing)))
+        push_head(state, entity, neighbour(state, entity.head, entity.facing))
     if entity.length > entity.size:
         entity.swept += entity.length - entity.size
         entity.length = entity.size
         if entity.travelled:  # the tail's own cell was left, not swept through
-            release_swept(state, entity, np.int64(1))
+            release_swept(state, entity, 1)
 
 
 @kernel
 def drift(state: Words, entity: Any) -> None:
     """Move a rigid shape cell by cell."""
-    left_x, left_y = np.int64(entity.vx), np.int64(entity.vy)
-    cells, node = np.int64(entity.length), entity.last_node
+    left_x, left_y = entity.vx, entity.vy
+    cells, node = entity.length, entity.last_node
     for stride in range(abs(left_x) + abs(left_y)):
         side, left_x, left_y = next_stride(left_x, left_y)
         for _ in range(cells):
-            push_head(state, entity, neighbour(state, np.int64(state[node + CELL]), side))
+            push_head(state, entity, neighbour(state, state[node + CELL], side))
             node = state[node + NEXT]
         entity.length -= cells
         entity.swept += cells

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from snakery.core.grid import GRID, NOWHERE, board_of, draw_free_cell, neighbour
 from snakery.core.jit import Words, kernel
 from snakery.core.rng import below
@@ -43,12 +41,12 @@ def draw_cluster(state: Words, size: int, out: Words) -> bool:
         if out[0] == NOWHERE:
             return False
         # Cells are marked as they join, so that none joins twice.
-        state[GRID + out[0]], found = 1, np.int64(1)
+        state[GRID + out[0]], found = 1, 1
         for _ in range(16 * size * size):
             if found == size:
                 break
             pick = below(board, 4 * found)
-            cell = neighbour(state, np.int64(out[pick // 4]), pick % 4)
+            cell = neighbour(state, out[pick // 4], pick % 4)
             if state[GRID + cell] == 0:
                 state[GRID + cell], out[found] = 1, cell
                 found += 1
@@ -63,7 +61,7 @@ def draw_cluster(state: Words, size: int, out: Words) -> bool:
 def draw_asteroid(state: Words, out: Words) -> tuple[int, int, int]:
     """Draw an asteroid's cells into `out`. Returns their number (0: no room) and its velocity."""
     board, game = board_of(state), sneks_of(state)
-    size = SMALLEST_ASTEROID + below(board, np.int64(LARGEST_ASTEROID - SMALLEST_ASTEROID + 1))
+    size = SMALLEST_ASTEROID + below(board, LARGEST_ASTEROID - SMALLEST_ASTEROID + 1)
     if not draw_cluster(state, size, out):
         size = 0
     vx = vy = 0
@@ -74,27 +72,25 @@ def draw_asteroid(state: Words, out: Words) -> tuple[int, int, int]:
 
 
 @kernel
-def deal(state: Words, seats: int, foods: int) -> None:
+def deal(state: Words, foods: int) -> None:
     """Put the sneks and the food on a blank board."""
     game = sneks_of(state)
-    game.seats, game.count = seats, seats + foods
-    for index in range(game.count):
+    for index in range(game.seats + foods):
         entity = entity_at(state, game.entities + index * ENTITY_SIZE)
-        entity.kind = SNEK if index < seats else FOOD
+        entity.kind = SNEK if index < game.seats else FOOD
         place(state, entity, draw_free_cell(state))
 
 
 @kernel
 def deal_asteroids(state: Words, asteroids: int, scratch: Words) -> bool:
-    """Add asteroids. False if they do not fit."""
+    """Make the last entities asteroids. False if they do not fit."""
     game = sneks_of(state)
-    for _ in range(asteroids):
-        entity = entity_at(state, game.entities + game.count * ENTITY_SIZE)
-        game.count += 1
+    for index in range(game.count - asteroids, game.count):
+        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
         entity.kind = STATIC
         entity.size, entity.vx, entity.vy = draw_asteroid(state, scratch)
         if entity.size == 0:
             return False
-        for index in range(entity.size - 1, -1, -1):
-            push_head(state, entity, np.int64(scratch[index]))
+        for part in range(entity.size - 1, -1, -1):
+            push_head(state, entity, scratch[part])
     return True

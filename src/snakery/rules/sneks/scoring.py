@@ -36,8 +36,8 @@ class Score:
 
     def normalize(self, min_score: "Score", max_score: "Score") -> "NormalizedScore":
         low, high, own = vars(min_score), vars(max_score), vars(self)
-        parts = (self.normalize_value(own[m], low[m], high[m], m == "crashes") for m in MEASURES)
-        return NormalizedScore(self.name, *parts, raw=self)  # type: ignore[misc]
+        parts = {m: self.normalize_value(own[m], low[m], high[m], m == "crashes") for m in MEASURES}
+        return NormalizedScore(self.name, raw=self, **parts)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """What a snek is shown. A spot is an offset from its head, y up, packed into one word."""
 
-import numpy as np
-
 from snakery.core.grid import GRID, NOWHERE, offset
 from snakery.core.jit import Words, kernel
 from snakery.rules.sneks.sight import BODY, FOODS, HEADER, OCCUPIED, SPOT_BIAS, SPOT_ROW
@@ -20,11 +18,14 @@ from snakery.rules.sneks.state import (
 def sense(state: Words, index: int, wanted: int, out: Words) -> int:
     """Write a sighting to `out`, and return its length in words. See `sight.py` for the form."""
     snek = entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE)
-    head = np.int64(snek.head)
+    head = snek.head
     out[0], out[1], out[2], out[3] = wanted, snek.lives, snek.vx, snek.vy
-    body_end = HEADER + (copy_cells(state, index, out[HEADER:]) if wanted & BODY else 0)
+    body_end = HEADER
+    if wanted & BODY:
+        copy_cells(state, index, snek.length, out[HEADER:])
+        body_end += snek.length
     for place in range(HEADER, body_end):
-        out[place] = _spot(state, head, np.int64(out[place]))
+        out[place] = _spot(state, head, out[place])
     food_end = _list_food(state, head, out, body_end) if wanted & FOODS else body_end
     end = _list_occupied(state, head, out, food_end) if wanted & OCCUPIED else food_end
     out[4], out[5], out[6] = body_end, food_end, end
@@ -35,10 +36,10 @@ def sense(state: Words, index: int, wanted: int, out: Words) -> int:
 def nearest_food(state: Words, head: int) -> int:
     game = sneks_of(state)
     nearest, least = NOWHERE, 1 << 62
-    for index in range(game.seats, game.count):
+    for index in range(game.count):
         food = entity_at(state, game.entities + index * ENTITY_SIZE)
-        if food.kind == FOOD and not food.ended:
-            right, down = offset(state, head, np.int64(food.head))
+        if food.kind == FOOD and food.length and not food.ended:
+            right, down = offset(state, head, food.head)
             if right * right + down * down < least:
                 nearest, least = food.head, right * right + down * down
     return nearest
@@ -58,7 +59,7 @@ def _list_food(state: Words, head: int, out: Words, end: int) -> int:
         if food.kind == FOOD and not food.ended:
             node = food.last_node
             for _ in range(food.length):
-                out[end] = _spot(state, head, np.int64(state[node + CELL]))
+                out[end] = _spot(state, head, state[node + CELL])
                 end += 1
                 node = state[node + NEXT]
     return end
@@ -68,7 +69,7 @@ def _list_food(state: Words, head: int, out: Words, end: int) -> int:
 def _list_occupied(state: Words, head: int, out: Words, end: int) -> int:
     """Scan the square round the head, which on a small board is the whole board, once."""
     game = sneks_of(state)
-    width, height, vision = game.width, game.height, np.int64(game.vision)
+    width, height, vision = game.width, game.height, game.vision
     x, y = head % width, head // width
     columns = 2 * vision - 1 if 2 * vision - 1 < width else width
     rows = 2 * vision - 1 if 2 * vision - 1 < height else height

@@ -2,7 +2,7 @@
 
 A grid word is CLAIM times the claims on the cell, less the food on it. Each entity's cells are a
 chain of nodes from tail to head, so a step costs the same at any length, and long sneks need no
-memory set aside. Cells that an entity left in this tick stay claimed until `resolve`: they are
+memory set aside. Cells that an entity left in this tick stay claimed until it ends: they are
 the `swept` nodes at the start of its chain.
 
 As in every state, row 0 is the top. Only `vy` follows the Sneks API, where y points up.
@@ -65,6 +65,8 @@ ENTITY = layout(
     crash_cell=np.int32,
     crashes=np.int32,
     lives=np.int32,  # times that it has been put on the board
+    moves_itself=np.int32,  # a Python hook runs this phase for it
+    settles_itself=np.int32,
     deaths=(np.int32, len(CAUSES)),
 )
 sneks_of, entity_at = reader(SNEKS), reader(ENTITY)
@@ -166,22 +168,21 @@ def lift(state: Words, entity: Any) -> None:
     """Take an entity's cells off the board."""
     entity.swept += entity.length
     entity.length, entity.head = 0, NOWHERE
-    release_swept(state, entity, np.int64(entity.swept))
+    release_swept(state, entity, entity.swept)
 
 
 @kernel
-def copy_cells(state: Words, index: int, out: Words) -> int:
-    """Write an entity's cells to `out`, the head first, and return how many there are."""
+def copy_cells(state: Words, index: int, count: int, out: Words) -> None:
+    """Write `count` of an entity's cells to `out`: from the head back, then those that it swept."""
     entity = entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE)
     node = entity.last_node
     for place in range(entity.length + entity.swept - 1, -1, -1):
-        if place < entity.length:
+        if place < count:
             out[place] = state[node + CELL]
         node = state[node + NEXT]
-    return np.int64(entity.length)
 
 
-def cells_of(state: Words, index: int, length: int) -> list[int]:
-    out = np.empty(length, np.int32)
-    copy_cells(state, index, out)
+def cells_of(state: Words, index: int, count: int) -> list[int]:
+    out = np.empty(count, np.int32)
+    copy_cells(state, index, len(out), out)
     return list(out.tolist())

@@ -1,11 +1,9 @@
-"""The rules of the Sneks games, as the phases of a tick: move, resolve, renew.
+"""The rules of the Sneks games, as a tick's phases: move, settle, clear trails, renew.
 
 `advance` runs them all. A `World` with Python hooks calls the same phases one by one.
 """
 
 from typing import Any
-
-import numpy as np
 
 from snakery.core.grid import GRID, NOWHERE, draw_free_cell, neighbour
 from snakery.core.jit import Words, kernel
@@ -37,57 +35,81 @@ RULES_VERSION = 1
 def advance(state: Words, moves: Words, first: int) -> int:
     """Play one tick. Returns whether the game is over."""
     game = sneks_of(state)
-    for index in range(game.count):
-        move(state, index, np.int64(moves[first + index]) if index < game.seats else MAINTAIN)
-    resolve(state)
+    move_all(state, moves, first)
+    settle_all(state)
+    clear_trails(state)
     game.ticks += 1
     game.over = game.ticks >= game.turn_limit or not anyone_left(state)
     if not game.over:
         renew(state)
-    return np.int64(game.over)
+    return 1 if game.over else 0
+
+
+@kernel
+def move_all(state: Words, moves: Words, first: int) -> None:
+    game = sneks_of(state)
+    for index in range(game.count):
+        if not entity_at(state, game.entities + index * ENTITY_SIZE).moves_itself:
+            move(state, index, moves[first + index] if index < game.seats else MAINTAIN)
 
 
 @kernel
 def move(state: Words, index: int, action: int) -> None:
     entity = entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE)
     entity.crashed, entity.travelled = False, 0
+    if entity.swept:  # a hook has moved it once already
+        release_swept(state, entity, entity.swept)
+    if entity.length == 0:  # a hook has emptied it
+        return
     if entity.kind != SNEK and entity.kind != DYNAMIC:
         if entity.vx or entity.vy:
             drift(state, entity)
     elif entity.ended:
         pass
     elif action == FORFEIT:
-        stop(entity, np.int64(FAULT))
+        stop(entity, FAULT)
     else:
-        entity.vx, entity.vy = accelerate(state, np.int64(entity.vx), np.int64(entity.vy), action)
+        entity.vx, entity.vy = accelerate(state, entity.vx, entity.vy, action)
         slither(state, entity)
 
 
 @kernel
-def resolve(state: Words) -> None:
-    """With everything moved and every claim in: crashes, meals and used-up food."""
+def settle_all(state: Words) -> None:
+    game = sneks_of(state)
+    for index in range(game.count):
+        if not entity_at(state, game.entities + index * ENTITY_SIZE).settles_itself:
+            settle(state, index)
+
+
+@kernel
+def settle(state: Words, index: int) -> None:
+    """With everything moved and every claim in: a crash, a meal, or food used up."""
+    entity = entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE)
+    if entity.ended or entity.length == 0:
+        return
+    if entity.kind == SNEK:
+        land(state, entity, index)
+    elif entity.kind == FOOD:
+        entity.ended = is_trodden(state, entity)
+    else:
+        log_tick(entity)
+
+
+@kernel
+def clear_trails(state: Words) -> None:
     game = sneks_of(state)
     for index in range(game.count):
         entity = entity_at(state, game.entities + index * ENTITY_SIZE)
-        if entity.ended:
-            continue
-        if entity.kind == SNEK:
-            land(state, entity, index)
-        elif entity.kind == FOOD:
-            entity.ended = is_trodden(state, entity)
-        else:
-            log_tick(entity)
-    for index in range(game.count):
-        entity = entity_at(state, game.entities + index * ENTITY_SIZE)
         if entity.swept:
-            release_swept(state, entity, np.int64(entity.swept))
+            release_swept(state, entity, entity.swept)
 
 
 @kernel
 def land(state: Words, snek: Any, index: int) -> None:
     """Crash or feed a snek. It jumps its first cell, unless that is where it stops."""
-    cell = np.int64(snek.origin if snek.travelled else snek.head)
-    left_x, left_y = np.int64(snek.vx), np.int64(snek.vy)
+    cell = snek.origin if snek.travelled else snek.head
+    left_x, left_y = snek.vx, snek.vy
+    snek.size += sneks_of(state).growth
     meals = 0
     for stride in range(snek.travelled or 1):
         if snek.travelled:
@@ -100,7 +122,7 @@ def land(state: Words, snek: Any, index: int) -> None:
                 stop(snek, blame(state, cell, index))
                 return
             meals += has_food(state, cell)
-    snek.size += meals + sneks_of(state).growth
+    snek.size += meals
     log_tick(snek)
 
 
@@ -154,12 +176,22 @@ def anyone_left(state: Words) -> bool:
 
 
 @kernel
-def renew(state: Words) -> None:
-    """Put used food, and sneks that respawn, on free cells. With none free, they wait."""
+def next_to_renew(state: Words, start: int) -> int:
+    """The first used food or respawning snek from index `start` on, or NOWHERE."""
     game = sneks_of(state)
-    for index in range(game.count):
+    for index in range(start, game.count):
         entity = entity_at(state, game.entities + index * ENTITY_SIZE)
         if entity.ended and comes_back(state, entity):
-            cell = draw_free_cell(state)
-            if cell != NOWHERE:
-                place(state, entity, cell)
+            return index
+    return NOWHERE
+
+
+@kernel
+def renew(state: Words) -> None:
+    """Put what comes back on free cells. With none free, it waits."""
+    index = next_to_renew(state, 0)
+    while index != NOWHERE:
+        cell = draw_free_cell(state)
+        if cell != NOWHERE:
+            place(state, entity_at(state, sneks_of(state).entities + index * ENTITY_SIZE), cell)
+        index = next_to_renew(state, index + 1)

@@ -1,0 +1,3 @@
+from snakery.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Contests: who plays whom, on which core, and what the results mean."""

@@ -1,0 +1,177 @@
+"""The venue for a custom mode: a `World` subclass, from Python or from "file.py:WorldClass"."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any, cast, get_type_hints
+
+from snakery.agents import Agent
+from snakery.arena.venues import Entrant, Played, Venue, outcomes_of
+from snakery.bots.faults import explain
+from snakery.bots.loading import import_file
+from snakery.core.moves import MAINTAIN
+from snakery.core.seeds import seeded_random
+from snakery.errors import InputError, unknown
+from snakery.games.sneks import standings_of
+from snakery.games.standing import Standing
+from snakery.hosting.seats import AgentSeat
+from snakery.replay import Camera
+from snakery.rules.sneks.config import Config, in_force, running
+from snakery.rules.sneks.step import RULES_VERSION
+from snakery.settings import configure, values
+from snakery.sneks.registrar import Submission, casting, stand_in
+from snakery.sneks.snek_entity import SnekEntity
+from snakery.sneks.world import World
+
+
+class CustomVenue(Venue):
+    family = "sneks"
+    solo = False
+    in_process = True
+
+    def __init__(self, game: Any, changes: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._changes = changes
+        self._file: Path | None = None
+        if isinstance(game, str):
+            path, _, self.name = game.rpartition(":")
+            if not path.lower().endswith(".py"):
+                raise InputError(f"Write a custom mode as file.py:WorldClass, not {game!r}.")
+            self._file = Path(path).expanduser().resolve()
+            if not self._file.is_file():
+                raise InputError(f"There is no file {path}.")
+        elif inspect.isclass(game) and issubclass(game, World):
+            self._class, self.name = game, game.__name__
+        else:
+            raise InputError(f"{game!r} is not a game: give its name, or a subclass of World.")
+        with self._users_code():
+            self.settings = self._load()[1]
+
+    def rehearse(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
+        lineup = [stand_in("", lambda place, a=a: AgentSeat(place, a)) for a in (*agents, _Idle())]  # type: ignore[misc]
+        with casting(0, lineup):
+            world = World(configure(Config.defaults(), {"turn_limit": 1}))
+            world.run()
+            world._board.feed(0, 0)
+
+    def play(self, entrants: Sequence[Entrant], seed: int, record: bool) -> Played:
+        lineup = [stand_in(*entrant) for entrant in entrants]
+        camera = Camera()
+        with self._users_code(), seeded_random(seed):
+            world_class, config = self._load()
+            with casting(seed, lineup), running(config):
+                world = world_class(config)
+                world.observers.append(lambda _: self._carry_on())
+                if record:
+                    world.observers.append(lambda _: camera.add(world.frame()))
+                world.run()
+                standings, sneks = zip(*self._results(world, lineup), strict=True)
+        replay = None
+        if record:
+            replay = camera.replay(
+                game=self.name,
+                rules_version=RULES_VERSION,
+                settings=values(config),
+                seed=seed,
+                players=[entrant.name for entrant in entrants],
+                standings=list(standings),
+                faults=[snek.fault and str(snek.fault) for snek in sneks],
+            ).to_bytes()
+        return Played(outcomes_of(standings, [snek._seat for snek in sneks]), replay)
+
+    def fingerprint(self) -> str:
+        source = self._file.read_bytes() if self._file else b""
+        if not self._file:
+            with suppress(OSError, TypeError):
+                source = inspect.getsource(self._class).encode()
+        return f"{self.name} {RULES_VERSION} {hashlib.sha256(source).hexdigest()}"
+
+    def _load(self) -> tuple[type[World], Config]:
+        """The file is run afresh for each game, so that it remembers nothing of the last."""
+        if self._file is None:
+            module, world_class = sys.modules[self._class.__module__], self._class
+        else:
+            module = import_file(self._file, "_snakery_mode")
+            worlds = _subclasses(module, World)
+            if self.name not in worlds:
+                if not worlds:
+                    raise InputError(f"{self._file.name} has no subclass of World.")
+                raise unknown("world", self.name, worlds)
+            world_class = worlds[self.name]
+        return world_class, configure(_config_for(world_class, module), self._changes)
+
+    def _results(
+        self, world: World, lineup: list[Submission]
+    ) -> Iterator[tuple[Standing, SnekEntity]]:
+        """Each player's standing. One that has several sneks gets that of its best."""
+        by_name = {score.name: score for score in world.score()}
+        sneks = [snek for snek in world._sneks if snek.name in by_name]
+        rows = world._board.table[[snek._index for snek in sneks]]
+        scores = [by_name[snek.name] for snek in sneks]
+        results = list(zip(standings_of(rows, scores, world.criteria, True), sneks, strict=True))
+        for submission in lineup:
+            own = [result for result in results if result[1].implementation is submission.snek]
+            if not own:
+                raise InputError(
+                    f"{self.name} gave {submission.name} no score: register a SnekEntity for each "
+                    "of registrar.get_submissions(), and keep it in `entities`."
+                )
+            yield max(own, key=lambda result: result[0].merit)
+
+    @contextmanager
+    def _users_code(self) -> Iterator[None]:
+        """A mode's file imports its neighbours, prints to stderr, and fails in one line."""
+        if self._file is None:
+            yield
+            return
+        sys.path.insert(0, str(self._file.parent))
+        last_built = in_force.last_built
+        try:
+            with redirect_stdout(sys.stderr):
+                yield
+        except InputError:
+            raise
+        except Exception as error:
+            fault = explain(error, self._file.parent)
+            raise InputError(f"{self.name} failed at {fault.place}: {fault.message}") from error
+        finally:
+            sys.path.remove(str(self._file.parent))
+            in_force.last_built = last_built
+            in_force.update()
+
+
+class _Idle(Agent):
+    def move(self, game: Any, seat: int = 0) -> int:
+        return MAINTAIN
+
+
+def _subclasses(module: ModuleType, base: type) -> dict[str, Any]:
+    members = vars(module).items()
+    return {
+        name: kind for name, kind in members if inspect.isclass(kind) and issubclass(kind, base)
+    }
+
+
+def _config_for(world: type[World], module: ModuleType) -> Config:
+    """The config that the mode's file builds, or else the defaults of the class that it names."""
+    named: Any = get_type_hints(world)["config"]
+    with suppress(NameError):
+        asked = get_type_hints(world.__init__).get("config")
+        if inspect.isclass(asked) and issubclass(asked, named):
+            named = asked
+    built = [found for found in vars(module).values() if isinstance(found, Config)]
+    if fitting := [config for config in built if isinstance(config, named)]:
+        return cast(Config, fitting[-1])
+    if named.__module__.startswith("snakery."):
+        own = [
+            kind
+            for kind in _subclasses(module, Config).values()
+            if kind.__module__ == module.__name__
+        ]
+        if len(own) == 1:
+            named = own[0]
+    return cast(Config, named.defaults())

@@ -1,0 +1,55 @@
+"""Playing one match of a contest."""
+
+import functools
+from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import zip_longest
+from typing import NamedTuple
+
+from snakery.arena.schedule import Match
+from snakery.arena.venues import Entrant, Played, Venue
+from snakery.core.seeds import derive, seeded_random
+from snakery.hosting.limits import Limits
+from snakery.hosting.players import BuiltInPlayer, Player
+
+
+class Fixture(NamedTuple):
+    """A match, with the phases in which each of its players is on probation."""
+
+    match: Match
+    probation: tuple[frozenset[str], ...]
+
+
+class Referee:
+    """With no `limits`, bots from files run in this process."""
+
+    def __init__(
+        self,
+        venue: Venue,
+        players: Sequence[Player],
+        limits: Limits | None,
+        record: bool,
+        partners: Sequence[Player],
+    ) -> None:
+        """`partners` join every match, and their results are dropped."""
+        self._partners = partners
+        self.venue, self.players, self.limits, self.record = venue, players, limits, record
+        self.runs_bots_here = limits is None or any(player.in_process for player in players)
+
+    def rehearse(self, seats: int) -> None:
+        everyone = [*self.players, *self._partners]
+        built_in = [player for player in everyone if isinstance(player, BuiltInPlayer)]
+        agents = [player.kind.new(player.options, 0) for player in built_in]
+        self.venue.rehearse(agents, seats + len(self._partners), len(agents) < len(everyone))
+
+    def play(self, fixture: Fixture) -> Played:
+        match, entrants = fixture.match, []
+        seated = [*(self.players[index] for index in match.players), *self._partners]
+        for seat, (player, phases) in enumerate(zip_longest(seated, fixture.probation)):
+            limits = self.limits.on_probation(phases) if self.limits and phases else self.limits
+            seed = derive(match.seed, "seat", seat)
+            take_seat = functools.partial(player.take_seat, seed=seed, limits=limits)
+            entrants.append(Entrant(player.name, take_seat))
+        with seeded_random(match.seed) if self.runs_bots_here else nullcontext():
+            outcomes, replay = self.venue.play(entrants, match.seed, self.record)
+        return Played(outcomes[: len(match.players)], replay)

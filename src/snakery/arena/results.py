@@ -1,0 +1,75 @@
+"""The results of a contest, as `snakery.run` returns them and `--json` prints them."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+Interval = tuple[float, float]
+
+
+class FaultReport(Struct, kw_only=True):
+    """One way in which a bot failed. `message`, `game` and `tick` are of the first time."""
+
+    kind: str
+    message: str
+    fix: str
+    file: str | None
+    line: int | None
+    trace: str
+    game: int
+    tick: int
+    count: int = 1
+
+    @property
+    def where(self) -> str:
+        place = f"{self.file}:{self.line}" if self.line else self.file
+        when = f"tick {self.tick}" if self.tick else "loading"
+        return ", ".join(filter(None, [place, f"game {self.game}", when]))
+
+
+class PlayerResult(Struct, kw_only=True):
+    name: str
+    places: tuple[int, int]
+    """The best and the worst place that the data leave open."""
+    tied_with: list[str]
+    games: int
+    wins: int
+    mean: dict[str, float]
+    interval: dict[str, Interval]
+    """95% intervals of the means, from two games on."""
+    normalised: dict[str, float]
+    rating: float | None
+    rating_interval: Interval | None
+    ends: dict[str, int]
+    deaths: dict[str, int]
+    faults: list[FaultReport]
+
+    @property
+    def place(self) -> str:
+        best, worst = self.places
+        return str(best) if best == worst else f"{best}-{worst}"
+
+
+class Results(Struct, kw_only=True):
+    game: str
+    seed: int
+    games: int
+    """For each player."""
+    seconds: float
+    clear: bool | None
+    """With `until_clear`: whether the top places were settled before the cap."""
+    settings: dict[str, Any]
+    players: list[PlayerResult]
+    """The best first."""
+    notes: list[str]
+    head_to_head: list[list[float | None]]
+    """`[a][b]` is the share of their games in which `players[a]` finished ahead of `players[b]`."""
+    output: dict[str, str]
+    """The start of what each bot printed."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `--json` prints it, which leaves out the bots' output."""
+        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        del plain["output"]
+        return plain

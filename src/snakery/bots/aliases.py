@@ -1,0 +1,71 @@
+"""The import paths of sneks-engine, mapped onto `snakery.sneks`."""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+# What `from module import *` gives. Any other name of the API can be imported from each, too.
+MODULES = {
+    "engine.config.base": "Config",
+    "engine.config.color": "ColorConfig",
+    "engine.config.entity": "EntityConfig",
+    "engine.config.graphics": "GraphicsConfig TailDecorationBehavior",
+    "engine.config.snek": "SnekConfig",
+    "engine.config.world": "WorldConfig",
+    "engine.core.action": "Action",
+    "engine.core.bearing": "Bearing",
+    "engine.core.cell": "Cell Direction",
+    "engine.core.direction": "Action Direction",
+    "engine.core.snek": "Action Bearing Cell Direction Snek",
+    "engine.entity.asteroid": "Asteroid",
+    "engine.entity.base": "Entity",
+    "engine.entity.dynamic": "DynamicEntity",
+    "engine.entity.food": "FoodEntity",
+    "engine.entity.snek": "SnekEntity",
+    "engine.entity.static": "StaticEntity",
+    "engine.manager.bearing": "BearingManager",
+    "engine.manager.cell": "CellManager",
+    "engine.registrar": "Submission get_submission_classes get_submissions",
+    "engine.runner": "run",
+    "engine.scoring": "Criteria NormalizedScore Score",
+    "engine.world": "World",
+    "games.classic.config": "ClassicConfig",
+    "games.classic.world": "Classic",
+    "games.space.config": "SpaceConfig SpaceGraphicsConfig SpaceSnekConfig SpaceWorldConfig",
+    "games.space.world": "Space",
+    "games.toroidal.config": "ToroidalConfig ToroidalWorldConfig",
+    "games.toroidal.world": "Toroidal",
+}
+
+
+class _Alias(ModuleType):
+    """Looks names up late, so that a bot's imports do not load the engine."""
+
+    def __getattr__(self, name: str) -> Any:
+        api = import_module("snakery.sneks")
+        if name == "main" and self.__name__.startswith("sneks.games."):
+            return getattr(self, self.__all__[0]).main
+        if name not in api.__all__:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        return getattr(api, name)
+
+
+def install() -> None:
+    """Make `import sneks...` give Snakery's classes, in this process."""
+    if isinstance(sys.modules.get("sneks"), _Alias):
+        return
+    for name in [name for name in sys.modules if name.partition(".")[0] == "sneks"]:
+        del sys.modules[name]
+    for path, names in MODULES.items():
+        vars(_module(f"sneks.{path}"))["__all__"] = names.split()
+
+
+def _module(name: str) -> ModuleType:
+    if name not in sys.modules:
+        module = sys.modules[name] = _Alias(name)
+        module.__path__ = []
+        parent, _, child = name.rpartition(".")
+        if parent:
+            setattr(_module(parent), child, module)
+    return sys.modules[name]

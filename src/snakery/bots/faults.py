@@ -1,0 +1,124 @@
+"""Why a bot is out of a game, told in the student's terms."""
+
+import re
+import reprlib
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+
+MAX_MESSAGE = 500
+MAX_FRAMES = 8
+PACKAGE = Path(__file__).parents[1]
+
+OLD_API = (
+    "This bot is written for a Sneks version before 1.0. Import with "
+    "`from sneks.engine.core.snek import Snek` and `from sneks.engine.core.direction import "
+    "Direction`, rename `get_next_direction` to `get_next_action`, and return "
+    "`direction.get_action()`."
+)
+FIXES: dict[type[BaseException], tuple[str, str]] = {
+    SyntaxError: ("syntax", "Correct the Python on this line, or just before it."),
+    SystemExit: ("exit", "Do not call exit(): return a move."),
+    EOFError: ("input", "A bot has no keyboard: remove input(), or play with --debug."),
+    MemoryError: ("memory", "Keep less in memory. Look for a list or a loop that never ends."),
+    RecursionError: ("exception", "A function calls itself without end. Give it a way to stop."),
+    ImportError: (
+        "import",
+        "Check the spelling. A bot can import its own files, the standard library and NumPy.",
+    ),
+    FileNotFoundError: ("exception", "Hand the file in beside the bot, and open it by its name."),
+    PermissionError: (
+        "forbidden",
+        "A bot may read its own folder and write to tempfile.gettempdir(). It has no network, "
+        "and cannot start or signal processes.",
+    ),
+    NameError: ("exception", "Check the spelling, and define or import the name before this line."),
+    BaseException: (
+        "exception",
+        "Correct this line. To look inside, add breakpoint() and use --debug.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    message: str
+    fix: str
+    file: str | None = None
+    line: int | None = None
+    trace: str = ""
+    """The student's own frames."""
+    tick: int = 0
+    """The tick that it was asked to play, counted from 1; 0 while loading."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file or ""
+
+    def __str__(self) -> str:
+        when = f"tick {self.tick}" if self.tick else "while loading"
+        return f"{', '.join(filter(None, [self.place, when]))}: {self.message}"
+
+
+class BotError(Exception):
+    """A fault that Snakery finds, and not one that the bot raises."""
+
+    def __init__(self, kind: str, message: str, fix: str, file: str = "", line: int = 0) -> None:
+        super().__init__(message)
+        self.kind, self.fix = kind, fix
+        self.frames = [traceback.FrameSummary(file, line or None, "")] if file else []
+
+
+def not_a_move(value: object, valid: str, method: object) -> BotError:
+    code = getattr(method, "__code__", None)
+    shown = re.sub(r" at 0x\w+", "", reprlib.repr(value))
+    fix = "Return one of those."
+    if value is None:
+        fix = "End every path through the method with `return` and one of those."
+    place = (code.co_filename, code.co_firstlineno) if code else ("", 0)
+    return BotError("bad move", f"It returned {shown}, not {valid}.", fix, *place)
+
+
+def explain(error: BaseException, root: Path | None) -> Fault:
+    """The fault for an exception, with only the frames under `root`, or else outside Snakery."""
+    frames = list(traceback.extract_tb(error.__traceback__))
+    if isinstance(error, BotError):
+        kind, message, fix = error.kind, str(error), error.fix
+        frames = error.frames
+    else:
+        kind, fix = next(FIXES[base] for base in type(error).__mro__ if base in FIXES)
+        message = traceback.format_exception_only(error)[-1].strip()
+        if isinstance(error, SyntaxError) and error.filename:
+            frames.append(traceback.FrameSummary(error.filename, error.lineno, ""))
+        if isinstance(error, ImportError) and re.match(r"sneks\..*interface", error.name or ""):
+            kind, fix = "old API", OLD_API
+    return located(kind, message, fix, frames, root)
+
+
+def located(
+    kind: str, message: str, fix: str, frames: list[traceback.FrameSummary], root: Path | None
+) -> Fault:
+    """A fault at the innermost of the student's `frames`."""
+    own = [frame for frame in frames if _is_own(Path(frame.filename), root)][-MAX_FRAMES:]
+    message = re.sub(r" at 0x\w+", "", message[:MAX_MESSAGE])
+    if not own:
+        return Fault(kind, message, fix)
+    if root:
+        message = message.replace(str(root), ".")
+    names = [
+        Path(frame.filename).relative_to(root).as_posix() if root else frame.filename
+        for frame in own
+    ]
+    trace = "\n".join(
+        f"{name}:{frame.lineno}: {(frame.line or '')[:MAX_MESSAGE]}"
+        for name, frame in zip(names, own, strict=True)
+        if frame.lineno
+    )
+    return Fault(kind, message, fix, names[-1], own[-1].lineno, trace)
+
+
+def _is_own(file: Path, root: Path | None) -> bool:
+    if file.is_relative_to(PACKAGE):
+        return False
+    return root is None or (file.is_relative_to(root) and "site-packages" not in file.parts)

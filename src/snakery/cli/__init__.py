@@ -1,0 +1,54 @@
+"""The `snakery` command. Each command's module imports what it needs only when it runs."""
+
+import io
+import os
+import signal
+import sys
+import threading
+from types import FrameType
+
+import typer
+
+from snakery.cli import listing, new, run, validate, verify
+from snakery.errors import InputError
+from snakery.text import printable
+
+BAD_INPUT, INTERRUPTED = 2, 130
+GRACE_SECONDS = 0.6
+
+app = typer.Typer(
+    help="Write, pit and study Snake brains.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("run")(run.run)
+app.command("new")(new.new)
+app.command("validate")(validate.validate)
+app.command("verify")(verify.verify)
+app.command("list")(listing.listing)
+
+
+def main() -> None:
+    # NumPy's idle threads would only slow the start and compete with the games.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    signal.signal(signal.SIGINT, _interrupt)
+    try:
+        app(prog_name="snakery")
+    except (InputError, OSError) as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(BAD_INPUT)
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    """Unwind, but leave soon even if the compiler or a user's code swallows the exception."""
+    backstop = threading.Timer(GRACE_SECONDS, os._exit, [INTERRUPTED])
+    backstop.daemon = True
+    backstop.start()
+    sys.unraisablehook = lambda unraisable: None
+    raise KeyboardInterrupt

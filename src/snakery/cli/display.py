@@ -1,0 +1,77 @@
+"""Results and progress in the terminal. Users' text is never read as markup."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+
+from snakery.arena.columns import caption, columns
+from snakery.arena.results import FaultReport, Results
+from snakery.text import printable
+
+REDRAW_SECONDS = 0.1
+PIPE_WIDTH = 200
+
+
+def console() -> Console:
+    width = None if sys.stdout.isatty() else PIPE_WIDTH
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(total: int, shown: bool = True) -> Iterator[Callable[[int], None]]:
+    """It draws only when told of progress: a thread of its own would be unsafe to fork beside."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda done: None
+        return
+    from rich.progress import MofNCompleteColumn, Progress
+
+    parts = (*Progress.get_default_columns(), MofNCompleteColumn())
+    quiet = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
+    with Progress(*parts, console=Console(stderr=True), transient=True, **quiet) as bar:  # type: ignore[arg-type]
+        task, drawn = bar.add_task("Playing", total=total), 0.0
+
+        def update(done: int) -> None:
+            nonlocal drawn
+            if time.monotonic() - drawn > REDRAW_SECONDS:
+                bar.update(task, completed=done, refresh=True)
+                drawn = time.monotonic()
+
+        yield update
+
+
+def show_leaderboard(results: Results) -> None:
+    out, shown = console(), columns(results)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for column in shown:
+        justify = "right" if column.numeric else "left"
+        table.add_column(column.title, justify=justify, no_wrap=column.numeric, overflow="fold")  # type: ignore[arg-type]
+    for player in results.players:
+        style = "red" if player.faults else None
+        table.add_row(*(column.text(player).replace("\xa0", " ") for column in shown), style=style)
+    games = f"{results.games:,} game{'s' * (results.games != 1)}"
+    out.print(f"{results.game}: {games} each, seed {results.seed}, {results.seconds:.1f} s\n")
+    out.print(table)
+    out.print("\n" + caption(results), style="dim")
+    for player in results.players:
+        if player.faults:
+            out.print(f"\n{player.name}", style="bold red")
+            for fault in player.faults:
+                show_fault(out, fault, player.games)
+
+
+def show_fault(out: Console, fault: FaultReport, games: int) -> None:
+    times = f" (in {fault.count} of {games} games)" if games > 1 else ""
+    lines = [(f"{fault.where}{times}: {fault.message}", 2, "")]
+    lines += [(line, 4, "dim") for line in fault.trace.splitlines()]
+    for text, indent, style in [*lines, (f"Fix: {fault.fix}", 2, "")]:
+        out.print(Padding(printable(text), (0, 0, 0, indent), style=style, expand=False))

@@ -1,0 +1,31 @@
+from typing import Any
+
+
+def listing() -> None:
+    """Show the games with their settings, and the agents with their options."""
+    from snakery.agents import AGENTS
+    from snakery.games import GAMES
+    from snakery.hosting.limits import Limits
+
+    print("GAMES (change a setting with --set key=value)")
+    for rules in GAMES.values():
+        print(f"\n{rules.name}: {rules.summary}")
+        _show_settings(rules.defaults)
+    print("\nAGENTS (give options as name:key=value,key=value)\n")
+    for kind in AGENTS.values():
+        plays = ", ".join(name for name, rules in GAMES.items() if rules.family in kind.families)
+        print(f"{kind.name}: {kind.summary} Plays {plays}.")
+        _show_settings(kind.defaults)
+    print("\nLIMITS on each bot in each game (change one with --limit key=value)\n")
+    _show_settings(Limits())
+
+
+def _show_settings(settings: Any) -> None:
+    import json
+
+    from snakery.settings import describe
+
+    for name, value, about in describe(settings):
+        if about.help:
+            assignment = f"{name} = {'none' if value is None else json.dumps(value)}"
+            print(f"  {assignment:<34} {about.help}" + (f" ({about.range})" if about.range else ""))

@@ -1,0 +1,66 @@
+"""Options that several commands share, and reading settings from them."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from snakery.errors import InputError
+
+MAX_CONFIG_BYTES = 1 << 20
+GAME_HELP = "classic, sneks, space, toroidal, or file.py:WorldClass."
+
+Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
+Seed = Annotated[int | None, Option(metavar="S", help="Makes the games repeatable.")]
+Jobs = Annotated[int | None, Option(metavar="J", help="Games at once. Default: one a core.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting; see `snakery list`. Repeatable."),
+]
+Config = Annotated[
+    Path | None, Option(metavar="FILE.toml", help="Settings from a file. --set overrides them.")
+]
+Limit = Annotated[
+    list[str] | None,
+    Option(metavar="KEY=VALUE", help="Change a bot's limit: move, bank, load, idle or memory."),
+]
+Debug = Annotated[
+    bool,
+    Option("--debug", help="Run bots in this process, with no clock or guards, for a debugger."),
+]
+
+
+def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
+    from snakery.settings import flatten
+
+    from_file = flatten(_read_config(config)) if config else {}
+    return from_file | flatten(read_pairs(assignments, "--set"))
+
+
+def read_pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
+    for assignment in assignments or ():
+        if "=" not in assignment:
+            raise InputError(f"{option} takes key=value with no spaces, not {assignment!r}.")
+    return dict(assignment.split("=", 1) for assignment in assignments or ())
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    import re
+    import tomllib
+
+    from snakery.files import read_bytes
+
+    try:
+        text = read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")
+        # A person who writes True means true.
+        text = re.sub(r"(?im)(=\s*)(true|false)(?=\s*(#|,|}|$))", lambda m: m[0].lower(), text)
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        number = re.search(r"line (\d+)", str(error))
+        line = text.splitlines()[int(number[1]) - 1 :][:1] if number else []
+        raise InputError(
+            f"{path} is not valid TOML: {error}{''.join(f', in {part!r}' for part in line)}. "
+            'Write each setting once, as key = 12, key = true or key = "text".'
+        ) from None

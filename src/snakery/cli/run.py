@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from snakery.cli import options
+
+
+def run(
+    game: options.Game,
+    players: Annotated[
+        list[str],
+        Argument(metavar="PLAYER...", help="An agent, a bot's file, or a folder or zip of bots."),
+    ],
+    games: Annotated[
+        int | None,
+        Option(metavar="N", help="Games for each player. Default: 20, or 1,000 as a cap."),
+    ] = None,
+    seed: options.Seed = None,
+    assignments: options.Set = None,
+    config: options.Config = None,
+    seats: Annotated[
+        int | None, Option(metavar="K", help="Players on one board. Default: all.")
+    ] = None,
+    until_clear: Annotated[
+        bool, Option("--until-clear", help="Play until the top places are settled, up to --games.")
+    ] = False,
+    top: Annotated[int, Option(metavar="N", help="Places that --until-clear settles.")] = 3,
+    limit: options.Limit = None,
+    jobs: options.Jobs = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep results, a report and replays. Repeat to resume."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the results as JSON.")] = False,
+    debug: options.Debug = False,
+) -> None:
+    """Play games, and rank the players."""
+    import json
+    import sys
+    from contextlib import redirect_stdout
+
+    from snakery.arena.contest import Contest
+    from snakery.arena.plan import Plan
+    from snakery.cli import display
+    from snakery.settings import configure
+
+    wishes = {"games": games, "jobs": jobs, "seats": seats, "top": top}
+    plan = configure(Plan(until_clear=until_clear, debug=debug), wishes)
+    settings = options.read_settings(config, assignments)
+    limits = options.read_pairs(limit, "--limit")
+    with (
+        redirect_stdout(sys.stderr if as_json else sys.stdout),
+        Contest(game, players, plan, seed, settings, limits, out) as contest,
+    ):
+        for note in contest.notes:
+            display.say(note)
+        if seed is None:
+            display.say(f"To play these games again, add --seed {contest.seed}")
+        with display.progress_bar(contest.matches, shown=not debug) as progress:
+            results = contest.play(progress)
+    if as_json:
+        print(json.dumps(results.to_dict()))
+    else:
+        display.show_leaderboard(results)
+    if out:
+        display.say(f"The report is {out / 'report.html'}")
+    elif results.output:
+        display.say("Bots printed. To read it, use --out DIR, --debug or `snakery validate`.")

@@ -1,0 +1,1 @@
+"""The host's side of playing bots: finding them, starting workers, keeping their clocks."""

@@ -1,0 +1,26 @@
+from dataclasses import dataclass, replace
+
+from snakery.settings import setting
+
+LOADING, MOVING = "loading", "moving"
+PROBATION_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a bot from a file may use in one game. Times are in seconds."""
+
+    move: float = setting(0.05, "CPU time for each move", 0.001, 3600)
+    bank: float = setting(3.0, "CPU time for the moves that take longer", 0, 86_400)
+    load: float = setting(5.0, "CPU time for importing the bot", 0.1, 3600)
+    idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
+    memory: int = setting(256, "megabytes", 32, 1 << 20)
+
+    def on_probation(self, phases: frozenset[str]) -> "Limits":
+        """For a bot that keeps running out of time in these phases. Each move keeps its time."""
+        return replace(
+            self,
+            load=self.load * (PROBATION_SHARE if LOADING in phases else 1),
+            bank=self.bank * (PROBATION_SHARE if MOVING in phases else 1),
+            idle=self.idle * (PROBATION_SHARE if phases else 1),
+        )

@@ -1,0 +1,136 @@
+"""Seats: one player in one game. Here are those that play in the host's own process."""
+
+import dataclasses
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from snakery.agents import Agent
+from snakery.bots.faults import Fault, explain
+from snakery.bots.loading import PACKAGE, load_bot, search_path
+from snakery.bots.sessions import Message, Session, session_for
+from snakery.core.moves import FORFEIT
+from snakery.errors import InputError
+from snakery.hosting.entries import Entry
+from snakery.hosting.feeds import Feed
+from snakery.rules.sneks.config import running
+
+
+class Place(NamedTuple):
+    """Where a player sits."""
+
+    game: Any
+    index: int  # type: ignore[assignment]
+    feed: Feed
+
+
+class Seat:
+    """Each tick, `ask` every seat and then collect each `answer`, so that workers overlap.
+
+    A seat whose bot fails keeps the `fault`, and from then on answers FORFEIT.
+    """
+
+    def __init__(self, place: Place, fault: Fault | None = None) -> None:
+        self.game, self.index, self.feed = place
+        self.fault = fault
+        self.output = ""
+
+    def ask(self) -> None:
+        pass
+
+    def answer(self) -> int:
+        return FORFEIT
+
+    def close(self) -> None:
+        pass
+
+    def fail(self, fault: Fault, loading: bool = False) -> int:
+        self.fault = dataclasses.replace(fault, tick=0 if loading else self.game.ticks + 1)
+        return FORFEIT
+
+
+class AgentSeat(Seat):
+    def __init__(self, place: Place, agent: Agent) -> None:
+        super().__init__(place)
+        self.agent = agent
+
+    def answer(self) -> int:
+        move = self.agent.move(self.game, self.index)
+        if move not in self.game.move_codes:
+            raise InputError(f"{type(self.agent).__name__}.move returned {move!r}, not a move.")
+        return int(self.game.move_codes[move])
+
+
+class LocalSeat(Seat):
+    """A bot class in this process: no clock, no guards, and `print` goes to the screen."""
+
+    root: Path | None = None
+
+    def __init__(self, place: Place, new_bot: Callable[[], Any]) -> None:
+        super().__init__(place)
+        self.session: Session | None = None
+        try:
+            with self.surroundings():
+                self.session = session_for(self.game.family)(new_bot, self._fetch)
+        except (Exception, SystemExit) as error:
+            self._failed(error, loading=True)
+
+    def answer(self) -> int:
+        if self.fault or not self.session:
+            return FORFEIT
+        try:
+            with self.surroundings():
+                return self.session.act(self._fetch(self.session.wanted))
+        except (Exception, SystemExit) as error:
+            return self._failed(error)
+
+    def surroundings(self) -> AbstractContextManager[None]:
+        return running(self.game.settings) if self.game.family == "sneks" else nullcontext()
+
+    def _fetch(self, wanted: int) -> Message:
+        return memoryview(self.feed(self.index, wanted)).cast("i")
+
+    def _failed(self, error: BaseException, loading: bool = False) -> int:
+        if type(error).__name__ == "BdbQuit":  # the user has left the debugger
+            raise KeyboardInterrupt from None
+        return self.fail(explain(error, self.root), loading)
+
+
+class DebugSeat(LocalSeat):
+    """A bot from a file in this process. It has its own folder and modules while it runs."""
+
+    def __init__(self, place: Place, entry: Entry) -> None:
+        self.root, self._file = entry.root, entry.file
+        self._modules: dict[str, ModuleType] = {}
+        self._class: type | None = None
+        super().__init__(place, self._new_bot)
+
+    def _new_bot(self) -> Any:
+        self._class = self._class or load_bot(self._file, self.game.family)
+        return self._class()
+
+    @contextmanager
+    def surroundings(self) -> Iterator[None]:
+        assert self.root is not None
+        folder, path, known = Path.cwd(), sys.path[:], set(sys.modules)
+        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        os.chdir(self._file.parent)
+        sys.path[:0] = search_path(self._file, self.root)
+        sys.modules.update(self._modules)
+        try:
+            with super().surroundings():
+                yield
+        finally:
+            own = [name for name in sys.modules.keys() - known if self._owns(name)]
+            self._modules = {name: sys.modules.pop(name) for name in own}
+            sys.path[:], sys.dont_write_bytecode = path, writes_bytecode
+            os.chdir(folder)
+
+    def _owns(self, name: str) -> bool:
+        file = Path(getattr(sys.modules[name], "__file__", None) or "")
+        inside = self.root in file.parents and "site-packages" not in file.parts
+        return inside or name.startswith(PACKAGE)

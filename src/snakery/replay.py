@@ -1,0 +1,214 @@
+"""Replays: games that play back without their players' code. docs/replays.md has the format."""
+
+import os
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from snakery import files
+from snakery.core.moves import FORFEIT
+from snakery.core.seeds import given_or_drawn
+from snakery.errors import InputError
+from snakery.frame import Delta, Figure, Frame, difference, unfold
+from snakery.games import rule_set
+from snakery.games.standing import Standing
+from snakery.settings import values
+
+MAGIC = b"SNAKERY REPLAY\n"
+FORMAT_VERSION = 1
+MAX_BYTES = 1 << 30
+CHECKSUM_TICKS = 1000
+
+Side = Annotated[int, Meta(ge=2, le=1024)]
+
+
+class Mismatch(InputError):
+    """A replay is readable, but its game does not go as it says."""
+
+
+class Film(Struct, frozen=True):
+    """The frames of a game whose rules were the user's Python."""
+
+    width: Side
+    height: Side
+    deltas: list[Delta]
+
+
+class Replay(Struct, frozen=True, kw_only=True):
+    game: str
+    rules_version: int
+    settings: dict[str, Any]
+    seed: int
+    players: list[str]
+    """In order of seat, as are `standings` and `faults`."""
+    standings: list[Standing]
+    faults: list[str | None]
+    ticks: int
+    moves: bytes = b""
+    """One code for each seat in each tick."""
+    checksums: list[int]
+    """Of the position every CHECKSUM_TICKS ticks, and at the end."""
+    film: Film | None = None
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Replay":
+        return cls.from_bytes(files.read_bytes(Path(path), MAX_BYTES), str(path))
+
+    @classmethod
+    def from_bytes(cls, content: bytes, name: str = "This file") -> "Replay":
+        if not content.startswith(MAGIC):
+            raise InputError(f"{name} is not a Snakery replay.")
+        version, packed = int.from_bytes(content[len(MAGIC) :][:1]), content[len(MAGIC) + 1 :]
+        if version > FORMAT_VERSION:
+            raise InputError(
+                f"{name} is from a newer Snakery (format {version}): upgrade to open it."
+            )
+        try:
+            inflater = zlib.decompressobj()
+            body = inflater.decompress(packed, MAX_BYTES)
+            if version < 1 or not inflater.eof or inflater.unused_data:
+                raise ValueError("it is cut short, or too long")
+            replay = msgspec.msgpack.decode(body, type=cls)
+            replay._check_shape()
+        except (zlib.error, ValueError, RecursionError) as error:
+            raise InputError(f"{name} is damaged ({error}): get a new copy.") from None
+        return replay
+
+    def to_bytes(self) -> bytes:
+        return MAGIC + bytes([FORMAT_VERSION]) + zlib.compress(msgspec.msgpack.encode(self))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        files.write_bytes(Path(path), self.to_bytes())
+
+    def frames(self) -> Iterator[Frame]:
+        """The opening position, and then one frame a tick."""
+        if self.film:
+            yield from unfold(
+                Frame(0, self.film.width, self.film.height, True, ()), self.film.deltas
+            )
+        else:
+            yield from (game.frame(self.players) for game in self._simulate(stride=1))
+
+    def verify(self) -> None:
+        """Play the game again, and raise `Mismatch` unless it goes as recorded.
+
+        A custom mode's rules are not in its replay, so only its frames can be checked.
+        """
+        if self.film:
+            if self.checksums != [_checksum(self.film.deltas)]:
+                raise Mismatch("its frames are not those that were recorded")
+            return
+        *_, game = self._simulate(stride=CHECKSUM_TICKS)
+        if game.standings() != self.standings:
+            raise Mismatch("its moves do not give the results that it states")
+
+    def _simulate(self, stride: int) -> Iterator[Any]:
+        """The one game object, at its start and after every `stride` ticks."""
+        rules, seats = rule_set(self.game), len(self.players)
+        game = rules.new(rules.settings(self.settings), self.seed, seats)
+        if self.rules_version != game.rules_version:
+            raise InputError(
+                f"This replay has version {self.rules_version} of the {self.game} rules, and this "
+                f"Snakery has {game.rules_version}: upgrade Snakery."
+            )
+        if not set(self.moves) <= {*game.move_codes.values(), FORFEIT}:
+            raise Mismatch("it holds a move that its game does not have")
+        codes = np.frombuffer(self.moves, np.uint8)
+        expected = iter(self.checksums)
+        yield game
+        for start in range(0, len(codes), stride * seats):
+            moves = codes[start : start + stride * seats].astype(np.int32)
+            if game.follow(moves) < len(moves):
+                raise Mismatch(f"its moves go on after the game ends at tick {game.ticks}")
+            due = (start + len(moves)) % (CHECKSUM_TICKS * seats) == 0
+            if due and game.checksum() != next(expected, None):
+                raise Mismatch(f"the position at tick {game.ticks} is not the one recorded")
+            yield game
+        if [game.checksum()] != list(expected) or game.ticks != self.ticks:
+            raise Mismatch("the last position is not the one recorded")
+
+    def _check_shape(self) -> None:
+        given_or_drawn(self.seed)
+        if not len(self.players) == len(self.standings) == len(self.faults) > 0:
+            raise ValueError("its players and results do not match")
+        if self.film:
+            _check_film(self.film)
+
+
+class Tape:
+    """Records a game from its start. Tell it the moves after they are played."""
+
+    def __init__(self, game: Any) -> None:
+        self._game = game
+        self._moves = bytearray()
+        self._checksums: list[int] = []
+
+    def add(self, moves: Any) -> None:
+        """Move codes, a seat at a time. They may span ticks, but no multiple of CHECKSUM_TICKS."""
+        self._moves += (
+            moves.astype(np.uint8).tobytes() if hasattr(moves, "astype") else bytes(moves)
+        )
+        if len(self._moves) % (CHECKSUM_TICKS * self._game.seats) == 0:
+            self._checksums.append(self._game.checksum())
+
+    def replay(self, players: Sequence[str], faults: Sequence[str | None] = ()) -> Replay:
+        game = self._game
+        return Replay(
+            game=game.name,
+            rules_version=game.rules_version,
+            settings=values(game.settings),
+            seed=game.seed,
+            players=list(players),
+            standings=game.standings(),
+            faults=list(faults) or [None] * len(players),
+            ticks=game.ticks,
+            moves=bytes(self._moves),
+            checksums=[*self._checksums, game.checksum()],
+        )
+
+
+class Camera:
+    """Records a game as frames, for modes that only their own Python can play."""
+
+    def __init__(self) -> None:
+        self._deltas: list[Delta] = []
+        self._last = Frame(0, 0, 0, True, ())
+
+    def add(self, frame: Frame) -> None:
+        self._deltas.append(difference(self._last.figures, frame))
+        self._last = frame
+
+    def replay(self, **facts: Any) -> Replay:
+        film = Film(self._last.width, self._last.height, self._deltas)
+        return Replay(film=film, ticks=self._last.tick, checksums=[_checksum(film.deltas)], **facts)
+
+
+def _checksum(deltas: list[Delta]) -> int:
+    """Of where everything is, so that figures can gain fields without changing it."""
+    checksum = 0
+    for delta in deltas:
+        places = [(change.index, change.figure.cells, change.kept) for change in delta.changes]
+        checksum = zlib.crc32(repr((delta.tick, places)).encode(), checksum)
+    return checksum
+
+
+def _check_film(film: Film) -> None:
+    known: dict[int, Figure] = {}
+    cells = range(film.width * film.height)
+    if not film.deltas:
+        raise ValueError("it has no frames")
+    for delta in film.deltas:
+        for change in delta.changes:
+            figure = change.figure
+            follows = change.index in known or (change.index == len(known) and not change.kept)
+            inside = all(cell in cells for cell in (*figure.cells, figure.crash or 0))
+            if not (follows and inside and change.kept >= 0):
+                raise ValueError(f"the frame of tick {delta.tick} makes no sense")
+            known[change.index] = figure
+        if not 0 <= delta.figures <= len(known):
+            raise ValueError(f"the frame of tick {delta.tick} lacks figures")

@@ -1,0 +1,101 @@
+"""The API of sneks-engine, on Snakery's compiled rules.
+
+Import from here, or call `install()` and keep the old `sneks.engine...` import paths.
+"""
+
+from typing import TYPE_CHECKING
+
+from snakery.bots.aliases import install
+from snakery.bots.cell import Action, Cell, CellManager, Direction
+from snakery.bots.snek import Snek
+from snakery.lazy import lazy_names
+from snakery.rules.sneks.config import (
+    Bearing,
+    ColorConfig,
+    Config,
+    EntityConfig,
+    GraphicsConfig,
+    SnekConfig,
+    TailDecorationBehavior,
+    WorldConfig,
+)
+from snakery.rules.sneks.modes import (
+    ClassicConfig,
+    SpaceConfig,
+    SpaceGraphicsConfig,
+    SpaceSnekConfig,
+    SpaceWorldConfig,
+    ToroidalConfig,
+    ToroidalWorldConfig,
+)
+from snakery.rules.sneks.scoring import Criteria, NormalizedScore, Score
+
+if TYPE_CHECKING:
+    from snakery.sneks.entities import Asteroid, DynamicEntity, Entity, FoodEntity, StaticEntity
+    from snakery.sneks.handles import BearingManager
+    from snakery.sneks.modes import Classic, Space, Toroidal
+    from snakery.sneks.registrar import Submission, get_submission_classes, get_submissions
+    from snakery.sneks.runner import run
+    from snakery.sneks.snek_entity import SnekEntity
+    from snakery.sneks.world import World
+
+__all__ = [
+    "Action",
+    "Asteroid",
+    "Bearing",
+    "BearingManager",
+    "Cell",
+    "CellManager",
+    "Classic",
+    "ClassicConfig",
+    "ColorConfig",
+    "Config",
+    "Criteria",
+    "Direction",
+    "DynamicEntity",
+    "Entity",
+    "EntityConfig",
+    "FoodEntity",
+    "GraphicsConfig",
+    "NormalizedScore",
+    "Score",
+    "Snek",
+    "SnekConfig",
+    "SnekEntity",
+    "Space",
+    "SpaceConfig",
+    "SpaceGraphicsConfig",
+    "SpaceSnekConfig",
+    "SpaceWorldConfig",
+    "StaticEntity",
+    "Submission",
+    "TailDecorationBehavior",
+    "Toroidal",
+    "ToroidalConfig",
+    "ToroidalWorldConfig",
+    "World",
+    "WorldConfig",
+    "get_submission_classes",
+    "get_submissions",
+    "install",
+    "run",
+]
+
+# These need Numba, which a bot's worker must not load.
+__getattr__ = lazy_names(
+    {
+        "snakery.sneks.entities": [
+            "Asteroid",
+            "DynamicEntity",
+            "Entity",
+            "FoodEntity",
+            "StaticEntity",
+        ],
+        "snakery.sneks.handles": ["BearingManager"],
+        "snakery.sneks.modes": ["Classic", "Space", "Toroidal"],
+        "snakery.sneks.registrar": ["Submission", "get_submission_classes", "get_submissions"],
+        "snakery.sneks.runner": ["run"],
+        "snakery.sneks.snek_entity": ["SnekEntity"],
+        "snakery.sneks.world": ["World"],
+    }
+)

@@ -1,0 +1,58 @@
+"""The entity that a bot steers."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from snakery.bots.cell import Action
+from snakery.bots.faults import Fault
+from snakery.bots.sessions import SnekSession
+from snakery.bots.snek import Snek
+from snakery.core.moves import ACTION_CODES, FORFEIT, MAINTAIN
+from snakery.hosting.seats import LocalSeat, Place, Seat
+from snakery.rules.sneks.state import SNEK
+from snakery.sneks.board import Board
+from snakery.sneks.entities import DynamicEntity
+from snakery.sneks.registrar import StandIn
+
+ACTIONS = {ACTION_CODES[action]: action for action in Action}
+
+
+@dataclass(kw_only=True, eq=False)
+class SnekEntity(DynamicEntity):
+    implementation: type[Snek]
+
+    _kind = SNEK
+    _answer = MAINTAIN
+
+    def get_next_action(self) -> Action:
+        """What its bot chose. All bots are asked before anything moves."""
+        return ACTIONS.get(self._answer, Action.MAINTAIN)
+
+    @property
+    def fault(self) -> Fault | None:
+        """Why its bot is out of the game, if it is."""
+        return self._seat.fault if hasattr(self, "_seat") else None
+
+    @property
+    def instance(self) -> Any:
+        """The bot itself, if it is a class of this process and the snek is registered."""
+        session = getattr(getattr(self, "_seat", None), "session", None)
+        if not isinstance(session, SnekSession):
+            raise AttributeError(f"the bot of {self.name} is not running in this process")
+        session.begin_life(int(self._row["lives"]))
+        return session.instance
+
+    def _join(self, board: Board) -> None:
+        super()._join(board)
+        place = Place(board, self._index, board.feed)
+        if isinstance(self.implementation, type) and issubclass(self.implementation, StandIn):
+            self._seat: Seat = self.implementation.take_seat(place)
+        else:
+            self._seat = LocalSeat(place, self.implementation)
+
+    def _leave(self) -> None:
+        self._seat.close()
+        super()._leave()
+
+    def _action_code(self) -> int:
+        return FORFEIT if self._answer == FORFEIT else super()._action_code()

@@ -1,0 +1,1 @@
+"""The bots that `snakery new` hands out, one for each game."""

@@ -1,0 +1,119 @@
+"""The guards that a worker puts on itself before it loads a bot. None can be lifted again."""
+
+import ctypes
+import errno
+import os
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from snakery.worker.protocol import Job
+
+if sys.platform != "win32":
+    import resource
+if sys.platform == "linux":
+    import landlockpy
+
+    try:
+        import pyseccomp
+    except RuntimeError:  # the system has no libseccomp; `missing_guards` says so
+        pyseccomp = None
+
+MAX_FILE_BYTES = 16 << 20
+MAX_OPEN_FILES = 64
+LIBRARY_ADDRESS_SPACE = 1 << 30
+
+SYSTEM_FILES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom")
+
+# What Landlock does not cover, or covers only on the newest kernels.
+FORBIDDEN_CALLS = """
+    socket io_uring_setup  fork vfork execve execveat setsid setpgid unshare prctl
+    tkill pidfd_open pidfd_send_signal rt_sigqueueinfo rt_tgsigqueueinfo ptrace process_vm_readv
+    process_vm_writev setpriority sched_setaffinity sched_setscheduler sched_setattr ioprio_set
+    setrlimit  chmod fchmod fchmodat fchmodat2 chown fchown lchown fchownat utime utimes futimesat
+    utimensat truncate setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr
+    open_by_handle_at  memfd_create shmget shmat msgget msgsnd msgctl semget mq_open add_key keyctl
+""".split()  # noqa: SIM905
+CLONE_THREAD = 0x10000
+PR_SET_PDEATHSIG = 1
+CAPABILITY_VERSION, CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+
+
+def missing_guards() -> list[str]:
+    """What bots can do on this machine that they cannot on a current Linux."""
+    files, rest = "read and change your files", "use the network, and start and signal processes"
+    if sys.platform != "linux":
+        return [files, rest]
+    return [files] * (not landlockpy.supported()) + [rest] * (pyseccomp is None)
+
+
+def confine(job: Job, scratch: str) -> None:
+    if sys.platform != "win32":
+        _limit_resources(job.memory)
+    if sys.platform == "linux":
+        _drop_privileges()
+        if landlockpy.supported():
+            _restrict_files(job, scratch)
+        if pyseccomp is not None:
+            _restrict_calls()
+
+
+def _limit_resources(memory: int) -> None:
+    limits = {
+        resource.RLIMIT_DATA: memory,
+        resource.RLIMIT_AS: memory + LIBRARY_ADDRESS_SPACE,
+        resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
+        resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, limit in limits.items():
+        with suppress(ValueError, OSError):  # it is lower already, or macOS does not offer it
+            resource.setrlimit(kind, (limit, limit))
+
+
+def _drop_privileges() -> None:
+    libc = ctypes.CDLL(None)
+    if os.geteuid() == 0:
+        # Root still has to read a bot that belongs to someone else.
+        kept = (ctypes.c_uint32 * 6)(CAP_DAC_READ_SEARCH, CAP_DAC_READ_SEARCH)
+        header = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0)
+        if libc.capset(header, kept):
+            libc.capset(header, (ctypes.c_uint32 * 6)())
+    libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _restrict_files(job: Job, scratch: str) -> None:
+    access = landlockpy.AccessFS
+    write_file = access.READ_FILE | access.WRITE_FILE | access.TRUNCATE
+    make = access.MAKE_REG | access.MAKE_DIR | access.REMOVE_FILE | access.REMOVE_DIR | access.REFER
+    python = [*sys.path, f"{sys.base_prefix}/lib", f"{sys.prefix}/lib"]
+    # A project folder can be on the import path, and hold the whole class.
+    shared = [path for path in (*python, *SYSTEM_FILES) if not job.root.startswith(path + "/")]
+    scopes = landlockpy.Scope.SIGNAL | landlockpy.Scope.ABSTRACT_UNIX_SOCKET
+    with landlockpy.Ruleset(scoped=scopes) as rules:
+        for path in map(Path, [*shared, str(Path(__file__).parents[1]), *job.readable]):
+            if path.is_dir():
+                rules.allow_path(path, access.READ_FILE | access.READ_DIR)
+            elif path.exists():
+                rules.allow_path(path, access.READ_FILE)
+        rules.allow_path(job.root, access.READ_DIR)
+        rules.allow_path(os.devnull, write_file)
+        rules.allow_path(scratch, write_file | make | access.READ_DIR)
+        rules.restrict()
+
+
+def _restrict_calls() -> None:
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    refuse, argument = pyseccomp.ERRNO(errno.EPERM), pyseccomp.Arg
+    for call in FORBIDDEN_CALLS:
+        with suppress(ValueError, OSError):  # not every system has every call
+            rules.add_rule(refuse, call)
+    for call in ("kill", "tgkill"):
+        rules.add_rule(refuse, call, argument(0, pyseccomp.NE, os.getpid()))
+    rules.add_rule(refuse, "prlimit64", argument(2, pyseccomp.NE, 0))
+    # Threads are welcome: they share the worker's clock. The C library falls back from clone3,
+    # whose flags a filter cannot see.
+    rules.add_rule(refuse, "clone", argument(0, pyseccomp.MASKED_EQ, CLONE_THREAD, 0))
+    rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "clone3")
+    rules.load()

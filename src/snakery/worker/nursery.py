@@ -1,0 +1,94 @@
+"""The process that starts workers. Each is a fork of it, so a fresh one costs a millisecond.
+
+When the host goes, however it goes, its socket closes and the nursery ends every worker.
+"""
+
+import gc
+import os
+import shutil
+import signal
+import socket
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+from snakery.bots.aliases import install
+from snakery.worker.protocol import NUMBER, START
+from snakery.worker.serve import serve
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _preload()
+    home = tempfile.mkdtemp(prefix="snakery-")
+    tempfile.tempdir = None  # each worker has its own
+    scratches: dict[int, str] = {}
+    try:
+        with suppress(ConnectionError):
+            while True:
+                request, files, _, _ = socket.recv_fds(control, NUMBER.size, 2)
+                if not request:
+                    break
+                (pid,) = NUMBER.unpack(request)
+                if pid == START:
+                    scratch = tempfile.mkdtemp(dir=home)
+                    answer = os.fork() or _become_worker(control, scratch, *files)
+                    scratches[answer] = scratch
+                    for file in files:
+                        os.close(file)
+                else:
+                    answer = _end(pid)
+                    shutil.rmtree(scratches.pop(pid), ignore_errors=True)
+                control.sendall(NUMBER.pack(answer))
+    finally:
+        for pid in scratches:
+            os.kill(pid, signal.SIGKILL)
+        for pid in scratches:
+            _end(pid)
+        shutil.rmtree(home, ignore_errors=True)
+
+
+def _preload() -> None:
+    """Import what most bots do, once for all of them."""
+    for name in ("snakery.sneks", "collections", "heapq", "itertools", "__future__"):
+        __import__(name)
+    install()
+    gc.freeze()  # or each worker's collector would copy every page
+
+
+def _become_worker(control: socket.socket, scratch: str, channel: int, output: int) -> NoReturn:
+    control.close()
+    os.setsid()
+    os.dup2(output, 1)
+    os.dup2(output, 2)
+    os.close(output)
+    serve(socket.socket(fileno=channel), scratch)
+
+
+def _end(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(OSError):  # where it was able to start processes, they are in its group
+        os.killpg(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def lone_worker() -> NoReturn:
+    """A worker on a system that cannot fork. Its scratch folder is its working directory."""
+    lifeline = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    handle = lifeline.readline().decode()
+    if sys.platform == "win32":
+        channel = socket.fromshare(bytes.fromhex(handle))
+    else:
+        channel = socket.socket(fileno=int(handle))
+
+    def leave_with_host() -> None:
+        lifeline.read()
+        os._exit(0)
+
+    threading.Thread(target=leave_with_host, daemon=True).start()
+    serve(channel, str(Path.cwd()))
