@@ -18,7 +18,7 @@ from snakery.arena.venues import open_venue
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.hosting.entries import Finder
-from snakery.hosting.launcher import close_nursery
+from snakery.hosting.launcher import close_nursery, open_nursery
 from snakery.hosting.limits import Limits
 from snakery.hosting.players import FilePlayer, gather
 from snakery.lazy import load
@@ -115,9 +115,11 @@ class Contest(ExitStack):
                 tally.add(match, outcomes)
                 done += 1
 
+        jobs = self._jobs(self.matches - done)
+        if self._has_workers and jobs == 1:
+            open_nursery(wait=True)
         began = ended = time.perf_counter()
         if done < self.matches and not self._is_clear(tally):
-            jobs = min(self._jobs(), self.matches - done)
             with closing(crew.play_in_order(self._referee, matches, tally.terms, jobs)) as results:
                 for match, played in results:
                     if self.store:
@@ -146,15 +148,17 @@ class Contest(ExitStack):
             1 if self.venue.solo or self.plan.sparring else min(self.plan.seats or count, count)
         )
         from_files = any(isinstance(player, FilePlayer) for player in self.players)
-        if from_files and not self.plan.debug and (open_to_bots := missing_guards()):
+        self._has_workers = from_files and not self.plan.debug
+        if self._has_workers and self._jobs(self.matches) == 1:
+            open_nursery(wait=False)  # it starts while the kernels load
+        if self._has_workers and (open_to_bots := missing_guards()):
             self.notes.append(f"On this system, bots can {', and '.join(open_to_bots)}.")
 
-    def _jobs(self) -> int:
-        if self.plan.debug or (
-            not crew.FORKS and (self._referee.runs_bots_here or self.venue.in_process)
-        ):
+    def _jobs(self, matches: int) -> int:
+        bots_here = any(player.in_process for player in self.players)
+        if self.plan.debug or (not crew.FORKS and (bots_here or self.venue.in_process)):
             return 1
-        return self.plan.jobs or (1 if self._referee.runs_bots_here else crew.usable_cores())
+        return min(matches, self.plan.jobs or (1 if bots_here else crew.usable_cores()))
 
     def _is_clear(self, tally: Tally) -> bool:
         return self.plan.until_clear and tally.evidence.settled(self.plan.top)

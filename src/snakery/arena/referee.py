@@ -34,7 +34,7 @@ class Referee:
         """`partners` join every match, and their results are dropped."""
         self._partners = partners
         self.venue, self.players, self.limits, self.record = venue, players, limits, record
-        self.runs_bots_here = limits is None or any(player.in_process for player in players)
+        self._runs_bots_here = limits is None or any(player.in_process for player in players)
 
     def rehearse(self, seats: int) -> None:
         everyone = [*self.players, *self._partners]
@@ -50,6 +50,6 @@ class Referee:
             seed = derive(match.seed, "seat", seat)
             take_seat = functools.partial(player.take_seat, seed=seed, limits=limits)
             entrants.append(Entrant(player.name, take_seat))
-        with seeded_random(match.seed) if self.runs_bots_here else nullcontext():
+        with seeded_random(match.seed) if self._runs_bots_here else nullcontext():
             outcomes, replay = self.venue.play(entrants, match.seed, self.record)
         return Played(outcomes[: len(match.players)], replay)

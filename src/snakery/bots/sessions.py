@@ -3,16 +3,18 @@
 Messages are 32-bit words. The same sessions serve bots in workers and in the host's process.
 """
 
+import functools
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from snakery.bots.atlas import atlas
 from snakery.bots.cell import Cell
 from snakery.bots.faults import not_a_move
 from snakery.bots.solo import View
 from snakery.core.moves import ACTION_CODES, MOVE_CODES, Move
 from snakery.rules.classic.position import Position
 from snakery.rules.sneks.config import Bearing
-from snakery.rules.sneks.sight import BODY, FOODS, HEADER, OCCUPIED, unpack_spot
+from snakery.rules.sneks.sight import BODY, FOODS, HEADER, OCCUPIED
 
 Message = Sequence[int]
 Fetch = Callable[[int], Message]
@@ -51,12 +53,6 @@ class SoloSession:
         return [(cell % self._width, cell // self._width) for cell in cells]
 
 
-class _Cells(dict[int, Cell]):
-    def __missing__(self, spot: int) -> Cell:
-        cell = self[spot] = Cell(*unpack_spot(spot))
-        return cell
-
-
 class SnekSession:
     """Only the parts that a bot read in the last tick are sent. It fetches others on demand."""
 
@@ -65,8 +61,8 @@ class SnekSession:
         self.instance = new_bot()
         self._new_bot, self._fetch = new_bot, fetch
         self._life: int | None = None
-        self._cells = _Cells()
-        self._head = Cell(0, 0)
+        self._cells = atlas()
+        self._head = self._cells.at(0, 0)
 
     def begin_life(self, life: int) -> None:
         """A snek that has respawned is a new instance of its class."""
@@ -75,13 +71,14 @@ class SnekSession:
         self._life = life
 
     def act(self, message: Message) -> int:
-        self.begin_life(message[1])
+        if message[1] != self._life:
+            self.begin_life(message[1])
         self._message, self.wanted = message, 0
         senses = self.instance.__dict__
         for name in ("body", "food", "occupied"):
             senses.pop(name, None)
         senses["_snakery_eyes"], senses["head"] = self._see, self._head
-        senses["bearing"] = Bearing(message[2], message[3])
+        senses["bearing"] = _bearing(message[2], message[3])
         answer = self.instance.get_next_action()
         if isinstance(answer, str) and answer in ACTION_CODES:
             return ACTION_CODES[answer]
@@ -98,6 +95,7 @@ class SnekSession:
         return map(self._cells.__getitem__, message[start : message[end]])
 
 
+_bearing = functools.cache(Bearing)
 _ENDS = {BODY: 4, FOODS: 5, OCCUPIED: 6}
 
 Session = SoloSession | SnekSession

@@ -1,11 +1,12 @@
 """The base class of Sneks bots."""
 
-import functools
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
-from snakery.bots.cell import OFFSETS, Action, Cell, Direction, span
+from snakery.bots.atlas import ray
+from snakery.bots.cell import OFFSETS, Action, Cell, Direction
 from snakery.rules.sneks.config import Bearing, Config, in_force
 from snakery.rules.sneks.sight import BODY, FOODS, OCCUPIED
 
@@ -29,13 +30,30 @@ class _Sense(Generic[T]):
         return value
 
 
+class _Food(frozenset[Cell]):
+    """The food as the engine lists it, which is with the nearest first."""
+
+    nearest: Cell
+
+    @classmethod
+    def of(cls, cells: Iterable[Cell]) -> frozenset[Cell]:
+        listed = list(cells)
+        food = cls(listed)
+        if listed:
+            food.nearest = listed[0]
+        return food
+
+    def __repr__(self) -> str:
+        return repr(frozenset(self))
+
+
 class Snek(ABC):
     """Subclass this as `CustomSnek`. Every cell is relative to the head, which is `Cell(0, 0)`."""
 
     head: Cell = Cell(0, 0)
     bearing: Bearing = Bearing(0, 0)
     body: _Sense[list[Cell]] = _Sense(BODY, list)
-    food: _Sense[frozenset[Cell]] = _Sense(FOODS, frozenset)
+    food: _Sense[frozenset[Cell]] = _Sense(FOODS, _Food.of)
     occupied: _Sense[frozenset[Cell]] = _Sense(OCCUPIED, frozenset)
 
     @abstractmethod
@@ -64,27 +82,29 @@ class Snek(ABC):
     def get_closest_food(self) -> Cell:
         if not self.food:
             raise ValueError("there is no food on the board: check self.get_food() first")
+        if isinstance(self.food, _Food):
+            return self.food.nearest
         return min(self.food, key=self.head.get_distance)
 
     def look(self, direction: Direction) -> int:
         """How many free cells lie that way, up to the vision range."""
-        config = in_force.running or Config()
-        ray = _ray(self.head.x, self.head.y, direction, config.snek.vision_range)
-        occupied = self.occupied
-        for free, cell in enumerate(ray):
-            if cell in occupied:
-                return free
-        return len(ray)
+        vision = (in_force.running or Config()).snek.vision_range
+        cells, cells_before = ray(self.head, direction, vision, (in_force.columns, in_force.rows))
+        blocked = cells.intersection(self.occupied)
+        return min(map(cells_before, blocked)) if blocked else vision
 
     def get_direction_to_destination(
         self, destination: Cell, directions: Sequence[Direction] = tuple(Direction)
     ) -> Direction:
         """The first of `directions` whose step ends nearest to `destination`."""
-        x, y = destination.x - self.head.x, destination.y - self.head.y
-        return min(directions, key=lambda way: span(x - OFFSETS[way][0], y - OFFSETS[way][1]))
-
-
-@functools.lru_cache(maxsize=64)
-def _ray(x: int, y: int, direction: Direction, length: int) -> tuple[Cell, ...]:
-    dx, dy = OFFSETS[direction]
-    return tuple(Cell(x + dx * step, y + dy * step) for step in range(1, length + 1))
+        if not directions:
+            raise ValueError("there are no directions to choose from: check for that first")
+        columns, rows = in_force.columns, in_force.rows
+        x, y = destination.x - self.head.x + columns // 2, destination.y - self.head.y + rows // 2
+        least = math.inf
+        for direction in directions:  # spelt out, since nearly every bot calls this on every tick
+            dx, dy = OFFSETS[direction]
+            dx, dy = (x - dx) % columns - columns // 2, (y - dy) % rows - rows // 2
+            if dx * dx + dy * dy < least:
+                best, least = direction, dx * dx + dy * dy
+        return best

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from snakery.errors import InputError
-from snakery.worker.protocol import NUMBER, START
+from snakery.worker.protocol import NUMBER, READY_YET, START
 
 CAN_FORK = hasattr(os, "fork")
 
@@ -84,6 +84,9 @@ class _Nursery:
         pid = self._request(START, [channel.fileno(), output.fileno()])
         return pid, lambda: self._request(pid, []) if self.is_open else 0
 
+    def wait_until_ready(self) -> None:
+        self._request(READY_YET, [])
+
     @property
     def is_open(self) -> bool:
         return self.owner == os.getpid() and self._control.fileno() >= 0
@@ -115,6 +118,14 @@ def _nursery() -> _Nursery:
         if not (_current and _current[0].is_open):
             _current[:] = [_Nursery()]
         return _current[0]
+
+
+def open_nursery(wait: bool) -> None:
+    """Get ready to start workers, in the background or not."""
+    if CAN_FORK:
+        nursery = _nursery()
+        if wait:
+            nursery.wait_until_ready()
 
 
 def close_nursery() -> None:

@@ -14,7 +14,7 @@ def play_by_ticks(game: Game, seats: Sequence[Seat]) -> Iterator[list[int]]:
         for seat in playing:
             seat.ask()
         codes = [UP] * len(seats)
-        for seat in playing:
+        for seat in reversed(playing):  # once the last has answered, most have: fewer wake-ups
             codes[seat.index] = seat.answer()
         game.play_codes(codes)
         yield codes

@@ -111,7 +111,7 @@ class World:
         playing = [snek for snek in self._sneks if not snek.ended and snek._row["length"]]
         for snek in playing:
             snek._seat.ask()
-        for snek in playing:
+        for snek in reversed(playing):
             snek._answer = snek._seat.answer()
         codes = {entity._index: entity._action_code() for entity in self._steering}
         actions = np.full(board.seats, MAINTAIN, np.int32)

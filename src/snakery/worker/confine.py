@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import functools
 import os
 import signal
 import sys
@@ -36,7 +37,8 @@ FORBIDDEN_CALLS = """
     open_by_handle_at  memfd_create shmget shmat msgget msgsnd msgctl semget mq_open add_key keyctl
 """.split()  # noqa: SIM905
 CLONE_THREAD = 0x10000
-PR_SET_PDEATHSIG = 1
+SIGNAL_SCOPE_ABI = 6
+PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_FILTER = 1, 22, 38, 2
 CAPABILITY_VERSION, CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 
 
@@ -46,6 +48,14 @@ def missing_guards() -> list[str]:
     if sys.platform != "linux":
         return [files, rest]
     return [files] * (not landlockpy.supported()) + [rest] * (pyseccomp is None)
+
+
+def prepare() -> None:
+    """Work out, once, what is the same for every worker."""
+    if sys.platform == "linux":
+        _shared_paths()
+        if pyseccomp is not None:
+            _call_filter()
 
 
 def confine(job: Job, scratch: str) -> None:
@@ -73,7 +83,7 @@ def _limit_resources(memory: int) -> None:
 
 
 def _drop_privileges() -> None:
-    libc = ctypes.CDLL(None)
+    libc = _libc()
     if os.geteuid() == 0:
         # Root still has to read a bot that belongs to someone else.
         kept = (ctypes.c_uint32 * 6)(CAP_DAC_READ_SEARCH, CAP_DAC_READ_SEARCH)
@@ -87,33 +97,57 @@ def _restrict_files(job: Job, scratch: str) -> None:
     access = landlockpy.AccessFS
     write_file = access.READ_FILE | access.WRITE_FILE | access.TRUNCATE
     make = access.MAKE_REG | access.MAKE_DIR | access.REMOVE_FILE | access.REMOVE_DIR | access.REFER
-    python = [*sys.path, f"{sys.base_prefix}/lib", f"{sys.prefix}/lib"]
+    read_folder = access.READ_FILE | access.READ_DIR
     # A project folder can be on the import path, and hold the whole class.
-    shared = [path for path in (*python, *SYSTEM_FILES) if not job.root.startswith(path + "/")]
+    shared = [path for path in _shared_paths() if not (job.root + "/").startswith(path + "/")]
     scopes = landlockpy.Scope.SIGNAL | landlockpy.Scope.ABSTRACT_UNIX_SOCKET
     with landlockpy.Ruleset(scoped=scopes) as rules:
-        for path in map(Path, [*shared, str(Path(__file__).parents[1]), *job.readable]):
-            if path.is_dir():
-                rules.allow_path(path, access.READ_FILE | access.READ_DIR)
-            elif path.exists():
-                rules.allow_path(path, access.READ_FILE)
+        for path in (*shared, *job.readable):
+            rules.allow_path(path, read_folder if os.path.isdir(path) else access.READ_FILE)  # noqa: PTH112
         rules.allow_path(job.root, access.READ_DIR)
         rules.allow_path(os.devnull, write_file)
         rules.allow_path(scratch, write_file | make | access.READ_DIR)
         rules.restrict()
 
 
-def _restrict_calls() -> None:
+@functools.cache
+def _shared_paths() -> list[str]:
+    """The Python installation, and the system libraries that its modules load."""
+    python = [*sys.path, f"{sys.base_prefix}/lib", f"{sys.prefix}/lib", Path(__file__).parents[1]]
+    paths = {Path(str(path)).resolve() for path in (*python, *SYSTEM_FILES)}
+    return [str(path) for path in paths if path.exists()]
+
+
+class _Program(ctypes.Structure):
+    _fields_ = (("instructions", ctypes.c_ushort), ("code", ctypes.c_char_p))
+
+
+@functools.cache
+def _call_filter() -> _Program:
     rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
     refuse, argument = pyseccomp.ERRNO(errno.EPERM), pyseccomp.Arg
-    for call in FORBIDDEN_CALLS:
+    scopes_signals = landlockpy.supported() and landlockpy.abi_version() >= SIGNAL_SCOPE_ABI
+    for call in FORBIDDEN_CALLS + ([] if scopes_signals else ["kill", "tgkill"]):
         with suppress(ValueError, OSError):  # not every system has every call
             rules.add_rule(refuse, call)
-    for call in ("kill", "tgkill"):
-        rules.add_rule(refuse, call, argument(0, pyseccomp.NE, os.getpid()))
     rules.add_rule(refuse, "prlimit64", argument(2, pyseccomp.NE, 0))
     # Threads are welcome: they share the worker's clock. The C library falls back from clone3,
     # whose flags a filter cannot see.
     rules.add_rule(refuse, "clone", argument(0, pyseccomp.MASKED_EQ, CLONE_THREAD, 0))
     rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), "clone3")
-    rules.load()
+    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        code = file.read()
+    return _Program(len(code) // 8, code)
+
+
+def _restrict_calls() -> None:
+    _libc().prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    if _libc().prctl(PR_SET_SECCOMP, SECCOMP_FILTER, ctypes.byref(_call_filter())):
+        raise OSError("the kernel refused the system call filter")
+
+
+@functools.cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)

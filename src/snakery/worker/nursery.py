@@ -16,7 +16,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from snakery.bots.aliases import install
-from snakery.worker.protocol import NUMBER, START
+from snakery.bots.atlas import chart_whole_board
+from snakery.worker import confine
+from snakery.worker.protocol import NUMBER, READY_YET, START
 from snakery.worker.serve import serve
 
 
@@ -24,6 +26,9 @@ def main() -> None:
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _preload()
+    if sys.platform == "linux":  # so that a worker does not interrupt a host still asking others
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     home = tempfile.mkdtemp(prefix="snakery-")
     tempfile.tempdir = None  # each worker has its own
     scratches: dict[int, str] = {}
@@ -40,6 +45,8 @@ def main() -> None:
                     scratches[answer] = scratch
                     for file in files:
                         os.close(file)
+                elif pid == READY_YET:
+                    answer = True
                 else:
                     answer = _end(pid)
                     shutil.rmtree(scratches.pop(pid), ignore_errors=True)
@@ -53,10 +60,12 @@ def main() -> None:
 
 
 def _preload() -> None:
-    """Import what most bots do, once for all of them."""
+    """Do what every worker would, once for all of them: imports and tables."""
     for name in ("snakery.sneks", "collections", "heapq", "itertools", "__future__"):
         __import__(name)
     install()
+    chart_whole_board()
+    confine.prepare()
     gc.freeze()  # or each worker's collector would copy every page
 
 

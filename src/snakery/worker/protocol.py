@@ -19,9 +19,9 @@ MAX_LAST_WORDS = 32_000
 LENGTH_BYTES = 4
 
 NUMBER = struct.Struct("q")
-START = 0
-"""Asks the nursery for a worker, and is answered with its process id. Any other NUMBER is the id
-of a worker to end, and is answered with its exit code."""
+START, READY_YET = 0, -1
+"""Requests to the nursery. START is answered with a new worker's process id. Any other NUMBER is
+the id of a worker to end, and is answered with its exit code."""
 
 
 class Job(NamedTuple):
@@ -39,8 +39,11 @@ class Job(NamedTuple):
     """In the Sneks games, what `Config()` shows the bot."""
 
 
-def reply(code: int, wanted: int = 0) -> bytes:
-    return (REPLY | wanted << WANTED_SHIFT | code).to_bytes()
+REPLIES = [
+    [(REPLY | wanted << WANTED_SHIFT | code).to_bytes() for wanted in range(WANTED_MASK + 1)]
+    for code in range(CODE_MASK + 1)
+]
+"""By code, and then by the parts of a sighting that the bot wants next."""
 
 
 def frame(payload: bytes) -> bytes:

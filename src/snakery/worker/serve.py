@@ -17,7 +17,7 @@ from snakery.bots.output import CappedOutput
 from snakery.bots.sessions import Message, session_for
 from snakery.rules.sneks.portable import restore
 from snakery.worker.confine import confine
-from snakery.worker.protocol import FETCH, READY, Job, receive, reply
+from snakery.worker.protocol import FETCH, READY, REPLIES, Job, receive
 
 # Given up after a fault, so that a bot which has used all its memory can still be explained.
 _reserve = [bytes(4 << 20)]
@@ -53,15 +53,16 @@ def _settle_in(job: Job, channel: socket.socket, scratch: str) -> None:
 
 
 def _play(job: Job, channel: socket.socket) -> None:
-    def exchange(code: int, wanted: int) -> Message:
-        channel.send(reply(code, wanted))
+    def fetch(wanted: int) -> Message:
+        channel.send(REPLIES[FETCH][wanted])
         return receive(channel).cast("i")
 
     bot = load_bot(Path(job.file), job.family)
-    session = session_for(job.family)(bot, lambda wanted: exchange(FETCH, wanted))
+    session = session_for(job.family)(bot, fetch)
     code = READY
     while True:
-        code = session.act(exchange(code, session.wanted))
+        channel.send(REPLIES[code][session.wanted])
+        code = session.act(receive(channel).cast("i"))
 
 
 def _seed_everything(seed: int) -> None:

@@ -39,10 +39,16 @@ def nearest_food(state: Words, head: int) -> int:
     for index in range(game.count):
         food = entity_at(state, game.entities + index * ENTITY_SIZE)
         if food.kind == FOOD and food.length and not food.ended:
-            right, down = offset(state, head, food.head)
-            if right * right + down * down < least:
-                nearest, least = food.head, right * right + down * down
+            gap = _squared_gap(state, head, food.head)
+            if gap < least:
+                nearest, least = food.head, gap
     return nearest
+
+
+@kernel
+def _squared_gap(state: Words, head: int, cell: int) -> int:
+    right, down = offset(state, head, cell)
+    return right * right + down * down
 
 
 @kernel
@@ -52,14 +58,17 @@ def _spot(state: Words, head: int, cell: int) -> int:
 
 
 @kernel
-def _list_food(state: Words, head: int, out: Words, end: int) -> int:
-    game = sneks_of(state)
+def _list_food(state: Words, head: int, out: Words, first: int) -> int:
+    game, end, least = sneks_of(state), first, 1 << 62
     for index in range(game.count):
         food = entity_at(state, game.entities + index * ENTITY_SIZE)
         if food.kind == FOOD and not food.ended:
             node = food.last_node
             for _ in range(food.length):
                 out[end] = _spot(state, head, state[node + CELL])
+                gap = _squared_gap(state, head, state[node + CELL])
+                if gap < least:
+                    least, out[first], out[end] = gap, out[end], out[first]
                 end += 1
                 node = state[node + NEXT]
     return end
@@ -78,11 +87,9 @@ def _list_occupied(state: Words, head: int, out: Words, end: int) -> int:
         column = (x - columns // 2) % width
         for _ in range(columns):
             cell = row * width + column
-            if state[GRID + cell] > 0:
-                right, down = offset(state, head, cell)
-                if right * right + down * down < vision * vision:
-                    out[end] = _spot(state, head, cell)
-                    end += 1
+            if state[GRID + cell] > 0 and _squared_gap(state, head, cell) < vision * vision:
+                out[end] = _spot(state, head, cell)
+                end += 1
             column = column + 1 if column + 1 < width else 0
         row = row + 1 if row + 1 < height else 0
     return end
