@@ -64,7 +64,10 @@ def flatten(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         name = prefix + str(key).strip().lower().replace("-", "_")
         if dataclasses.is_dataclass(value):
             value = {setting.name: setting.value for setting in describe(value)}
-        flat |= flatten(value, name + ".") if isinstance(value, Mapping) else {name: value}
+        more = flatten(value, name + ".") if isinstance(value, Mapping) else {name: value}
+        if twice := flat.keys() & more.keys():
+            raise InputError(f"{min(twice)} is given twice: keep one.")
+        flat |= more
     return flat
 
 

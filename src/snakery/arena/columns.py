@@ -57,4 +57,4 @@ def _within(value: float, interval: Interval | None, digits: int) -> str:
 def _ends(player: PlayerResult) -> str:
     """Every death, which with respawning can be many a game, and how the other games ended."""
     counts = sorted((player.ends | player.deaths).items(), key=lambda item: -item[1])
-    return ", ".join(f"{cause}\N{NO-BREAK SPACE}{count}" for cause, count in counts)
+    return ", ".join(f"{cause} {count}" for cause, count in counts)

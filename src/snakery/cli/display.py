@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
 
-from snakery.arena.columns import caption, columns
+from snakery.arena.columns import Column, caption, columns
 from snakery.arena.results import FaultReport, Results
 from snakery.text import printable
 
@@ -51,22 +51,33 @@ def progress_bar(total: int, shown: bool = True) -> Iterator[Callable[[int], Non
 
 def show_leaderboard(results: Results) -> None:
     out, shown = console(), columns(results)
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-    for column in shown:
-        justify = "right" if column.numeric else "left"
-        table.add_column(column.title, justify=justify, no_wrap=column.numeric, overflow="fold")  # type: ignore[arg-type]
-    for player in results.players:
-        style = "red" if player.faults else None
-        table.add_row(*(column.text(player).replace("\xa0", " ") for column in shown), style=style)
     games = f"{results.games:,} game{'s' * (results.games != 1)}"
     out.print(f"{results.game}: {games} each, seed {results.seed}, {results.seconds:.1f} s\n")
-    out.print(table)
+    table = _table(results, shown)
+    if out.measure(table, options=out.options.update_width(PIPE_WIDTH)).maximum <= out.width:
+        out.print(table)
+    else:
+        *figures, ends = shown
+        out.print(_table(results, figures), "", _table(results, [shown[1], ends]))
     out.print("\n" + caption(results), style="dim")
     for player in results.players:
         if player.faults:
             out.print(f"\n{player.name}", style="bold red")
             for fault in player.faults:
                 show_fault(out, fault, player.games)
+
+
+def _table(results: Results, shown: list[Column]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for column in shown:
+        if column.numeric:
+            table.add_column(column.title, justify="right", no_wrap=True)
+        else:
+            table.add_column(column.title, overflow="fold")
+    for player in results.players:
+        cells = (column.text(player) for column in shown)
+        table.add_row(*cells, style="red" if player.faults else None)
+    return table
 
 
 def show_fault(out: Console, fault: FaultReport, games: int) -> None:

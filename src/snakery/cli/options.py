@@ -54,7 +54,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         text = read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")
         # A person who writes True means true.
         text = re.sub(r"(?im)(=\s*)(true|false)(?=\s*(#|,|}|$))", lambda m: m[0].lower(), text)
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        return tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " "))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -100,7 +100,10 @@ class Finder:
                 if len(entries) > 1:
                     return entries
                 del self.notes[known_notes:]
-                return [self._entrant(*((folder, name) if generic else (only, _stem(only))), depth)]
+                # A class of one has its bot one level down. Any deeper, this is a project.
+                if generic or not (is_zip(only) or any(map(_is_bot, _children(only)))):
+                    return [self._entrant(folder, name, depth)]
+                return [self._entrant(only, _stem(only), depth)]
         return self._class(children, loose, holders, depth)
 
     def _class(
@@ -195,7 +198,7 @@ def _preference(candidate: tuple[Path, Path]) -> tuple[bool, bool, int, bool, st
 
 
 def _is_bot(file: Path) -> bool:
-    if not PYTHON_FILE.fullmatch(file.name) or file.name.startswith("test_"):
+    if not PYTHON_FILE.fullmatch(file.name) or file.name.startswith("test_") or file.is_dir():
         return False
     if SUBMISSION.fullmatch(file.name):
         return True

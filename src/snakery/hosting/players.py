@@ -95,21 +95,23 @@ class ObjectPlayer(Player):
 def gather(specs: Sequence[Any], family: str, finder: Finder) -> list[Player]:
     """The players that agent names, paths and Python objects stand for, in order of name."""
     players: list[Player] = []
-    entered: set[Path] = set()
+    found: list[list[Entry]] = []
     for spec in specs:
         if isinstance(spec, str) and _names_agent(spec):
             players.append(_built_in(spec, family))
         elif isinstance(spec, str | os.PathLike):
-            entries = finder.find(Path(spec).expanduser())
-            for entry in entries:
-                # Naming one bot twice asks for two copies. Overlapping folders do not.
-                if entry.file in entered and len(entries) > 1:
-                    finder.notes.append(f"{entry.name}: found twice, entered once.")
-                else:
-                    players.append(FilePlayer(entry.name, entry, finder.workspace))
-            entered.update(entry.file for entry in entries)
+            found.append(finder.find(Path(spec).expanduser()))
         else:
             players.append(_from_python(spec, family))
+    # Naming one bot twice asks for two copies. Folders that overlap do not.
+    entered: set[Path] = set()
+    for entries in sorted(found, key=len):
+        for entry in entries:
+            if entry.file in entered and len(entries) > 1:
+                finder.notes.append(f"{entry.name}: found twice, entered once.")
+            else:
+                players.append(FilePlayer(entry.name, entry, finder.workspace))
+            entered.add(entry.file)
     return name_apart(players)
 
 

@@ -109,9 +109,9 @@ class World:
         board = self._sync()
         board.ticks = self.steps
         playing = [snek for snek in self._sneks if not snek.ended and snek._row["length"]]
-        for snek in playing:
-            snek._seat.ask()
         for snek in reversed(playing):
+            snek._seat.ask()
+        for snek in playing:
             snek._answer = snek._seat.answer()
         codes = {entity._index: entity._action_code() for entity in self._steering}
         actions = np.full(board.seats, MAINTAIN, np.int32)

@@ -1,0 +1,103 @@
+"""The guards, tried only on files, listeners and processes that these tests set up."""
+
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import bot, write
+
+import snakery
+from snakery.worker.confine import missing_guards
+
+pytestmark = pytest.mark.skipif(bool(missing_guards()), reason="needs Landlock and libseccomp")
+
+IMPORTS = "import os, resource, signal, socket, subprocess, sys, tempfile"
+
+
+def attempt(folder, *lines, games=1):
+    write(folder, {"class/ada/submission.py": bot(*lines, "return 'up'", top=IMPORTS)})
+    return snakery.run("sneks", folder / "class" / "ada", games=games, jobs=1, turn_limit=1)
+
+
+def is_refused(folder, *lines):
+    return [fault.kind for fault in attempt(folder, *lines).players[0].faults] == ["forbidden"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "open('../bob/submission.py')",
+        "open('link')",
+        "os.listdir('..')",
+        "open('../../marks.txt', 'a')",
+        "open('notes.txt', 'w')",
+        "os.remove('submission.py')",
+        "os.truncate('../../marks.txt', 0)",
+        "os.chmod('../../marks.txt', 0o777)",
+        "os.utime('../../marks.txt', (0, 0))",
+        "os.fork()",
+        "subprocess.run([sys.executable, '-c', ''])",
+    ],
+)
+def test_files_and_processes_are_out_of_reach(tmp_path, line):
+    write(tmp_path, {"class/bob/submission.py": bot(), "marks.txt": "A", "class/ada/a.txt": ""})
+    (tmp_path / "class/ada/link").symlink_to(tmp_path / "marks.txt")
+    before = (tmp_path / "marks.txt").stat()
+    assert is_refused(tmp_path, line)
+    assert (tmp_path / "marks.txt").stat() == before
+
+
+@pytest.mark.parametrize(
+    ("family", "kind"),
+    [("AF_INET", "SOCK_STREAM"), ("AF_INET", "SOCK_DGRAM"), ("AF_UNIX", "SOCK_STREAM")],
+)
+def test_there_is_no_network(tmp_path, family, kind):
+    with socket.socket(getattr(socket, family), getattr(socket, kind)) as listener:
+        listener.bind(str(tmp_path / "s") if family == "AF_UNIX" else ("127.0.0.1", 0))
+        if kind == "SOCK_STREAM":
+            listener.listen()
+        opened = f"s = socket.socket(socket.{family}, socket.{kind})"
+        assert is_refused(
+            tmp_path, opened, f"s.connect({listener.getsockname()!r})", "s.send(b'x')"
+        )
+
+
+def test_other_processes_cannot_be_signalled_or_read(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as other:
+        assert is_refused(tmp_path, f"os.kill({other.pid}, signal.SIGKILL)")
+        assert is_refused(tmp_path, f"open('/proc/{other.pid}/environ')")
+        other.communicate(b"\n")
+    assert other.returncode == 0
+
+
+def test_the_memory_cap_cannot_be_lifted(tmp_path):
+    results = attempt(tmp_path, "resource.setrlimit(resource.RLIMIT_DATA, (-1, -1))")
+    assert "not allowed" in results.players[0].faults[0].message
+
+
+def test_the_environment_is_clean(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEACHERS_TOKEN", "hunter2")
+    printed = attempt(tmp_path, "print(dict(os.environ))").output["ada"]
+    assert "HOME" in printed and "hunter2" not in printed
+
+
+def test_scratch_is_private_to_one_game(tmp_path):
+    lines = ["folder = tempfile.gettempdir()", "assert not os.listdir(folder)"]
+    results = attempt(
+        tmp_path, *lines, "open(folder + '/a', 'w').write('a')", "print(folder)", games=2
+    )
+    assert results.players[0].faults == []
+    assert [Path(folder).exists() for folder in results.output["ada"].split()] == [False, False]
+
+
+def test_a_loose_file_reads_its_helper_but_not_its_neighbour(tmp_path):
+    files = {
+        "ada.py": bot("return helper.MOVE", top="import helper"),
+        "helper.py": "MOVE = open('move.txt').read()",
+        "move.txt": "up",
+        "bob.py": bot("open('ada.py')"),
+    }
+    ada, bob = snakery.run("sneks", write(tmp_path, files), games=1, turn_limit=2).players
+    assert (ada.faults, bob.faults[0].kind) == ([], "forbidden")

@@ -1,0 +1,14 @@
+import hypothesis
+import pytest
+
+from snakery.rules.sneks.config import in_force
+
+hypothesis.settings.register_profile("snakery", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("snakery")
+
+
+@pytest.fixture(autouse=True)
+def no_config_left_over():
+    yield
+    in_force.last_built = None
+    in_force.update()

@@ -1,0 +1,60 @@
+"""What tests share: running the command, and writing bots."""
+
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import msgspec
+
+ROOT = Path(__file__).parents[1]
+CLASS = ROOT / "examples" / "class"
+SNAKERY = [sys.executable, "-m", "snakery"]
+
+ROOMIEST = "return max(Direction, key=self.look)"
+FIRST_LINE = 7
+"""Where `bot` puts the first line of the method, if there is at most one line on top."""
+
+
+def command(*arguments, **options):
+    line = [*SNAKERY, *map(str, arguments)]
+    return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300, **options)
+
+
+def bot(*lines, top="", name="CustomSnek"):
+    """The source of a Sneks bot whose method has these lines."""
+    method = textwrap.indent("\n".join(lines or [ROOMIEST]), " " * 8)
+    return (
+        f"{top}\n"
+        "from sneks.engine.core.direction import Action, Direction\n"
+        "from sneks.engine.core.snek import Cell, Snek\n"
+        f"class {name}(Snek):\n"
+        "    turn = 0\n"
+        "    def get_next_action(self):\n"
+        f"{method}\n"
+    )
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def by_name(results):
+    return {player.name: player for player in results.players}
+
+
+def plain(results):
+    return msgspec.to_builtins(results.players)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (met := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+    return met
