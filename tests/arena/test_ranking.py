@@ -110,6 +110,25 @@ def test_checking_after_every_round_keeps_the_risk():
     assert sum(ever_settles(rng, sequential=False) for _ in range(100)) > 15
 
 
+@pytest.mark.parametrize("rounds", [3, 6, 10, 20])
+@pytest.mark.parametrize("players", [2, 10])
+def test_equal_players_are_seldom_told_apart_even_on_coarse_scores(players, rounds):
+    rng, mistakes = np.random.default_rng(1), 0
+    for _ in range(500):
+        evidence = Evidence(players, sequential=False)
+        for _ in range(rounds):
+            evidence.add_round(rng.permutation(np.arange(players) % 2).tolist())
+        mistakes += evidence.better().any()
+    assert mistakes <= 0.07 * 500
+
+
+def test_a_plain_gap_is_seen_in_a_large_field():
+    rng, evidence = np.random.default_rng(2), Evidence(200, sequential=False)
+    for _ in range(20):
+        evidence.add_round((np.arange(200) // 100 + rng.normal(0, 0.2, 200)).tolist())
+    assert evidence.better()[100:, :100].all()
+
+
 def test_rating_intervals_cover_the_truth():
     rng, strengths, covered = np.random.default_rng(0), np.linspace(-1, 1, 5), []
     for _ in range(40):

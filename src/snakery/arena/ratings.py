@@ -5,6 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from snakery.arena.evidence import t_quantile
+
 CENTRE = 1000
 POINTS = 400 / math.log(10)
 BLOCKS = 10
@@ -46,13 +48,6 @@ class HeadToHead:
             (round(rating, 1), (round(rating - margin, 1), round(rating + margin, 1)))
             for rating, margin in zip(ratings.tolist(), margins.tolist(), strict=True)
         ]
-
-
-def t_quantile(samples: int) -> float:
-    """The half-width of a 95% interval, in standard errors."""
-    from scipy.special import stdtrit
-
-    return float(stdtrit(samples - 1, 0.975))
 
 
 def _with_prior(counts: NDArray[np.float64], times: int = 1) -> NDArray[np.float64]:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from snakery.arena.evidence import Evidence
-from snakery.arena.ratings import HeadToHead, t_quantile
+from snakery.arena.evidence import Evidence, t_quantile
+from snakery.arena.ratings import HeadToHead
 from snakery.arena.referee import Fixture
 from snakery.arena.results import FaultReport, Interval, PlayerResult
 from snakery.arena.schedule import Match
@@ -122,15 +122,17 @@ class Tally:
             self.ranking(),
         )
         tied = (~(better | better.T)).tolist()
+        # Widened where need be, so that nobody's range reads better than that of one ranked above.
+        best = np.minimum.accumulate(1 + better.sum(axis=0)[ranking][::-1])[::-1]
+        worst = np.maximum.accumulate(len(ranking) - better.sum(axis=1)[ranking])
         results = []
-        for player in ranking:
+        for rank, player in enumerate(ranking):
             record = self.records[player]
             rating, rating_interval = ratings[player] if ratings else (None, None)
-            above, below = int(better[:, player].sum()), int(better[player].sum())
             results.append(
                 PlayerResult(
                     name=self.names[player],
-                    places=(1 + above, len(ranking) - below),
+                    places=(int(best[rank]), int(worst[rank])),
                     tied_with=[self.names[o] for o in ranking if tied[player][o] and o != player],
                     games=record.games,
                     wins=record.wins,

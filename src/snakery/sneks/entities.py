@@ -140,6 +140,11 @@ class Entity(ABC):
             raise InputError(f"{self.name} is in no world: call world.register(entity) first.")
         return self._board
 
+    def _claims(self) -> Iterable[Cell]:
+        """Its cells and those that it swept in this tick. A rigid shape claims each only once."""
+        cells = self._seated_board().cells(self._index, with_swept=True)
+        return () if self._kind == FOOD else set(cells) if self._kind == STATIC else cells
+
     def _action_code(self) -> int:
         return MAINTAIN
 

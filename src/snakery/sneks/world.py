@@ -125,10 +125,7 @@ class World:
         board = self._sync()
         rules.settle_all(board.state)
         if hooked := self._hooked["after_step"]:
-            counts = (board.grid + CLAIM - 1) // CLAIM
-            claims = Counter(
-                dict(zip(board.where(counts), counts[counts > 0].tolist(), strict=True))
-            )
+            claims = Counter(cell for entity in self._seated for cell in entity._claims())
             for entity in list(hooked):
                 entity.after_step(occupied=claims)
         rules.clear_trails(board.state)
