@@ -89,13 +89,11 @@ def scaling():
             cell = neighbour(game.state, cell, moves[-1])
         row("`classic`", f"{side} x {side}", f"{length:,}", f"{tick_nanoseconds(game, moves):.0f}")
     for side, length in [(100, 1), (1000, 1), (1000, 900)]:
-        world = {"rows": side, "columns": side}
-        game = snakery.make("toroidal", SEED, world=world, turn_limit=10**6)
-        game.follow(np.zeros(length - 1, np.int32))
-        ticks = tick_nanoseconds(game, [0] * 90)
-        row(
-            "`toroidal`, one snek", f"{side} x {side}", f"{length} to {length + 90}", f"{ticks:.0f}"
-        )
+        world = {"rows": side, "columns": side, "food_count": 0}
+        game = snakery.make("sneks", SEED, world=world, turn_limit=10**6)
+        game._entities["size"] = length
+        ticks = tick_nanoseconds(game, [0] * 500_000)
+        row("`sneks`, one snek", f"{side} x {side}", length, f"{ticks:.0f}")
 
     table("Through the API, a second", "Small", "Ten times the cells")
     for label, rate in {

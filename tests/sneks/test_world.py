@@ -78,6 +78,14 @@ def test_meetings(pair, crashed):
     assert [one.count_ended for one in sneks] == crashed
 
 
+def test_a_snek_hits_its_own_body_but_not_its_own_trail():
+    loop = [(5, 5), (5, 4), (6, 4), (7, 4), (7, 5), (8, 5)]
+    for body, crashed in [(loop, False), ([*loop, (9, 5)], True)]:
+        looper = snek((2, 0), *body)
+        play(looper)
+        assert looper.ended == crashed
+
+
 def test_the_head_travels_cell_by_cell_and_wraps():
     traveller = snek((2, 1), (10, 11))
     traveller.size = 4

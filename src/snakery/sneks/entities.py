@@ -141,9 +141,12 @@ class Entity(ABC):
         return self._board
 
     def _claims(self) -> Iterable[Cell]:
-        """Its cells and those that it swept in this tick. A rigid shape claims each only once."""
-        cells = self._seated_board().cells(self._index, with_swept=True)
-        return () if self._kind == FOOD else set(cells) if self._kind == STATIC else cells
+        """Its cells, and once each those others that it swept through in this tick."""
+        cells, length = (
+            self._seated_board().cells(self._index, with_swept=True),
+            self._row["length"],
+        )
+        return () if self._kind == FOOD else [*cells[:length], *{*cells} - {*cells[:length]}]
 
     def _action_code(self) -> int:
         return MAINTAIN

@@ -116,7 +116,7 @@ def land(state: Words, snek: Any, index: int) -> None:
             side, left_x, left_y = next_stride(left_x, left_y)
             cell = neighbour(state, cell, side)
         if stride or snek.travelled < 2:
-            if claims(state, cell) > 1:
+            if claims(state, cell) > 1 and is_contested(state, snek, cell):
                 snek.crashed, snek.crash_cell = True, cell
                 snek.crashes += 1
                 stop(snek, blame(state, cell, index))
@@ -124,6 +124,18 @@ def land(state: Words, snek: Any, index: int) -> None:
             meals += has_food(state, cell)
     snek.size += meals
     log_tick(snek)
+
+
+@kernel
+def is_contested(state: Words, snek: Any, cell: int) -> bool:
+    """Whether a cell is claimed twice, given that a snek cannot run into its own trail."""
+    in_trail, in_body, node = 0, False, snek.last_node
+    for place in range(snek.swept + snek.length if snek.swept else 0):
+        if state[node + CELL] == cell:
+            in_trail += place < snek.swept
+            in_body = place >= snek.swept
+        node = state[node + NEXT]
+    return bool(claims(state, cell) - in_trail + (in_trail > 0 and not in_body) > 1)
 
 
 @kernel
