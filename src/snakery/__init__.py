@@ -26,5 +26,6 @@ __getattr__ = lazy_names(
         "snakery.games": ["make"],
         "snakery.games.batch": ["Batch"],
         "snakery.replay": ["Replay"],
+        "snakery.sneks": ["sneks"],
     }
 )

@@ -12,12 +12,13 @@ def load(reference: str) -> Any:
 
 
 def lazy_names(modules: dict[str, list[str]]) -> Callable[[str], Any]:
-    """A module `__getattr__` that imports each name from its home on first use."""
+    """A module `__getattr__` that imports each name on first use, from or as its home."""
     homes = {name: module for module, names in modules.items() for name in names}
 
     def find(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"Snakery has no {name!r} here; there are {', '.join(homes)}")
-        return load(f"{homes[name]}:{name}")
+        home = import_module(homes[name])
+        return home if homes[name].endswith(f".{name}") else getattr(home, name)
 
     return find

@@ -25,6 +25,9 @@ SECOND_TICK = "self.turn += 1\nif self.turn == 2: "
 SOUND = {
     "plain/submission.py": bot(),
     "Zoë 李 (late)/submission.py": "\ufeff" + bot().replace("\n", "\r\n"),
+    "copier/submission.py": bot(
+        "return max(Direction, key=copy.deepcopy(self).look)", top="import copy"
+    ),
     "word/submission.py": bot("return 'up'"),
     "chatty/submission.py": bot("print('thinking ' * 500)", ROOMIEST),
     "mutates/submission.py": bot(

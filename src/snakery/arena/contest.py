@@ -27,6 +27,8 @@ from snakery.text import printable
 from snakery.worker.confine import missing_guards
 
 MAX_PLAYERS = 1000
+MAX_WORKERS = 400
+"""At once, unless --jobs asks for more, so that many cores do not run out of memory."""
 SPARRING_PARTNERS = ["floodfill", "greedy", "random"]
 
 Progress = Callable[[int], object]
@@ -158,7 +160,8 @@ class Contest(ExitStack):
         bots_here = any(player.in_process for player in self.players)
         if self.plan.debug or (not crew.FORKS and (bots_here or self.venue.in_process)):
             return 1
-        return min(matches, self.plan.jobs or (1 if bots_here else crew.usable_cores()))
+        most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
+        return min(matches, self.plan.jobs or (1 if bots_here else min(most, crew.usable_cores())))
 
     def _is_clear(self, tally: Tally) -> bool:
         return self.plan.until_clear and tally.evidence.settled(self.plan.top)

@@ -61,6 +61,7 @@ class SnekSession:
         self.instance = new_bot()
         self._new_bot, self._fetch = new_bot, fetch
         self._life: int | None = None
+        self._eyes = lambda part: self._see(part)  # a bot's deepcopy would follow a bound method
         self._cells = atlas()
         self._head = self._cells.at(0, 0)
 
@@ -77,7 +78,7 @@ class SnekSession:
         senses = self.instance.__dict__
         for name in ("body", "food", "occupied"):
             senses.pop(name, None)
-        senses["_snakery_eyes"], senses["head"] = self._see, self._head
+        senses["_snakery_eyes"], senses["head"] = self._eyes, self._head
         senses["bearing"] = _bearing(message[2], message[3])
         answer = self.instance.get_next_action()
         if isinstance(answer, str) and answer in ACTION_CODES:

@@ -215,7 +215,7 @@ def _children(folder: Path) -> list[Path]:
         child
         for child in sorted(folder.iterdir())
         if not is_clutter(child.name)
-        and not any((child / sign).exists() for sign in ("pyvenv.cfg", RESULTS_DATABASE))
+        and not any(os.access(child / sign, os.F_OK) for sign in ("pyvenv.cfg", RESULTS_DATABASE))
     ]
 
 

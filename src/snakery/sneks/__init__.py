@@ -93,8 +93,13 @@ __getattr__ = lazy_names(
         ],
         "snakery.sneks.handles": ["BearingManager"],
         "snakery.sneks.modes": ["Classic", "Space", "Toroidal"],
-        "snakery.sneks.registrar": ["Submission", "get_submission_classes", "get_submissions"],
-        "snakery.sneks.runner": ["run"],
+        "snakery.sneks.registrar": [
+            "Submission",
+            "get_submission_classes",
+            "get_submissions",
+            "registrar",
+        ],
+        "snakery.sneks.runner": ["run", "runner"],
         "snakery.sneks.snek_entity": ["SnekEntity"],
         "snakery.sneks.world": ["World"],
     }

@@ -130,10 +130,10 @@ def land(state: Words, snek: Any, index: int) -> None:
 def is_contested(state: Words, snek: Any, cell: int) -> bool:
     """Whether a cell is claimed twice, given that a snek cannot run into its own trail."""
     in_trail, in_body, node = 0, False, snek.last_node
-    for place in range(snek.swept + snek.length if snek.swept else 0):
+    for age in range(snek.swept + snek.length if snek.swept else 0):
         if state[node + CELL] == cell:
-            in_trail += place < snek.swept
-            in_body = place >= snek.swept
+            in_trail += age < snek.swept
+            in_body = age >= snek.swept
         node = state[node + NEXT]
     return bool(claims(state, cell) - in_trail + (in_trail > 0 and not in_body) > 1)
 
