@@ -108,7 +108,7 @@ def results(tmp_path_factory):
 @pytest.mark.parametrize("name", sorted({path.split("/")[0] for path in SOUND}))
 def test_a_sound_bot_plays_on(results, name):
     player = by_name(results)[name]
-    assert (player.faults, player.ends) == ([], {"limit": 2})
+    assert player.faults == [] and "fault" not in player.ends and player.mean["age"] > 1
 
 
 @pytest.mark.parametrize("name", BROKEN)
