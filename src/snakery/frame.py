@@ -4,7 +4,7 @@ A cell is `y * width + x`, counted from the top left in every game.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -12,9 +12,12 @@ from msgspec.structs import replace
 Shade = Annotated[int, Meta(ge=0, le=255)]
 Color = tuple[Shade, Shade, Shade]
 
+MARKS = {"food": "@", "bonus": "$", "obstacle": "#", "hazard": "!"}
+"""How each kind of figure but a snake is written as text."""
+
 
 class Figure(Struct, frozen=True, omit_defaults=True):
-    kind: Literal["snake", "food", "obstacle"]
+    kind: Literal["snake", "food", "bonus", "obstacle", "hazard"]
     name: str
     color: Color
     cells: tuple[int, ...]
@@ -28,27 +31,16 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     """The cell where it crashed in this tick, which it may already have respawned from."""
     sight: int | None = None
     """It sees cells nearer than this; None if it sees all."""
+    thickness: Annotated[int, Meta(ge=1, le=64)] = 1
+    """Each of its cells is the top left of a square of this side."""
 
 
-class Frame(Struct, frozen=True):
-    tick: int
-    width: int
-    height: int
-    wrap: bool
-    figures: tuple[Figure, ...]
-    """Each figure keeps its place from tick to tick."""
+class Gauge(NamedTuple):
+    """A reading to show beside the score, such as a hunger clock."""
 
-    def __str__(self) -> str:
-        """Snakes as letters with a capital head, `@` for food and `#` for obstacles."""
-        marks = ["."] * (self.width * self.height)
-        for index, figure in reversed(list(enumerate(self.figures))):
-            mark = {"food": "@", "obstacle": "#"}.get(figure.kind, chr(ord("a") + index % 26))
-            for cell in figure.cells:
-                marks[cell] = mark
-            for head in figure.cells[:1]:
-                marks[head] = mark.upper()
-        rows = range(0, len(marks), self.width)
-        return "\n".join(" ".join(marks[row : row + self.width]) for row in rows)
+    name: str
+    value: float
+    maximum: float | None = None
 
 
 class Reasoning(Struct, frozen=True, omit_defaults=True):
@@ -59,6 +51,51 @@ class Reasoning(Struct, frozen=True, omit_defaults=True):
     values: dict[int, float] = {}
     """What it thinks each `Move` is worth."""
     mode: str = ""
+
+
+Thoughts = dict[int, Reasoning]
+"""By the place of the snake among the figures."""
+
+
+class Frame(Struct, frozen=True):
+    tick: int
+    width: int
+    height: int
+    wrap: bool
+    figures: tuple[Figure, ...]
+    """Each figure keeps its place from tick to tick. The seats' snakes come first."""
+    gauges: tuple[Gauge, ...] = ()
+    thoughts: Thoughts = {}
+    """What lies behind the moves that agents are about to make from here."""
+
+    def covered(self, cells: tuple[int, ...], thickness: int) -> tuple[int, ...]:
+        """Every cell under the squares that are anchored at `cells`."""
+        if thickness == 1:
+            return cells
+        width, height, span = self.width, self.height, range(thickness)
+        spots = ((c % width + x, c // width + y) for c in cells for y in span for x in span)
+        return tuple(
+            y % height * width + x % width
+            for x, y in spots
+            if self.wrap or (x < width and y < height)
+        )
+
+    def __str__(self) -> str:
+        """Snakes as letters with a capital head, and the rest as their MARKS."""
+        marks = ["."] * (self.width * self.height)
+        for index, figure in reversed(list(enumerate(self.figures))):
+            mark = MARKS.get(figure.kind, chr(ord("a") + index % 26))
+            for cell in self.covered(figure.cells, figure.thickness):
+                marks[cell] = mark
+            for head in self.covered(figure.cells[:1], figure.thickness):
+                marks[head] = mark.upper()
+        rows = range(0, len(marks), self.width)
+        return "\n".join(" ".join(marks[row : row + self.width]) for row in rows)
+
+
+def carried_on(thoughts: Thoughts) -> Thoughts:
+    """A tick later, if every agent keeps to its plan. Only other thoughts need to be stored."""
+    return {index: replace(plan, path=plan.path[1:]) for index, plan in thoughts.items()}
 
 
 class Change(Struct, frozen=True, array_like=True):
@@ -76,6 +113,7 @@ class Delta(Struct, frozen=True, array_like=True):
     tick: int
     figures: int
     changes: tuple[Change, ...]
+    gauges: tuple[Gauge, ...] = ()
 
 
 def difference(before: tuple[Figure, ...], frame: Frame) -> Delta:
@@ -88,7 +126,7 @@ def difference(before: tuple[Figure, ...], frame: Frame) -> Delta:
         if new[fresh:] != old[: len(new) - fresh]:
             fresh = len(new)
         changes.append(Change(index, replace(figure, cells=new[:fresh]), len(new) - fresh))
-    return Delta(frame.tick, len(frame.figures), tuple(changes))
+    return Delta(frame.tick, len(frame.figures), tuple(changes), frame.gauges)
 
 
 def unfold(empty: Frame, deltas: Iterable[Delta]) -> Iterator[Frame]:
@@ -99,4 +137,4 @@ def unfold(empty: Frame, deltas: Iterable[Delta]) -> Iterator[Frame]:
             kept = figures[change.index].cells[: change.kept] if change.kept else ()
             figures[change.index] = replace(change.figure, cells=change.figure.cells + kept)
         shown = tuple(figures[index] for index in range(delta.figures))
-        yield replace(empty, tick=delta.tick, figures=shown)
+        yield replace(empty, tick=delta.tick, figures=shown, gauges=delta.gauges)

@@ -4,17 +4,18 @@ import os
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from snakery import files
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
-from snakery.frame import Delta, Figure, Frame, difference, unfold
+from snakery.frame import Delta, Figure, Frame, Thoughts, carried_on, difference, unfold
 from snakery.games import rule_set
 from snakery.games.standing import Standing
 from snakery.settings import values
@@ -39,7 +40,9 @@ class Film(Struct, frozen=True):
     deltas: list[Delta]
 
 
-class Replay(Struct, frozen=True, kw_only=True):
+class Summary(Struct, frozen=True, kw_only=True):
+    """Who played what, and how it went. It loads without the game itself."""
+
     game: str
     rules_version: int
     settings: dict[str, Any]
@@ -49,18 +52,13 @@ class Replay(Struct, frozen=True, kw_only=True):
     standings: list[Standing]
     faults: list[str | None]
     ticks: int
-    moves: bytes = b""
-    """One code for each seat in each tick."""
-    checksums: list[int]
-    """Of the position every CHECKSUM_TICKS ticks, and at the end."""
-    film: Film | None = None
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Replay":
+    def load(cls, path: str | os.PathLike[str]) -> Self:
         return cls.from_bytes(files.read_bytes(Path(path), MAX_BYTES), str(path))
 
     @classmethod
-    def from_bytes(cls, content: bytes, name: str = "This file") -> "Replay":
+    def from_bytes(cls, content: bytes, name: str = "This file") -> Self:
         if not content.startswith(MAGIC):
             raise InputError(f"{name} is not a Snakery replay.")
         version, packed = int.from_bytes(content[len(MAGIC) :][:1]), content[len(MAGIC) + 1 :]
@@ -79,6 +77,21 @@ class Replay(Struct, frozen=True, kw_only=True):
             raise InputError(f"{name} is damaged ({error}): get a new copy.") from None
         return replay
 
+    def _check_shape(self) -> None:
+        given_or_drawn(self.seed)
+        if not len(self.players) == len(self.standings) == len(self.faults) > 0:
+            raise ValueError("its players and results do not match")
+
+
+class Replay(Summary, frozen=True, kw_only=True):
+    moves: bytes = b""
+    """One code for each seat in each tick."""
+    checksums: list[int]
+    """Of the position every CHECKSUM_TICKS ticks, and at the end."""
+    film: Film | None = None
+    thoughts: dict[int, Thoughts] = {}
+    """By tick, where they are not those of the tick before, `carried_on`."""
+
     def to_bytes(self) -> bytes:
         return MAGIC + bytes([FORMAT_VERSION]) + zlib.compress(msgspec.msgpack.encode(self))
 
@@ -91,8 +104,11 @@ class Replay(Struct, frozen=True, kw_only=True):
             yield from unfold(
                 Frame(0, self.film.width, self.film.height, True, ()), self.film.deltas
             )
-        else:
-            yield from (game.frame(self.players) for game in self._simulate(stride=1))
+            return
+        thoughts: Thoughts = {}
+        for game in self._simulate(stride=1):
+            thoughts = self.thoughts.get(game.ticks, carried_on(thoughts))
+            yield replace(game.frame(self.players), thoughts=thoughts)
 
     def verify(self) -> None:
         """Play the game again, and raise `Mismatch` unless it goes as recorded.
@@ -133,9 +149,7 @@ class Replay(Struct, frozen=True, kw_only=True):
             raise Mismatch("the last position is not the one recorded")
 
     def _check_shape(self) -> None:
-        given_or_drawn(self.seed)
-        if not len(self.players) == len(self.standings) == len(self.faults) > 0:
-            raise ValueError("its players and results do not match")
+        super()._check_shape()
         if self.film:
             _check_film(self.film)
 
@@ -147,6 +161,14 @@ class Tape:
         self._game = game
         self._moves = bytearray()
         self._checksums: list[int] = []
+        self._thoughts: dict[int, Thoughts] = {}
+        self._expected: Thoughts = {}
+
+    def note(self, thoughts: Thoughts) -> None:
+        """Keep the reasoning behind the next moves. Call it in every tick, or in none."""
+        if thoughts != self._expected:
+            self._thoughts[self._game.ticks] = thoughts
+        self._expected = carried_on(thoughts)
 
     def add(self, moves: Any) -> None:
         """Move codes, a seat at a time. They may span ticks, but no multiple of CHECKSUM_TICKS."""
@@ -169,6 +191,7 @@ class Tape:
             ticks=game.ticks,
             moves=bytes(self._moves),
             checksums=[*self._checksums, game.checksum()],
+            thoughts=self._thoughts,
         )
 
 
