@@ -13,8 +13,21 @@ if TYPE_CHECKING:
     from snakery.games import make
     from snakery.games.batch import Batch
     from snakery.replay import Replay
+    from snakery.views.export import record
 
-__all__ = ["Agent", "Batch", "Bot", "InputError", "Move", "Replay", "View", "agent", "make", "run"]
+__all__ = [
+    "Agent",
+    "Batch",
+    "Bot",
+    "InputError",
+    "Move",
+    "Replay",
+    "View",
+    "agent",
+    "make",
+    "record",
+    "run",
+]
 
 __getattr__ = lazy_names(
     {
@@ -27,5 +40,6 @@ __getattr__ = lazy_names(
         "snakery.games.batch": ["Batch"],
         "snakery.replay": ["Replay"],
         "snakery.sneks": ["sneks"],
+        "snakery.views.export": ["record"],
     }
 )

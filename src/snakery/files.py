@@ -20,6 +20,14 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
+def check_target(path: Path) -> None:
+    """Refuse a file that cannot be written, before the work of making its content."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file.")
+    if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: name a file in a folder that you can write to.")
+
+
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
     """A temporary name to write to. It replaces `path` only if the block succeeds."""

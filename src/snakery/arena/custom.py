@@ -1,5 +1,6 @@
 """The venue for a custom mode: a `World` subclass, from Python or from "file.py:WorldClass"."""
 
+import functools
 import hashlib
 import inspect
 import sys
@@ -19,6 +20,7 @@ from snakery.errors import InputError, unknown
 from snakery.games.sneks import standings_of
 from snakery.games.standing import Standing
 from snakery.hosting.seats import AgentSeat
+from snakery.hosting.ticks import Audience
 from snakery.replay import Camera
 from snakery.rules.sneks.config import Config, in_force, running
 from snakery.rules.sneks.step import RULES_VERSION
@@ -58,7 +60,9 @@ class CustomVenue(Venue):
             world.run()
             world._board.feed(0, 0)
 
-    def play(self, entrants: Sequence[Entrant], seed: int, record: bool) -> Played:
+    def play(
+        self, entrants: Sequence[Entrant], seed: int, record: bool, audience: Audience | None
+    ) -> Played:
         lineup = [stand_in(*entrant) for entrant in entrants]
         camera = Camera()
         with self._users_code(), seeded_random(seed):
@@ -68,6 +72,8 @@ class CustomVenue(Venue):
                 world.observers.append(lambda _: self._carry_on())
                 if record:
                     world.observers.append(lambda _: camera.add(world.frame()))
+                if audience:
+                    world.observers.append(functools.partial(_show, audience))
                 world.run()
                 standings, sneks = zip(*self._results(world, lineup), strict=True)
         replay = None
@@ -147,6 +153,11 @@ class CustomVenue(Venue):
 class _Idle(Agent):
     def move(self, game: Any, seat: int = 0) -> int:
         return MAINTAIN
+
+
+def _show(audience: Audience, world: World) -> None:
+    if not audience(world.frame()):
+        world.interrupt()
 
 
 def _subclasses(module: ModuleType, base: type) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from snakery.arena.venues import Entrant, Played, Venue
 from snakery.core.seeds import derive, seeded_random
 from snakery.hosting.limits import Limits
 from snakery.hosting.players import BuiltInPlayer, Player
+from snakery.hosting.ticks import Audience
 
 
 class Fixture(NamedTuple):
@@ -42,7 +43,7 @@ class Referee:
         agents = [player.kind.new(player.options, 0) for player in built_in]
         self.venue.rehearse(agents, seats + len(self._partners), len(agents) < len(everyone))
 
-    def play(self, fixture: Fixture) -> Played:
+    def play(self, fixture: Fixture, audience: Audience | None = None) -> Played:
         match, entrants = fixture.match, []
         seated = [*(self.players[index] for index in match.players), *self._partners]
         for seat, (player, phases) in enumerate(zip_longest(seated, fixture.probation)):
@@ -51,5 +52,5 @@ class Referee:
             take_seat = functools.partial(player.take_seat, seed=seed, limits=limits)
             entrants.append(Entrant(player.name, take_seat))
         with seeded_random(match.seed) if self._runs_bots_here else nullcontext():
-            outcomes, replay = self.venue.play(entrants, match.seed, self.record)
+            outcomes, replay = self.venue.play(entrants, match.seed, self.record, audience)
         return Played(outcomes[: len(match.players)], replay)

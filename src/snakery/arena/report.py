@@ -18,10 +18,23 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def publish(results: Results, store: Store) -> None:
     store.write(SUMMARY, json.dumps(results.to_dict(), indent=1).encode())
     store.write(TABLE, as_csv(results).encode("utf-8-sig"))  # the mark that Excel needs
-    store.write(REPORT, as_html(results).encode())
+    store.write(REPORT, as_html(results, highlights(store)).encode())
 
 
-def as_html(results: Results) -> str:
+def highlights(store: Store) -> dict[str, dict[str, str]]:
+    """For each player, the replays of its best game, its worst and its first fault."""
+    least: dict[str, dict[str, tuple[float, str]]] = {}
+    for replay, names, outcomes in store.replays():
+        for name, outcome in zip(names, outcomes, strict=True):
+            merit, kept = outcome.standing.merit, least.setdefault(name, {})
+            keys = {"best": -merit, "worst": merit} | ({"fault": 0} if outcome.fault else {})
+            for kind, key in keys.items():
+                if kind not in kept or key < kept[kind][0]:
+                    kept[kind] = key, replay
+    return {name: {kind: kept[kind][1] for kind in kept} for name, kept in least.items()}
+
+
+def as_html(results: Results, replays: dict[str, dict[str, str]]) -> str:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("snakery.arena", "."),
         autoescape=True,
@@ -36,6 +49,7 @@ def as_html(results: Results) -> str:
         columns=columns(results),
         caption=caption(results),
         fates=fates,
+        replays=replays,
         causes=sorted({cause for fate in fates for cause in fate}),
     )
 

@@ -99,6 +99,17 @@ class Store:
             ):
                 yield msgspec.json.decode(row, type=list[Outcome])
 
+    def replays(self) -> Iterator[tuple[str, list[str], list[Outcome]]]:
+        """Each game's replay, as a path from the folder, with its players and their outcomes."""
+        query = "SELECT replay, players, outcomes FROM matches ORDER BY round, number"
+        with self.guard():
+            for replay, names, row in self._database.execute(query):
+                yield (
+                    replay,
+                    msgspec.json.decode(names),
+                    msgspec.json.decode(row, type=list[Outcome]),
+                )
+
     def add(self, match: Match, names: Sequence[str], played: Played) -> None:
         label = f"{match.round + 1:05}-{match.table + 1:03}"
         if len(names) == 1:

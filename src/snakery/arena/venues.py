@@ -18,7 +18,7 @@ from snakery.games import RuleSet, rule_set
 from snakery.games.standing import Standing
 from snakery.hosting.feeds import feed_for
 from snakery.hosting.seats import Place, Seat
-from snakery.hosting.ticks import play_by_ticks
+from snakery.hosting.ticks import Audience, play_by_ticks, play_for
 from snakery.lazy import load
 from snakery.replay import CHECKSUM_TICKS, Tape
 from snakery.settings import flatten
@@ -67,7 +67,9 @@ class Venue(ABC):
         """Refuse what cannot be played, and load the compiled code that the matches need."""
 
     @abstractmethod
-    def play(self, entrants: Sequence[Entrant], seed: int, record: bool) -> Played: ...
+    def play(
+        self, entrants: Sequence[Entrant], seed: int, record: bool, audience: Audience | None
+    ) -> Played: ...
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -98,20 +100,23 @@ class StockVenue(Venue):
             feed_for(game)(0, 0)
             game.play_codes([FORFEIT] * seats)
 
-    def play(self, entrants: Sequence[Entrant], seed: int, record: bool) -> Played:
+    def play(
+        self, entrants: Sequence[Entrant], seed: int, record: bool, audience: Audience | None
+    ) -> Played:
         game = self._game(seed, len(entrants))
         tape, feed = Tape(game) if record else None, feed_for(game)
+        names = [entrant.name for entrant in entrants]
         with ExitStack() as stack:
             seats = []
             for index, entrant in enumerate(entrants):
                 seats.append(entrant.take_seat(Place(game, index, feed)))
                 stack.callback(seats[-1].close)
-            for moves in self._moves(game, seats, record):
+            shown = play_for(audience, game, seats, names, tape) if audience else None
+            for moves in shown or self._moves(game, seats, record):
                 self._carry_on()
                 if tape:
                     tape.add(moves)
         faults = [str(seat.fault) if seat.fault else None for seat in seats]
-        names = [entrant.name for entrant in entrants]
         replay = tape.replay(names, faults).to_bytes() if tape else None
         return Played(outcomes_of(game.standings(), seats), replay)
 

@@ -28,6 +28,8 @@ Debug = Annotated[
     bool,
     Option("--debug", help="Run bots in this process, with no clock or guards, for a debugger."),
 ]
+Speed = Annotated[float | None, Option(metavar="N", min=0.1, max=1e5, help="Ticks a second.")]
+Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last game as a replay.")]
 
 
 def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:

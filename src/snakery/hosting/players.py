@@ -98,7 +98,7 @@ def gather(specs: Sequence[Any], family: str, finder: Finder) -> list[Player]:
     found: list[list[Entry]] = []
     for spec in specs:
         if isinstance(spec, str) and _names_agent(spec):
-            players.append(_built_in(spec, family))
+            players.append(built_in(spec, family))
         elif isinstance(spec, str | os.PathLike):
             found.append(finder.find(Path(spec).expanduser()))
         else:
@@ -141,7 +141,7 @@ def _names_agent(spec: str) -> bool:
     raise unknown("agent or path", name, [*AGENTS, *(path.name for path in Path().iterdir())])
 
 
-def _built_in(spec: str, family: str) -> Player:
+def built_in(spec: str, family: str) -> BuiltInPlayer:
     kind, options = parse_spec(spec)
     if family not in kind.families:
         able = ", ".join(name for name, other in AGENTS.items() if family in other.families)

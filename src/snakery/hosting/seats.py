@@ -15,6 +15,7 @@ from snakery.bots.loading import PACKAGE, load_bot, search_path
 from snakery.bots.sessions import Message, Session, session_for
 from snakery.core.moves import FORFEIT
 from snakery.errors import InputError
+from snakery.frame import Reasoning
 from snakery.hosting.entries import Entry
 from snakery.hosting.feeds import Feed
 from snakery.rules.sneks.config import running
@@ -45,6 +46,10 @@ class Seat:
     def answer(self) -> int:
         return FORFEIT
 
+    def reasoning(self) -> Reasoning | None:
+        """Why it will give its next answer, if it can say."""
+        return None
+
     def close(self) -> None:
         pass
 
@@ -57,8 +62,15 @@ class AgentSeat(Seat):
     def __init__(self, place: Place, agent: Agent) -> None:
         super().__init__(place)
         self.agent = agent
+        self._decided: tuple[int, int] | None = None
+
+    def reasoning(self) -> Reasoning | None:
+        self._decided = self.game.ticks, self.answer()
+        return self.agent.reasoning(self.game)
 
     def answer(self) -> int:
+        if self._decided and self._decided[0] == self.game.ticks:
+            return self._decided[1]
         move = self.agent.move(self.game, self.index)
         if move not in self.game.move_codes:
             raise InputError(f"{type(self.agent).__name__}.move returned {move!r}, not a move.")

@@ -1,10 +1,17 @@
 """Playing a game a tick at a time, with any mix of seats."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from snakery.core.moves import UP
+from snakery.frame import Frame
 from snakery.games.base import Game
 from snakery.hosting.seats import Seat
+from snakery.replay import Tape
+
+Audience = Callable[[Frame], bool]
+"""Is shown each frame, and answers whether the game should go on."""
 
 
 def play_by_ticks(game: Game, seats: Sequence[Seat]) -> Iterator[list[int]]:
@@ -18,3 +25,18 @@ def play_by_ticks(game: Game, seats: Sequence[Seat]) -> Iterator[list[int]]:
             codes[seat.index] = seat.answer()
         game.play_codes(codes)
         yield codes
+
+
+def play_for(
+    audience: Audience, game: Game, seats: Sequence[Seat], names: Sequence[str], tape: Tape | None
+) -> Iterator[list[int]]:
+    """`play_by_ticks`, showing each position with the reasons for the moves to come."""
+    ticks = play_by_ticks(game, seats)
+    while True:
+        playing = () if game.done else game.playing()
+        thoughts = {index: why for index in playing if (why := seats[index].reasoning())}
+        if tape:
+            tape.note(thoughts)
+        if not audience(replace(game.frame(names), thoughts=thoughts)) or game.done:
+            return
+        yield next(ticks)

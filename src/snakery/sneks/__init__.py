@@ -32,8 +32,10 @@ from snakery.rules.sneks.scoring import Criteria, NormalizedScore, Score
 
 if TYPE_CHECKING:
     from snakery.sneks.entities import Asteroid, DynamicEntity, Entity, FoodEntity, StaticEntity
+    from snakery.sneks.graphics import Graphics
     from snakery.sneks.handles import BearingManager
     from snakery.sneks.modes import Classic, Space, Toroidal
+    from snakery.sneks.recorder import Recorder
     from snakery.sneks.registrar import Submission, get_submission_classes, get_submissions
     from snakery.sneks.runner import run
     from snakery.sneks.snek_entity import SnekEntity
@@ -56,8 +58,10 @@ __all__ = [
     "Entity",
     "EntityConfig",
     "FoodEntity",
+    "Graphics",
     "GraphicsConfig",
     "NormalizedScore",
+    "Recorder",
     "Score",
     "Snek",
     "SnekConfig",
@@ -91,8 +95,10 @@ __getattr__ = lazy_names(
             "FoodEntity",
             "StaticEntity",
         ],
+        "snakery.sneks.graphics": ["Graphics"],
         "snakery.sneks.handles": ["BearingManager"],
         "snakery.sneks.modes": ["Classic", "Space", "Toroidal"],
+        "snakery.sneks.recorder": ["Recorder"],
         "snakery.sneks.registrar": [
             "Submission",
             "get_submission_classes",

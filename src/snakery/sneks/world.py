@@ -23,6 +23,7 @@ from snakery.settings import check
 from snakery.sneks import registrar
 from snakery.sneks.board import Board
 from snakery.sneks.entities import DynamicEntity, Entity, FoodEntity
+from snakery.sneks.graphics import Graphics
 from snakery.sneks.snek_entity import SnekEntity
 from snakery.text import printable
 
@@ -61,6 +62,7 @@ class World:
         self.entities: list[Entity] = []
         self.observers: list[Callable[[World], object]] = []
         """Each is called when `run` has set the board up, and after each of its ticks."""
+        self.graphics = Graphics(config)
         self._board = Board(config, self.seed, self.growth)
         self._clear_rolls()
 
@@ -150,20 +152,28 @@ class World:
     @_in_its_config
     def run(self) -> None:
         """Load the entities, and play to the end."""
+        scripted = not (registrar.castings and registrar.castings[-1].submissions)
         try:
             self.load_entities()
+            if scripted:  # a contest neither opens windows nor writes pictures
+                self.graphics.start()
             self.start()
             while True:
                 for observer in self.observers:
                     observer(self)
+                if scripted and self.graphics.active:
+                    self.graphics.show(self.frame())
                 if not self.should_continue():
                     break
                 self.perform_step()
             self.end()
+            if scripted:
+                self.graphics.end()
         finally:
+            self.graphics.close()
             for snek in self._sneks:
                 snek._seat.close()
-        if not (registrar.castings and registrar.castings[-1].submissions):
+        if scripted:
             self._tell_of_bots()
 
     def score(self) -> list[NormalizedScore]:

@@ -84,15 +84,15 @@ class TailDecorationBehavior(IntFlag):
 class GraphicsConfig:
     display: bool = True
     headless: bool = False
-    cell_size: int = 8
-    padding: int = 1
-    step_delay: int = 40
+    cell_size: int = setting(8, "pixels; 0 fits the board to the picture", 0, 256)
+    padding: int = setting(1, "pixels between cells", 0, 64)
+    step_delay: int = setting(40, "milliseconds a tick", 0, 10**7)
     step_keypress_wait: bool = False
-    end_delay: int = 1000
+    end_delay: int = setting(1000, "milliseconds that the last frame stays", 0, 10**9)
     end_keypress_wait: bool = False
     record: bool = False
     record_prefix: str = "./output"
-    record_fps: int = 12
+    record_fps: int = setting(12, "frames a second", 1, 1000)
     colors: ColorConfig = field(default_factory=ColorConfig)
     tail_decoration: TailDecorationBehavior = TailDecorationBehavior.POSITION
     draw_stars: bool = False

@@ -1,0 +1,1 @@
+"""Ways to see a game. Views draw frames, and know no rules."""

@@ -1,0 +1,82 @@
+"""A replay as a video, a picture or a page."""
+
+import os
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from snakery import files
+from snakery.errors import InputError
+from snakery.extras import require
+from snakery.frame import Frame
+from snakery.replay import Replay
+from snakery.rules.sneks.config import GraphicsConfig
+from snakery.views.scene import Caption, title_of
+from snakery.views.style import style_of
+
+if TYPE_CHECKING:
+    from snakery.views.sdl import pygame
+
+EXTRAS = {".mp4": "video", ".gif": "video", ".png": "window", ".html": None}
+FASTEST_GIF = 50
+"""Browsers slow down a GIF with more frames a second than this."""
+
+
+def record(
+    replay: Replay,
+    out: str | os.PathLike[str],
+    *,
+    start: int = 0,
+    end: int | None = None,
+    every: int = 1,
+    graphics: Mapping[str, Any] | None = None,
+) -> None:
+    """Write ticks `start` to `end` in the format that `out` ends in. A PNG shows `end`."""
+    path, style = Path(out), style_of(replay.settings, graphics)
+    kind, end = path.suffix.lower(), replay.ticks if end is None else min(end, replay.ticks)
+    if kind not in EXTRAS:
+        raise InputError(f"Cannot tell the format of {path}: end it in {', '.join(EXTRAS)}.")
+    if not 0 <= start <= end or every < 1:
+        raise InputError(f"Choose ticks in order from 0 to {replay.ticks}, at least 1 apart.")
+    if kind == ".gif" and style.record_fps > FASTEST_GIF:
+        raise InputError(f"A GIF shows at most {FASTEST_GIF} frames a second: use --every.")
+    if extra := EXTRAS[kind]:
+        require(extra, f"A {kind} file")
+    files.check_target(path)
+
+    def frames() -> Iterator[Frame]:
+        chosen = islice(replay.frames(), start, end + 1)
+        return (f for f in chosen if (f.tick - start) % every == 0 or f.tick == end)
+
+    with files.atomically(path) as partial:
+        if kind == ".html":
+            from snakery.views.web.page import page
+
+            with partial.open("wb") as file:
+                file.writelines(page(replay, frames(), style))
+        elif kind == ".png":
+            from snakery.views.painter import TRAIL_TICKS
+            from snakery.views.sdl import pygame
+
+            start, every = max(start, end - TRAIL_TICKS), 1
+            *_, picture = _pictures(replay, frames(), style)
+            pygame.image.save(picture, partial)
+        else:
+            from snakery.views.video import write_gif, write_mp4
+
+            if kind == ".gif":
+                write_gif(partial, lambda: _pictures(replay, frames(), style), style.record_fps)
+            else:
+                write_mp4(partial, _pictures(replay, frames(), style), style.record_fps)
+
+
+def _pictures(
+    replay: Replay, frames: Iterator[Frame], style: GraphicsConfig
+) -> Iterator["pygame.Surface"]:
+    from snakery.views.painter import Painter
+
+    painter, caption = None, Caption(title_of(replay.game, replay.settings))
+    for frame in frames:
+        painter = painter or Painter(frame, style)
+        yield painter.paint(frame, caption)

@@ -1,0 +1,183 @@
+"""Frames as pictures, for the window and for recordings. It needs no display."""
+
+import math
+import random
+from collections import deque
+from itertools import pairwise
+
+from snakery.core.moves import DOWN, LEFT, RIGHT, STEPS, UP
+from snakery.frame import Color, Figure, Frame, Reasoning
+from snakery.rules.sneks.config import GraphicsConfig, TailDecorationBehavior
+from snakery.views import sidebar, sprites
+from snakery.views.scene import ACCENT, SHADES, WHITE, Caption, back_to_front, is_dead, mix, shades
+from snakery.views.sdl import pygame
+from snakery.views.style import FIT_BOARD
+
+FITTED_PIXELS, MOST_PIXELS, LEAST_HEIGHT = 560, 3600, 280
+MARGIN = 8
+TRAIL_TICKS, SPLASH_TICKS = 12, 8
+BGRX = (0xFF0000, 0xFF00, 0xFF, 0)
+
+
+class Painter:
+    """Paints the frames of one board in order, since trails and splashes outlast their tick."""
+
+    def __init__(self, board: Frame, style: GraphicsConfig) -> None:
+        self._style, self._colors, self._width = style, style.colors, board.width
+        longest = max(board.width, board.height)
+        pitch = style.cell_size + style.padding
+        if style.cell_size == FIT_BOARD:
+            pitch = min(FITTED_PIXELS // longest, 56)
+        self.pitch = max(1, min(pitch, MOST_PIXELS // longest))
+        width, height = board.width * self.pitch, board.height * self.pitch
+
+        size = width + 2 * MARGIN + sidebar.WIDTH, max(height + 2 * MARGIN, LEAST_HEIGHT)
+        self.picture = new_picture(*size)
+        self.area = pygame.Rect(MARGIN, (size[1] - height) // 2, width, height)
+        """Where the board lies in the picture."""
+        self._board = self.picture.subsurface(self.area)
+        self._scenery = self._paint_scenery(board)
+        self._sides = _sides(board)
+        self._tick = -1
+        self._trails: dict[int, deque[int]] = {}
+        self._splashes: list[tuple[int, int, int]] = []
+
+    def paint(self, frame: Frame, caption: Caption) -> pygame.Surface:
+        """The one picture, which the next call paints over."""
+        self._remember(frame)
+        self.picture.blit(self._scenery, (0, 0))
+        for index, trail in self._trails.items():
+            self._paint_trail(frame.figures[index], trail)
+        for index, reasoning in frame.thoughts.items():
+            self._paint_reasoning(frame, frame.figures[index], reasoning)
+        for figure in back_to_front(frame):
+            self._paint_figure(frame, figure)
+        for tick, cell, thickness in self._splashes:
+            age = (frame.tick - tick) / SPLASH_TICKS
+            self._ring(cell, thickness, mix(self._colors.invalid, WHITE, 0.2), 0.5 + age / 2)
+        if caption.follow is not None and len(self._trails) > 1:
+            followed = frame.figures[caption.follow]
+            for head in followed.cells[:1]:
+                self._ring(head, followed.thickness, ACCENT, 0.8)
+        sidebar.paint(self.picture, self.area, frame, caption, self._colors.background)
+        return self.picture
+
+    def _paint_scenery(self, board: Frame) -> pygame.Surface:
+        scenery, background = self.picture.copy(), self._colors.background
+        scenery.fill(mix(background, sprites.BLACK, 0.4))
+        border = mix(self._colors.border, background, 0.6 if board.wrap else 0)
+        pygame.draw.rect(scenery, border, self.area.inflate(4, 4), border_radius=4)
+        ground = scenery.subsurface(self.area)
+        ground.fill(background)
+        if self._style.draw_stars:
+            sky = random.Random(0)
+            for _ in range(self.area.width * self.area.height // 1500):
+                spot = sky.randrange(self.area.width), sky.randrange(self.area.height)
+                side = sky.choice([1, 1, 1, 2])
+                ground.fill(mix(background, WHITE, sky.uniform(0.1, 0.6)), (*spot, side, side))
+        elif self.pitch >= sprites.DETAILED:
+            for cell in range(board.width * board.height):
+                if sum(divmod(cell, board.width)) % 2:
+                    square = (*self._corner(cell), self.pitch, self.pitch)
+                    ground.fill(mix(background, WHITE, 0.022), square)
+        return scenery
+
+    def _remember(self, frame: Frame) -> None:
+        if frame.tick == self._tick:
+            return
+        if frame.tick < self._tick:
+            self._trails, self._splashes = {}, []
+        self._tick, trails, self._trails = frame.tick, self._trails, {}
+        self._splashes = [old for old in self._splashes if frame.tick - old[0] < SPLASH_TICKS]
+        for index, figure in enumerate(frame.figures):
+            if figure.crash is not None:
+                self._splashes.append((frame.tick, figure.crash, figure.thickness))
+                trails.pop(index, None)
+            if figure.kind == "snake":
+                self._trails[index] = trails.get(index, deque(maxlen=TRAIL_TICKS))
+                self._trails[index].extend(figure.cells[:1])
+
+    def _paint_trail(self, snake: Figure, heads: deque[int]) -> None:
+        """DECORATIVE fades over the last ticks. COLLIDING is what this tick swept through."""
+        wanted = self._style.tail_decoration
+        if not wanted & ~TailDecorationBehavior.POSITION:
+            return
+        steps = list(pairwise(self._centre(head, snake.thickness) for head in heads))
+        for age, (start, end) in reversed(list(enumerate(reversed(steps)))):
+            if any(abs(a - b) > n / 2 for a, b, n in zip(start, end, self.area.size, strict=True)):
+                continue  # it crossed the edge
+            color = mix(snake.color, self._colors.background, 0.3 + 0.7 * age / TRAIL_TICKS)
+            if age == 0 and wanted & TailDecorationBehavior.COLLIDING:
+                pygame.draw.line(self._board, color, start, end, max(self.pitch * 2 // 3, 1))
+            elif wanted & TailDecorationBehavior.DECORATIVE:
+                pygame.draw.line(self._board, color, start, end, max(self.pitch // 3, 1))
+
+    def _paint_reasoning(self, frame: Frame, snake: Figure, reasoning: Reasoning) -> None:
+        size = self.pitch * snake.thickness
+        planned = sprites.dot(mix(snake.color, self._colors.background, 0.45), self.pitch, 0.24)
+        inset = (size - self.pitch) // 2
+        corners = map(self._corner, reasoning.path)
+        self._board.blits([(planned, (x + inset, y + inset)) for x, y in corners], False)
+        values = {m: v for m, v in reasoning.values.items() if m in range(4) and math.isfinite(v)}
+        if not (values and snake.cells):
+            return
+        low, high = min(values.values()), max(values.values())
+        left, top = self._corner(snake.cells[0])
+        for move, value in values.items():
+            share = round((value - low) / (high - low) if high > low else 0.5, 1)
+            x, y = left + inset + STEPS[move][0] * size, top + inset + STEPS[move][1] * size
+            spot = (x % self.area.width, y % self.area.height) if frame.wrap else (x, y)
+            color = mix(self._colors.background, ACCENT, 0.35 + 0.65 * share)
+            self._board.blit(sprites.dot(color, self.pitch, 0.25 + 0.35 * share), spot)
+
+    def _paint_figure(self, frame: Frame, figure: Figure) -> None:
+        size, cells = self.pitch * figure.thickness, figure.cells
+        if not cells:
+            return
+        if figure.kind == "snake":
+            shapes = self._segments(figure, size)
+        else:
+            shapes = [sprites.item(figure.kind, figure.color, size)] * len(cells)
+        placed = list(zip(shapes, map(self._corner, cells), strict=True))[::-1]
+        if frame.wrap and figure.thickness > 1:
+            width, height = self.area.size
+            shifts = (0, 0), (width, 0), (0, height), (width, height)
+            placed = [(shape, (x - a, y - b)) for shape, (x, y) in placed for a, b in shifts]
+        self._board.blits(placed, False)
+
+    def _segments(self, snake: Figure, size: int) -> list[pygame.Surface]:
+        cells, sides, gap = snake.cells, self._sides, self._style.padding
+        colors = shades(snake.color, self._colors.background, is_dead(snake))
+        steps = [behind - ahead for ahead, behind in pairwise(cells)]
+        backward = [sides.get(step, 0) for step in steps] + [0]
+        forward = [0] + [sides.get(-step, 0) for step in steps]
+        shapes = [
+            sprites.segment(colors[at * SHADES // max(len(cells), SHADES)], size, gap, back | fore)
+            for at, (back, fore) in enumerate(zip(backward, forward, strict=True))
+        ]
+        shapes[0] = sprites.segment(colors[0], size, gap, backward[0], snake.heading)
+        return shapes
+
+    def _ring(self, cell: int, thickness: int, color: Color, share: float) -> None:
+        ring = sprites.dot(color, self.pitch * thickness + 2 * max(self.pitch, 10), share, True)
+        self._board.blit(ring, ring.get_rect(center=self._centre(cell, thickness)))
+
+    def _corner(self, cell: int) -> tuple[int, int]:
+        return cell % self._width * self.pitch, cell // self._width * self.pitch
+
+    def _centre(self, cell: int, thickness: int) -> tuple[int, int]:
+        (x, y), half = self._corner(cell), self.pitch * thickness // 2
+        return x + half, y + half
+
+
+def new_picture(width: int, height: int) -> pygame.Surface:
+    """With the even sides that H.264 needs, and the pixels that `video` hands to FFmpeg."""
+    return pygame.Surface((width + width % 2, height + height % 2), 0, 32, BGRX)
+
+
+def _sides(board: Frame) -> dict[int, int]:
+    """The side, as a bit, of the neighbour at each difference in cell number."""
+    width, down = board.width, board.width * (board.height - 1)
+    across_edge = {down: UP, 1 - width: RIGHT, -down: DOWN, width - 1: LEFT} if board.wrap else {}
+    sides = across_edge | {-width: UP, 1: RIGHT, width: DOWN, -1: LEFT}
+    return {step: 1 << side for step, side in sides.items()}

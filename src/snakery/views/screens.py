@@ -1,0 +1,58 @@
+"""Choosing a screen, without loading the libraries of the others."""
+
+import os
+import sys
+from contextlib import AbstractContextManager
+
+from snakery.errors import InputError
+from snakery.extras import require
+from snakery.lazy import load
+from snakery.rules.sneks.config import GraphicsConfig
+from snakery.views.show import FASTEST, Screen
+
+OPENERS = {
+    "terminal": "snakery.views.terminal:open_terminal",
+    "window": "snakery.views.window:open_window",
+}
+
+
+def check_screen(view: str) -> None:
+    """Refuse a view that cannot work here, before any time is spent on the game."""
+    if view == "terminal":
+        load("snakery.views.terminal:check_terminal")()
+    elif view == "window":
+        if not (has_desktop() or os.environ.get("SDL_VIDEODRIVER")):
+            raise no_display()
+        require("window", "A window")
+    else:
+        require("browser", "Serving to a browser")
+
+
+def has_desktop() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
+
+
+def open_screen(view: str, style: GraphicsConfig) -> AbstractContextManager[Screen]:
+    check_screen(view)
+    screen: AbstractContextManager[Screen] = load(OPENERS[view])(style)
+    return screen
+
+
+def no_display() -> InputError:
+    return InputError(
+        "There is no display for a window: use the terminal, or make a video of a replay with "
+        "`snakery record REPLAY game.mp4`."
+    )
+
+
+def unseen_driver(driver: str) -> bool:
+    """With no display SDL falls back on drivers that show nothing. Only a choice of one counts."""
+    return driver in ("dummy", "offscreen") and not os.environ.get("SDL_VIDEODRIVER")
+
+
+def speed_of(style: GraphicsConfig) -> float:
+    return 1000 / style.step_delay if style.step_delay else FASTEST
+
+
+def linger_of(style: GraphicsConfig) -> float | None:
+    return None if style.end_keypress_wait else style.end_delay / 1000

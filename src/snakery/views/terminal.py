@@ -1,0 +1,150 @@
+"""The terminal as a screen."""
+
+import functools
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby, zip_longest
+
+import blessed
+from rich.cells import set_cell_size
+
+from snakery.errors import InputError
+from snakery.frame import MARKS, Color, Frame
+from snakery.rules.sneks.config import GraphicsConfig
+from snakery.views.scene import ACCENT, INK, SOFT, WHITE, Caption, Row, is_dead, mix, panel
+from snakery.views.show import REDRAW
+from snakery.views.text_board import BODY, Glyph, text_board
+
+PANEL_COLUMNS, GAUGE_COLUMNS = 26, 6
+NARROW = 50
+"""Below this many columns, the panel gives way to the board."""
+RESIZE_CHECK_SECONDS = 0.1
+KEY_NAMES = {
+    f"KEY_{name.upper()}": name for name in ("up", "right", "down", "left", "tab", "escape")
+}
+
+
+def check_terminal() -> None:
+    attached = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    if not attached or not blessed.Terminal().move_xy(0, 0):
+        raise InputError(
+            "There is no terminal to draw on: run this in one, or make a video of a replay with "
+            "`snakery record REPLAY game.mp4`."
+        )
+
+
+@contextmanager
+def open_terminal(style: GraphicsConfig) -> Iterator["TerminalScreen"]:
+    """Take the terminal over, and restore it however the block ends."""
+    check_terminal()
+    terminal = blessed.Terminal(stream=sys.stdout)
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with terminal.cbreak(), terminal.fullscreen(), terminal.hidden_cursor():
+            yield TerminalScreen(terminal, style)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+class TerminalScreen:
+    """It writes only the lines that have changed."""
+
+    def __init__(self, terminal: blessed.Terminal, style: GraphicsConfig) -> None:
+        self._terminal, self._colors = terminal, style.colors
+        self._backdrop = mix(style.colors.background, (0, 0, 0), 0.4)
+        self._unicode = "utf" in sys.stdout.encoding.lower()
+        self._size = 0, 0
+        self._lines: list[str] = []
+        self._pen = functools.lru_cache(4096)(self._new_pen)
+
+    def key(self, timeout: float) -> str | None:
+        while self._size == self._measure():
+            if key := self._terminal.inkey(min(timeout, RESIZE_CHECK_SECONDS), esc_delay=0.05):
+                return KEY_NAMES.get(key.name or "", str(key).lower())
+            if (timeout := timeout - RESIZE_CHECK_SECONDS) <= 0:
+                return None
+        return REDRAW
+
+    def draw(self, frame: Frame, caption: Caption) -> None:
+        terminal = self._terminal
+        if self._size != (size := self._measure()):
+            self._size, self._lines = size, []
+        lines = [self._join(line) for line in self._compose(frame, caption)]
+        changed = (
+            terminal.move_xy(0, number) + line
+            for number, (line, old) in enumerate(zip_longest(lines, self._lines))
+            if line != old
+        )
+        terminal.stream.write("".join(changed) + terminal.normal)
+        terminal.stream.flush()
+        self._lines = lines
+
+    def _measure(self) -> tuple[int, int]:
+        return self._terminal.width, self._terminal.height
+
+    def _compose(self, frame: Frame, caption: Caption) -> list[list[Glyph]]:
+        """Every line of the screen. The last column stays clear, as writing there can scroll."""
+        columns, rows = self._size[0] - 1, self._size[1]
+        beside = PANEL_COLUMNS + 2 if columns >= NARROW else 0
+        room = columns - beside - 2, rows - 3
+        if min(room) < 2:
+            return [[self._text("Too small", columns, ACCENT)]] * rows
+        cells = text_board(frame, caption.follow, room, self._colors.background, self._unicode)
+        board = self._boxed(cells, frame.wrap)
+        width = sum(len(glyph.text) for glyph in board[0])
+        readings = panel(frame, caption, max(rows - 3, 1))
+        side = [
+            [self._text(caption.title, PANEL_COLUMNS, INK)],
+            *map(self._row, [Row(), *readings]),
+        ]
+
+        lines = []
+        for number in range(rows - 1):
+            line = board[number] if number < len(board) else [self._text("", width)]
+            if beside and number < len(side):
+                line += [self._text("", 2), *side[number], self._text("", columns - width - beside)]
+            else:
+                line.append(self._text("", columns - width))
+            lines.append(line)
+        status = caption.status or ("" if beside else f"{readings[0].label} {readings[0].value}")
+        return [*lines, [self._text(f" {status}", columns, ACCENT)]]
+
+    def _boxed(self, cells: list[list[Glyph]], wrap: bool) -> list[list[Glyph]]:
+        """A border that can be crossed is dashed."""
+        parts = ("╌╎╭╮╰╯" if wrap else "─│╭╮╰╯") if self._unicode else "-|++++"
+        across = parts[0] * sum(len(glyph.text) for glyph in cells[0])
+        top, side, bottom = (
+            Glyph(text, self._colors.border, self._backdrop)
+            for text in (across.join(parts[2:4]), parts[1], across.join(parts[4:]))
+        )
+        return [[top], *([side, *row, side] for row in cells), [bottom]]
+
+    def _row(self, row: Row) -> list[Glyph]:
+        before, after, value = [], [], row.value[: PANEL_COLUMNS - GAUGE_COLUMNS - 4]
+        if figure := row.figure:
+            mark = "x" if is_dead(figure) else MARKS.get(figure.kind, BODY)
+            before.append(self._text(mark, 2, mix(figure.color, WHITE, 0.1)))
+        if row.fill is not None:
+            bar = ("█" if self._unicode else "=") * round(row.fill * GAUGE_COLUMNS)
+            track = mix(self._backdrop, WHITE, 0.15)
+            after.append(Glyph(bar.ljust(GAUGE_COLUMNS), ACCENT, track))
+        after.append(
+            self._text(f" {value}", len(value) + 1, INK if row.color == SOFT else row.color)
+        )
+        rest = PANEL_COLUMNS - sum(len(glyph.text) for glyph in before + after)
+        return [*before, self._text(row.label, rest, row.color), *after]
+
+    def _text(self, text: str, columns: int, color: Color = SOFT) -> Glyph:
+        if not self._unicode:
+            text = text.encode("ascii", "replace").decode()
+        return Glyph(set_cell_size(text, max(columns, 0)), color, self._backdrop)
+
+    def _join(self, glyphs: Iterable[Glyph]) -> str:
+        runs = groupby(glyphs, key=lambda glyph: glyph[1:])
+        pieces = (self._pen(*colors) + "".join(g.text for g in run) for colors, run in runs)
+        return "".join(pieces) + str(self._terminal.clear_eol)
+
+    def _new_pen(self, color: Color, background: Color) -> str:
+        return f"{self._terminal.color_rgb(*color)}{self._terminal.on_color_rgb(*background)}"

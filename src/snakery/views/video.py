@@ -1,0 +1,68 @@
+"""Pictures as files. They stream through FFmpeg, so a long game takes no more memory."""
+
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+import imageio_ffmpeg
+
+from snakery.errors import InputError
+from snakery.views.sdl import pygame
+
+Pictures = Iterable[pygame.Surface]
+
+# Flat colours that mostly stand still need few of x264's tools. This is the one that pays.
+H264 = "-c:v libx264 -preset ultrafast -x264-params cabac=1 -crf 22 -movflags +faststart"
+TO_YUV = "-sws_flags fast_bilinear -pix_fmt yuv420p -colorspace smpte170m"
+
+
+def write_mp4(path: Path, pictures: Pictures, fps: float) -> None:
+    _encode(pictures, fps, [*TO_YUV.split(), *H264.split(), "-f", "mp4"], path)
+
+
+def write_gif(path: Path, pictures: Callable[[], Pictures], fps: float) -> None:
+    """One pass chooses the colours and a second uses them, so that neither holds the film."""
+    with tempfile.TemporaryDirectory() as folder:
+        palette = Path(folder, "palette.png")
+        _encode(pictures(), fps, ["-vf", "palettegen=stats_mode=diff"], palette)
+        use = "paletteuse=dither=none:diff_mode=rectangle"
+        _encode(pictures(), fps, ["-i", str(palette), "-lavfi", use, "-f", "gif"], path)
+
+
+def _encode(pictures: Pictures, fps: float, options: list[str], path: Path) -> None:
+    """The pictures come from `painter.new_picture`."""
+    first = next(pictures := iter(pictures))
+    source = "-f rawvideo -pix_fmt bgr0 -s {}x{} -r {} -i -".format(*first.get_size(), fps)
+    command = [_ffmpeg(), "-v", "error", "-y", *source.split(), *options, f"file:{path}"]
+    with tempfile.TemporaryFile() as log:
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, bufsize=0)
+        assert encoder.stdin is not None
+        try:
+            with (
+                suppress(BrokenPipeError),
+                open(encoder.stdin.fileno(), "wb", closefd=False) as pipe,
+            ):
+                for picture in chain([first], pictures):
+                    pipe.write(picture.get_buffer())  # type: ignore[arg-type]
+        except BaseException:
+            encoder.kill()
+            raise
+        finally:
+            encoder.stdin.close()
+            encoder.wait()
+        if encoder.returncode:
+            log.seek(0)
+            reason = log.readline().decode(errors="replace").strip()
+            raise InputError(
+                f"FFmpeg could not write the video ({reason}): check the disk's space."
+            )
+
+
+def _ffmpeg() -> str:
+    try:
+        return str(imageio_ffmpeg.get_ffmpeg_exe())
+    except RuntimeError:
+        raise InputError("imageio-ffmpeg has no FFmpeg for this system: install ffmpeg.") from None

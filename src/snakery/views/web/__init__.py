@@ -1,0 +1,1 @@
+"""The browser viewer. Python sends it frames; its JavaScript holds no rules."""

@@ -1,0 +1,95 @@
+"""A game as one HTML page that needs nothing else. film.js reads what `_rows` writes."""
+
+import base64
+import functools
+import zlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import jinja2
+import msgspec
+from msgspec.structs import replace
+
+from snakery.frame import Figure, Frame, Thoughts, carried_on, difference
+from snakery.replay import Replay
+from snakery.rules.sneks.config import GraphicsConfig
+from snakery.text import printable
+from snakery.views.scene import title_of
+from snakery.views.screens import speed_of
+
+FILM = "<!-- film -->"
+
+
+@functools.cache
+def template(name: str) -> jinja2.Template:
+    loader = jinja2.PackageLoader("snakery.views.web", ".")
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters["printable"] = printable
+    return templates.get_template(name)
+
+
+def page(
+    replay: Replay,
+    frames: Iterable[Frame],
+    style: GraphicsConfig,
+    speed: float | None = None,
+    in_library: bool = False,
+) -> Iterator[bytes]:
+    """The page in pieces, so that no more than one frame is held."""
+    colors = style.colors
+    about = {
+        "speed": speed or speed_of(style),
+        "faults": dict(zip(replay.players, replay.faults, strict=True)),
+        "colors": {"ground": colors.background, "border": colors.border, "crash": colors.invalid},
+        "stars": style.draw_stars,
+        "trails": style.tail_decoration > 1,
+    }
+    title = title_of(replay.game, replay.settings)
+    html = template("viewer.html.jinja").render(
+        title=title, seed=replay.seed, about=about, in_library=in_library
+    )
+    opening, closing = html.split(FILM)
+    yield opening.encode()
+    yield from _packed(msgspec.json.encode(row) + b"\n" for row in _rows(frames))
+    yield closing.encode()
+
+
+def _rows(frames: Iterable[Frame]) -> Iterator[Any]:
+    """The board, and then for each frame [ticks passed, figures, changes, gauges, thoughts].
+
+    Numbers are given as differences, which repeat and so compress well.
+    """
+    before: tuple[Figure, ...] = ()
+    expected: Thoughts = {}
+    looks: dict[int, Figure] = {}
+    tick = None
+    for frame in frames:
+        if tick is None:
+            yield {"width": frame.width, "height": frame.height, "wrap": frame.wrap}
+        changes = []
+        for change in difference(before, frame).changes:
+            figure, index = change.figure, change.index
+            old = before[index] if index < len(before) else None
+            origins = (old.cells if old else ()) + (0,) * len(figure.cells)
+            moved = [cell - origin for cell, origin in zip(figure.cells, origins, strict=False)]
+            dropped = len(old.cells) - change.kept if old else 0
+            row = [index, moved, dropped, figure.heading, figure.score - (old.score if old else 0)]
+            look = replace(figure, cells=(), heading=0, score=0)
+            if not old or look != looks[index]:
+                row.append(look)
+                looks[index] = look
+            changes.append(row)
+        thoughts = None if frame.thoughts == expected else frame.thoughts
+        yield frame.tick - (tick or 0), len(frame.figures), changes, frame.gauges, thoughts
+        before, expected, tick = frame.figures, carried_on(frame.thoughts), frame.tick
+
+
+def _packed(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Deflated, and then in base 64."""
+    packer, waiting = zlib.compressobj(), b""
+    for piece in pieces:
+        waiting += packer.compress(piece)
+        if whole := len(waiting) // 3 * 3:
+            yield base64.b64encode(waiting[:whole])
+            waiting = waiting[whole:]
+    yield base64.b64encode(waiting + packer.flush())

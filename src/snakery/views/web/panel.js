@@ -1,0 +1,92 @@
+// The lists beside the board. Names only ever enter the page as text.
+
+const MOVES = ["up", "right", "down", "left"];
+const LISTED_DEATHS = 200;
+
+const $ = (id) => document.getElementById(id);
+
+function icon({ kind, color }) {
+  const canvas = element("canvas", { width: 28, height: 28 }), pen = canvas.getContext("2d");
+  pen.scale(28, 28);
+  SHAPES[kind](pen, color);
+  return canvas;
+}
+
+function row(tag, figure, name, note = "", value = "") {
+  const parts = [element("span", { className: "name" }, name), element("span", { className: "note" }, note), element("span", {}, value)];
+  return element(tag, { className: "row" }, ...(figure ? [icon(figure)] : []), ...parts);
+}
+
+class Panel {
+  /** Rows are kept from frame to frame, since a click is lost if its button is replaced. */
+  rows = new Map();
+  listed = [];
+
+  constructor(film, about, toggleFollow, visit) {
+    Object.assign(this, { film, about, toggleFollow, visit });
+    const looks = film.tracks.flatMap((track) => [...new Set(track.looks)]);
+    const named = new Map(looks.filter((look) => look.kind !== "snake" && look.name).map((look) => [look.name, look]));
+    $("legend").append(...[...named.values()].slice(0, 24).map((look) => row("div", look, look.name)));
+    $("snakes").style.cssText = "display: flex; flex-direction: column";
+  }
+
+  draw(frame, figures, follow) {
+    const snakes = [...figures.entries()].filter(([, figure]) => figure.kind === "snake");
+    this.drawSnakes(snakes.sort(([, a], [, b]) => b.score - a.score), follow);
+    this.drawReadings(frame, figures, snakes.length === 1 ? snakes[0][0] : follow);
+    this.drawDeaths(frame, follow);
+  }
+
+  drawSnakes(ranked, follow) {
+    const shown = new Set();
+    ranked.forEach(([index, snake], place) => {
+      const key = `${index} ${snake.name}`;
+      if (!this.rows.has(key)) {
+        this.rows.set(key, $("snakes").appendChild(row("button", snake, snake.name)));
+        this.rows.get(key).onclick = () => this.toggleFollow(index);
+      }
+      const line = this.rows.get(key), [, , note, value] = line.children;
+      shown.add(line);
+      line.style.order = place;
+      line.classList.toggle("out", isDead(snake));
+      line.setAttribute("aria-pressed", index === follow);
+      note.textContent = snake.end ?? "";
+      value.textContent = number(snake.score);
+    });
+    for (const line of this.rows.values()) line.hidden = !shown.has(line);
+  }
+
+  drawReadings(frame, figures, focus) {
+    const snake = figures[focus], reasoning = this.film.reasoning(frame, focus);
+    const reading = (name, value, note) => row("div", null, name, note, value);
+    const gauges = this.film.gauges[frame].map(([name, value, max]) =>
+      max > 0 ? reading(name, `${number(value)} / ${number(max)}`, element("progress", { max, value })) : reading(name, number(value)));
+    $("readings").replaceChildren(
+      ...(snake ? [reading("Score", number(snake.score)), reading("Length", number(snake.cells.length))] : []),
+      ...gauges,
+      ...(reasoning?.mode ? [reading("Mode", reasoning.mode)] : []),
+      ...Object.entries(reasoning?.values ?? {}).map(([move, value]) => reading(`Value of ${MOVES[move] ?? "no move"}`, number(value))),
+      ...(snake ? [] : [element("div", { className: "row soft" }, "Click a snake to follow it.")]),
+    );
+    const fault = snake?.end === "fault" && this.about.faults[snake.name];
+    Object.assign($("fault"), { hidden: !fault, textContent: fault || "" });
+  }
+
+  /** A game with respawning has too many to list, so these are the ones around this frame. */
+  drawDeaths(frame, follow) {
+    const deaths = this.film.deaths.filter((death) => follow === null || death.index === follow);
+    const past = deaths.filter((death) => death.frame <= frame).length, half = LISTED_DEATHS / 2;
+    const first = Math.max(0, Math.floor(past / half) * half - half / 2), key = `${follow} ${first}`;
+    if (key !== this.listedKey) {
+      this.listedKey = key;
+      this.listed = deaths.slice(first, first + LISTED_DEATHS).map((death) => {
+        const line = row("button", death.look, death.look.name, death.cause, number(this.film.ticks[death.frame]));
+        line.onclick = () => this.visit(death);
+        return [death, line];
+      });
+      $("deaths").replaceChildren(...this.listed.map(([, line]) => line));
+      if (!deaths.length) $("deaths").append(element("div", { className: "row soft" }, "None."));
+    }
+    for (const [death, line] of this.listed) line.classList.toggle("ahead", death.frame > frame);
+  }
+}
