@@ -110,7 +110,8 @@ class Board {
     pen.scale(scale, scale);
     pen.lineCap = pen.lineJoin = "round";
 
-    const limited = sight && head !== undefined && followed.sight !== undefined;
+    const looking = head !== undefined && (!isDead(followed) || followed.crash != null);
+    const limited = sight && looking && followed.sight !== undefined;
     const seen = (cell) => !limited || Math.hypot(...this.offset(head, cell)) < followed.sight;
     if (limited) this.drawFog(seen);
     figures.forEach((figure, index) => {
@@ -208,7 +209,7 @@ class Board {
     for (let first = part * Math.floor((cells.length - 1) / part); first >= 0; first -= part) {
       const shade = mix(color, ground, (0.4 * first) / Math.max(cells.length, SHADES));
       for (const visible of [false, true]) {
-        this.stroke(thickness - 0.2, css(shade, visible ? 1 : 0.12), () => {
+        this.stroke(thickness - 0.2, css(visible ? shade : mix(shade, BLACK, 0.8)), () => {
           for (let at = first; at < Math.min(first + part, cells.length); at++) {
             const cell = cells[at], next = cells[at + 1] ?? cell;
             const joined = adjacent(cell, next) && seen(next) === visible;

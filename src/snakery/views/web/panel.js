@@ -27,7 +27,6 @@ class Panel {
     const looks = film.tracks.flatMap((track) => [...new Set(track.looks)]);
     const named = new Map(looks.filter((look) => look.kind !== "snake" && look.name).map((look) => [look.name, look]));
     $("legend").append(...[...named.values()].slice(0, 24).map((look) => row("div", look, look.name)));
-    $("snakes").style.cssText = "display: flex; flex-direction: column";
   }
 
   draw(frame, figures, follow) {

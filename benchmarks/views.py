@@ -1,0 +1,97 @@
+"""The views' figures: python benchmarks/views.py [video pages memory]"""
+
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from harness import HERE, SNAKERY, ask_peer, main, one_core, row, seconds_of, table
+from playwright.sync_api import sync_playwright
+
+import snakery
+from snakery.arena.exhibition import Exhibition
+from snakery.arena.venues import open_venue
+
+SEED = 20270101
+BOT = HERE / "bot"
+COPIES = 10
+
+SEEK = """frame => {
+    const scrub = document.getElementById("scrub"), began = performance.now();
+    scrub.value = frame;
+    scrub.dispatchEvent(new Event("input"));
+    document.getElementById("board").getContext("2d").getImageData(0, 0, 1, 1);
+    return performance.now() - began;
+}"""
+
+
+def played(game, players, **settings):
+    """A replay as `watch --save` keeps it, with the agents' reasoning."""
+    with Exhibition(open_venue(game, settings), players, SEED, {}) as exhibition:
+        return snakery.Replay.from_bytes(exhibition.play(lambda frame: True, True).replay)
+
+
+def video():
+    table("MP4 of `sneks`, 10 bots, one core", "ms a frame", "Ratio")
+    replay = played("sneks", [BOT] * COPIES)
+    with tempfile.TemporaryDirectory() as folder, one_core():
+        replay.save(path := Path(folder, "game.replay"))
+        peer = ask_peer("time_recorder.py", BOT, COPIES, replay.ticks)
+        ours = seconds_of([*SNAKERY, "record", path, path.with_suffix(".mp4")], 2) / replay.ticks
+    row(f"sneks-engine's recorder, {replay.ticks} ticks", f"{1000 * peer:.1f}", "")
+    row("`snakery record`, start-up included", f"{1000 * ours:.1f}", f"{peer / ours:.1f}x")
+
+
+def pages():
+    long, thirty = {"turn_limit": 10_000}, ["floodfill", "greedy", "random"] * 10
+    games = {
+        "`sneks`, 30 that respawn": ("sneks", thirty, long | {"snek": {"respawn": True}}),
+        "`space`, 30": ("space", thirty, long),
+        "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
+    }
+    table("Page", "Ticks", "Export, s", "MB", "Open, s", "Seek, median ms", "Slowest, ms")
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for label, (game, players, settings) in games.items():
+            replay, path = played(game, players, **settings), Path(folder, f"{game}.html")
+            began = time.perf_counter()
+            snakery.record(replay, path)
+            export, page = time.perf_counter() - began, browser.new_page()
+            began = time.perf_counter()
+            page.goto(f"{path.as_uri()}#tick=0")
+            page.wait_for_function("() => document.getElementById('news').hidden")
+            opening = time.perf_counter() - began
+            seeks = [page.evaluate(SEEK, n * 7919 % replay.ticks) for n in range(1, 41)]
+            figures = [f"{export:.1f}", f"{path.stat().st_size / 1e6:.2f}", f"{opening:.2f}"]
+            times = [f"{statistics.median(seeks):.0f}", f"{max(seeks):.0f}"]
+            row(label, f"{replay.ticks:,}", *figures, *times)
+            page.close()
+
+
+def peak_megabytes(command):
+    process, peak = psutil.Popen(command, stderr=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        try:
+            family = [process, *process.children()]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        except psutil.Error:
+            continue
+        time.sleep(0.05)
+    assert process.returncode == 0
+    return peak / 2**20
+
+
+def memory():
+    table("Peak MB of `record` and FFmpeg", "300 ticks", "3,000 ticks")
+    with tempfile.TemporaryDirectory() as folder:
+        played("space", ["greedy"] * COPIES, turn_limit=3000).save(path := Path(folder, "a.replay"))
+        for suffix in (".mp4", ".gif", ".html"):
+            command = [*SNAKERY, "record", path, path.with_suffix(suffix), "--end"]
+            row(suffix, *(f"{peak_megabytes([*command, end]):.0f}" for end in ("300", "3000")))
+
+
+if __name__ == "__main__":
+    main({section.__name__: section for section in (video, pages, memory)})
