@@ -78,7 +78,9 @@ def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
 
     spare = room - len(top) - (len(keys) + 1 if keys else 0)
     legend = legend[: max(0, spare - 1 - (min(len(ranking), 3) + 1 if ranking else 0))]
-    ranking = ranking[: max(0, spare - 1 - (len(legend) + 1 if legend else 0))]
+    listed = max(0, spare - 1 - (len(legend) + 1 if legend else 0))
+    followed = [row for row in ranking[listed:] if row.color == ACCENT and listed]
+    ranking = ranking[: listed - len(followed)] + followed
     rest = (row for part in (ranking, legend, keys) if part for row in (Row(), *part))
     return [*top, *rest][:room]
 

@@ -1,18 +1,22 @@
 """The terminal as a screen."""
 
 import functools
+import os
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby, zip_longest
 
-import blessed
 from rich.cells import set_cell_size
+from rich.console import COLOR_SYSTEMS, Console
+from rich.control import Control
+from rich.style import Style
 
 from snakery.errors import InputError
 from snakery.frame import MARKS, Color, Frame
 from snakery.rules.sneks.config import GraphicsConfig
+from snakery.views.keyboard import Keyboard, open_keyboard
 from snakery.views.scene import ACCENT, INK, SOFT, WHITE, Caption, Row, is_dead, mix, panel
 from snakery.views.show import REDRAW
 from snakery.views.text_board import BODY, Glyph, text_board
@@ -21,14 +25,13 @@ PANEL_COLUMNS, GAUGE_COLUMNS = 26, 6
 NARROW = 50
 """Below this many columns, the panel gives way to the board."""
 RESIZE_CHECK_SECONDS = 0.1
-KEY_NAMES = {
-    f"KEY_{name.upper()}": name for name in ("up", "right", "down", "left", "tab", "escape")
-}
+CLEAR_REST_OF_LINE = "\x1b[K"
 
 
 def check_terminal() -> None:
     attached = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    if not attached or not blessed.Terminal().move_xy(0, 0):
+    console = Console()
+    if not attached or console.is_dumb_terminal or console.legacy_windows:
         raise InputError(
             "There is no terminal to draw on: run this in one, or make a video of a replay with "
             "`snakery record REPLAY game.mp4`."
@@ -38,12 +41,11 @@ def check_terminal() -> None:
 @contextmanager
 def open_terminal(style: GraphicsConfig) -> Iterator["TerminalScreen"]:
     """Take the terminal over, and restore it however the block ends."""
-    check_terminal()
-    terminal = blessed.Terminal(stream=sys.stdout)
+    console = Console(file=sys.stdout, force_terminal=True)
     previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with terminal.cbreak(), terminal.fullscreen(), terminal.hidden_cursor():
-            yield TerminalScreen(terminal, style)
+        with open_keyboard() as keyboard, console.screen():
+            yield TerminalScreen(console, keyboard, style)
     finally:
         signal.signal(signal.SIGTERM, previous)
 
@@ -51,38 +53,35 @@ def open_terminal(style: GraphicsConfig) -> Iterator["TerminalScreen"]:
 class TerminalScreen:
     """It writes only the lines that have changed."""
 
-    def __init__(self, terminal: blessed.Terminal, style: GraphicsConfig) -> None:
-        self._terminal, self._colors = terminal, style.colors
+    def __init__(self, console: Console, keyboard: Keyboard, style: GraphicsConfig) -> None:
+        self._out, self._keyboard, self._colors = console.file, keyboard, style.colors
+        self._palette = None if console.no_color else COLOR_SYSTEMS.get(console.color_system or "")
         self._backdrop = mix(style.colors.background, (0, 0, 0), 0.4)
-        self._unicode = "utf" in sys.stdout.encoding.lower()
+        self._unicode = console.encoding.startswith("utf")
         self._size = 0, 0
         self._lines: list[str] = []
-        self._pen = functools.lru_cache(4096)(self._new_pen)
 
     def key(self, timeout: float) -> str | None:
         while self._size == self._measure():
-            if key := self._terminal.inkey(min(timeout, RESIZE_CHECK_SECONDS), esc_delay=0.05):
-                return KEY_NAMES.get(key.name or "", str(key).lower())
+            if key := self._keyboard.key(min(timeout, RESIZE_CHECK_SECONDS)):
+                return key
             if (timeout := timeout - RESIZE_CHECK_SECONDS) <= 0:
                 return None
         return REDRAW
 
     def draw(self, frame: Frame, caption: Caption) -> None:
-        terminal = self._terminal
         if self._size != (size := self._measure()):
             self._size, self._lines = size, []
         lines = [self._join(line) for line in self._compose(frame, caption)]
-        changed = (
-            terminal.move_xy(0, number) + line
-            for number, (line, old) in enumerate(zip_longest(lines, self._lines))
-            if line != old
-        )
-        terminal.stream.write("".join(changed) + terminal.normal)
-        terminal.stream.flush()
+        for number, (line, old) in enumerate(zip_longest(lines, self._lines)):
+            if line != old:
+                self._out.write(f"{Control.move_to(0, number)}{line}")
+        self._out.flush()
         self._lines = lines
 
     def _measure(self) -> tuple[int, int]:
-        return self._terminal.width, self._terminal.height
+        columns, rows = os.get_terminal_size(self._out.fileno())
+        return columns or 80, rows or 24
 
     def _compose(self, frame: Frame, caption: Caption) -> list[list[Glyph]]:
         """Every line of the screen. The last column stays clear, as writing there can scroll."""
@@ -141,10 +140,14 @@ class TerminalScreen:
             text = text.encode("ascii", "replace").decode()
         return Glyph(set_cell_size(text, max(columns, 0)), color, self._backdrop)
 
-    def _join(self, glyphs: Iterable[Glyph]) -> str:
-        runs = groupby(glyphs, key=lambda glyph: glyph[1:])
-        pieces = (self._pen(*colors) + "".join(g.text for g in run) for colors, run in runs)
-        return "".join(pieces) + str(self._terminal.clear_eol)
+    def _join(self, glyphs: list[Glyph]) -> str:
+        glyphs = [*glyphs, Glyph(CLEAR_REST_OF_LINE, SOFT, self._backdrop)]
+        return "".join(
+            _pen(*colors).render("".join(glyph.text for glyph in run), color_system=self._palette)
+            for colors, run in groupby(glyphs, key=lambda glyph: (glyph.color, glyph.background))
+        )
 
-    def _new_pen(self, color: Color, background: Color) -> str:
-        return f"{self._terminal.color_rgb(*color)}{self._terminal.on_color_rgb(*background)}"
+
+@functools.lru_cache(4096)
+def _pen(color: Color, background: Color) -> Style:
+    return Style(color="rgb({},{},{})".format(*color), bgcolor="rgb({},{},{})".format(*background))

@@ -98,4 +98,6 @@ def _halves(marks: Marks, upper: int, lower: int, background: Color) -> Glyph:
         )
     if lower not in marks:
         return Glyph("▀", marks[upper][1], background)
+    if marks[upper][1] == marks[lower][1]:
+        return Glyph("█", marks[upper][1], background)
     return Glyph("▀", marks[upper][1], marks[lower][1])

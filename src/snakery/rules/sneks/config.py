@@ -70,6 +70,14 @@ class ColorConfig:
     def of_seat(self, seat: int) -> Color:
         return self.snek_options[seat % len(self.snek_options)]
 
+    def check(self) -> None:
+        if not self.snek_options:
+            raise InputError("graphics.colors.snek_options needs at least one colour.")
+        named = self.background, self.border, self.invalid, self.asteroid, self.food
+        for color in (*named, *self.snek_options):
+            if not all(0 <= part <= 255 for part in color):
+                raise InputError(f"The colour {color} needs parts from 0 to 255.")
+
 
 class TailDecorationBehavior(IntFlag):
     POSITION = 1
@@ -96,6 +104,9 @@ class GraphicsConfig:
     colors: ColorConfig = field(default_factory=ColorConfig)
     tail_decoration: TailDecorationBehavior = TailDecorationBehavior.POSITION
     draw_stars: bool = False
+
+    def check(self) -> None:
+        self.colors.check()
 
 
 class _InForce:
@@ -162,5 +173,4 @@ class Config(metaclass=_ConfigType):
         return built
 
     def check(self) -> None:
-        if not self.graphics.colors.snek_options:
-            raise InputError("graphics.colors.snek_options needs at least one colour.")
+        self.graphics.check()

@@ -1,0 +1,74 @@
+"""Keys from the terminal, one at a time. Ctrl-C stays a signal, so that it stops a stuck game."""
+
+import os
+import re
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+NAMES = {"\t": "tab", "\x1b": "escape"}
+ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
+KEY = re.compile(r"\x1b[\[O][0-?]*[ -/]*[@-~]|\x1b[^\x1b]|.", re.DOTALL)
+UNFINISHED = re.compile(r"\x1b([\[O][0-?]*)?\Z")
+SEQUENCE_SECONDS = 0.05
+"""How long the rest of an arrow key's escape sequence may take to arrive."""
+
+if sys.platform == "win32":
+    import msvcrt
+    from contextlib import nullcontext as _unbuffered
+
+    SEQUENCES = {"H": "\x1b[A", "P": "\x1b[B", "M": "\x1b[C", "K": "\x1b[D"}
+
+    def _read(timeout: float) -> str:
+        until = time.monotonic() + timeout
+        while not msvcrt.kbhit():
+            if time.monotonic() >= until:
+                return ""
+            time.sleep(0.002)
+        typed = msvcrt.getwch()
+        return SEQUENCES.get(msvcrt.getwch(), "") if typed in "\x00\xe0" else typed
+
+else:
+    import select
+    import termios
+    import tty
+
+    @contextmanager
+    def _unbuffered() -> Iterator[None]:
+        before = termios.tcgetattr(sys.stdin)
+        try:
+            tty.setcbreak(sys.stdin)
+            yield
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
+
+    def _read(timeout: float) -> str:
+        if not select.select([sys.stdin], [], [], timeout)[0]:
+            return ""
+        # A terminal that has been closed reads as empty for ever, so that counts as quitting.
+        return os.read(sys.stdin.fileno(), 1024).decode(errors="replace") or "q"
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self._waiting: deque[str] = deque()
+
+    def key(self, timeout: float) -> str | None:
+        if not self._waiting:
+            typed = _read(timeout)
+            while UNFINISHED.search(typed) and (rest := _read(SEQUENCE_SECONDS)):
+                typed += rest
+            self._waiting.extend(map(_name, KEY.findall(typed)))
+        return self._waiting.popleft() if self._waiting else None
+
+
+@contextmanager
+def open_keyboard() -> Iterator[Keyboard]:
+    with _unbuffered():
+        yield Keyboard()
+
+
+def _name(key: str) -> str:
+    return ARROWS.get(key[-1], "other") if len(key) > 1 else NAMES.get(key, key.lower())

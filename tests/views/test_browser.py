@@ -1,0 +1,235 @@
+"""The viewer and its server, in real headless Chromium."""
+
+import http.client
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scenery import GOLD, GREEN, Thinker, played, rich_replay
+from support import ROOT, SNAKERY, command
+
+import snakery
+from snakery import Replay
+from snakery.frame import Figure
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PIXEL = """([x, y]) => {
+    const board = document.getElementById("board");
+    return [...board.getContext("2d").getImageData(x * board.width, y * board.height, 1, 1).data];
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        paths = [*filter(None, map(shutil.which, BROWSERS)), playwright.chromium.executable_path]
+        if not Path(paths[0]).exists():
+            give_up = pytest.fail if os.environ.get("SNAKERY_NEEDS_BROWSER") else pytest.skip
+            give_up("there is no browser: install Chromium, or run `playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=paths[0])
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a replay's exported page with no network."""
+
+    def show(replay, fragment="tick=0"):
+        snakery.record(replay, tmp_path / "game.html")
+        page.context.set_offline(True)
+        page.goto(f"{(tmp_path / 'game.html').as_uri()}#{fragment}")
+        expect(page.locator("#news")).to_be_hidden()
+
+    return show
+
+
+def serving(*arguments):
+    line = [*SNAKERY, "watch", *map(str, arguments)]
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    with psutil.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            address = server.stdout.readline().strip()
+            listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+            assert listening == ["127.0.0.1"]
+            yield address
+        finally:
+            server.send_signal(signal.SIGINT)
+
+
+@pytest.fixture(scope="module")
+def library(run_folder, tmp_path_factory):
+    folder = shutil.copytree(run_folder, tmp_path_factory.mktemp("served") / "results")
+    rich_replay().save(folder.parent / "outside.replay")
+    (folder / "replays" / "link.replay").symlink_to(folder.parent / "outside.replay")
+    (folder / "replays" / "damaged.replay").write_text("no")
+    yield from serving(folder)
+
+
+@pytest.fixture
+def new_game():
+    yield from serving("classic", "greedy", "--view", "browser", "--seed", 1, "--speed", 5000)
+
+
+def status(address, path, **headers):
+    connection = http.client.HTTPConnection(urlsplit(address).netloc)
+    connection.request("GET", path, headers=headers)
+    return connection.getresponse().status
+
+
+def color_at(page, frame, x, y):
+    return page.evaluate(PIXEL, [(x + 0.5) / frame.width, (y + 0.5) / frame.height])[:3]
+
+
+@pytest.mark.parametrize(
+    "game", ["classic", "sneks", "space", "toroidal", f"{ROOT}/examples/minefield.py:Minefield"]
+)
+def test_the_page_holds_the_same_frames_as_the_replay(page, show, game):
+    players = ["greedy"] if game == "classic" else ["greedy", "random", "floodfill"]
+    replay = played(game, players, **{"max_ticks" if game == "classic" else "turn_limit": 60})
+    show(replay)
+    reader = (ROOT / "src/snakery/views/web/film.js").read_text()
+    unpacked = page.evaluate(f"""async () => {{ {reader}
+        const film = await Film.unpack(document.getElementById("film").textContent);
+        return JSON.stringify(film.ticks.map((_, frame) => film.figures(frame)));
+    }}""")
+    figures = msgspec.json.decode(unpacked, type=list[tuple[Figure, ...]])
+    assert figures == [frame.figures for frame in replay.frames()]
+
+
+def test_play_pause_step_scrub_and_speed(page, show, replay_file):
+    show(replay := Replay.load(replay_file))
+    tick = page.locator("#tick")
+    page.click("#step")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    page.click("#back")
+    expect(tick).to_have_text(f"2 / {replay.ticks}")
+    page.select_option("#speed", "5")
+    page.click("#play")
+    expect(tick).not_to_have_text(f"2 / {replay.ticks}")
+    page.keyboard.press(" ")
+    expect(page.locator("#play")).to_have_text("Play")
+    page.fill("#scrub", "30")
+    expect(tick).to_have_text(f"30 / {replay.ticks}")
+    page.select_option("#speed", "5000")
+    page.click("#play")
+    expect(tick).to_have_text(f"{replay.ticks} / {replay.ticks}")
+
+
+def test_following_a_snek_hides_what_it_did_not_see(page, show, replay_file):
+    show(replay := Replay.load(replay_file))
+    frame = next(replay.frames())
+    y, x = divmod(frame.figures[0].cells[0], frame.width)
+    far, near = ((x + 6) % frame.width, y), ((x + 5) % frame.width, y)
+    before = [color_at(page, frame, *cell) for cell in (far, near)]
+    page.locator("#snakes button", has_text=replay.players[0]).click()
+    assert sum(color_at(page, frame, *far)) < sum(before[0])
+    assert color_at(page, frame, *near) == before[1]
+    page.uncheck("#sight")
+    assert color_at(page, frame, *far) == before[0]
+
+
+def test_a_death_can_be_jumped_to(page, show, replay_file):
+    show(replay := Replay.load(replay_file))
+    seat = replay.players.index("reckless")
+    death = next(frame.tick for frame in replay.frames() if frame.figures[seat].end)
+    page.locator("#deaths button", has_text="reckless").click()
+    expect(page.locator("#tick")).to_have_text(f"{death} / {replay.ticks}")
+    expect(page.locator("#snakes [aria-pressed=true]")).to_contain_text("reckless")
+
+
+def test_gauges_legend_charts_and_thickness_and_names_stay_text(page, show):
+    name = "</script><b>x<!-- film -->"
+    show(replay := rich_replay(name))
+    frame = next(replay.frames())
+    expect(page.locator("#snakes .name")).to_have_text(name)
+    expect(page.locator("#readings")).to_contain_text("clock150 / 300pressure16")
+    expect(page.locator("#legend .name")).to_have_text(["apple", "star", "spike", "iron wall"])
+    expect(page.locator(".chart h2")).to_have_text(["Score", "Length", "clock", "pressure"])
+    assert color_at(page, frame, 3, 1) == list(GOLD)
+    for cell in [(13, 4), (13, 5), (-0.3, 4.5)]:
+        assert color_at(page, frame, *cell) == pytest.approx(GREEN, abs=40)
+    page.locator(".chart canvas").first.click()
+    expect(page.locator("#scrub")).not_to_have_value("0")
+
+
+def test_reasoning_is_drawn(page, show):
+    replay = played("classic", [Thinker()], position=". . . . . .\n> . . . . .\n. . . . . @")
+    frame = next(replay.frames())
+    show(replay, "tick=1")
+    expect(page.locator("#readings")).to_contain_text("ModecruiseValue of up0.25Value of right0.75")
+    with_path = sum(color_at(page, frame, 4, 1))
+    page.uncheck("#reasons")
+    assert sum(color_at(page, frame, 4, 1)) < with_path - 100
+    page.fill("#scrub", "3")
+    expect(page.locator("#readings")).to_contain_text("<b>brace")
+
+
+def test_the_library_filters_and_the_report_links_to_replays(page, library, run_folder):
+    page.goto(library)
+    expect(page.locator("#count")).to_have_text("3 of 3 replays")
+    replays = [Replay.load(path) for path in sorted(run_folder.glob("replays/*"))]
+    ends = [replay.standings[replay.players.index("reckless")].end for replay in replays]
+    for name, value in (("player", "reckless"), ("end", ends[0])):
+        with page.expect_navigation():
+            page.select_option(f"[name={name}]", value)
+    expect(page.locator("tbody tr")).to_have_count(ends.count(ends[0]))
+    page.locator("tbody a").first.click()
+    expect(page.locator("#snakes [aria-pressed=true]")).to_contain_text("reckless")
+    page.goto(f"{library}?player=reckless&end=limit")
+    expect(page.locator("#count")).to_have_text("0 of 3 replays")
+    page.click("text=Report")
+    page.locator("#replays a").first.click()
+    expect(page.locator("#snakes button")).to_have_count(4)
+
+
+def test_a_new_game_is_served(page, new_game):
+    ticks = snakery.run("classic", ["greedy"], games=1, seed=1).players[0].mean["ticks"]
+    page.goto(new_game)
+    expect(page.locator("#tick")).to_have_text(f"{ticks:,.0f} / {ticks:,.0f}")
+
+
+def test_the_server_refuses_other_sites(library):
+    port = urlsplit(library).port
+    assert status(library, "/") == status(library, "/", Host=f"localhost:{port}") == 200
+    assert status(library, "/", Origin=library.rstrip("/")) == 200
+    assert status(library, "/", Host=f"other.example:{port}") == 403
+    for origin in ("http://other.example", "null", f"http://127.0.0.1:{port + 1}"):
+        assert status(library, "/report.html", Origin=origin) == 403
+
+
+def test_the_server_serves_only_that_run(library):
+    assert status(library, "/replays/00001-001.replay") == 200
+    assert status(library, "/replays/damaged.replay") == 422
+    outside = "/../outside.replay", "/%2e%2e/outside.replay", "/replays/link.replay"
+    for path in (*outside, "/results.sqlite", "/replays", "/%00.replay"):
+        assert status(library, path) == 404
+
+
+def test_watch_names_what_is_wrong(library, run_folder, tmp_path):
+    for arguments, complaint in [
+        ([tmp_path], "no .replay files"),
+        ([run_folder, "--port", urlsplit(library).port], "Cannot use port"),
+        ([run_folder, "--view", "window"], "opens in the browser"),
+        (["classic"], "Say who plays"),
+        (["classic", "greedy", "random", "--view", "browser"], "one snake"),
+        (["lost.replay"], "Cannot read"),
+    ]:
+        done = command("watch", *arguments)
+        assert done.returncode == 2 and complaint in done.stderr and done.stderr.count("\n") == 1

@@ -1,0 +1,234 @@
+"""The window on SDL's dummy driver, stills, decoded videos, and `GraphicsConfig` in scripts."""
+
+import subprocess
+import sys
+import time
+
+import imageio_ffmpeg
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from scenery import GOLD, GREEN, GREY, RED, VIOLET, Thinker, played, rich_frame, rich_replay
+from support import CLASS, command
+
+import snakery
+from snakery import InputError, Replay
+from snakery.hosting.person import Person, Wheel
+from snakery.sneks import Classic, ClassicConfig, ColorConfig, GraphicsConfig, WorldConfig
+from snakery.sneks import TailDecorationBehavior as Tail
+from snakery.views.arcade import Arcade
+from snakery.views.high_score import HighScore
+from snakery.views.painter import Painter
+from snakery.views.scene import Caption
+from snakery.views.screens import open_screen
+from snakery.views.sdl import pygame
+from snakery.views.show import Show
+
+STYLE = GraphicsConfig(cell_size=20, padding=2)
+SCRIPT = """
+import snakery.sneks
+snakery.sneks.install()
+from sneks.engine import runner
+from sneks.engine.graphics import Graphics
+from sneks.engine.recorder import Recorder
+from sneks.games.classic.config import ClassicConfig
+from sneks.games.classic.world import Classic
+runner.run(Classic, ClassicConfig(registrar_prefix={!r}, runs=2, turn_limit=5))
+"""
+
+
+@pytest.fixture
+def dummy_display(monkeypatch):
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+
+
+def pixels(surface):
+    return pygame.surfarray.array3d(surface).swapaxes(0, 1).astype(int)
+
+
+def color_at(painter, x, y, across=0.5):
+    left, top = painter.area.topleft
+    spot = int(left + (x + across) * painter.pitch), int(top + (y + 0.5) * painter.pitch)
+    return pytest.approx(tuple(painter.picture.get_at(spot))[:3], abs=4)
+
+
+def decoded(path):
+    frames = imageio_ffmpeg.read_frames(str(path))
+    about = next(frames)
+    shape = (*about["size"][::-1], 3)
+    return about, [np.frombuffer(frame, np.uint8).reshape(shape) for frame in frames]
+
+
+def press(*keys):
+    for key in keys:
+        text = chr(key) if key < 128 else ""
+        pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key, unicode=text))
+
+
+def script_world(**graphics):
+    return Classic(
+        ClassicConfig(
+            world=WorldConfig(rows=20, columns=30),
+            registrar_prefix=str(CLASS / "hungry"),
+            turn_limit=6,
+            graphics=GraphicsConfig(**graphics),
+        )
+    )
+
+
+def test_every_kind_is_painted_in_its_place_and_thickness_wraps():
+    painter = Painter(rich_frame(), STYLE)
+    painter.paint(rich_frame(), Caption("rich"))
+    assert painter.area.size == (16 * 22, 10 * 22)
+    assert [color_at(painter, x, 1) for x in (1, 3, 7, 8)] == [RED, GOLD, GREY, GREY]
+    assert color_at(painter, 5, 1, across=0.35) == VIOLET
+    assert color_at(painter, 15, 4) == GREEN
+    assert color_at(painter, 0, 4, across=0.05) != color_at(painter, 2, 4).expected
+    assert color_at(painter, 13, 5).expected[1] > 150 > color_at(painter, 13, 6).expected[1]
+
+
+def test_reasoning_is_painted():
+    frame = next(
+        played("classic", [Thinker()], position=". . . . .\n> . . . .\n. . . . @").frames()
+    )
+    painter = Painter(frame, STYLE)
+    painter.paint(frame, Caption(""))
+    on_path, off_path, best, worse = (
+        sum(color_at(painter, *cell).expected) for cell in [(3, 1), (3, 0), (1, 1), (0, 0)]
+    )
+    assert on_path > off_path + 100 and best > worse > off_path + 100
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"draw_stars": True},
+        {"tail_decoration": Tail.POSITION_AND_DECORATIVE},
+        {"tail_decoration": Tail.POSITION_AND_COLLIDING},
+        {"colors": ColorConfig(background=(0, 0, 90))},
+        {"colors": ColorConfig(border=(0, 0, 90))},
+    ],
+)
+def test_graphics_settings_change_the_picture(change):
+    frames = list(played("space", ["greedy"], turn_limit=12).frames())
+
+    def last_picture(style):
+        painter = Painter(frames[0], style)
+        return [pixels(painter.paint(frame, Caption(""))) for frame in frames][-1]
+
+    assert (last_picture(GraphicsConfig(**change)) != last_picture(GraphicsConfig())).any()
+
+
+def test_the_window_shows_steps_on_keys_and_closes(dummy_display):
+    with open_screen("window", STYLE) as window:
+        show = Show(window, "rich", speed=1000, stepping=True)
+        press(pygame.K_x, pygame.K_x, pygame.K_x)
+        pygame.event.post(pygame.event.Event(pygame.QUIT))
+        show.present(lambda audience: all(map(audience, rich_replay().frames())))
+        assert show.frame.tick == 3
+        assert pygame.display.get_caption()[0] == "rich"
+        assert (abs(pixels(pygame.display.get_surface()) - GOLD).max(axis=2) < 4).any()
+    assert not pygame.display.get_init()
+
+
+def test_a_person_plays_in_the_window(dummy_display):
+    wheel = Wheel()
+    with open_screen("window", STYLE) as window:
+        arcade = Arcade(window, "", 200, "you", wheel, HighScore("test"))
+        press(pygame.K_UP, pygame.K_a, pygame.K_DOWN)
+        replay = played("classic", [], arcade, Person("you", wheel), start_length=3)
+    assert list(replay.moves[:4]) == [0, 3, 2, 2] and replay.standings[0].end == "wall"
+
+
+def test_watch_in_a_window_ends_by_itself(dummy_display, replay_file):
+    quick = "--set", "graphics.step_delay=0", "--set", "graphics.end_delay=0"
+    done = command("watch", replay_file, "--view", "window", *quick)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_a_window_offers_record_and_a_script_says_so_once(replay_file):
+    done = command("watch", replay_file, "--view", "window")
+    assert done.returncode == 2 and "no display" in done.stderr and "record" in done.stderr
+    script = [sys.executable, "-c", SCRIPT.format(str(CLASS / "hungry"))]
+    done = subprocess.run(script, capture_output=True, text=True, check=True)
+    assert done.stderr.count("no display") == 1 and "hungry" in done.stdout
+
+
+def test_a_script_opens_a_window_and_keeps_its_delays(dummy_display):
+    world, titles = script_world(step_delay=30, end_delay=200), []
+    world.observers.append(lambda _: titles.append(pygame.display.get_caption()[:1]))
+    began = time.monotonic()
+    world.run()
+    assert time.monotonic() - began > 0.35 and titles[-1] == ("Sneks",)
+    assert not pygame.display.get_init()
+
+
+def test_closing_a_scripts_window_lets_the_game_finish(dummy_display):
+    world = script_world(step_keypress_wait=True, end_keypress_wait=True)
+    world.start = lambda: pygame.event.post(pygame.event.Event(pygame.QUIT))
+    world.run()
+    assert world.steps == 6
+
+
+def test_a_headless_script_records_pictures_and_a_movie(dummy_display, tmp_path):
+    world = script_world(headless=True, record=True, record_prefix=str(tmp_path), record_fps=5)
+    opened = []
+    world.observers.append(lambda _: opened.append(pygame.display.get_init()))
+    world.run()
+    world.graphics.recorder.animate_game()  # the run has done it, so this adds nothing
+    pictures, (movie,) = sorted(tmp_path.glob("pics/*.png")), tmp_path.glob("movies/*")
+    about, frames = decoded(movie)
+    assert len(pictures) == len(frames) == 7 and about["fps"] == 5 and not any(opened)
+    assert abs(pixels(pygame.image.load(pictures[-1])) - frames[-1]).mean() < 4
+
+
+def test_a_contest_neither_shows_nor_records(dummy_display, tmp_path):
+    graphics = {"record": True, "record_prefix": str(tmp_path / "output"), "end_delay": 10**6}
+    snakery.run(Classic, ["greedy"], games=1, jobs=1, turn_limit=3, graphics=graphics)
+    assert not (tmp_path / "output").exists()
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".gif"])
+def test_a_video_shows_the_ticks_asked_for(replay_file, tmp_path, suffix):
+    video, still = tmp_path / f"a game%d{suffix}", tmp_path / "still.png"
+    ticks = "--start", 4, "--end", 41, "--every", 2
+    assert command("record", replay_file, video, *ticks, "--fps", 10).returncode == 0
+    about, frames = decoded(video)
+    assert len(frames) == 20 and about["fps"] == 10
+    snakery.record(Replay.load(replay_file), still, end=20)
+    errors = [abs(pixels(pygame.image.load(still)) - frame).mean() for frame in frames]
+    assert np.argmin(errors) == (20 - 4) // 2 and min(errors) < 4
+    assert sorted(tmp_path.iterdir()) == [video, still]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "complaint"),
+    [
+        ("game.avi", {}, "end it in .mp4"),
+        ("missing/game.png", {}, "a folder that you can write to"),
+        ("game.mp4", {"start": 50}, "from 0 to 19"),
+        ("game.mp4", {"every": 0}, "at least 1 apart"),
+        ("game.gif", {"graphics": {"record_fps": 60}}, "at most 50"),
+        ("game.png", {"graphics": {"graphics.cell_sise": 3}}, "Did you mean 'cell_size'"),
+        ("game.png", {"graphics": {"cell_size": -1}}, "out of range"),
+        ("game.png", {"graphics": {"colors.background": "[1, 2, 300]"}}, "0 to 255"),
+    ],
+)
+def test_record_refuses_bad_input(tmp_path, name, options, complaint):
+    with pytest.raises(InputError, match=complaint):
+        snakery.record(rich_replay(), tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_replay_that_fails_midway_leaves_the_old_video(replay_file, tmp_path):
+    (video := tmp_path / "game.mp4").write_bytes(b"old")
+    with pytest.raises(InputError, match="not the one recorded"):
+        snakery.record(replace(Replay.load(replay_file), checksums=[0]), video)
+    assert list(tmp_path.iterdir()) == [video] and video.read_bytes() == b"old"
+
+
+def test_a_missing_extra_gives_its_install_command(monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "imageio_ffmpeg", None)
+    with pytest.raises(InputError, match=r'pip install "\.\[video\]"'):
+        snakery.record(rich_replay(), tmp_path / "game.mp4")

@@ -1,0 +1,232 @@
+"""`play` and `watch` on a real pseudo-terminal, read through a terminal emulator."""
+
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+
+import pyte
+import pytest
+from scenery import rich_replay
+from support import ROOT, command, wait_until
+
+from snakery import Replay
+
+termios = pytest.importorskip("termios", reason="needs a Unix pseudo-terminal")
+
+UP, DOWN, RIGHT, LEFT = (f"\x1b[{letter}" for letter in "ABCD")
+CTRL_C = "\x03"
+ONE_APPLE_LEFT = "r d\n@ <"
+# A session's leader gets the first terminal that it opens, and with it Ctrl-C.
+IN_SESSION = (
+    "import os, sys; os.setsid(); open(os.ttyname(0)); "
+    "os.execv(sys.executable, [sys.executable, '-m', *sys.argv[1:]])"
+)
+
+
+class Terminal:
+    def __init__(self, arguments, environment):
+        self.keys, self.device = os.openpty()
+        self.screen, self.raw = pyte.Screen(80, 24), b""
+        self.screen.write_process_input = self.type
+        self.stream = pyte.ByteStream(self.screen)
+        self.resize(80, 24)
+        self.modes = termios.tcgetattr(self.device)
+        usual = {"TERM": "xterm-256color", "COLORTERM": "truecolor", "PYTHONUTF8": "1"}
+        self.process = subprocess.Popen(
+            [sys.executable, "-c", IN_SESSION, *map(str, arguments)],
+            **dict.fromkeys(["stdin", "stdout", "stderr"], self.device),
+            env=os.environ | usual | environment,
+        )
+
+    def type(self, keys):
+        os.write(self.keys, keys.encode())
+
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        termios.tcsetwinsize(self.device, (rows, columns))
+
+    def text(self):
+        for _ in range(20):
+            if select.select([self.keys], [], [], 0.02)[0]:
+                self.raw += (output := os.read(self.keys, 1 << 16))
+                self.stream.feed(output)
+            else:
+                break
+        return "\n".join(self.screen.display)
+
+    def see(self, pattern):
+        def found():
+            ended, match = self.process.poll() is not None, re.search(pattern, self.text())
+            assert match or not ended, self.text()
+            return match
+
+        return wait_until(found, 90)
+
+    def board(self):
+        rows = (re.match("[│╎|](.*)[│╎|]", line) for line in self.text().splitlines())
+        return [row[1][::2] for row in rows if row]
+
+    def ends_restored(self):
+        wait_until(lambda: self.text() and self.process.poll() is not None)
+        self.text()
+        assert termios.tcgetattr(self.device) == self.modes
+        assert self.raw.rindex(b"\x1b[?1049l") > self.raw.rindex(b"\x1b[?1049h")
+        assert not self.screen.cursor.hidden and b"Traceback" not in self.raw
+        return self.process.returncode
+
+
+@pytest.fixture
+def start():
+    opened = []
+
+    def start(*arguments, module="snakery", **environment):
+        opened.append(Terminal([module, *arguments], environment))
+        return opened[-1]
+
+    yield start
+    for terminal in opened:
+        terminal.process.kill()
+        terminal.process.wait()
+        os.close(terminal.keys)
+        os.close(terminal.device)
+
+
+def test_the_default_game_fits_waits_and_has_its_glyphs(start):
+    terminal = start("play", "--seed", 1, "--set", "start_length=3")
+    terminal.see("Press an arrow key to start")
+    board = terminal.board()
+    assert [len(row) for row in board] == [20] * 20
+    assert "**>" in "".join(board) and "".join(board).count("@") == 1
+    y = next(y for y, row in enumerate(board) if "@" in row)
+    assert terminal.screen.buffer[y + 1][2 * board[y].index("@") + 1].fg == "f04848"
+    assert terminal.see(r"Tick +(\d+)")[1] == "0"
+    terminal.type("q")
+    assert terminal.ends_restored() == 0
+
+
+@pytest.mark.parametrize("keys", [UP + LEFT, "wA", "\x1bOA\x1bOD"])
+def test_two_quick_keys_make_a_u_turn(start, tmp_path, keys):
+    path = tmp_path / "game.replay"
+    terminal = start("play", "--seed", 1, "--set", "start_length=5", "--speed", 30, "--save", path)
+    terminal.see("to start")
+    terminal.type(RIGHT + RIGHT + LEFT + keys)  # the repeat and the reversal are dropped
+    terminal.see(r"Game over \(wall\)\. Score \d")
+    assert any(row.startswith("<****") for row in terminal.board())
+    terminal.type("q")
+    assert terminal.ends_restored() == 0
+    replay = Replay.load(path)
+    replay.verify()
+    assert replay.players == ["you"] and list(replay.moves[:4]) == [1, 0, 3, 3]
+
+
+def test_pause_speed_autopilot_and_restart(start):
+    terminal = start("play", "--seed", 1, "--speed", 40, "--set", "wrap=true")
+    terminal.see("to start")
+    terminal.type("\t")
+    terminal.see("Autopilot")
+    terminal.see(r"Score +[2-9]")
+    terminal.type(" ")
+    terminal.see("Paused")
+    tick = terminal.see(r"Tick +(\d+)")[1]
+    terminal.type("+")
+    terminal.see(r"Speed +50/s")
+    assert terminal.see(r"Tick +(\d+)")[1] == tick
+    terminal.type("\t")
+    wait_until(lambda: not re.search("Paused|Autopilot", terminal.text()))
+    terminal.type("r")
+    terminal.see(r"(?s)Tick +0\b.*Best +0\b.*to start")  # an agent's score is no high score
+
+
+def test_the_last_apple_wins_and_the_score_is_kept(start):
+    arguments = "play", "--set", f"position={ONE_APPLE_LEFT}"
+    first = start(*arguments)
+    first.see("to start")
+    first.type(LEFT)
+    first.see("Won! Score 1, a new best")
+    start(*arguments).see(r"Best +1\b")
+
+
+def test_a_resize_redraws_and_a_small_screen_follows_the_head(start):
+    terminal = start("play", "--seed", 1, "--set", "start_length=3")
+    terminal.see("to start")
+    for size, sign in [((3, 3), "To"), ((60, 16), "[▀▄]"), ((30, 8), "[▀▄]"), ((120, 40), r"\* >")]:
+        terminal.resize(*size)
+        terminal.screen.reset()
+        terminal.see(sign)
+    terminal.see("to start")
+    assert len(terminal.board()) == 20
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "terminate"])
+def test_the_terminal_is_restored_when_interrupted(start, tmp_path, how):
+    terminal = start("play", "--set", "wrap=true", "--save", tmp_path / "game.replay")
+    terminal.see("to start")
+    terminal.type("d")
+    terminal.see(r"Tick +[1-9]")
+    if how == "Ctrl-C":
+        terminal.type(CTRL_C)
+        assert terminal.ends_restored() == 130
+        Replay.load(tmp_path / "game.replay").verify()
+    else:
+        terminal.process.terminate()
+        assert terminal.ends_restored() == 128 + signal.SIGTERM
+
+
+def test_a_snake_of_2000_segments(start):
+    size = "--set", "width=50", "--set", "height=50", "--set", "start_length=2000"
+    terminal = start("play", *size, "--seed", 1)
+    terminal.resize(140, 56)
+    terminal.see("to start")
+    terminal.type("\t ")
+    terminal.see(r"(?s)Tick +[1-9].*Paused")
+    assert "".join(terminal.board()).count("*") >= 1999
+
+
+@pytest.mark.parametrize("game", ["sneks", f"{ROOT}/examples/minefield.py:Minefield"])
+def test_a_person_joins_bots(start, tmp_path, game):
+    rivals = "greedy", ROOT / "examples/class/hungry"
+    terminal = start("play", game, *rivals, "--seed", 1, "--save", tmp_path / "game.replay")
+    terminal.see(r"(?s)\* you.*to start")
+    terminal.type(LEFT)
+    terminal.see(r"Tick +[3-9]")
+    terminal.type("q")
+    assert terminal.ends_restored() == 0
+    replay = Replay.load(tmp_path / "game.replay")
+    assert replay.players == ["greedy", "hungry", "you"]
+    assert [frame.figures[2].heading for frame in replay.frames()][1:3] == [3, 3]
+
+
+def test_watch_shows_thickness_gauges_and_a_legend(start, tmp_path):
+    rich_replay().save(tmp_path / "rich.replay")
+    terminal = start("watch", tmp_path / "rich.replay", "--set", "graphics.step_keypress_wait=true")
+    terminal.see(r"(?s)clock.*150/300.*pressure +16.*\$ star.*! spike.*# iron wall.*each tick")
+    board = terminal.board()
+    assert board[1].startswith("·@·$·!·##")
+    assert board[4] == board[5] == ">" + "·" * 11 + "***>"
+    terminal.type("n")
+    terminal.see("149/300")
+
+
+def test_a_plain_terminal_gets_ascii_and_no_colour(start):
+    terminal = start("watch", "classic", "greedy", NO_COLOR="1", PYTHONIOENCODING="ascii")
+    terminal.see(r"Tick +[1-9]")
+    assert terminal.raw.isascii() and b"38;" not in terminal.raw and len(terminal.board()) == 20
+
+
+def test_the_teaching_edition_plays(start):
+    terminal = start(module="snakery.examples.retro_snake")
+    terminal.see("score: 0")
+    terminal.type(RIGHT)
+    terminal.see(">")
+    terminal.type(CTRL_C)
+    terminal.see(r"Score: \d")
+
+
+@pytest.mark.parametrize("arguments", [["play"], ["watch", "classic", "greedy"]])
+def test_with_no_terminal_it_offers_record(arguments):
+    done = command(*arguments)
+    assert done.returncode == 2 and done.stderr.count("\n") == 1
+    assert "no terminal" in done.stderr and "snakery record" in done.stderr
