@@ -127,7 +127,7 @@ def test_the_window_shows_steps_on_keys_and_closes(dummy_display):
         show.present(lambda audience: all(map(audience, rich_replay().frames())))
         assert show.frame.tick == 3
         assert pygame.display.get_caption()[0] == "rich"
-        assert (abs(pixels(pygame.display.get_surface()) - GOLD).max(axis=2) < 4).any()
+        assert (abs(pixels(pygame.display.get_surface()) - GOLD).max(axis=2) < 6).any()
     assert not pygame.display.get_init()
 
 

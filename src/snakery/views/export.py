@@ -46,7 +46,8 @@ def record(
     files.check_target(path)
 
     def frames() -> Iterator[Frame]:
-        chosen = islice(replay.frames(), start, end + 1)
+        # A replay is checked against its last position only if it is read to the end.
+        chosen = islice(replay.frames(), start, end + 1 if end < replay.ticks else None)
         return (f for f in chosen if (f.tick - start) % every == 0 or f.tick == end)
 
     with files.atomically(path) as partial:

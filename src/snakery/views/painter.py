@@ -13,7 +13,7 @@ from snakery.views.scene import ACCENT, SHADES, WHITE, Caption, back_to_front, i
 from snakery.views.sdl import pygame
 from snakery.views.style import FIT_BOARD
 
-FITTED_PIXELS, MOST_PIXELS, LEAST_HEIGHT = 560, 3600, 280
+FITTED_PIXELS, MOST_PIXELS, LEAST_HEIGHT = 560, 3600, 300
 MARGIN = 8
 TRAIL_TICKS, SPLASH_TICKS = 12, 8
 BGRX = (0xFF0000, 0xFF00, 0xFF, 0)
@@ -22,7 +22,7 @@ BGRX = (0xFF0000, 0xFF00, 0xFF, 0)
 class Painter:
     """Paints the frames of one board in order, since trails and splashes outlast their tick."""
 
-    def __init__(self, board: Frame, style: GraphicsConfig) -> None:
+    def __init__(self, board: Frame, style: GraphicsConfig, with_status: bool = False) -> None:
         self._style, self._colors, self._width = style, style.colors, board.width
         longest = max(board.width, board.height)
         pitch = style.cell_size + style.padding
@@ -32,7 +32,7 @@ class Painter:
         width, height = board.width * self.pitch, board.height * self.pitch
 
         size = width + 2 * MARGIN + sidebar.WIDTH, max(height + 2 * MARGIN, LEAST_HEIGHT)
-        self.picture = new_picture(*size)
+        self.picture = new_picture(size[0], size[1] + with_status * sidebar.STATUS_HEIGHT)
         self.area = pygame.Rect(MARGIN, (size[1] - height) // 2, width, height)
         """Where the board lies in the picture."""
         self._board = self.picture.subsurface(self.area)
@@ -59,7 +59,7 @@ class Painter:
             followed = frame.figures[caption.follow]
             for head in followed.cells[:1]:
                 self._ring(head, followed.thickness, ACCENT, 0.8)
-        sidebar.paint(self.picture, self.area, frame, caption, self._colors.background)
+        sidebar.paint(self.picture, frame, caption, self._colors.background)
         return self.picture
 
     def _paint_scenery(self, board: Frame) -> pygame.Surface:

@@ -1,4 +1,4 @@
-"""The words in a picture: the panel beside the board, and the status over it."""
+"""The words in a picture: the panel beside the board, and the status under it."""
 
 import functools
 
@@ -9,27 +9,24 @@ from snakery.views.sdl import pygame
 
 WIDTH, INSET, LINE, ICON = 190, 12, 19, 14
 TITLE_SIZE, TEXT_SIZE = 26, 20
+STATUS_HEIGHT = 26
 LONGEST_TEXT = 80
 
 
 def paint(
-    picture: pygame.Surface, board: pygame.Rect, frame: Frame, caption: Caption, background: Color
+    picture: pygame.Surface, frame: Frame, caption: Caption, background: Color
 ) -> None:
     line = pygame.Rect(
         picture.get_width() - WIDTH + INSET // 2, INSET, WIDTH - INSET * 3 // 2, LINE
     )
     picture.blit(_text(caption.title, INK, TITLE_SIZE, line.width), line)
     line.top += LINE * 3 // 2
-    for row in panel(frame, caption, (picture.get_height() - line.top - INSET // 2) // LINE):
+    for row in panel(frame, caption, (picture.get_height() - line.top - STATUS_HEIGHT) // LINE):
         _paint_row(picture, line.copy(), row, background)
         line.top += LINE
     if caption.status:
-        words = _text(caption.status, ACCENT, TITLE_SIZE, picture.get_width() - 4 * INSET)
-        place = words.get_rect(midbottom=(board.centerx, board.bottom - 2 * INSET))
-        place.left = max(place.left, 2 * INSET)
-        plate = place.inflate(2 * INSET, INSET + 2)
-        pygame.draw.rect(picture, mix(background, sprites.BLACK, 0.6), plate, border_radius=8)
-        picture.blit(words, place)
+        words = _text(caption.status, ACCENT, TITLE_SIZE, picture.get_width() - 2 * INSET)
+        picture.blit(words, (INSET, picture.get_height() - STATUS_HEIGHT))
 
 
 def _paint_row(picture: pygame.Surface, line: pygame.Rect, row: Row, background: Color) -> None:

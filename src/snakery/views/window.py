@@ -47,7 +47,7 @@ class Window:
 
     def draw(self, frame: Frame, caption: Caption) -> None:
         if self._painter is None:
-            self._painter = Painter(frame, self._style)
+            self._painter = Painter(frame, self._style, with_status=True)
             self._open(self._painter.picture.get_rect(), caption.title)
         picture, window = self._painter.paint(frame, caption), pygame.display.get_surface()
         assert window is not None
