@@ -41,7 +41,11 @@ def video():
         replay.save(path := Path(folder, "game.replay"))
         peer = ask_peer("time_recorder.py", BOT, COPIES, replay.ticks)
         ours = seconds_of([*SNAKERY, "record", path, path.with_suffix(".mp4")], 2) / replay.ticks
+        began = time.perf_counter()
+        snakery.record(replay, path.with_suffix(".mp4"))
+        alone = (time.perf_counter() - began) / replay.ticks
     row(f"sneks-engine's recorder, {replay.ticks} ticks", f"{1000 * peer:.1f}", "")
+    row("`snakery.record`", f"{1000 * alone:.1f}", f"{peer / alone:.1f}x")
     row("`snakery record`, start-up included", f"{1000 * ours:.1f}", f"{peer / ours:.1f}x")
 
 

@@ -1,10 +1,10 @@
 """Print the seconds a frame that recording adds in sneks-engine: BOT_FOLDER COPIES TICKS."""
 
-import os
 import random
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from sneks.engine.config.graphics import GraphicsConfig
 from sneks.engine.graphics import Graphics
@@ -40,5 +40,5 @@ with tempfile.TemporaryDirectory() as folder:
         )
     )
     world.run()
-    assert os.listdir(f"{folder}/movies")  # noqa: PTH208
+    assert any(Path(folder).glob("movies/*.mp4"))
 print(spent / world.steps)

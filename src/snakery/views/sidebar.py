@@ -13,9 +13,7 @@ STATUS_HEIGHT = 26
 LONGEST_TEXT = 80
 
 
-def paint(
-    picture: pygame.Surface, frame: Frame, caption: Caption, background: Color
-) -> None:
+def paint(picture: pygame.Surface, frame: Frame, caption: Caption, background: Color) -> None:
     line = pygame.Rect(
         picture.get_width() - WIDTH + INSET // 2, INSET, WIDTH - INSET * 3 // 2, LINE
     )

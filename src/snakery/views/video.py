@@ -14,9 +14,10 @@ from snakery.views.sdl import pygame
 
 Pictures = Iterable[pygame.Surface]
 
-# Flat colours that mostly stand still need few of x264's tools. This is the one that pays.
-H264 = "-c:v libx264 -preset ultrafast -x264-params cabac=1 -crf 22 -movflags +faststart"
-TO_YUV = "-sws_flags fast_bilinear -pix_fmt yuv420p -colorspace smpte170m"
+# Flat colours that mostly stand still need neither x264's searches nor its rate control.
+H264 = "-c:v libx264 -preset ultrafast -x264-params cabac=1 -qp 23 -movflags +faststart"
+TO_YUV = "-sws_flags neighbor -pix_fmt yuv420p -colorspace smpte170m"
+PIPE_BYTES = 1 << 20
 
 
 def write_mp4(path: Path, pictures: Pictures, fps: float) -> None:
@@ -38,20 +39,16 @@ def _encode(pictures: Pictures, fps: float, options: list[str], path: Path) -> N
     source = "-f rawvideo -pix_fmt bgr0 -s {}x{} -r {} -i -".format(*first.get_size(), fps)
     command = [_ffmpeg(), "-v", "error", "-y", *source.split(), *options, f"file:{path}"]
     with tempfile.TemporaryFile() as log:
-        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, bufsize=0)
+        encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, pipesize=PIPE_BYTES)
         assert encoder.stdin is not None
         try:
-            with (
-                suppress(BrokenPipeError),
-                open(encoder.stdin.fileno(), "wb", closefd=False) as pipe,
-            ):
+            with suppress(BrokenPipeError), encoder.stdin as pipe:  # its log will say why
                 for picture in chain([first], pictures):
-                    pipe.write(picture.get_buffer())  # type: ignore[arg-type]
+                    pipe.write(picture.get_buffer())  # type: ignore[call-overload]
         except BaseException:
             encoder.kill()
             raise
         finally:
-            encoder.stdin.close()
             encoder.wait()
         if encoder.returncode:
             log.seek(0)
