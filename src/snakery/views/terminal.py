@@ -4,6 +4,7 @@ import functools
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby, zip_longest
@@ -25,6 +26,8 @@ PANEL_COLUMNS, GAUGE_COLUMNS = 26, 6
 NARROW = 50
 """Below this many columns, the panel gives way to the board."""
 RESIZE_CHECK_SECONDS = 0.1
+REPAINT_SECONDS = 1
+"""This often every line is written, to wipe what a custom mode may have printed."""
 CLEAR_REST_OF_LINE = "\x1b[K"
 
 
@@ -58,7 +61,7 @@ class TerminalScreen:
         self._palette = None if console.no_color else COLOR_SYSTEMS.get(console.color_system or "")
         self._backdrop = mix(style.colors.background, (0, 0, 0), 0.4)
         self._unicode = console.encoding.startswith("utf")
-        self._size = 0, 0
+        self._size, self._repainted = (0, 0), 0.0
         self._lines: list[str] = []
 
     def key(self, timeout: float) -> str | None:
@@ -70,8 +73,9 @@ class TerminalScreen:
         return REDRAW
 
     def draw(self, frame: Frame, caption: Caption) -> None:
-        if self._size != (size := self._measure()):
-            self._size, self._lines = size, []
+        size, now = self._measure(), time.monotonic()
+        if self._size != size or now - self._repainted > REPAINT_SECONDS:
+            self._size, self._lines, self._repainted = size, [], now
         lines = [self._join(line) for line in self._compose(frame, caption)]
         for number, (line, old) in enumerate(zip_longest(lines, self._lines)):
             if line != old:

@@ -28,7 +28,7 @@ def write_gif(path: Path, pictures: Callable[[], Pictures], fps: float) -> None:
     """One pass chooses the colours and a second uses them, so that neither holds the film."""
     with tempfile.TemporaryDirectory() as folder:
         palette = Path(folder, "palette.png")
-        _encode(pictures(), fps, ["-vf", "palettegen=stats_mode=diff"], palette)
+        _encode(pictures(), fps, ["-vf", "palettegen"], palette)
         use = "paletteuse=dither=none:diff_mode=rectangle"
         _encode(pictures(), fps, ["-i", str(palette), "-lavfi", use, "-f", "gif"], path)
 
