@@ -23,7 +23,6 @@ function polygon(pen, corners, fill) {
 
 /** Each kind's shape, in the unit square. */
 const SHAPES = {
-  snake: (pen, color) => disc(pen, 0.5, 0.5, 0.45, css(color)),
   food(pen, color) {
     disc(pen, 0.5, 0.53, 0.36, css(color));
     disc(pen, 0.38, 0.42, 0.08, css(WHITE, 0.5));

@@ -1,7 +1,10 @@
 // Line charts over the whole game. Each is drawn once, and a cursor moves over the copy.
 
-const number = (value) =>
-  value === null ? "–" : value.toLocaleString("en", Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const PRECISE = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** JSON turns an infinite value into null. */
+const number = (value) => (value === null ? "–" : (Math.abs(value) < 100 ? PRECISE : WHOLE).format(value));
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

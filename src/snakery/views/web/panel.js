@@ -1,11 +1,12 @@
 // The lists beside the board. Names only ever enter the page as text.
 
 const MOVES = ["up", "right", "down", "left"];
-const LISTED_DEATHS = 200;
+const LISTED_DEATHS = 80;
 
 const $ = (id) => document.getElementById(id);
 
 function icon({ kind, color }) {
+  if (kind === "snake") return element("i", { style: `background: ${css(color)}` });
   const canvas = element("canvas", { width: 28, height: 28 }), pen = canvas.getContext("2d");
   pen.scale(28, 28);
   SHAPES[kind](pen, color);

@@ -17,7 +17,7 @@ function draw() {
   panel.draw(frame, figures, followed);
   for (const chart of charts) chart.draw(frame);
   $("scrub").value = frame;
-  $("tick").value = `${film.ticks[frame].toLocaleString("en")} / ${film.ticks[film.last].toLocaleString("en")}`;
+  $("tick").value = `${number(film.ticks[frame])} / ${number(film.ticks[film.last])}`;
   $("seeing").hidden = figures[followed]?.sight === undefined;
 }
 
