@@ -12,3 +12,10 @@ def no_config_left_over():
     yield
     in_force.last_built = None
     in_force.update()
+
+
+@pytest.fixture(autouse=True)
+def no_desktop(monkeypatch):
+    """Or else every world that a test runs would open a window."""
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
+        monkeypatch.delenv(name, raising=False)

@@ -6,9 +6,8 @@ import snakery
 
 @pytest.fixture(autouse=True)
 def own_machine(monkeypatch, tmp_path):
-    """No test opens a window or a browser, or touches the user's high scores."""
-    for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER", "NO_COLOR"):
-        monkeypatch.delenv(name, raising=False)
+    """No test opens the user's browser, or touches the user's high scores."""
+    monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 

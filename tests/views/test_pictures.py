@@ -13,6 +13,8 @@ from support import CLASS, command
 
 import snakery
 from snakery import InputError, Replay
+from snakery.cli.play import play
+from snakery.games import GAMES
 from snakery.hosting.person import Person, Wheel
 from snakery.sneks import Classic, ClassicConfig, ColorConfig, GraphicsConfig, WorldConfig
 from snakery.sneks import TailDecorationBehavior as Tail
@@ -23,6 +25,7 @@ from snakery.views.scene import Caption
 from snakery.views.screens import open_screen
 from snakery.views.sdl import pygame
 from snakery.views.show import Show
+from snakery.views.window import Window
 
 STYLE = GraphicsConfig(cell_size=20, padding=2)
 SCRIPT = """
@@ -138,6 +141,14 @@ def test_a_person_plays_in_the_window(dummy_display):
         press(pygame.K_UP, pygame.K_a, pygame.K_DOWN)
         replay = played("classic", [], arcade, Person("you", wheel), start_length=3)
     assert list(replay.moves[:4]) == [0, 3, 2, 2] and replay.standings[0].end == "wall"
+
+
+def test_another_solo_game_can_be_played_with_no_agent_to_help(dummy_display, monkeypatch, capsys):
+    monkeypatch.setitem(GAMES, "other", GAMES["classic"]._replace(name="other", family="other"))
+    keys = iter(["left", *[None] * 30])
+    monkeypatch.setattr(Window, "key", lambda window, timeout: next(keys, "q"))
+    play("other", view="window", speed=1000, assignments=["position=r d\n@ <"])
+    assert capsys.readouterr().out == "Score 1, best 1\n"
 
 
 def test_watch_in_a_window_ends_by_itself(dummy_display, replay_file):

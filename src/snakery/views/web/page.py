@@ -45,9 +45,7 @@ def page(
         "trails": style.tail_decoration > 1,
     }
     title = title_of(replay.game, replay.settings)
-    html = template("viewer.html.jinja").render(
-        title=title, seed=replay.seed, about=about, in_library=in_library
-    )
+    html = template("viewer.html.jinja").render(title=title, about=about, in_library=in_library)
     opening, closing = html.split(FILM)
     yield opening.encode()
     yield from _packed(msgspec.json.encode(row) + b"\n" for row in _rows(frames))
