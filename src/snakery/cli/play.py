@@ -12,7 +12,7 @@ def play(
     game: options.Game = "classic",
     rivals: Annotated[
         list[str] | None,
-        Argument(metavar="[PLAYER]...", help="Rivals on a shared board. Default: four agents."),
+        Argument(metavar="PLAYER", help="Rivals on a shared board. Default: four agents."),
     ] = None,
     view: Annotated[Literal["terminal", "window"], Option(help="Where to play.")] = "terminal",
     speed: options.Speed = None,

@@ -16,9 +16,7 @@ def watch(
     subject: Annotated[
         str, Argument(metavar="GAME|REPLAY|DIR", help="A game, a replay, or a folder of replays.")
     ],
-    players: Annotated[
-        list[str] | None, Argument(metavar="[PLAYER]...", help="Who plays GAME.")
-    ] = None,
+    players: Annotated[list[str] | None, Argument(metavar="PLAYER", help="Who plays GAME.")] = None,
     view: Annotated[
         Literal["terminal", "window", "browser"] | None,
         Option(help="Default: terminal, or browser for a folder."),

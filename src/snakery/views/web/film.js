@@ -2,7 +2,8 @@
 
 /** The last index of the sorted `numbers` that holds at most `limit`. */
 function lastAtMost(numbers, limit) {
-  let low = -1, high = numbers.length - 1;
+  let low = -1,
+    high = numbers.length - 1;
   while (low < high) {
     const middle = (low + high + 1) >> 1;
     if (numbers[middle] <= limit) low = middle;
@@ -23,7 +24,10 @@ class Track {
 
   /** `fresh` says that it was not in the frame before. */
   add(frame, fresh, change) {
-    const { trail } = this, last = this.frames.length - 1, end = trail.length, moved = change[1];
+    const { trail } = this,
+      last = this.frames.length - 1,
+      end = trail.length,
+      moved = change[1];
     const length = fresh ? 0 : this.lengths[last];
     for (let at = moved.length - 1; at >= 0; at--) {
       trail.push(moved[at] + (at < length ? trail[end - 1 - at] : 0));
@@ -41,7 +45,8 @@ class Track {
   }
 
   at(frame) {
-    const version = this.version(frame), end = this.ends[version];
+    const version = this.version(frame),
+      end = this.ends[version];
     return {
       thickness: 1,
       ...this.looks[version],
@@ -75,7 +80,8 @@ class Film {
   thoughts = [];
 
   static async unpack(base64) {
-    const text = atob(base64), bytes = new Uint8Array(text.length);
+    const text = atob(base64),
+      bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     const [board, ...rows] = (await new Response(stream).text()).trimEnd().split("\n");
@@ -89,7 +95,8 @@ class Film {
   }
 
   add([passed, count, changes, gauges, thoughts]) {
-    const frame = this.ticks.length, before = this.counts[frame - 1] ?? 0;
+    const frame = this.ticks.length,
+      before = this.counts[frame - 1] ?? 0;
     this.ticks.push((this.ticks[frame - 1] ?? 0) + passed);
     this.counts.push(count);
     this.gauges.push(gauges);
@@ -98,7 +105,9 @@ class Film {
       this.thoughts.push(thoughts);
     }
     for (const change of changes) {
-      const index = change[0], look = change[5], track = (this.tracks[index] ??= new Track());
+      const index = change[0],
+        look = change[5],
+        track = (this.tracks[index] ??= new Track());
       if (look?.kind === "snake") this.noteDeath(frame, index, track.looks.at(-1), look);
       track.add(frame, index >= before, change);
     }
@@ -116,7 +125,8 @@ class Film {
 
   /** An agent is taken to keep to its path until it says otherwise. */
   reasoning(frame, index) {
-    const version = lastAtMost(this.thoughtFrames, frame), found = this.thoughts[version]?.[index];
+    const version = lastAtMost(this.thoughtFrames, frame),
+      found = this.thoughts[version]?.[index];
     if (!found) return null;
     const path = (found.path ?? []).slice(frame - this.thoughtFrames[version]);
     return { values: {}, ...found, path };

@@ -7,14 +7,19 @@ const $ = (id) => document.getElementById(id);
 
 function icon({ kind, color }) {
   if (kind === "snake") return element("i", { style: `background: ${css(color)}` });
-  const canvas = element("canvas", { width: 28, height: 28 }), pen = canvas.getContext("2d");
+  const canvas = element("canvas", { width: 28, height: 28 }),
+    pen = canvas.getContext("2d");
   pen.scale(28, 28);
   SHAPES[kind](pen, color);
   return canvas;
 }
 
 function row(tag, figure, name, note = "", value = "") {
-  const parts = [element("span", { className: "name" }, name), element("span", { className: "note" }, note), element("span", {}, value)];
+  const parts = [
+    element("span", { className: "name" }, name),
+    element("span", { className: "note" }, note),
+    element("span", {}, value),
+  ];
   return element(tag, { className: "row" }, ...(figure ? [icon(figure)] : []), ...parts);
 }
 
@@ -26,13 +31,20 @@ class Panel {
   constructor(film, about, toggleFollow, visit) {
     Object.assign(this, { film, about, toggleFollow, visit });
     const looks = film.tracks.flatMap((track) => [...new Set(track.looks)]);
-    const named = new Map(looks.filter((look) => look.kind !== "snake" && look.name).map((look) => [look.name, look]));
-    $("legend").append(...[...named.values()].slice(0, 24).map((look) => row("div", look, look.name)));
+    const named = new Map(
+      looks.filter((look) => look.kind !== "snake" && look.name).map((look) => [look.name, look]),
+    );
+    $("legend").append(
+      ...[...named.values()].slice(0, 24).map((look) => row("div", look, look.name)),
+    );
   }
 
   draw(frame, figures, follow) {
     const snakes = [...figures.entries()].filter(([, figure]) => figure.kind === "snake");
-    this.drawSnakes(snakes.sort(([, a], [, b]) => b.score - a.score), follow);
+    this.drawSnakes(
+      snakes.sort(([, a], [, b]) => b.score - a.score),
+      follow,
+    );
     this.drawReadings(frame, figures, snakes.length === 1 ? snakes[0][0] : follow);
     this.drawDeaths(frame, follow);
   }
@@ -45,7 +57,8 @@ class Panel {
         this.rows.set(key, $("snakes").appendChild(row("button", snake, snake.name)));
         this.rows.get(key).onclick = () => this.toggleFollow(index);
       }
-      const line = this.rows.get(key), [, , note, value] = line.children;
+      const line = this.rows.get(key),
+        [, , note, value] = line.children;
       shown.add(line);
       line.style.order = place;
       line.classList.toggle("out", isDead(snake));
@@ -57,15 +70,23 @@ class Panel {
   }
 
   drawReadings(frame, figures, focus) {
-    const snake = figures[focus], reasoning = this.film.reasoning(frame, focus);
+    const snake = figures[focus],
+      reasoning = this.film.reasoning(frame, focus);
     const reading = (name, value, note) => row("div", null, name, note, value);
     const gauges = this.film.gauges[frame].map(([name, value, max]) =>
-      max > 0 ? reading(name, `${number(value)} / ${number(max)}`, element("progress", { max, value })) : reading(name, number(value)));
+      max > 0
+        ? reading(name, `${number(value)} / ${number(max)}`, element("progress", { max, value }))
+        : reading(name, number(value)),
+    );
     $("readings").replaceChildren(
-      ...(snake ? [reading("Score", number(snake.score)), reading("Length", number(snake.cells.length))] : []),
+      ...(snake
+        ? [reading("Score", number(snake.score)), reading("Length", number(snake.cells.length))]
+        : []),
       ...gauges,
       ...(reasoning?.mode ? [reading("Mode", reasoning.mode)] : []),
-      ...Object.entries(reasoning?.values ?? {}).map(([move, value]) => reading(`Value of ${MOVES[move] ?? "no move"}`, number(value))),
+      ...Object.entries(reasoning?.values ?? {}).map(([move, value]) =>
+        reading(`Value of ${MOVES[move] ?? "no move"}`, number(value)),
+      ),
       ...(snake ? [] : [element("div", { className: "row soft" }, "Click a snake to follow it.")]),
     );
     const fault = snake?.end === "fault" && this.about.faults[snake.name];
@@ -75,12 +96,20 @@ class Panel {
   /** A game with respawning has too many to list, so these are the ones around this frame. */
   drawDeaths(frame, follow) {
     const deaths = this.film.deaths.filter((death) => follow === null || death.index === follow);
-    const past = deaths.filter((death) => death.frame <= frame).length, half = LISTED_DEATHS / 2;
-    const first = Math.max(0, Math.floor(past / half) * half - half / 2), key = `${follow} ${first}`;
+    const past = deaths.filter((death) => death.frame <= frame).length,
+      half = LISTED_DEATHS / 2;
+    const first = Math.max(0, Math.floor(past / half) * half - half / 2),
+      key = `${follow} ${first}`;
     if (key !== this.listedKey) {
       this.listedKey = key;
       this.listed = deaths.slice(first, first + LISTED_DEATHS).map((death) => {
-        const line = row("button", death.look, death.look.name, death.cause, number(this.film.ticks[death.frame]));
+        const line = row(
+          "button",
+          death.look,
+          death.look.name,
+          death.cause,
+          number(this.film.ticks[death.frame]),
+        );
         line.onclick = () => this.visit(death);
         return [death, line];
       });

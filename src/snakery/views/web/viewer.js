@@ -8,12 +8,20 @@ const board = new Board($("board"), film, about);
 const charts = chartsOf(film, seek);
 const panel = new Panel(film, about, (index) => follow(index === followed ? null : index), visit);
 
-let frame = 0, followed = null, playing = false;
-let position = 0, clock = 0, request = 0; // `position` is `frame` with its fraction
+let frame = 0,
+  followed = null,
+  playing = false;
+let position = 0,
+  clock = 0,
+  request = 0; // `position` is `frame` with its fraction
 
 function draw() {
   const figures = film.figures(frame);
-  board.draw(frame, figures, { follow: followed, sight: $("sight").checked, reasons: $("reasons").checked });
+  board.draw(frame, figures, {
+    follow: followed,
+    sight: $("sight").checked,
+    reasons: $("reasons").checked,
+  });
   panel.draw(frame, figures, followed);
   for (const chart of charts) chart.draw(frame);
   $("scrub").value = frame;
@@ -60,7 +68,8 @@ function stopAt(to) {
 }
 
 function visit(death) {
-  if (film.tracks.filter((track) => track.looks[0].kind === "snake").length > 1) follow(death.index);
+  if (film.tracks.filter((track) => track.looks[0].kind === "snake").length > 1)
+    follow(death.index);
   stopAt(death.frame);
 }
 
@@ -112,7 +121,9 @@ function layOut() {
 }
 
 const asked = new URLSearchParams(location.hash.slice(1));
-const named = film.figures(0).findIndex(({ kind, name }) => kind === "snake" && name === asked.get("follow"));
+const named = film
+  .figures(0)
+  .findIndex(({ kind, name }) => kind === "snake" && name === asked.get("follow"));
 followed = named < 0 ? null : named;
 window.onresize = layOut;
 layOut();
