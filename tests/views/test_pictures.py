@@ -134,6 +134,17 @@ def test_the_window_shows_steps_on_keys_and_closes(dummy_display):
     assert not pygame.display.get_init()
 
 
+def test_the_picture_fills_a_resized_window(dummy_display):
+    def gold_pixels():
+        window.draw(rich_frame(), Caption(""))
+        return (abs(pixels(pygame.display.get_surface()) - GOLD).max(axis=2) < 40).sum()
+
+    with open_screen("window", STYLE) as window:
+        before = gold_pixels()
+        pygame.display.set_mode([2 * side for side in pygame.display.get_window_size()])
+        assert gold_pixels() == pytest.approx(4 * before, rel=0.2)
+
+
 def test_a_person_plays_in_the_window(dummy_display):
     wheel = Wheel()
     with open_screen("window", STYLE) as window:
