@@ -21,7 +21,8 @@ CTRL_C = "\x03"
 ONE_APPLE_LEFT = "r d\n@ <"
 # A session's leader gets the first terminal that it opens, and with it Ctrl-C.
 IN_SESSION = (
-    "import os, sys; os.setsid(); open(os.ttyname(0)); "
+    "import os, signal, sys; os.setsid(); open(os.ttyname(0)); "
+    "signal.signal(signal.SIGINT, signal.SIG_DFL); "  # a background job inherits it ignored
     "os.execv(sys.executable, [sys.executable, '-m', *sys.argv[1:]])"
 )
 
