@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from snakery.agents.base import Agent
+from snakery.agents.options import FsmOptions, PerfectOptions
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
@@ -53,6 +54,32 @@ AGENTS = {
             "Greedy, among the moves that leave it the most room.",
             EVERY_FAMILY,
             "snakery.agents.baselines:Floodfill",
+        ),
+        AgentKind(
+            "hamilton",
+            "Follows one fixed loop through every cell.",
+            ("classic",),
+            "snakery.agents.cycles:Hamilton",
+        ),
+        AgentKind(
+            "shortcut",
+            "Follows that loop, skipping ahead where it is safe to.",
+            ("classic",),
+            "snakery.agents.cycles:Shortcut",
+        ),
+        AgentKind(
+            "perfect",
+            "Always fills the board, in as few moves as it can.",
+            ("classic",),
+            "snakery.agents.perfect.agent:Perfect",
+            PerfectOptions(),
+        ),
+        AgentKind(
+            "fsm",
+            "Future state maximisation: keeps its future lengths as varied as it can.",
+            ("classic",),
+            "snakery.agents.fsm.agent:Fsm",
+            FsmOptions(),
         ),
     )
 }

@@ -48,12 +48,16 @@ class CompiledAgent(Agent):
     def reseed(self, seed: int) -> None:
         self.seed, self._settings = seed, None
 
+    def notice(self, game: Game) -> None:
+        """Called before each `move`, where the game may have changed behind the agent's back."""
+
     def move(self, game: Game, seat: int = 0) -> int:
         if game.done or not 0 <= seat < game.seats:
             reason = "it is over" if game.done else f"its seats are 0 to {game.seats - 1}"
             raise InputError(f"There is no move for seat {seat} in this game: {reason}.")
         if game.settings is not self._settings and game.settings != self._settings:
             self.prepare(game)
+        self.notice(game)
         return MOVES[self.decide(game.state, self.memory, seat)]
 
 

@@ -1,0 +1,77 @@
+"""Hill climbing on the best path: leave it at random, wander until it is met again, and compare."""
+
+import numpy as np
+
+from snakery.agents.perfect.memory import lanes_of, mind_of, paths_of, survey_of
+from snakery.agents.perfect.outlook import consider
+from snakery.core.jit import Words, kernel
+from snakery.core.rng import below
+
+LONGEST_DETOUR = 24
+TRIES_A_STEP = 40
+"""After this many failures for each step of the path, few of its detours are left untried."""
+
+
+@kernel
+def polish(memory: Words, longest: int) -> None:
+    mind, paths = mind_of(memory), paths_of(memory)
+    paths.detour_mark.fill(0)
+    _index_best(memory)
+    failures = 0
+    for attempt in range(1, mind.polishes + 1):
+        steps = _draft_detour(memory, attempt, longest)
+        failures += 1
+        if steps and consider(memory, steps):
+            _index_best(memory)
+            failures = 0
+        if failures > TRIES_A_STEP * mind.best_steps:
+            break
+
+
+@kernel
+def _index_best(memory: Words) -> None:
+    paths = paths_of(memory)
+    paths.step_on_best.fill(0)
+    paths.tried.fill(0)
+    for step in range(mind_of(memory).best_steps):
+        paths.step_on_best[paths.best[step]] = step + 1
+
+
+@kernel
+def _draft_detour(memory: Words, attempt: int, longest: int) -> int:
+    """Draft the best path with one new, legal detour. Returns its steps, or 0 for a failure."""
+    mind, paths, survey = mind_of(memory), paths_of(memory), survey_of(memory)
+    exits, best_steps = lanes_of(memory).exits, np.int64(mind.best_steps)
+    kept = steps = digest = below(mind, best_steps)
+    cell = paths.best[kept - 1] if kept else survey.trail[mind.length].cell
+    turns = below(mind, np.int64(1 << LONGEST_DETOUR)) << 1 | (exits[cell, 0] == paths.best[kept])
+    rejoined = 0
+    while not rejoined:
+        if steps == min(kept + LONGEST_DETOUR, longest):
+            return 0
+        origin = cell
+        for turn in (turns & 1, ~turns & 1):
+            cell = exits[origin, turn]
+            rejoined = np.int64(paths.step_on_best[cell])
+            crosses = (paths.detour_mark[cell] == attempt) | (0 < rejoined <= kept)
+            if not crosses and survey.ready[cell] <= steps + 1:
+                break
+        else:
+            return 0
+        if rejoined == steps + 1 == kept + 1 or (survey.apples[cell] and not rejoined):
+            return 0
+        paths.draft[steps], paths.detour_mark[cell] = cell, attempt
+        steps, turns, digest = steps + 1, turns >> 1, (digest * 1_000_003 + cell) & 0x7FFFFFFF
+
+    seen = digest & (len(paths.tried) - 1)
+    if paths.tried[seen] == digest or steps + best_steps - rejoined > longest:
+        return 0
+    paths.tried[seen] = digest
+    for step in range(rejoined, best_steps):
+        if survey.ready[paths.best[step]] > steps + 1:
+            return 0
+        paths.draft[steps] = paths.best[step]
+        steps += 1
+    for step in range(kept):
+        paths.draft[step] = paths.best[step]
+    return steps

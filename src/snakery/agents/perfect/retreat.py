@@ -1,0 +1,155 @@
+"""Ways back onto the lanes, for a snake that is off them.
+
+An escape is a path that ends with the whole body on the lanes. A single apple cannot lie on two
+escapes that share no free cell, so such a pair proves that the snake can get back unfed. The
+search for one ignores apples and draws no lots, so a pair that was foreseen is found again.
+"""
+
+import numpy as np
+
+from snakery.agents.lookahead import APPLE, number_cells
+from snakery.agents.perfect.lanes import is_lane
+from snakery.agents.perfect.memory import NEVER, mind_of, off_lane_of
+from snakery.core.grid import GRID, NOWHERE, neighbour
+from snakery.core.jit import Words, kernel
+from snakery.rules.classic.state import classic_of, segment
+
+NO_LEAD = -1
+PROOF_TRIES_A_SEGMENT = 60
+RESCUE_TRIES = 400_000
+
+
+@kernel
+def sure_retreat(state: Words, memory: Words) -> int:
+    """Put in `walk` a way back that works wherever the one apple is. Returns its steps, or 0.
+
+    In a corner, say, both escapes must lead with the same move. That cell is taken to hold an
+    apple; if it does, the walk stops there, where the same pair applies with no lead.
+    """
+    game, off = classic_of(state), off_lane_of(memory)
+    for lead in range(NO_LEAD, 4):
+        _start(state, memory)
+        for index in range(game.apple_count):
+            off.numbers[state[game.apples + index]] = 0
+        start, led = off.route[0], 0
+        if lead != NO_LEAD:
+            cell = neighbour(state, np.int64(start.cell), lead)
+            if cell == NOWHERE or off.numbers[cell] > 0 or lead == start.move ^ 2:
+                continue
+            start.streak = (start.streak + 1) * is_lane(memory, np.int64(start.cell), cell)
+            start.cell, start.move, start.length = cell, lead, start.length + 1
+            off.numbers[cell], off.walk[0], led = start.length, lead, 1
+        steps = _find_pair(state, memory)
+        if steps[1]:
+            if led and state[GRID + start.cell] < 0:
+                return 1
+            which = np.int64(_steps_to_meal(state, memory, steps[0]) != NEVER)
+            for step in range(steps[which]):
+                off.walk[led + step] = off.escapes[step, which]
+            return led + steps[which]
+    return 0
+
+
+@kernel
+def rescue(state: Words, memory: Words) -> int:
+    """With nothing proved: put in `walk` an escape as far as its first meal. Returns its steps.
+
+    Failing that, it is the start of the path that stayed alive longest.
+    """
+    off = off_lane_of(memory)
+    _start(state, memory)
+    steps, escaped = _find_escape(state, memory, np.int64(0), np.int64(RESCUE_TRIES))
+    if steps == 0:
+        off.walk[0] = classic_of(state).heading
+        return 1
+    steps = min(steps if escaped else 1 + steps // 8, _steps_to_meal(state, memory, steps))
+    for step in range(steps):
+        off.walk[step] = off.escapes[step, 0]
+    return steps
+
+
+@kernel
+def _start(state: Words, memory: Words) -> None:
+    game, off = classic_of(state), off_lane_of(memory)
+    number_cells(state, off.numbers)
+    streak = 0
+    while streak < game.length - 1 and is_lane(
+        memory, segment(state, streak + 1), segment(state, np.int64(streak))
+    ):
+        streak += 1
+    start = off.route[0]
+    start.cell, start.move, start.length, start.streak = (
+        game.head,
+        game.heading,
+        game.length,
+        streak,
+    )
+
+
+@kernel
+def _find_pair(state: Words, memory: Words) -> tuple[int, int]:
+    """The steps of two escapes that share no free cell. The second is 0 if there is no pair."""
+    off = off_lane_of(memory)
+    tries = PROOF_TRIES_A_SEGMENT * off.route[0].length
+    first, escaped = _find_escape(state, memory, np.int64(0), tries)
+    if not escaped:
+        return 0, 0
+    cell = np.int64(off.route[0].cell)
+    for step in range(first):
+        cell = neighbour(state, cell, np.int64(off.escapes[step, 0]))
+        if off.numbers[cell] == 0:
+            off.numbers[cell] = NEVER
+    second, escaped = _find_escape(state, memory, np.int64(1), tries)
+    return first, second * escaped
+
+
+@kernel
+def _steps_to_meal(state: Words, memory: Words, steps: int) -> int:
+    """Along the first escape."""
+    off = off_lane_of(memory)
+    cell = np.int64(off.route[0].cell)
+    for step in range(steps):
+        cell = neighbour(state, cell, np.int64(off.escapes[step, 0]))
+        if state[GRID + cell] < 0:
+            return step + 1
+    return NEVER
+
+
+@kernel
+def _find_escape(state: Words, memory: Words, which: int, tries: int) -> tuple[int, bool]:
+    """Search depth first, lane moves first, and keep the longest path in a column of `escapes`.
+
+    Returns its steps and whether it escapes, and leaves `numbers` as it found them.
+    """
+    off, slots = off_lane_of(memory), mind_of(memory).slots
+    route, numbers = off.route, off.numbers
+    depth, longest, saved, escaped = 0, 0, 0, False
+    route[0].tried = 0
+    while depth >= 0:
+        here = route[depth]
+        if here.tried == 8 or tries <= 0 or escaped or depth + 1 == len(route):
+            if depth > 0:
+                numbers[here.cell] = here.was
+            depth -= 1
+            saved = min(saved, depth)
+            continue
+        wants_lane, move = here.tried < 4, (here.move + here.tried + which) % 4
+        here.tried += 1
+        cell = neighbour(state, np.int64(here.cell), move)
+        tail_moves = depth + 1 - (here.length - route[0].length)
+        if cell == NOWHERE or numbers[cell] > tail_moves or move == here.move ^ 2:
+            continue
+        if is_lane(memory, np.int64(here.cell), cell) != wants_lane:
+            continue
+        depth, tries = depth + 1, tries - 1
+        there = route[depth]
+        there.cell, there.move, there.tried, there.was = cell, move, 0, numbers[cell]
+        there.length = here.length + (numbers[cell] == APPLE)
+        there.streak = (here.streak + 1) * wants_lane
+        numbers[cell] = route[0].length + depth
+        escaped = there.streak >= there.length - 1 or there.length > slots
+        if escaped or depth > longest:
+            for step in range(saved, depth):
+                off.escapes[step, which] = route[step + 1].move
+            longest = saved = depth
+    return longest, escaped

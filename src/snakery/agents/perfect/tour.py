@@ -1,0 +1,50 @@
+"""The sure way to an apple: a tour of every slot, from any position on the lanes.
+
+Give each pair of rivals one exit apiece, as the body has them. That splits the board into loops,
+one of which holds the whole snake. Follow it, and whenever the head's rival is on another loop,
+swap their exits, which splices that empty loop in just ahead. When the head is back where it
+began, no other loop is left, so it has been everywhere exactly once.
+"""
+
+import numpy as np
+
+from snakery.agents.perfect.memory import lanes_of, mind_of, paths_of, survey_of
+from snakery.core.jit import Words, kernel
+
+
+@kernel
+def follow_tour(memory: Words, longest: int) -> None:
+    """Make the tour the best path, as far as the first meal or for `longest` steps."""
+    mind, lanes = mind_of(memory), lanes_of(memory)
+    survey, paths = survey_of(memory), paths_of(memory)
+    for cell in range(len(lanes.exits)):
+        paths.successor[cell], paths.joined[cell] = lanes.exits[cell, 0], False
+    for place in range(1, mind.length):
+        cell = np.int64(survey.trail[place].cell)
+        if paths.successor[cell] != survey.trail[place + 1].cell:
+            _swap_exits(memory, cell)
+
+    cell = np.int64(survey.trail[mind.length].cell)
+    _join_loop(memory, cell)
+    for step in range(longest):
+        if not paths.joined[lanes.rival[cell]]:
+            _join_loop(memory, np.int64(lanes.rival[cell]))
+            _swap_exits(memory, cell)
+        cell = np.int64(paths.successor[cell])
+        paths.best[step], mind.best_steps = cell, step + 1
+        if survey.apples[cell] and survey.ready[cell] <= step + 1:
+            break
+
+
+@kernel
+def _swap_exits(memory: Words, cell: int) -> None:
+    successor, rival = paths_of(memory).successor, lanes_of(memory).rival[cell]
+    successor[cell], successor[rival] = successor[rival], successor[cell]
+
+
+@kernel
+def _join_loop(memory: Words, cell: int) -> None:
+    paths = paths_of(memory)
+    while not paths.joined[cell]:
+        paths.joined[cell] = True
+        cell = np.int64(paths.successor[cell])
