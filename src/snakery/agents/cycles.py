@@ -11,7 +11,7 @@ import numpy as np
 
 from snakery.agents.compiled import CompiledAgent, Decide
 from snakery.core.grid import GRID, NOWHERE, neighbour, tour_move
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.records import layout, reader
 from snakery.core.tables import Tables
 from snakery.rules.classic.state import PLAYING, classic_of, segment
@@ -31,7 +31,7 @@ mind_of, loop_of = reader(MIND), TABLES.reader(Loop)
 def number_loop(state: Words, memory: Words) -> None:
     game, places = classic_of(state), loop_of(memory).places
     lap = mind_of(memory).lap = game.cells - game.cells % 2
-    cell = np.int64(0)
+    cell = 0
     for place in range(lap):
         places[cell] = place
         cell = neighbour(state, cell, tour_move(state, cell))
@@ -43,7 +43,7 @@ def number_loop(state: Words, memory: Words) -> None:
 def _ahead(state: Words, memory: Words, cell: int) -> int:
     """Places from the head to `cell` along the loop, from 1 to a whole lap."""
     places = loop_of(memory).places
-    return np.int64((places[cell] - places[classic_of(state).head] - 1) % mind_of(memory).lap + 1)
+    return wide((places[cell] - places[classic_of(state).head] - 1) % mind_of(memory).lap + 1)
 
 
 @kernel
@@ -51,15 +51,15 @@ def decide(state: Words, memory: Words, seat: int) -> int:
     game, mind = classic_of(state), mind_of(memory)
     to_tail, furthest = _ahead(state, memory, segment(state, game.length - 1)), 1
     if game.length < mind.skips_until:
-        furthest = to_tail
+        furthest = min(to_tail, mind.lap - 2)  # one step back would put the neck in the way
         for index in range(game.apple_count):
-            to_apple = _ahead(state, memory, np.int64(state[game.apples + index]))
+            to_apple = _ahead(state, memory, state[game.apples + index])
             # One that shares a place with the body waits until the gaps have closed.
             furthest = min(furthest, to_apple if to_apple < to_tail else 1)
 
-    chosen, best = np.int64(game.heading), -2 * game.cells
+    chosen, best = wide(game.heading), -2 * game.cells
     for move in range(4):
-        cell = neighbour(state, np.int64(game.head), move)
+        cell = neighbour(state, game.head, move)
         if cell == NOWHERE or steer(state, move) != move or collision(state, cell) != PLAYING:
             continue
         skip = _ahead(state, memory, cell)

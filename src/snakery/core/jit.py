@@ -20,6 +20,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 Words = NDArray[np.int32]
 """A game's state or an agent's memory. One flat array is the cheapest thing to pass and copy."""
 
+wide = cast(Callable[[Any], int], np.int64)
+"""In a kernel, `int` leaves an integer's width and sign as they are. This makes it an int64."""
+
 KERNEL_PACKAGES = ("core", "rules", "agents")
 OPTIONS = {
     "nogil": True,

@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from snakery.agents.compiled import CompiledAgent, Decide
 from snakery.agents.fsm.futures import BULK, count_futures
 from snakery.agents.fsm.memory import TABLES, WALL, Flood, Tally, Tree, mind_of, tally_of, tree_of
@@ -47,10 +45,11 @@ def rate_moves(state: Words, memory: Words) -> None:
     number_cells(state, numbers)
     if game.length == 1:
         numbers[game.head] = 0
-    mind.length, mind.spare = game.length, game.cells - game.length - game.apple_count
+    mind.length, mind.surplus = game.length, game.apple_count - game.foods
+    mind.spare = game.cells - game.length - game.apple_count
     for move in range(4):
         if steer(state, move) == move:
-            count_futures(memory, np.int64(game.head), move)
+            count_futures(memory, game.head, move)
         tally.survivors[move], tally.entropies[move] = _drain_tally(memory)
 
 

@@ -13,7 +13,7 @@ from snakery.agents.fsm.memory import mind_of, tally_of, tree_of
 from snakery.agents.fsm.traps import reaches_tail, stays_joined
 from snakery.agents.lookahead import APPLE
 from snakery.core.grid import NOWHERE
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.rng import below
 
 BULK = 3
@@ -24,9 +24,9 @@ EARLY_MEAL = -1
 def count_futures(memory: Words, head: int, move: int) -> None:
     """Add to the tally every surviving path that starts with this move."""
     mind, tree = mind_of(memory), tree_of(memory)
-    cell = np.int64(tree.beside[head, move])
+    cell = wide(tree.beside[head, move])
     if mind.length > 1 or tree.numbers[cell] != 0:
-        _walk(memory, head, np.int64(0), move, np.int64(1))
+        _walk(memory, head, 0, move, 1)
         return
 
     ways, cells = tree.ways, len(tree.beside)
@@ -42,7 +42,7 @@ def count_futures(memory: Words, head: int, move: int) -> None:
                 elif ahead < cells:
                     ways[ahead, 1 - time % 2] += paths
     for cell in range(cells):
-        _tally(memory, np.int64(0), np.int64(0), ways[cell, mind.depth % 2])
+        _tally(memory, 0, 0, ways[cell, mind.depth % 2])
 
 
 @kernel
@@ -71,22 +71,23 @@ def _walk(memory: Words, head: int, start: int, move: int, weight: int) -> None:
 
         time += 1
         there, ate = path[np.uint64(time)], numbers[cell] == APPLE
-        meals, history = here.meals + ate, here.history | np.int64(ate) << (time - 1)
+        meals, history = here.meals + ate, here.history | wide(ate) << (time - 1)
         there.cell, there.heading, there.meals, there.history = cell, heading, meals, history
         there.was, there.apple, there.turns_left = numbers[cell], NOWHERE, 0
         numbers[cell] = mind.length + time
         if safe:
             gone = time - meals
             there.free = (here.free and stays_joined(tree, here.cell, heading, gone)) or (
-                reaches_tail(memory, np.int64(cell), gone)
+                reaches_tail(memory, wide(cell), gone)
             )
-        if time == depth or mind.length + meals == len(tree.beside):
-            _tally(memory, history, meals, weight * (there.free or not safe))
+        won = mind.length + meals == len(tree.beside)
+        if won or time == depth:
+            _tally(memory, history, meals, weight * (won or there.free or not safe))
             continue
-        if ate and meals <= mind.spare:
+        if ate and 0 < meals - max(0, mind.surplus) <= mind.spare:
             _imagine_apple(memory, there, time - meals)
         if depth - time <= mind.bulk:
-            paths, fed = _sweep(tree, np.int64(cell), heading, time - meals, depth - time)
+            paths, fed = _sweep(tree, wide(cell), heading, time - meals, depth - time)
             if paths != EARLY_MEAL:
                 _tally(memory, history, meals, weight * (paths - fed))
                 _tally(memory, history | 1 << (depth - 1), meals + 1, weight * fed)
@@ -112,7 +113,7 @@ def _sweep(tree: Any, head: int, heading: int, gone: int, moves: int) -> tuple[i
     paths = fed = 0
     for first_turn in range(-1, 2):
         first = (heading + first_turn) & 3
-        near = np.int64(tree.beside[head, first])
+        near = wide(tree.beside[head, first])
         if tree.numbers[near] == APPLE:
             return EARLY_MEAL, 0
         if tree.numbers[near] > gone + 1:
@@ -123,7 +124,7 @@ def _sweep(tree: Any, head: int, heading: int, gone: int, moves: int) -> tuple[i
             continue
         for second_turn in range(-1, 2):
             second = (first + second_turn) & 3
-            far = np.int64(tree.beside[near, second])
+            far = wide(tree.beside[near, second])
             if tree.numbers[far] == APPLE:
                 return EARLY_MEAL, 0
             is_open = tree.numbers[far] <= gone + 2

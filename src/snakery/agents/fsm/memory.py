@@ -19,6 +19,7 @@ MIND = layout(
     bulk=np.int32,  # the last moves that may be counted without walking them
     length=np.int32,  # of the real snake
     spare=np.int32,  # cells with neither snake nor apple
+    surplus=np.int32,  # apples beyond the game's `foods`, which are not replaced
     kinds=np.int32,  # rows of `met` in use
 )
 STRIDE = layout(

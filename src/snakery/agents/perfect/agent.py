@@ -25,9 +25,15 @@ class Effort(NamedTuple):
     detour: int
     polishes: int
     opening_walks: int
+    hope: float
 
 
-EFFORTS = {"fast": Effort(12, 3, 20, 60, 0), "best": Effort(96, 8, 32, 3000, 48)}
+EFFORTS = {
+    "fast": Effort(beam_width=12, per_node=3, detour=20, polishes=60, opening_walks=0, hope=0.1),
+    "best": Effort(
+        beam_width=192, per_node=12, detour=48, polishes=9000, opening_walks=48, hope=0.3
+    ),
+}
 
 
 class Perfect(CompiledAgent):

@@ -18,7 +18,7 @@ from snakery.agents.perfect.memory import (
     weights_in,
 )
 from snakery.agents.perfect.outlook import consider
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 
 NONE = -1
 PATIENCE = 2.0
@@ -36,9 +36,9 @@ def search(memory: Words, horizon: int) -> float:
     for time in range(horizon):
         if walkers == 0 or footprints + mind.beam_width > len(beam.footprints):
             break
-        offspring, cheapest = _branch(memory, time, np.int64(walkers), cheapest)
+        offspring, cheapest = _branch(memory, time, walkers, cheapest)
         _sort(memory, offspring)
-        walkers = _select(memory, time, offspring, np.int64(footprints))
+        walkers = _select(memory, time, offspring, footprints)
         footprints += walkers
     return cheapest
 
@@ -55,16 +55,16 @@ def _branch(memory: Words, time: int, walkers: int, cheapest: float) -> tuple[in
         node = guide.nodes[walker.node]
         for turn in range(2):
             after = guide.nodes[node.after[turn]]
-            if after.to_go >= NEVER or _has(beam.touched, touched, np.int64(after.cell)):
+            if after.to_go >= NEVER or _has(beam.touched, touched, wide(after.cell)):
                 continue
             hugged = np.float32(0)
             for move in range(4):
-                beside = np.int64(lanes.beside[after.cell, move])
+                beside = wide(lanes.beside[after.cell, move])
                 on_path = np.float32(_has(beam.touched, touched, beside))
                 hugged += on_path * (np.float32(1) - guide.shelter[beside])
             cost = walker.cost + max(LEAST_TOLL, guide.toll[after.cell] - 2 * weights.hug * hugged)
 
-            passed = np.int64(lanes.exits[node.cell, 1 - turn])
+            passed = wide(lanes.exits[node.cell, 1 - turn])
             face = faces_start + lanes.new_face[node.cell, turn]
             own_loop = _has(beam.touched, touched, face) & (survey.opens[passed] <= after.meal)
             life = hole_life(lanes, survey, node.cell, turn, after.meal) + own_loop * mind.length
@@ -75,7 +75,7 @@ def _branch(memory: Words, time: int, walkers: int, cheapest: float) -> tuple[in
                 continue
             if survey.apples[after.cell]:
                 cheapest = min(cheapest, cost)
-                _finish(memory, np.int64(walker.footprint), np.int64(after.cell), time + 1)
+                _finish(memory, walker.footprint, wide(after.cell), time + 1)
             else:
                 child = beam.offspring[np.uint64(count)]
                 child.node, child.parent = node.after[turn], parent
@@ -121,7 +121,7 @@ def _select(memory: Words, time: int, offspring: int, footprints: int) -> int:
     """Make the most promising offspring the next walkers, and return how many those are."""
     mind, beam, guide = mind_of(memory), beam_of(memory), guide_of(memory)
     faces, size, faces_start = lanes_of(memory).faces, _set_size(memory), len(guide.shelter)
-    width, per_node = np.int64(mind.beam_width), mind.per_node
+    width, per_node = wide(mind.beam_width), mind.per_node
     count = 0
     for bucket in range(offspring):
         index = beam.buckets[bucket]
@@ -139,7 +139,7 @@ def _select(memory: Words, time: int, offspring: int, footprints: int) -> int:
             own = ((time + 1) % 2 * width + count) * size
             for word in range(np.uint64(size)):
                 beam.touched[np.uint64(own) + word] = beam.touched[inherited + word]
-            _add(beam.touched, own, np.int64(node.cell))
+            _add(beam.touched, own, wide(node.cell))
             _add(beam.touched, own, faces_start + faces[node.cell, 0])
             _add(beam.touched, own, faces_start + faces[node.cell, 1])
             count += 1
@@ -148,12 +148,12 @@ def _select(memory: Words, time: int, offspring: int, footprints: int) -> int:
 
 @kernel
 def _set_size(memory: Words) -> int:
-    return np.int64(len(beam_of(memory).touched) // (2 * mind_of(memory).beam_width))
+    return wide(len(beam_of(memory).touched) // (2 * mind_of(memory).beam_width))
 
 
 @kernel
 def _has(sets: Any, start: int, member: int) -> int:
-    return np.int64(sets[np.uint64(start + (member >> 6))]) >> (member & 63) & 1
+    return wide(sets[np.uint64(start + (member >> 6))]) >> (member & 63) & 1
 
 
 @kernel

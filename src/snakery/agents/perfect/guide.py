@@ -17,7 +17,7 @@ from snakery.agents.perfect.memory import (
     tuning_of,
     weights_in,
 )
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 
 DEAD_END, ROOT = 0, 1
 LEAST_TOLL = 0.1
@@ -119,4 +119,4 @@ def price(memory: Words, count: int) -> None:
 def hole_life(lanes: Any, survey: Any, cell: int, turn: int, meal: int) -> int:
     """How long past the meal the hole that this move makes against the body would last."""
     leaves_hole = survey.opens[lanes.exits[cell, 1 - turn]] <= meal
-    return np.int64(max(0, survey.face_opens[lanes.new_face[cell, turn]] - meal) * leaves_hole)
+    return wide(max(0, survey.face_opens[lanes.new_face[cell, turn]] - meal) * leaves_hole)

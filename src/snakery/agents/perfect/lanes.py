@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from snakery.agents.perfect.memory import PLACE, Lanes, lanes_of, mind_of
 from snakery.core.grid import GRID, NOWHERE, neighbour
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.rules.classic.state import classic_of, segment
 
@@ -73,7 +73,7 @@ def _cycles(successor: Indices) -> Indices:
 @kernel
 def slot_of(memory: Words, cell: int) -> int:
     mind = mind_of(memory)
-    return np.int64(mind.slots) if cell == mind.twin else cell
+    return wide(mind.slots) if cell == mind.twin else cell
 
 
 @kernel
@@ -93,5 +93,5 @@ def strays(state: Words, memory: Words) -> int:
     if twin != NOWHERE:
         count += state[GRID + twin] > 0 and state[GRID + game.cells - 1] > 0
     if game.length > 1:  # a position may be given with its head askew, which bars a move
-        count += neighbour(state, np.int64(game.head), game.heading ^ 2) != segment(state, 1)
+        count += neighbour(state, game.head, game.heading ^ 2) != segment(state, 1)
     return count

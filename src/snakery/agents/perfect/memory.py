@@ -23,6 +23,7 @@ MIND = layout(
     detour=np.int32,  # steps that a path may take beyond the estimated fewest
     polishes=np.int32,
     opening_walks=np.int32,
+    hope=np.float32,  # the share of the best path's reach that another is thought able to save
     # The plan being followed.
     planned_at=np.int64,  # the tick of its first move
     plan_steps=np.int32,

@@ -1,7 +1,5 @@
 """While the snake is short it need not keep to the lanes, so long as it can prove a way back."""
 
-import numpy as np
-
 from snakery.agents.lookahead import imagine, number_cells
 from snakery.agents.perfect.lanes import strays
 from snakery.agents.perfect.memory import (
@@ -14,21 +12,21 @@ from snakery.agents.perfect.memory import (
 )
 from snakery.agents.perfect.retreat import sure_retreat
 from snakery.core.grid import NOWHERE, distance, neighbour
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.rng import uniform
 from snakery.rules.classic.state import PLAYING, classic_of
 from snakery.rules.classic.step import collision, steer, step
 
-WHIM = 0.1
-"""The chance that a move is rated as if it led the other way."""
+WHIMS = 1.0
+"""How often in a walk each move is rated as if it led the other way."""
 
 
 @kernel
-def may_stray(state: Words, memory: Words) -> bool:
+def may_stray(state: Words, memory: Words, length: int) -> bool:
     """Whether proofs of a way back apply to this game, and are cheap at this length."""
     game, mind = classic_of(state), mind_of(memory)
     patient = game.starve_after == 0 or game.starve_after >= 4 * game.cells
-    short = game.length <= min(game.cells // 2, 6 * mind.side)
+    short = length <= min(game.cells // 2, 6 * mind.side)
     return bool(mind.opening_walks and game.foods <= 1 >= game.apple_count and patient and short)
 
 
@@ -37,7 +35,10 @@ def is_secure(dream: Words, memory: Words) -> bool:
     """Whether the game is sure to be won from just after a meal, wherever the next apple falls."""
     if strays(dream, memory) == 0:
         return True
-    return may_stray(dream, memory) and sure_retreat(dream, memory) > 0
+    # The way back may lead with a meal, and the proof must still apply after it.
+    return (
+        may_stray(dream, memory, classic_of(dream).length + 1) and sure_retreat(dream, memory) > 0
+    )
 
 
 @kernel
@@ -45,7 +46,7 @@ def plan_is_secure(state: Words, memory: Words, steps: int) -> bool:
     dream, moves = off_lane_of(memory).dream, plan_of(memory).moves
     imagine(state, dream)
     for index in range(steps):
-        move = np.int64(moves[index])
+        move = moves[index]
         if steer(dream, move) != move or step(dream, move) != PLAYING:
             return False
     return is_secure(dream, memory)
@@ -77,14 +78,14 @@ def _walk(state: Words, memory: Words, longest: int) -> int:
     mind, off = mind_of(memory), off_lane_of(memory)
     dream, game = off.dream, classic_of(off.dream)
     imagine(state, dream)
-    apple = np.int64(dream[game.apples])
+    apple = dream[game.apples]
     for index in range(longest):
-        chosen, least = np.int64(game.heading), float(NEVER)
+        chosen, least = wide(game.heading), float(NEVER)
         for move in range(4):
-            cell = neighbour(dream, np.int64(game.head), move)
+            cell = neighbour(dream, game.head, move)
             if steer(dream, move) == move and collision(dream, cell) == PLAYING:
                 rating = distance(dream, cell, apple) + uniform(mind)
-                rating -= 2 * (uniform(mind) * longest < WHIM * 10)
+                rating -= 2 * (uniform(mind) * longest < WHIMS)
                 if rating < least:
                     chosen, least = move, rating
         off.trial[index] = chosen
@@ -108,7 +109,7 @@ def _mean_distance(dream: Words, memory: Words) -> float:
         end, time = count, time + 1
         for index in range(start, end):
             for move in range(4):
-                cell = neighbour(dream, np.int64(frontier[index]), move)
+                cell = neighbour(dream, frontier[index], move)
                 if cell != NOWHERE and numbers[cell] <= time:
                     if numbers[cell] == 0:
                         missing, total = missing - 1, total + time

@@ -20,15 +20,12 @@ from snakery.agents.perfect.memory import (
     weights_in,
 )
 from snakery.agents.perfect.survey import estimate_arrivals, lay, lift
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 
 # Columns of the sums: the linear terms, then the body's moments under two weightings.
 LINEAR, SOON, LATE = 0, 1, 5
 MASS, X, Y, RIM = range(4)
 PATH_ROW = 0
-
-HOPE = 0.1
-"""The share of the best path's reach that another might save."""
 
 
 @kernel
@@ -57,7 +54,7 @@ def consider(memory: Words, steps: int) -> bool:
         trail[np.uint64(first + step)].cell = paths.draft[step]
     lay(memory, first, end)
     score, reach = steps + _shape(memory, steps), float(NEVER)
-    if score + (1 - HOPE) * mind.best_reach < mind.best_score:
+    if score + (1 - mind.hope) * mind.best_reach < mind.best_score:
         mean, mean_square = estimate_arrivals(memory, end - 1, first)
         reach = weights.reach * mean + weights.reach_squared * mean_square / (mind.pace + 2)
     lift(memory, first, end)
@@ -72,16 +69,16 @@ def consider(memory: Words, steps: int) -> bool:
 @kernel
 def _shape(memory: Words, steps: int) -> float:
     mind, outlook, weights = mind_of(memory), outlook_of(memory), weights_in(tuning_of(memory).now)
-    length, gone = np.int64(mind.length), steps - 1
+    length, gone = wide(mind.length), steps - 1
     if not outlook.summed[steps]:
         _sum_segments(memory, steps, gone + 1, length + 1, gone)
         outlook.summed[steps] = True
-    _sum_segments(memory, np.int64(PATH_ROW), max(length, gone) + 1, length + steps + 1, gone)
+    _sum_segments(memory, PATH_ROW, max(length, gone) + 1, length + steps + 1, gone)
     sums = outlook.body_sums[PATH_ROW]
     for column in range(len(sums)):
         sums[column] += outlook.body_sums[steps, column]
-    spread = weights.spread_soon * _free_spread(memory, np.int64(SOON))
-    spread += weights.spread_late * _free_spread(memory, np.int64(LATE))
+    spread = weights.spread_soon * _free_spread(memory, SOON)
+    spread += weights.spread_late * _free_spread(memory, LATE)
     free_rim = sums[LATE + MASS] - sums[LATE + RIM]
     return float(sums[LINEAR] + spread * mind.side / 2 + weights.free_rim * free_rim)
 

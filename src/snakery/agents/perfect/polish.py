@@ -1,10 +1,8 @@
 """Hill climbing on the best path: leave it at random, wander until it is met again, and compare."""
 
-import numpy as np
-
 from snakery.agents.perfect.memory import lanes_of, mind_of, paths_of, survey_of
 from snakery.agents.perfect.outlook import consider
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.rng import below
 
 LONGEST_DETOUR = 24
@@ -41,10 +39,10 @@ def _index_best(memory: Words) -> None:
 def _draft_detour(memory: Words, attempt: int, longest: int) -> int:
     """Draft the best path with one new, legal detour. Returns its steps, or 0 for a failure."""
     mind, paths, survey = mind_of(memory), paths_of(memory), survey_of(memory)
-    exits, best_steps = lanes_of(memory).exits, np.int64(mind.best_steps)
+    exits, best_steps = lanes_of(memory).exits, wide(mind.best_steps)
     kept = steps = digest = below(mind, best_steps)
     cell = paths.best[kept - 1] if kept else survey.trail[mind.length].cell
-    turns = below(mind, np.int64(1 << LONGEST_DETOUR)) << 1 | (exits[cell, 0] == paths.best[kept])
+    turns = below(mind, 1 << LONGEST_DETOUR) << 1 | (exits[cell, 0] == paths.best[kept])
     rejoined = 0
     while not rejoined:
         if steps == min(kept + LONGEST_DETOUR, longest):
@@ -52,7 +50,7 @@ def _draft_detour(memory: Words, attempt: int, longest: int) -> int:
         origin = cell
         for turn in (turns & 1, ~turns & 1):
             cell = exits[origin, turn]
-            rejoined = np.int64(paths.step_on_best[cell])
+            rejoined = wide(paths.step_on_best[cell])
             crosses = (paths.detour_mark[cell] == attempt) | (0 < rejoined <= kept)
             if not crosses and survey.ready[cell] <= steps + 1:
                 break

@@ -5,13 +5,11 @@ escapes that share no free cell, so such a pair proves that the snake can get ba
 search for one ignores apples and draws no lots, so a pair that was foreseen is found again.
 """
 
-import numpy as np
-
 from snakery.agents.lookahead import APPLE, number_cells
 from snakery.agents.perfect.lanes import is_lane
 from snakery.agents.perfect.memory import NEVER, mind_of, off_lane_of
 from snakery.core.grid import GRID, NOWHERE, neighbour
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.rules.classic.state import classic_of, segment
 
 NO_LEAD = -1
@@ -33,17 +31,17 @@ def sure_retreat(state: Words, memory: Words) -> int:
             off.numbers[state[game.apples + index]] = 0
         start, led = off.route[0], 0
         if lead != NO_LEAD:
-            cell = neighbour(state, np.int64(start.cell), lead)
+            cell = neighbour(state, start.cell, lead)
             if cell == NOWHERE or off.numbers[cell] > 0 or lead == start.move ^ 2:
                 continue
-            start.streak = (start.streak + 1) * is_lane(memory, np.int64(start.cell), cell)
+            start.streak = (start.streak + 1) * is_lane(memory, start.cell, cell)
             start.cell, start.move, start.length = cell, lead, start.length + 1
             off.numbers[cell], off.walk[0], led = start.length, lead, 1
         steps = _find_pair(state, memory)
         if steps[1]:
             if led and state[GRID + start.cell] < 0:
                 return 1
-            which = np.int64(_steps_to_meal(state, memory, steps[0]) != NEVER)
+            which = wide(_steps_to_meal(state, memory, steps[0]) != NEVER)
             for step in range(steps[which]):
                 off.walk[led + step] = off.escapes[step, which]
             return led + steps[which]
@@ -58,7 +56,7 @@ def rescue(state: Words, memory: Words) -> int:
     """
     off = off_lane_of(memory)
     _start(state, memory)
-    steps, escaped = _find_escape(state, memory, np.int64(0), np.int64(RESCUE_TRIES))
+    steps, escaped = _find_escape(state, memory, 0, RESCUE_TRIES)
     if steps == 0:
         off.walk[0] = classic_of(state).heading
         return 1
@@ -74,7 +72,7 @@ def _start(state: Words, memory: Words) -> None:
     number_cells(state, off.numbers)
     streak = 0
     while streak < game.length - 1 and is_lane(
-        memory, segment(state, streak + 1), segment(state, np.int64(streak))
+        memory, segment(state, streak + 1), segment(state, streak)
     ):
         streak += 1
     start = off.route[0]
@@ -91,15 +89,15 @@ def _find_pair(state: Words, memory: Words) -> tuple[int, int]:
     """The steps of two escapes that share no free cell. The second is 0 if there is no pair."""
     off = off_lane_of(memory)
     tries = PROOF_TRIES_A_SEGMENT * off.route[0].length
-    first, escaped = _find_escape(state, memory, np.int64(0), tries)
+    first, escaped = _find_escape(state, memory, 0, tries)
     if not escaped:
         return 0, 0
-    cell = np.int64(off.route[0].cell)
+    cell = off.route[0].cell
     for step in range(first):
-        cell = neighbour(state, cell, np.int64(off.escapes[step, 0]))
+        cell = neighbour(state, cell, off.escapes[step, 0])
         if off.numbers[cell] == 0:
             off.numbers[cell] = NEVER
-    second, escaped = _find_escape(state, memory, np.int64(1), tries)
+    second, escaped = _find_escape(state, memory, 1, tries)
     return first, second * escaped
 
 
@@ -107,9 +105,9 @@ def _find_pair(state: Words, memory: Words) -> tuple[int, int]:
 def _steps_to_meal(state: Words, memory: Words, steps: int) -> int:
     """Along the first escape."""
     off = off_lane_of(memory)
-    cell = np.int64(off.route[0].cell)
+    cell = off.route[0].cell
     for step in range(steps):
-        cell = neighbour(state, cell, np.int64(off.escapes[step, 0]))
+        cell = neighbour(state, cell, off.escapes[step, 0])
         if state[GRID + cell] < 0:
             return step + 1
     return NEVER
@@ -135,11 +133,11 @@ def _find_escape(state: Words, memory: Words, which: int, tries: int) -> tuple[i
             continue
         wants_lane, move = here.tried < 4, (here.move + here.tried + which) % 4
         here.tried += 1
-        cell = neighbour(state, np.int64(here.cell), move)
+        cell = neighbour(state, here.cell, move)
         tail_moves = depth + 1 - (here.length - route[0].length)
         if cell == NOWHERE or numbers[cell] > tail_moves or move == here.move ^ 2:
             continue
-        if is_lane(memory, np.int64(here.cell), cell) != wants_lane:
+        if is_lane(memory, here.cell, cell) != wants_lane:
             continue
         depth, tries = depth + 1, tries - 1
         there = route[depth]

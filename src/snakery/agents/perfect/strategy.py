@@ -23,7 +23,7 @@ from snakery.agents.perfect.retreat import rescue, sure_retreat
 from snakery.agents.perfect.survey import estimate_arrivals, take_survey
 from snakery.agents.perfect.tour import follow_tour
 from snakery.core.grid import GRID, NOWHERE, neighbour
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.rules.classic.state import classic_of
 from snakery.rules.classic.step import step
@@ -45,9 +45,9 @@ def decide(state: Words, memory: Words, seat: int) -> int:
         mind.mode, mind.plan_steps = _make_plan(state, memory)
         mind.planned_at, plan.heads[0], done = game.ticks, game.head, 0
         for index in range(mind.plan_steps):
-            move = np.int64(plan.moves[index])
-            plan.heads[index + 1] = neighbour(state, np.int64(plan.heads[index]), move)
-    return np.int64(plan.moves[done])
+            move = plan.moves[index]
+            plan.heads[index + 1] = neighbour(state, plan.heads[index], move)
+    return wide(plan.moves[done])
 
 
 @kernel
@@ -57,7 +57,7 @@ def drop_stale_plan(state: Words, memory: Words) -> None:
     game, expected = classic_of(state), classic_of(plan.expected)
     done = expected.ticks - mind.planned_at
     if game.ticks == expected.ticks + 1 and 0 <= done < mind.plan_steps:
-        step(plan.expected, np.int64(plan.moves[done]))
+        step(plan.expected, plan.moves[done])
     same = game.ticks == expected.ticks and game.heading == expected.heading
     for cell in range(game.cells):
         same &= state[GRID + cell] == plan.expected[GRID + cell]
@@ -78,7 +78,7 @@ def _reweigh(state: Words, memory: Words) -> None:
 def _make_plan(state: Words, memory: Words) -> tuple[int, int]:
     """Write the moves of a plan, and return its mode and steps."""
     game, mind = classic_of(state), mind_of(memory)
-    on_lanes, provable = strays(state, memory) == 0, may_stray(state, memory)
+    on_lanes, provable = strays(state, memory) == 0, may_stray(state, memory, game.length)
     opening = provable and game.length < weights_in(tuning_of(memory).now).opening * mind.side
     steps = cut_corners(state, memory) if opening else 0
     if steps:
@@ -113,7 +113,7 @@ def _search_lanes(state: Words, memory: Words, longest: int) -> None:
     """Look for the best path to an apple, of at most `longest` steps."""
     game, mind, survey = classic_of(state), mind_of(memory), survey_of(memory)
     begin_contest(memory)
-    length = np.int64(game.length)
+    length = game.length
     mean, _ = estimate_arrivals(memory, length, length)
     target, soonest = NOWHERE, NEVER
     for cell in range(game.cells):
@@ -147,16 +147,16 @@ def _search_lanes(state: Words, memory: Words, longest: int) -> None:
 def _adopt_best(state: Words, memory: Words) -> int:
     """Turn the best path from slots into the plan's moves, and return its steps."""
     game, mind, moves = classic_of(state), mind_of(memory), plan_of(memory).moves
-    origin, ready = np.int64(game.head), survey_of(memory).ready
+    origin, ready = game.head, survey_of(memory).ready
     for index in range(mind.best_steps):
-        cell = np.int64(paths_of(memory).best[index])
+        cell = wide(paths_of(memory).best[index])
         if cell == mind.slots:  # the shared slot: take an apple there only when it is safe to
             may_eat = ready[cell] <= index + 1
             if state[GRID + (mind.twin if may_eat else cell)] < 0:
-                cell = np.int64(mind.twin)
+                cell = wide(mind.twin)
         if abs(cell - origin) == 1:
             moves[index] = RIGHT if cell > origin else LEFT
         else:
             moves[index] = DOWN if cell > origin else UP
         origin = cell
-    return np.int64(mind.best_steps)
+    return wide(mind.best_steps)

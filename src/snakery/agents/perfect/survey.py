@@ -15,7 +15,7 @@ from snakery.agents.perfect.memory import (
     tuning_of,
     weights_in,
 )
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.rules.classic.state import classic_of, segment
 
 END = 0
@@ -24,7 +24,7 @@ END = 0
 @kernel
 def take_survey(state: Words, memory: Words) -> None:
     game, survey = classic_of(state), survey_of(memory)
-    length = np.int64(game.length)
+    length = game.length
     mind_of(memory).length = length
     survey.opens.fill(0)
     survey.face_opens.fill(0)
@@ -39,7 +39,7 @@ def take_survey(state: Words, memory: Words) -> None:
         survey.ready[survey.trail[1].cell] += 1
         survey.ready[survey.trail[2].cell] += 1
     for index in range(game.apple_count):
-        cell = slot_of(memory, np.int64(state[game.apples + index]))
+        cell = slot_of(memory, state[game.apples + index])
         survey.apples[cell] = True
         # A meal holds the tail still, so the tail must already be out of a shared slot.
         if length < mind_of(memory).slots:
@@ -56,7 +56,7 @@ def lay(memory: Words, first: int, end: int) -> None:
     for index in range(len(stretch)):
         link = stretch[index]
         cell = link.cell
-        turn = np.int64(lanes.exits[origin, 1] == cell)
+        turn = wide(lanes.exits[origin, 1] == cell)
         tile, gap = lanes.faces[cell, 0], lanes.faces[cell, 1]
         link.loop = face_opens[lanes.new_face[origin, turn]]
         link.passed = opens[lanes.exits[origin, 1 - turn]]
@@ -99,7 +99,7 @@ def estimate_arrivals(memory: Words, head: int, length: int) -> tuple[float, flo
             cell, entry = queue[entry].cell, np.uint32(queue[entry].link)
             if arrival[cell] != now:
                 continue
-            is_free = np.int64(opens[cell] <= start)
+            is_free = wide(opens[cell] <= start)
             missing -= is_free
             total += is_free * (now - start)
             squares += is_free * (now - start) ** 2

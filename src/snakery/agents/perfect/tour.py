@@ -6,10 +6,8 @@ swap their exits, which splices that empty loop in just ahead. When the head is 
 began, no other loop is left, so it has been everywhere exactly once.
 """
 
-import numpy as np
-
 from snakery.agents.perfect.memory import lanes_of, mind_of, paths_of, survey_of
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 
 
 @kernel
@@ -20,17 +18,17 @@ def follow_tour(memory: Words, longest: int) -> None:
     for cell in range(len(lanes.exits)):
         paths.successor[cell], paths.joined[cell] = lanes.exits[cell, 0], False
     for place in range(1, mind.length):
-        cell = np.int64(survey.trail[place].cell)
+        cell = wide(survey.trail[place].cell)
         if paths.successor[cell] != survey.trail[place + 1].cell:
             _swap_exits(memory, cell)
 
-    cell = np.int64(survey.trail[mind.length].cell)
+    cell = wide(survey.trail[mind.length].cell)
     _join_loop(memory, cell)
     for step in range(longest):
         if not paths.joined[lanes.rival[cell]]:
-            _join_loop(memory, np.int64(lanes.rival[cell]))
+            _join_loop(memory, wide(lanes.rival[cell]))
             _swap_exits(memory, cell)
-        cell = np.int64(paths.successor[cell])
+        cell = wide(paths.successor[cell])
         paths.best[step], mind.best_steps = cell, step + 1
         if survey.apples[cell] and survey.ready[cell] <= step + 1:
             break
@@ -47,4 +45,4 @@ def _join_loop(memory: Words, cell: int) -> None:
     paths = paths_of(memory)
     while not paths.joined[cell]:
         paths.joined[cell] = True
-        cell = np.int64(paths.successor[cell])
+        cell = wide(paths.successor[cell])
