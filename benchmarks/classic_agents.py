@@ -79,7 +79,7 @@ def fill_boards(trials):
 
 
 def perfect():
-    best = [(8, 2000), (9, 1000), (10, 2000), (20, 200), (30, 100)]
+    best = [(8, 1000), (9, 500), (10, 2000), (20, 150), (30, 80)]
     fill_boards([*((side, "best", count) for side, count in best), (30, "fast", 100)])
 
 

@@ -139,10 +139,8 @@ def behaviour():
                 observe(*turn, depth, seen)
             seen["Winds round an apple before eating it"] += [(o, np.nan) for o in orbits(turns)]
             if end.end in ("wall", "self"):
-                forewarned = any(survivors for _, _, survivors in turns[-depth:])
-                seen["Dies within `depth` moves of seeing a way to survive"].append(
-                    (forewarned, np.nan)
-                )
+                unseen = all(move in ways for _, move, ways in turns if ways)
+                seen["Crashes only in a trap beyond its horizon"].append((unseen, np.nan))
         columns.append(seen)
     table("Behaviour", "Depth 6", "Depth 12")
     for name in sorted(columns[0]):

@@ -72,6 +72,7 @@ def grown(seed, length, **board):
         before = game.clone()
         game.step(driver.move(game))
         if game.done or game.length > length or (game.length == length and game.ticks % 3 == 0):
+            classic_of(before.state)["hunger"] = 0  # fsm knows nothing of starving
             return before
 
 

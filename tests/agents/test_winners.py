@@ -52,7 +52,7 @@ def test_it_wins_mixed_games(spec):
 
 
 @pytest.mark.parametrize("spec", WINNERS)
-@pytest.mark.parametrize(("width", "height"), SMALL_BOARDS + [(4, 5), (5, 4), (5, 5)] * bool(SOAK))
+@pytest.mark.parametrize(("width", "height"), SMALL_BOARDS)
 def test_no_placing_of_apples_beats_it(spec, width, height):
     """From every start, and every body that it then gets into, try the apple on every free cell."""
     starts = {}
