@@ -15,8 +15,8 @@ from snakery.frame import Reasoning
 from snakery.games.base import Game
 
 MAX_NODES = 1 << 21
-LARGE_BOARD = 128 * 128
-"""Beyond this many cells, `best` would think for too long over one move."""
+LARGE_BOARD, HUGE_BOARD = 128 * 128, 256 * 256
+"""Beyond so many cells `best`, and then `fast`, would think for too long over one move."""
 
 
 class Effort(NamedTuple):
@@ -29,18 +29,19 @@ class Effort(NamedTuple):
 
 
 EFFORTS = {
-    "fast": Effort(beam_width=12, per_node=3, detour=20, polishes=60, opening_walks=0, hope=0.1),
-    "best": Effort(
-        beam_width=192, per_node=12, detour=48, polishes=9000, opening_walks=48, hope=0.3
-    ),
+    "best": Effort(192, per_node=12, detour=48, polishes=9000, opening_walks=48, hope=0.3),
+    "fast": Effort(12, per_node=3, detour=20, polishes=60, opening_walks=0, hope=0.1),
+    "least": Effort(4, per_node=1, detour=4, polishes=0, opening_walks=0, hope=0),
 }
 
 
 class Perfect(CompiledAgent):
     def equip(self, game: Any) -> tuple[Decide, Words]:
         cells = game.width * game.height
-        effort = EFFORTS[self.options.effort if cells <= LARGE_BOARD else "fast"]
-        return decide, new_memory(game, effort, weights.for_side(math.sqrt(cells)))
+        effort = self.options.effort
+        if cells > LARGE_BOARD:
+            effort = "least" if cells > HUGE_BOARD else "fast"
+        return decide, new_memory(game, EFFORTS[effort], weights.for_side(math.sqrt(cells)))
 
     def notice(self, game: Game) -> None:
         drop_stale_plan(game.state, self.memory)
