@@ -1,10 +1,12 @@
 import random
+import runpy
 from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 import snakery
 from snakery.agents.perfect import weights
@@ -161,3 +163,13 @@ def test_a_head_set_askew_is_no_harm(head):
 def test_an_unknown_effort_is_refused():
     with pytest.raises(snakery.InputError, match="one of fast, best"):
         snakery.agent("perfect:effort=huge")
+
+
+def test_tuning_repeats_exactly_and_writes_what_the_agent_reads(tmp_path):
+    program = runpy.run_path(str(ROOT / "tuning" / "tune_perfect.py"))
+    start = weights.load(program["START"])[10]
+    first, second = (program["tune"](6, start, 2) for _ in range(2))
+    assert np.array_equal(first, second)
+    assert not np.allclose(first, start)
+    program["save"]({6: first}, tmp_path / "weights.json")
+    assert weights.load(tmp_path / "weights.json")[6] == pytest.approx(first, abs=1e-3)
