@@ -7,6 +7,7 @@ from snakery.lazy import lazy_names
 if TYPE_CHECKING:
     from snakery.agents import Agent, agent
     from snakery.arena.contest import run
+    from snakery.bots.serpent import SerpentView
     from snakery.bots.solo import Bot, View
     from snakery.core.moves import Move
     from snakery.errors import InputError
@@ -22,6 +23,7 @@ __all__ = [
     "InputError",
     "Move",
     "Replay",
+    "SerpentView",
     "View",
     "agent",
     "make",
@@ -33,6 +35,7 @@ __getattr__ = lazy_names(
     {
         "snakery.agents": ["Agent", "agent"],
         "snakery.arena.contest": ["run"],
+        "snakery.bots.serpent": ["SerpentView"],
         "snakery.bots.solo": ["Bot", "View"],
         "snakery.core.moves": ["Move"],
         "snakery.errors": ["InputError"],

@@ -14,6 +14,7 @@ from snakery.replay import Replay, Tape
 SMALL = {"columns": 16, "rows": 10}
 SETUPS = {
     "classic": {"width": 8, "height": 6},
+    "serpent": {"width": 16, "height": 12, "walls": 6, "bonus_chance": 0.05, "max_ticks": 200},
     "sneks": {"players": 3, "world": SMALL | {"food_count": 6}, "turn_limit": 120},
     "space": {"players": 3, "world": SMALL | {"asteroid_count": 2}, "turn_limit": 120},
     "toroidal": {"players": 3, "world": SMALL},

@@ -32,7 +32,7 @@ class AgentKind(NamedTuple):
         return built
 
 
-EVERY_FAMILY = ("classic", "sneks")
+EVERY_FAMILY = ("classic", "serpent", "sneks")
 
 AGENTS = {
     kind.name: kind

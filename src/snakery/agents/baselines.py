@@ -6,7 +6,7 @@ import numpy as np
 
 from snakery.agents.choices import SCRATCH, measure_room, mind_of, pick
 from snakery.agents.compiled import CompiledAgent, Decide
-from snakery.agents.surveys import survey_classic, survey_sneks
+from snakery.agents.surveys import survey_classic, survey_serpent, survey_sneks
 from snakery.core import flood
 from snakery.core.jit import Words, kernel
 
@@ -27,6 +27,11 @@ def decide_classic(state: Words, memory: Words, seat: int) -> int:
 
 
 @kernel
+def decide_serpent(state: Words, memory: Words, seat: int) -> int:
+    return choose(state, memory, survey_serpent(state, memory))
+
+
+@kernel
 def decide_sneks(state: Words, memory: Words, seat: int) -> int:
     return choose(state, memory, survey_sneks(state, memory, seat))
 
@@ -38,7 +43,8 @@ class Baseline(CompiledAgent):
         scratch = flood.scratch_size(game.width * game.height) if self.policy == FLOODFILL else 0
         memory = np.zeros(SCRATCH + scratch, np.int32)
         mind_of(memory)["policy"] = self.policy
-        return {"classic": decide_classic, "sneks": decide_sneks}[game.family], memory
+        kernels = {"classic": decide_classic, "serpent": decide_serpent, "sneks": decide_sneks}
+        return kernels[game.family], memory
 
 
 class Random(Baseline):

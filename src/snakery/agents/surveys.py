@@ -9,6 +9,9 @@ from snakery.core.jit import Words, kernel
 from snakery.core.moves import MAINTAIN
 from snakery.rules.classic.state import PLAYING, classic_of
 from snakery.rules.classic.step import collision, steer
+from snakery.rules.serpent.body import cell_at, edge, steps_to_cover
+from snakery.rules.serpent.state import ITEM_SIZE, book_at, item_at, serpent_of
+from snakery.rules.serpent.step import safe_moves
 from snakery.rules.sneks.motion import accelerate, next_stride
 from snakery.rules.sneks.senses import nearest_food
 from snakery.rules.sneks.state import ENTITY_SIZE, entity_at, sneks_of
@@ -30,6 +33,27 @@ def survey_classic(state: Words, memory: Words) -> int:
                 nearest = steps if steps < nearest else nearest
             offer(memory, move, cell, move, nearest)
     return int(game.heading)
+
+
+@kernel
+def survey_serpent(state: Words, memory: Words) -> int:
+    """Walls are no danger to life, so it pays them no heed."""
+    game, mind = serpent_of(state), mind_of(memory)
+    mind.count, mind.sight = 0, game.cells + 1
+    mind.enough = min(game.covered, 2 * game.length) + SPARE_ROOM * game.thickness
+    safe = safe_moves(state)
+    for move in range(4):
+        if safe >> move & 1:
+            head, nearest = neighbour(state, game.head, move), game.cells
+            for slot in range(1 + book_at(state, game.book).foods):
+                reward = item_at(state, game.items + slot * ITEM_SIZE).cell
+                if reward != NOWHERE:
+                    nearest = min(nearest, steps_to_cover(state, head, reward))
+            x, y, along_x, along_y = edge(state, game.head, move)
+            middle = game.thickness // 2
+            front = cell_at(state, x + middle * along_x, y + middle * along_y)
+            offer(memory, move, front, move if game.thickness == 1 else FAR, nearest)
+    return game.heading
 
 
 @kernel

@@ -10,6 +10,7 @@ from typing import Any
 from snakery.bots.atlas import atlas
 from snakery.bots.cell import Cell
 from snakery.bots.faults import not_a_move
+from snakery.bots.serpent import SerpentView
 from snakery.bots.solo import View
 from snakery.core.moves import ACTION_CODES, MOVE_CODES, Move
 from snakery.rules.classic.position import Position
@@ -35,6 +36,14 @@ class SoloSession:
         self.instance = new_bot()
 
     def act(self, message: Message) -> int:
+        self._catch_up(message)
+        answer = self.instance.move(self._view)
+        if isinstance(answer, Move | str) and answer in MOVE_CODES:
+            return MOVE_CODES[answer]
+        valid = 'Move.UP, Move.RIGHT, Move.DOWN or Move.LEFT (or "up", "right", "down", "left")'
+        raise not_a_move(answer, valid, self.instance.move)
+
+    def _catch_up(self, message: Message) -> None:
         kind, heading = message[0], message[1]
         if kind == OPENING:
             self._width, height, wrap, ticks, score, length = message[2:8]
@@ -43,14 +52,17 @@ class SoloSession:
             self._view = View(position, bool(wrap), ticks, score)
         else:
             self._view._follow(heading, self._points(message[2:]) if kind == ATE else None)
-        answer = self.instance.move(self._view)
-        if isinstance(answer, Move | str) and answer in MOVE_CODES:
-            return MOVE_CODES[answer]
-        valid = 'Move.UP, Move.RIGHT, Move.DOWN or Move.LEFT (or "up", "right", "down", "left")'
-        raise not_a_move(answer, valid, self.instance.move)
 
     def _points(self, cells: Iterable[int]) -> list[tuple[int, int]]:
         return [(cell % self._width, cell // self._width) for cell in cells]
+
+
+class SerpentSession(SoloSession):
+    def _catch_up(self, message: Message) -> None:
+        if not hasattr(self, "_view"):
+            self._view = SerpentView(message)
+        elif isinstance(self._view, SerpentView):
+            self._view._read(message)
 
 
 class SnekSession:
@@ -103,4 +115,4 @@ Session = SoloSession | SnekSession
 
 
 def session_for(family: str) -> type[Session]:
-    return SnekSession if family == "sneks" else SoloSession
+    return {"classic": SoloSession, "serpent": SerpentSession, "sneks": SnekSession}[family]  # type: ignore[return-value]

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from snakery.core.moves import STEPS, Move
 from snakery.rules.classic.position import Point, Position
@@ -12,8 +13,8 @@ MOVES = tuple(Move)
 class Bot:
     """A new instance plays each game, so it may remember things in its attributes."""
 
-    def move(self, view: "View") -> Move | str:
-        """Return a `Move`, or "up", "right", "down" or "left"."""
+    def move(self, view: Any) -> Move | str:
+        """Given a `View` (a `SerpentView` in Serpent), return a `Move` or its lower-case name."""
         raise NotImplementedError
 
 
@@ -121,9 +122,12 @@ class View:
             yield point, entered_by
             for move in MOVES:
                 beside = self.next_point(move, point)
-                if beside not in seen and self.is_free(beside):
+                if beside not in seen and self._can_enter(beside, move):
                     seen.add(beside)
                     queue.append((beside, move))
+
+    def _can_enter(self, point: Point, move: Move) -> bool:
+        return self.is_free(point)
 
     def _follow(self, heading: int, food: list[Point] | None) -> None:
         """Catch up with one tick, at a cost that ignores length. `food` comes after a meal."""

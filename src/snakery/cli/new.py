@@ -6,7 +6,9 @@ from typer import Argument, Option
 
 def new(
     folder: Annotated[Path, Argument(metavar="DIR", help="A folder for the bot: your name, say.")],
-    game: Annotated[str, Option(metavar="G", help="classic, sneks, space or toroidal.")] = "sneks",
+    game: Annotated[
+        str, Option(metavar="G", help="classic, serpent, sneks, space or toroidal.")
+    ] = "sneks",
 ) -> None:
     """Write a starter bot that runs at once."""
     import shlex

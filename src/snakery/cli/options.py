@@ -8,7 +8,7 @@ from typer import Argument, Option
 from snakery.errors import InputError
 
 MAX_CONFIG_BYTES = 1 << 20
-GAME_HELP = "classic, sneks, space, toroidal, or file.py:WorldClass."
+GAME_HELP = "classic, serpent, sneks, space, toroidal, or file.py:WorldClass."
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
 Seed = Annotated[int | None, Option(metavar="S", help="Makes the games repeatable.")]

@@ -76,16 +76,22 @@ def distance(state: Words, origin: int, cell: int) -> int:
 @kernel
 def draw_free_cell(state: Words) -> int:
     """A uniformly drawn empty cell, or NOWHERE if there is none."""
+    return draw_cell_beyond(state, 0, -1)
+
+
+@kernel
+def draw_cell_beyond(state: Words, origin: int, steps: int) -> int:
+    """The same, among the cells more than `steps` from `origin`."""
     board = board_of(state)
     cells = board.cells
     for _ in range(cells):
         cell = below(board, cells)
-        if state[GRID + cell] == 0:
+        if state[GRID + cell] == 0 and (steps < 0 or distance(state, origin, cell) > steps):
             return cell
     # The board is all but full: give each of the few empty cells an even chance.
     chosen, seen = NOWHERE, 0
     for cell in range(cells):
-        if state[GRID + cell] == 0:
+        if state[GRID + cell] == 0 and (steps < 0 or distance(state, origin, cell) > steps):
             seen += 1
             if below(board, seen) == 0:
                 chosen = cell

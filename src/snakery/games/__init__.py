@@ -7,6 +7,7 @@ from snakery.core.seeds import given_or_drawn
 from snakery.errors import unknown
 from snakery.lazy import load
 from snakery.rules.classic.settings import ClassicSettings
+from snakery.rules.serpent.settings import SerpentSettings
 from snakery.rules.sneks.modes import ClassicConfig, SpaceConfig, ToroidalConfig
 from snakery.settings import configure
 
@@ -39,6 +40,13 @@ GAMES = {
             "classic",
             ClassicSettings(),
             "snakery.games.classic:ClassicGame",
+        ),
+        RuleSet(
+            "serpent",
+            "One snake grows long and thick, and trims itself on walls at a price.",
+            "serpent",
+            SerpentSettings(),
+            "snakery.games.serpent:SerpentGame",
         ),
         RuleSet(
             "sneks",

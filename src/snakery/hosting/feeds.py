@@ -35,6 +35,17 @@ class SoloFeed:
         return array("i", words).tobytes() + apple_cells(game.state).tobytes()
 
 
+class SerpentFeed:
+    def __init__(self, game: Any) -> None:
+        self._game = game
+        self._changes: int | None = None
+
+    def __call__(self, seat: int, wanted: int, /) -> bytes:
+        seen, self._changes = self._changes, self._game.changes
+        words = self._game.bulletin(body=seen is None, items=seen != self._changes)
+        return array("i", words).tobytes()
+
+
 class SneksFeed:
     def __init__(self, game: Any) -> None:
         self._game = game
@@ -51,4 +62,6 @@ class SneksFeed:
 
 
 def feed_for(game: Any) -> Feed:
-    return SneksFeed(game) if game.family == "sneks" else SoloFeed(game)
+    feeds: dict[str, Any] = {"classic": SoloFeed, "serpent": SerpentFeed, "sneks": SneksFeed}
+    feed: Feed = feeds[game.family](game)
+    return feed

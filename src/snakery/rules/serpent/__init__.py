@@ -1,0 +1,1 @@
+"""Serpent: thick snakes, breakable walls and a hunger clock."""
