@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from snakery.agents.base import Agent
+from snakery.agents.ladder.strategy import RUNGS
 from snakery.agents.options import FsmOptions, PerfectOptions
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError, unknown
@@ -82,6 +83,15 @@ AGENTS = {
             FsmOptions(),
         ),
     )
+} | {
+    name: AgentKind(
+        name,
+        rung.summary,
+        ("classic", "serpent") if rung.plays_classic else ("serpent",),
+        "snakery.agents.ladder.pilot:Pilot",
+        rung.strategy,
+    )
+    for name, rung in RUNGS.items()
 }
 
 

@@ -3,19 +3,27 @@ from typing import Any
 
 def listing() -> None:
     """Show the games with their settings, and the agents with their options."""
-    from snakery.agents import AGENTS
+    from snakery.agents import AGENTS, AgentKind
     from snakery.games import GAMES
     from snakery.hosting.limits import Limits
+    from snakery.settings import values
 
     print("GAMES (change a setting with --set key=value)")
     for rules in GAMES.values():
         print(f"\n{rules.name}: {rules.summary}")
         _show_settings(rules.defaults)
     print("\nAGENTS (give options as name:key=value,key=value)\n")
+    first_with: dict[type, AgentKind] = {}
     for kind in AGENTS.values():
         plays = ", ".join(name for name, rules in GAMES.items() if rules.family in kind.families)
         print(f"{kind.name}: {kind.summary} Plays {plays}.")
-        _show_settings(kind.defaults)
+        model = first_with.setdefault(type(kind.defaults), kind)
+        if model is kind:
+            _show_settings(kind.defaults)
+        elif changed := values(kind.defaults).items() - values(model.defaults).items():
+            print(
+                f"  = {model.name}:{','.join(f'{key}={value}' for key, value in sorted(changed))}"
+            )
     print("\nLIMITS on each bot in each game (change one with --limit key=value)\n")
     _show_settings(Limits())
 
