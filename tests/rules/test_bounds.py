@@ -12,8 +12,8 @@ CHECKED = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
 
 
 def test_the_invariants_hold_with_bounds_checks_on():
-    file = Path(__file__).with_name("test_invariants.py")
-    run = subprocess.run([sys.executable, "-m", "pytest", "-q", file], env=CHECKED, text=True)
+    files = [Path(__file__).with_name(name) for name in ("test_invariants.py", "test_serpent.py")]
+    run = subprocess.run([sys.executable, "-m", "pytest", "-q", *files], env=CHECKED, text=True)
     assert run.returncode == 0
 
 

@@ -32,6 +32,8 @@ STEP = 16
 """The cost of one step in a search. Tolls are in the same units."""
 BARRED = 1 << 24
 MAX_TOLL = 50 * STEP
+BEARABLE = 2
+"""A bonus may take the pressure to this many times `high`, for recovery to bring it down."""
 
 
 @kernel
@@ -44,10 +46,27 @@ def whet(scene: Words, memory: Words) -> None:
 
     segment_price = pilot.slope * game.length * area(scene, pilot) ** 2
     for kind in range(len(pilot.worth)):
-        pilot.worth[kind] = book.points[kind] - segment_price * book.segments[kind]
+        pilot.points[kind] = book.points[kind]
+        if pilot.trimming == PRICED and WALLS >> kind & 1:
+            pilot.points[kind] = usual_wall_price(book) * book.segments[kind]
+        pilot.worth[kind] = pilot.points[kind] - segment_price * book.segments[kind]
     pilot.wanted = wanted_kinds(scene, pilot)
     for kind in range(len(pilot.tolls)):
         pilot.tolls[kind] = toll(pilot, kind, book.points[kind])
+
+
+@kernel
+def usual_wall_price(book: Any) -> float:
+    """Points a segment, over the mix of new walls.
+
+    Whatever is hit is replaced from that mix, so picking cheap walls only saves up the dear ones.
+    """
+    points = segments = 0.0
+    iron_odds = 1 - book.fragile_odds - book.brick_odds
+    for kind, odds in ((FRAGILE, book.fragile_odds), (BRICK, book.brick_odds), (IRON, iron_odds)):
+        points += odds * book.points[kind]
+        segments += odds * book.segments[kind]
+    return points / segments if segments else 0.0
 
 
 @kernel
@@ -93,19 +112,22 @@ def wanted_kinds(scene: Words, pilot: Any) -> int:
     if pilot.mode in (HIGH, RECOVERY):
         return WALLS | (1 << HAZARD if pilot.worth[HAZARD] > 0 else 0)
     wanted = 1 << FOOD
-    if takes_bonus(pilot, is_hungry(scene, pilot)):
+    if takes_bonus(scene, pilot):
         wanted |= 1 << BONUS
-    if pilot.trimming == PRICED:
-        for kind in range(FRAGILE, HAZARD + 1):
-            wanted |= 1 << kind if pilot.worth[kind] > 0 else 0
+    if pilot.trimming == PRICED and serpent_of(scene).length * area(scene, pilot) > pilot.high:
+        wanted |= WALLS  # below that, the walls on the way to rewards are enough
     return wanted
 
 
 @kernel
-def takes_bonus(pilot: Any, hungry: bool) -> bool:
-    if pilot.bonuses == ALWAYS:
-        return bool(pilot.mode != MEDIUM)
-    return bool(pilot.bonuses == IF_HUNGRY and hungry)
+def takes_bonus(scene: Words, pilot: Any) -> bool:
+    if pilot.bonuses != ALWAYS:
+        return bool(pilot.bonuses == IF_HUNGRY and is_hungry(scene, pilot))
+    if pilot.trimming != MODES or pilot.mode == TIMEOUT:
+        return True
+    game = serpent_of(scene)
+    side = min(game.thickness + 1, book_at(scene, game.book).max_thickness)
+    return bool(pilot.mode == LOW and game.length * side * side <= BEARABLE * pilot.high)
 
 
 @kernel

@@ -17,7 +17,7 @@ from snakery.core.jit import Words, kernel
 from snakery.rules.classic.state import PLAYING
 from snakery.rules.serpent.body import steps_to_cover
 from snakery.rules.serpent.settings import ABSENT
-from snakery.rules.serpent.state import ITEM_SIZE, anchor, item_at, serpent_of
+from snakery.rules.serpent.state import ITEM_SIZE, anchor, book_at, item_at, serpent_of
 from snakery.rules.serpent.step import play_out
 
 NO_TARGET = -1
@@ -89,9 +89,13 @@ def gain(memory: Words, start: int, end: int) -> float:
     pilot = pilot_of(memory)
     before, after = memory[scene_at(memory, start) :], memory[scene_at(memory, end) :]
     old, new = serpent_of(before), serpent_of(after)
-    was, becomes = old.length * area(before, pilot), new.length * area(after, pilot)
+    # Whether a thicker snake is worth it is for the appetite to say: it happens only once.
+    was, becomes = old.length * area(before, pilot), new.length * area(before, pilot)
     squeeze = pilot.slope * (was + becomes) / 2 * (becomes - was)
-    return float(new.score - old.score - squeeze - pilot.travel * (new.ticks - old.ticks))
+    points, hits, earlier = 0.0, book_at(after, new.book).hits, book_at(before, old.book).hits
+    for kind in range(len(hits)):
+        points += (hits[kind] - earlier[kind]) * pilot.points[kind]
+    return float(points - squeeze - pilot.travel * (new.ticks - old.ticks))
 
 
 @kernel

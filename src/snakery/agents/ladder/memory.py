@@ -31,6 +31,7 @@ PILOT = layout(
     risk=np.float64,
     price=np.float64,
     slope=np.float64,  # lambda is this times the pressure
+    points=(np.float64, len(KINDS)),  # as the pilot reckons them
     worth=(np.float64, len(KINDS)),
     tolls=(np.int32, len(KINDS)),
     wanted=np.int32,  # kinds, as bits

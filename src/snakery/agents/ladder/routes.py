@@ -30,8 +30,8 @@ CURIOUS = 13
 def find_route(scene: Words, memory: Words, goal: int, fleeing: bool) -> int:
     """Write the moves to FOUND, and return their number, or else minus the cells explored.
 
-    A route ends on `goal`. One that is `fleeing` heads for it, ignores items, and ends anywhere
-    that the body has just left, or once the whole body has moved on.
+    A route ends on `goal`. One that is `fleeing` heads for it, ignores items, and ends where
+    its whole front is on cells that the body has left, or once the whole body has moved on.
     """
     game, pilot = serpent_of(scene), pilot_of(memory)
     pilot.search += 1
@@ -74,7 +74,7 @@ def cross(
     """The cost of a move made as a route's `step`, and whether it ends the route."""
     game = serpent_of(scene)
     x, y, along_x, along_y = edge(scene, head, move)
-    cost, arrives = STEP, fleeing and step > game.length
+    cost, arrives = STEP, fleeing
     for index in range(game.thickness):
         cell = cell_at(scene, x + index * along_x, y + index * along_y)
         if cell == NOWHERE:
@@ -83,10 +83,11 @@ def cross(
         if wait > step:
             return BARRED, False
         if fleeing:
-            arrives |= wait > 0
+            arrives &= wait > 0
         elif kind_on(scene, cell) != ABSENT:
             arrives |= cell == goal
             cost += 0 if cell == goal else pilot_of(memory).tolls[kind_on(scene, cell)]
+    arrives |= fleeing and step > game.length
     return max(1, cost if cost < BARRED // 2 else BARRED), arrives
 
 

@@ -61,10 +61,10 @@ RUNGS = {
     ),
     "pressure": Rung(
         "PressureControl-Profit: five modes, and a value that prices pressure.",
-        replace(_TAILGUARD, trimming="modes", travel=0.3, risk=0.02, low=300, high=350, price=1.2),
+        replace(_TAILGUARD, trimming="modes", travel=1.0, risk=0.02, low=280, high=320, price=1.4),
     ),
     "planner": Rung(
         "Searches several meals and trims ahead, with a tuned value.",
-        replace(_TAILGUARD, trimming="priced", meals=3, travel=0.3, low=200, price=0.8),
+        replace(_TAILGUARD, trimming="priced", meals=3, discount=0.8, high=360, price=0.8),
     ),
 }
