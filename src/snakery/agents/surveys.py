@@ -53,7 +53,7 @@ def survey_serpent(state: Words, memory: Words) -> int:
             middle = game.thickness // 2
             front = cell_at(state, x + middle * along_x, y + middle * along_y)
             offer(memory, move, front, move if game.thickness == 1 else FAR, nearest)
-    return game.heading
+    return int(game.heading)
 
 
 @kernel

@@ -117,7 +117,7 @@ def prospects(memory: Words, start: int) -> float:
                 best = gain(memory, CHAIN, TRIAL)
                 copy_scene(memory, TRIAL, NEXT)
         if best == WORTHLESS:
-            return total + weight * DEAD_END
+            return float(total + weight * DEAD_END)
         total += weight * best
         copy_scene(memory, NEXT, CHAIN)
     return total

@@ -161,4 +161,4 @@ def wander(memory: Words) -> int:
             value -= 0 if escape > 0 else TRAPPED + escape * 2 * UNWANTED
         if value > best:
             choice, best = move, value
-    return choice
+    return int(choice)

@@ -95,7 +95,7 @@ def body_cells(state: Words) -> Words:
     """The anchors, the head first."""
     game = serpent_of(state)
     back = np.minimum(np.arange(game.length), game.length - game.stacked - 1)
-    return state[game.ring + (game.head_slot - back) % (game.cells + 2)]
+    return np.asarray(state[game.ring + (game.head_slot - back) % (game.cells + 2)])
 
 
 @kernel

@@ -31,7 +31,7 @@ def step(state: Words, move: int) -> int:
         restock(state)
         if not bonus_was_out:
             offer_bonus(state)
-    return game.end
+    return int(game.end)
 
 
 @kernel
@@ -62,7 +62,7 @@ def play_out(state: Words, move: int) -> int:
         game.end = STARVED
     if game.end == PLAYING and game.ticks == game.max_ticks:
         game.end = LIMIT
-    return game.end
+    return int(game.end)
 
 
 @kernel
