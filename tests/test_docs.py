@@ -24,7 +24,7 @@ def test_python_examples(page, tmp_path, monkeypatch):
     assert tried and not failed
 
 
-@pytest.mark.parametrize("name", ["student", "teacher", "contests", "sneks-api"])
+@pytest.mark.parametrize("name", ["student", "teacher", "contests", "sneks-api", "serpent"])
 def test_commands(name, tmp_path):
     page = ROOT / "docs" / f"{name}.md"
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -113,12 +113,12 @@ class SerpentGame(SoloGame):
             if cell >= 0:
                 cells[kind].append(cell)
         items = [replace(look, cells=tuple(own)) for look, own in zip(LOOKS, cells, strict=True)]
-        gauges = [Gauge("pressure", self.pressure), Gauge("thickness", self.thickness)]
+        gauges = [Gauge("Pressure", self.pressure), Gauge("Thickness", self.thickness)]
         if clock := self.settings.starve_after:
             left, whole = (
                 ticks * self.settings.tick_seconds for ticks in (clock - self.hunger, clock)
             )
-            gauges.append(Gauge("seconds to eat", round(left, 1), round(whole, 1)))
+            gauges.append(Gauge("Clock, s", round(left, 1), round(whole, 1)))
         figures = (snake, *items)
         return Frame(
             self.ticks, self.width, self.height, self.settings.wrap, figures, tuple(gauges)
