@@ -9,6 +9,7 @@ MODULES = {
     "video": ["pygame", "imageio_ffmpeg"],
     "browser": ["starlette", "uvicorn"],
     "retro": ["retro"],
+    "study": ["matplotlib"],
 }
 
 

@@ -9,7 +9,7 @@ from types import FrameType
 
 import typer
 
-from snakery.cli import listing, new, play, record, run, validate, verify, watch
+from snakery.cli import listing, new, play, record, run, study, validate, verify, watch
 from snakery.errors import InputError
 from snakery.text import printable
 
@@ -28,6 +28,7 @@ app.command("run")(run.run)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)
+app.command("study")(study.study)
 app.command("new")(new.new)
 app.command("validate")(validate.validate)
 app.command("verify")(verify.verify)

@@ -23,7 +23,7 @@ Words = NDArray[np.int32]
 wide = cast(Callable[[Any], int], np.int64)
 """In a kernel, `int` leaves an integer's width and sign as they are. This makes it an int64."""
 
-KERNEL_PACKAGES = ("core", "rules", "agents")
+KERNEL_PACKAGES = ("core", "rules", "agents", "study/trace")
 OPTIONS = {
     "nogil": True,
     "error_model": "numpy",

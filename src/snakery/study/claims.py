@@ -1,0 +1,233 @@
+"""The claims that a study puts to its data. Any of them can come out against the theory."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+from itertools import chain, product
+from math import inf
+from typing import NamedTuple
+
+from snakery.study import accounting, sweeps
+from snakery.study.estimates import Estimate, figure, mean, percentage, ratio
+from snakery.study.outcomes import clearly_ahead, coverage, mean_score, ranked, typical
+from snakery.study.plan import CONTROLLER, TRIMMERS
+from snakery.study.play import Games, Study
+from snakery.study.record import Record
+
+TOLERANCE = 0.1
+"""A measure is level, or as predicted, if its whole interval is within this share of the mark."""
+RARE_PERCENT = 5
+
+
+class Verdict(StrEnum):
+    SUPPORTED = "supported"
+    CONTRADICTED = "contradicted"
+    OPEN = "not settled"
+
+
+class Claim(NamedTuple):
+    statement: str
+    verdict: Verdict
+    evidence: str
+    exhibits: list[Record]
+
+
+def weigh(study: Study) -> list[Claim]:
+    return [
+        _outscores(study.ladder, next(iter(ranked(study.ladder))), None),
+        _outscores(study.ladder, CONTROLLER, "minlength"),
+        _outscores(study.ladder, CONTROLLER, "pressure-rule"),
+        _trimmers_outlast(study.ladder),
+        *_control(study, CONTROLLER),
+        *_control(study, "planner"),
+        _equations(study.records),
+        _walls_drawn(study),
+        _wall_price(study),
+        _thick_trims(study),
+        _pressure_bounds_area(study.records),
+        _pressure_is_area(study.ladder[CONTROLLER]),
+        _robust(study, "the thresholds of pressure", sweeps.threshold_variants(study)),
+        _robust(study, "the settings that Snakery chose", study.variants),
+    ]
+
+
+def _verdict(supported: bool, contradicted: bool) -> Verdict:
+    if contradicted:
+        return Verdict.CONTRADICTED
+    return Verdict.SUPPORTED if supported else Verdict.OPEN
+
+
+def _between(estimate: Estimate, low: float, high: float) -> Verdict:
+    inside = low < estimate.low and estimate.high < high
+    return _verdict(inside, estimate.high <= low or estimate.low >= high)
+
+
+def _near(estimate: Estimate, mark: float) -> Verdict:
+    slack = TOLERANCE * abs(mark) + 1e-9
+    return _between(estimate, mark - slack, mark + slack)
+
+
+def _all(verdicts: Iterable[Verdict]) -> Verdict:
+    found = set(verdicts)
+    return _verdict(found == {Verdict.SUPPORTED}, Verdict.CONTRADICTED in found)
+
+
+def _ahead(pairs: set[tuple[str, str]], clear: set[tuple[str, str]]) -> Verdict:
+    return _verdict(pairs <= clear, any(pair[::-1] in clear for pair in pairs))
+
+
+def _duel(first: list[Record], second: list[Record]) -> list[Record]:
+    """Both games on the seed with the median difference in score."""
+    own = typical(first, lambda record: record.score - second[record.trial.number].score)
+    return [own, second[own.trial.number]]
+
+
+def _outscores(games: Games, agent: str, rival: str | None) -> Claim:
+    rivals = [rival] if rival else [other for other in ranked(games) if other != agent]
+    own, nearest = games[agent], games[rivals[0]]
+    lead = mean(first.score - second.score for first, second in zip(own, nearest, strict=True))
+    return Claim(
+        f"{agent} outscores {rival or 'every other agent'}.",
+        _ahead({(agent, other) for other in rivals}, clearly_ahead(games)),
+        f"It averages {figure(mean_score(own))}, and its lead over {rivals[0]} is {lead}.",
+        _duel(own, nearest),
+    )
+
+
+def _trimmers_outlast(games: Games) -> Claim:
+    life = {agent: mean(record.seconds for record in games[agent]) for agent in games}
+    others = [agent for agent in games if agent not in TRIMMERS]
+    pairs, clear = set(product(TRIMMERS, others)), clearly_ahead(games, lambda r: r.ticks)
+    frailest, hardiest = min(TRIMMERS, key=life.__getitem__), max(others, key=life.__getitem__)
+    return Claim(
+        f"Each trimming agent ({', '.join(TRIMMERS)}) outlasts each of the others.",
+        _ahead(pairs, clear),
+        f"That is clear for {len(pairs & clear)} of {len(pairs)} pairs. Up to the limit, the "
+        f"frailest trimmer, {frailest}, lives {life[frailest]} s, and the hardiest of the others, "
+        f"{hardiest}, lives {life[hardiest]} s.",
+        [typical(games[agent], lambda record: record.ticks) for agent in (frailest, hardiest)],
+    )
+
+
+def _control(study: Study, agent: str) -> Iterator[Claim]:
+    records = study.ladder[agent]
+    gain, creep = (mean(r.drift[name] for r in records) for name in ("score", "pressure"))
+    level = mean(record.level["pressure"] for record in records).value
+    half_minutes = study.plan.ticks * study.settings.tick_seconds / 120
+    slack = TOLERANCE * level / half_minutes
+    yield Claim(
+        f"{agent} keeps a positive score drift with level pressure.",
+        _all([_between(gain, 0, inf), _between(creep, -slack, slack)]),
+        f"In the second half of a game it gains {gain} points a minute. Its pressure averages "
+        f"{figure(level)} and drifts by {creep} a minute; level means less than {figure(slack)} "
+        "either way.",
+        [typical(records, lambda record: record.drift["pressure"])],
+    )
+    deaths = sum(not record.censored for record in records)
+    risk = percentage(deaths, len(records))
+    shortest = min(records, key=lambda record: (record.censored, record.ticks))
+    yield Claim(
+        f"{agent} dies in under {RARE_PERCENT}% of games of {study.plan.ticks:,} ticks.",
+        _between(risk, -inf, RARE_PERCENT),
+        f"It died in {deaths} of {len(records)}, so its risk in percent is {risk}.",
+        [shortest],
+    )
+    yield Claim(
+        f"{agent} survives for ever.",
+        _verdict(False, deaths > 0),
+        f"It died as early as tick {shortest.ticks:,}."
+        if deaths
+        else f"All its games were cut off at tick {shortest.ticks:,}, and say nothing of later ones.",
+        [shortest],
+    )
+
+
+def _equations(records: list[Record]) -> Claim:
+    wrong = [record for record in records if not record.balanced]
+    return Claim(
+        "The score and length equations hold exactly.",
+        _verdict(True, bool(wrong)),
+        f"They fail in {len(wrong):,} of {len(records):,} games, the sweeps included.",
+        wrong[:1] or [max(records, key=lambda record: sum(record.hits.values()))],
+    )
+
+
+def _walls_drawn(study: Study) -> Claim:
+    mix = accounting.wall_mix(list(study.ladder.values()), "walls_drawn")
+    odds = {kind: 100 * getattr(study.settings, kind).odds for kind in mix}
+    return Claim(
+        f"New walls come in the mix {'/'.join(map(figure, odds.values()))}, "
+        f"each share within {TOLERANCE:.0%} of itself.",
+        _all(_near(mix[kind], odds[kind]) for kind in mix),
+        f"In percent: {', '.join(f'{kind} {share}' for kind, share in mix.items())}.",
+        [max(chain(*study.ladder.values()), key=lambda r: sum(r.walls_drawn.values()))],
+    )
+
+
+def _wall_price(study: Study) -> Claim:
+    price, records = accounting.price(study.settings, "wall"), study.ladder[CONTROLLER]
+    lost = accounting.losses([records], "wall")
+    points, segments = ratio(lost.points, lost.hits), ratio(lost.segments, lost.hits)
+    return Claim(
+        f"A wall costs {CONTROLLER} {figure(price.points)} points and trims "
+        f"{figure(price.segments)} segments, within {TOLERANCE:.0%}.",
+        _all([_near(points, price.points), _near(segments, price.segments)]),
+        f"Over {lost.hits.sum():,.0f} walls it paid {points} points and lost {segments} segments.",
+        [typical(records)],
+    )
+
+
+def _thick_trims(study: Study) -> Claim:
+    thickness = study.settings.max_thickness
+    predicted = accounting.price(study.settings, "wall").a_segment / thickness**2
+    lost = accounting.losses(list(study.ladder.values()), "wall", thickness)
+    real = ratio(lost.points, lost.cells)
+    return Claim(
+        f"At thickness {thickness}, walls free the board at {figure(predicted)} points a cell, "
+        f"within {TOLERANCE:.0%}.",
+        _near(real, predicted),
+        f"A cell of pressure cost {ratio(lost.points, lost.segments * thickness**2)}, and a cell "
+        f"that was really freed cost {real}.",
+        [max(chain(*study.ladder.values()), key=lambda record: record.trims["wall"][-1, 0])],
+    )
+
+
+def _pressure_bounds_area(records: list[Record]) -> Claim:
+    overflows, ticks = sum(r.overflows for r in records), sum(r.ticks for r in records)
+    return Claim(
+        "The snake never covers more than N q² cells.",
+        _verdict(True, overflows > 0),
+        f"It covered more in {overflows:,} of {ticks:,} ticks, the sweeps included.",
+        [max(records, key=lambda record: (record.overflows, record.level["covered"]))],
+    )
+
+
+def _pressure_is_area(records: list[Record]) -> Claim:
+    share = coverage(records)
+    return Claim(
+        f"N q² is the area that {CONTROLLER} covers, within {TOLERANCE:.0%}.",
+        _near(share, 100),
+        f"It covers {share} percent of N q².",
+        [typical(records, lambda record: record.level["covered"] / record.level["pressure"])],
+    )
+
+
+def _robust(study: Study, what: str, variants: dict[str, Games]) -> Claim:
+    statement = f"The ranking does not depend on {what}."
+    ordered = len(clearly_ahead(study.baseline))
+    found = [
+        (label, upset)
+        for label, games in variants.items()
+        for upset in sweeps.upsets(study.baseline, games)
+    ]
+    clear = [(label, upset) for label, upset in found if upset.clear]
+    evidence = (
+        f"Games of {study.plan.sweep_ticks:,} ticks on {study.plan.sweep_games} seeds put "
+        f"{ordered} pairs of agents in a clear order. Of {len(variants)} variants, "
+        f"{len(dict(found))} reverse such a pair, and {len(dict(clear))} do so clearly."
+    )
+    exhibits = [typical(study.baseline[CONTROLLER])]
+    for label, (winner, loser, _) in (clear or found)[:1]:
+        evidence += f" With {label}, {winner} passes {loser}."
+        exhibits = _duel(variants[label][winner], variants[label][loser])
+    stable = bool(ordered and variants and not found)
+    return Claim(statement, _verdict(stable, bool(clear)), evidence, exhibits)

@@ -1,0 +1,122 @@
+"""Which games a study plays."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from snakery.agents import AGENTS, parse_spec
+from snakery.core.seeds import derive
+from snakery.errors import InputError
+from snakery.rules.serpent.settings import SerpentSettings
+from snakery.settings import configure, setting
+
+CONTROLLER = "pressure"
+TRIMMERS = ("minlength", "pressure-rule", CONTROLLER, "planner")
+"""The agents that hit walls in order to get shorter."""
+LADDER = (
+    *("greedy", "astar", "lookahead", "wallcost", "nogrow", "nogrow-strict", "floodfill"),
+    *("tailguard", "depth2", *TRIMMERS),
+)
+THRESHOLD_FACTORS = (0.25, 0.5, 1, 2, 4)
+MAX_TICKS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Size:
+    games: int = setting(200, "for each agent of the ladder", 2, 10_000)
+    sweep_games: int = setting(10, "for each agent at each point of a sweep", 2, 10_000)
+    sweep_ticks: int = setting(3000, "cuts a sweep's games off", 1, MAX_TICKS)
+    jobs: int | None = setting(None, "games at once", 1, 1024)
+
+
+QUICK = Size(games=8, sweep_games=6, sweep_ticks=600)
+
+
+class Trial(NamedTuple):
+    """One game to play."""
+
+    agent: str
+    settings: SerpentSettings
+    number: int
+    seed: int
+
+
+Series = list[Trial]
+"""One agent under one set of rules, on the first seeds of the study."""
+
+
+class Plan:
+    def __init__(self, size: Size, seed: int, changes: Mapping[str, Any]) -> None:
+        self.size, self.seed = size, seed
+        self.settings = configure(SerpentSettings(), changes)
+        if not self.settings.max_ticks or self.settings.max_ticks > MAX_TICKS:
+            raise InputError(
+                f"Some agents may never die, so a study needs max_ticks of {MAX_TICKS:,} or less."
+            )
+        self.ticks = self.settings.max_ticks
+        self.sweep_games = min(size.sweep_games, size.games)
+        self.sweep_ticks = min(size.sweep_ticks, self.ticks)
+        short = configure(self.settings, {"max_ticks": self.sweep_ticks})
+
+        self.ladder = self._ladder(self.settings, size.games)
+        self.baseline = self._ladder(short, self.sweep_games)
+        """What both sweeps are compared with: the study's settings, in games as short as theirs."""
+        self.thresholds = {
+            spec: self._series(spec, short, self.sweep_games) for spec in _thresholds()
+        }
+        self.variants: dict[str, dict[str, Series]] = {}
+        self.skipped: dict[str, str] = {}
+        """The variants that cannot be played, and why."""
+        for change in _variations(short):
+            label = ", ".join(f"{name}={str(value).lower()}" for name, value in change.items())
+            try:
+                if (varied := configure(short, change)) != short:
+                    self.variants[label] = self._ladder(varied, self.sweep_games)
+            except InputError as error:
+                self.skipped[label] = str(error)
+
+    def trials(self) -> list[Trial]:
+        groups = [self.ladder, self.baseline, self.thresholds, *self.variants.values()]
+        every = (trial for group in groups for series in group.values() for trial in series)
+        # In order of seed, slow and quick games alternate, and so progress is even.
+        return sorted(dict.fromkeys(every), key=self._share_of_series)
+
+    def _share_of_series(self, trial: Trial) -> float:
+        return trial.number / (
+            self.size.games if trial.settings == self.settings else self.sweep_games
+        )
+
+    def _ladder(self, settings: SerpentSettings, games: int) -> dict[str, Series]:
+        return {agent: self._series(agent, settings, games) for agent in LADDER}
+
+    def _series(self, agent: str, settings: SerpentSettings, games: int) -> Series:
+        return [Trial(agent, settings, n, derive(self.seed, n)) for n in range(games)]
+
+
+def _thresholds() -> Iterator[str]:
+    """The controller with multiples of its own thresholds, wherever it accepts them."""
+    own = AGENTS[CONTROLLER].defaults
+    for low_factor, high_factor in product(THRESHOLD_FACTORS, repeat=2):
+        low, high = round(own.low * low_factor), round(own.high * high_factor)
+        spec = f"{CONTROLLER}:low={low},high={high}"
+        with suppress(InputError):
+            if low <= high and parse_spec(spec):
+                yield spec
+
+
+def _variations(base: SerpentSettings) -> Iterator[dict[str, Any]]:
+    """One change at a time to each setting that is Snakery's own choice."""
+    yield {"wrap": not base.wrap}
+    yield {"start_length": 3 * base.start_length}
+    for factor in (0.75, 1.5):
+        yield {"width": round(base.width * factor), "height": round(base.height * factor)}
+    for name in ("foods", "walls", "hazards", "clearance", "bonus_ticks"):
+        yield {name: getattr(base, name) // 2}
+        yield {name: getattr(base, name) * 2}
+    for factor in (0.5, 2):
+        yield {"bonus_chance": base.bonus_chance * factor}
+    for factor in (0.5, 2):  # the clock keeps its seconds
+        clock = round(base.starve_after / factor)
+        yield {"tick_seconds": base.tick_seconds * factor, "starve_after": clock}

@@ -1,0 +1,59 @@
+"""Playing a study's games. Kernels release the GIL, so threads fill the cores."""
+
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import snakery.agents
+from snakery.agents.compiled import CompiledAgent, SelfPlay
+from snakery.arena.crew import usable_cores
+from snakery.core.seeds import derive
+from snakery.games.serpent import SerpentGame
+from snakery.replay import CHECKSUM_TICKS, Tape
+from snakery.study.plan import Plan, Series, Trial
+from snakery.study.record import Record, measure
+from snakery.study.trace import trace_of
+
+Games = dict[str, list[Record]]
+"""Each agent's games, in order of seed."""
+
+
+class Study:
+    """A plan, with a record in the place of each trial."""
+
+    def __init__(self, plan: Plan, records: Mapping[Trial, Record]) -> None:
+        def played(group: dict[str, Series]) -> Games:
+            return {agent: [records[trial] for trial in series] for agent, series in group.items()}
+
+        self.plan, self.settings = plan, plan.settings
+        self.records = list(records.values())
+        self.ladder, self.baseline = played(plan.ladder), played(plan.baseline)
+        self.thresholds = played(plan.thresholds)
+        self.variants = {label: played(group) for label, group in plan.variants.items()}
+
+
+def conduct(plan: Plan, progress: Callable[[int], None] = lambda done: None) -> Study:
+    stop, records = threading.Event(), {}
+    crew = ThreadPoolExecutor(plan.size.jobs or usable_cores())
+    try:
+        for record in crew.map(lambda trial: play(trial, stop), plan.trials()):
+            records[record.trial] = record
+            progress(len(records))
+    finally:
+        stop.set()
+        crew.shutdown(cancel_futures=True)
+    return Study(plan, records)
+
+
+def play(trial: Trial, stop: threading.Event) -> Record:
+    """The game that `snakery run` would play with this seed."""
+    game = SerpentGame("serpent", trial.settings, trial.seed, 1)
+    agent = snakery.agents.agent(trial.agent, derive(trial.seed, "seat", 0))
+    assert isinstance(agent, CompiledAgent)
+    start, tape = game.clone(), Tape(game)
+    for moves in SelfPlay().play(game, [agent], CHECKSUM_TICKS):
+        if stop.is_set():
+            raise KeyboardInterrupt
+        tape.add(moves)
+    replay = tape.replay([trial.agent])
+    return measure(trial, game, trace_of(start, replay.moves), replay.to_bytes())

@@ -1,0 +1,128 @@
+"""What a study keeps of one game."""
+
+import re
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from snakery.games.serpent import SerpentGame
+from snakery.rules.serpent.settings import BONUS, FOOD, FRAGILE, HAZARD, KINDS, SerpentSettings
+from snakery.study.estimates import Numbers
+from snakery.study.plan import Trial
+from snakery.study.trace import COVERED, HITS, HUNGER, LENGTH, SCORE, THICKNESS, Trace
+
+WALL_KINDS = KINDS[FRAGILE:HAZARD]
+OBSTACLES = {"wall": slice(FRAGILE, HAZARD), "hazard": slice(HAZARD, None)}
+QUANTITIES = ("score", "length", "thickness", "pressure", "covered")
+SAMPLES = 60
+REPLAYS = "replays"
+
+
+@dataclass(frozen=True)
+class Record:
+    trial: Trial
+    end: str
+    ticks: int
+    final: dict[str, int]
+    """Each of QUANTITIES at the end."""
+    course: dict[str, Numbers]
+    """Each at `sample_ticks`, and NaN once the game is over."""
+    level: dict[str, float]
+    """The mean of each in the second half of the game."""
+    drift: dict[str, float]
+    """The slope of each in the second half, in a minute of game time."""
+    hits: dict[str, int]
+    walls_drawn: dict[str, int]
+    trims: dict[str, Numbers]
+    """For walls and for hazards, a row for each thickness: hits, points, segments and cells."""
+    gaps: Counter[int]
+    """How often each number of ticks passed from one meal to the next."""
+    longest_hunger: int
+    balanced: bool
+    """Whether the score and length equations hold."""
+    overflows: int
+    """Ticks in which the snake covered more than N q^2 cells."""
+    replay: bytes
+
+    @property
+    def score(self) -> int:
+        return self.final["score"]
+
+    @property
+    def censored(self) -> bool:
+        return self.end == "limit"
+
+    @property
+    def seconds(self) -> float:
+        return self.ticks * self.trial.settings.tick_seconds
+
+    @property
+    def link(self) -> str:
+        """Its replay's path in the study's folder. The last part tells settings apart."""
+        agent = re.sub(r"[^a-z0-9]+", "-", self.trial.agent)
+        rules = zlib.crc32(repr(self.trial.settings).encode())
+        return f"{REPLAYS}/{agent}-{self.trial.number + 1:04}-{rules:08x}.replay"
+
+
+def sample_ticks(settings: SerpentSettings) -> list[int]:
+    limit = settings.max_ticks or 0
+    return sorted({limit * sample // SAMPLES for sample in range(SAMPLES + 1)})
+
+
+def measure(trial: Trial, game: SerpentGame, trace: Trace, replay: bytes) -> Record:
+    """Of a game that is over."""
+    settings, hits, left = trial.settings, game.hits, Counter(game.items.values())
+    pressure = trace[:, LENGTH] * trace[:, THICKNESS] ** 2
+    columns = (*trace[:, [SCORE, LENGTH, THICKNESS]].T, pressure, trace[:, COVERED])
+    series = dict(zip(QUANTITIES, columns, strict=True))
+    late = {name: values[game.ticks // 2 :] for name, values in series.items()}
+    sampled = np.array(sample_ticks(settings))
+    meals = np.flatnonzero(np.diff(trace[:, HITS + FOOD] + trace[:, HITS + BONUS])) + 1
+    return Record(
+        trial=trial,
+        end=str(game.end),
+        ticks=game.ticks,
+        final={name: int(values[-1]) for name, values in series.items()},
+        course={
+            name: np.where(sampled <= game.ticks, values.take(sampled, mode="clip"), np.nan)
+            for name, values in series.items()
+        },
+        level={name: float(values.mean()) for name, values in late.items()},
+        drift={name: _slope(values) * 60 / settings.tick_seconds for name, values in late.items()},
+        hits=hits,
+        walls_drawn={kind: hits[kind] + left[kind] for kind in WALL_KINDS},
+        trims=_trims(trace, settings.max_thickness),
+        gaps=Counter(np.diff(meals, prepend=0).tolist()),
+        longest_hunger=int(trace[:, HUNGER].max()),
+        balanced=_balanced(game),
+        overflows=int(np.count_nonzero(trace[:, COVERED] > pressure)),
+        replay=replay,
+    )
+
+
+def _slope(values: Trace) -> float:
+    """By least squares."""
+    time = np.arange(len(values)) - (len(values) - 1) / 2
+    return float((time * (values - values[0])).sum() / (time * time).sum())
+
+
+def _trims(trace: Trace, max_thickness: int) -> dict[str, Numbers]:
+    """The losses seen in the ticks in which the head hit that obstacle and nothing else."""
+    change = np.diff(trace, axis=0)
+    hit, trims = change[:, HITS:], {}
+    items = hit.sum(axis=1)
+    for obstacle, kinds in OBSTACLES.items():
+        ticks = np.flatnonzero((items > 0) & (hit[:, kinds].sum(axis=1) == items))
+        losses = np.column_stack([items[ticks], -change[ticks][:, [SCORE, LENGTH, COVERED]]])
+        trims[obstacle] = np.zeros((max_thickness, losses.shape[1]))
+        np.add.at(trims[obstacle], trace[ticks, THICKNESS] - 1, losses)
+    return trims
+
+
+def _balanced(game: SerpentGame) -> bool:
+    hits = list(zip(game.hits.values(), game.settings.effects, strict=True))
+    score = sum(count * effect.points for count, effect in hits)
+    growth = sum(count * effect.segments for count, effect in hits)
+    return (game.score, game.length) == (score, game.settings.start_length + growth + game.absorbed)

@@ -1,0 +1,71 @@
+"""Whether the ranking outlives a change of the controller's thresholds, or of the settings."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from snakery.study.estimates import mean
+from snakery.study.outcomes import clearly_ahead, game_rows, mean_score, ranked, surviving
+from snakery.study.plan import CONTROLLER
+from snakery.study.play import Games, Study
+from snakery.study.table import Row
+
+BASELINE = "unchanged"
+
+
+class Upset(NamedTuple):
+    """A pair that is clearly ordered in the baseline, and the other way round in a variant."""
+
+    winner: str
+    loser: str
+    clear: bool
+
+
+def upsets(baseline: Games, variant: Games) -> list[Upset]:
+    clear = clearly_ahead(variant)
+    return [
+        Upset(worse, better, (worse, better) in clear)
+        for better, worse in sorted(clearly_ahead(baseline))
+        if mean_score(variant[worse]) > mean_score(variant[better])
+    ]
+
+
+def threshold_variants(study: Study) -> dict[str, Games]:
+    """The baseline, with the controller's games replaced."""
+    return {spec: study.baseline | {CONTROLLER: own} for spec, own in study.thresholds.items()}
+
+
+def place(agent: str, games: Games) -> int:
+    return 1 + sum(mean_score(other) > mean_score(games[agent]) for other in games.values())
+
+
+def threshold_table(study: Study) -> Iterator[Row]:
+    for spec, games in threshold_variants(study).items():
+        records = games[CONTROLLER]
+        pairs = zip(records, study.baseline[CONTROLLER], strict=True)
+        yield {
+            "thresholds": spec.partition(":")[2],
+            "score": mean(record.score for record in records),
+            "gain over its own": mean(varied.score - own.score for varied, own in pairs),
+            "pressure": mean(record.level["pressure"] for record in records),
+            "censored %": surviving(records, study.plan.sweep_ticks),
+            "place": place(CONTROLLER, games),
+        }
+
+
+def setting_table(study: Study) -> Iterator[Row]:
+    for label, games in ({BASELINE: study.baseline} | study.variants).items():
+        found = upsets(study.baseline, games)
+        leader, records = next(iter(ranked(games).items()))
+        yield {
+            "settings": label,
+            "leader": leader,
+            "its score": mean(record.score for record in records),
+            "pairs reversed": len(found),
+            "clearly": sum(upset.clear for upset in found),
+        }
+
+
+def sweep_game_table(study: Study) -> Iterator[Row]:
+    for label, games in ({BASELINE: study.baseline | study.thresholds} | study.variants).items():
+        for records in games.values():
+            yield from ({"settings": label, **row} for row in game_rows(records))

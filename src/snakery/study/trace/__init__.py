@@ -1,0 +1,34 @@
+"""A game's numbers after every tick. A package apart, as a change in it empties the kernel cache."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snakery.core.jit import Words, kernel
+from snakery.games.serpent import SerpentGame
+from snakery.rules.serpent.settings import KINDS
+from snakery.rules.serpent.state import book_at, serpent_of
+from snakery.rules.serpent.step import step
+
+Trace = NDArray[np.int64]
+"""Row t is the game after t ticks. The columns from HITS on count the hits of each kind."""
+SCORE, LENGTH, THICKNESS, COVERED, HUNGER, HITS = range(6)
+
+
+def trace_of(start: SerpentGame, moves: bytes) -> Trace:
+    rows = np.empty((len(moves) + 1, HITS + len(KINDS)), np.int64)
+    _follow(start.state.copy(), np.frombuffer(moves, np.uint8).astype(np.int32), rows)
+    return rows
+
+
+@kernel
+def _follow(state: Words, moves: Words, rows: Trace) -> None:
+    game = serpent_of(state)
+    hits = book_at(state, game.book).hits
+    for tick in range(len(rows)):
+        if tick:
+            step(state, moves[tick - 1])
+        row = rows[tick]
+        row[SCORE], row[LENGTH], row[THICKNESS] = game.score, game.length, game.thickness
+        row[COVERED], row[HUNGER] = game.covered, game.hunger
+        for kind in range(len(hits)):
+            row[HITS + kind] = hits[kind]
