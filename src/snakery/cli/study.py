@@ -26,6 +26,7 @@ def study(
 
     require("study", "A study")
 
+    from snakery.arena.store import REPORT
     from snakery.cli import display
     from snakery.core.seeds import given_or_drawn
     from snakery.settings import configure
@@ -47,4 +48,4 @@ def study(
     folder.fill(report.contents(played, claims))
     for claim in claims:
         print(f"{claim.verdict:<13} {claim.statement}")
-    display.say(f"The report is {out / report.REPORT}. For its replays: snakery watch {out}")
+    display.say(f"The report is {out / REPORT}. For its replays: snakery watch {out}")

@@ -26,7 +26,7 @@ COLORS = dict(
         strict=True,
     )
 )
-STYLE = {
+STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "font.family": "sans-serif",
     "axes.spines.top": False,
@@ -173,8 +173,9 @@ def _band(
     value, low, high = np.transpose(estimates)
     drawn = "steps-post" if steps else "default"
     axes.plot(times, value, drawstyle=drawn, label=agent, **_line(agent))
-    step = "post" if steps else None
-    axes.fill_between(times, low, high, step=step, color=COLORS[agent], alpha=0.1, linewidth=0)
+    axes.fill_between(
+        times, low, high, step="post" if steps else None, color=COLORS[agent], alpha=0.1, lw=0
+    )
 
 
 def _bars(axes: Axes, labels: list[str], estimates: Sequence[Any], colors: list[str]) -> None:

@@ -45,8 +45,10 @@ def weigh(study: Study) -> list[Claim]:
         _thick_trims(study),
         _pressure_bounds_area(study.records),
         _pressure_is_area(study.ladder[CONTROLLER]),
-        _robust(study, "the thresholds of pressure", sweeps.threshold_variants(study)),
-        _robust(study, "the settings that Snakery chose", study.variants),
+        _robust(
+            study, "the thresholds of pressure", sweeps.threshold_variants(study), {CONTROLLER}
+        ),
+        _robust(study, "the settings that Snakery chose", study.variants, set(study.baseline)),
     ]
 
 
@@ -136,7 +138,7 @@ def _control(study: Study, agent: str) -> Iterator[Claim]:
         _verdict(False, deaths > 0),
         f"It died as early as tick {shortest.ticks:,}."
         if deaths
-        else f"All its games were cut off at tick {shortest.ticks:,}, and say nothing of later ones.",
+        else f"Every game was cut off at tick {shortest.ticks:,}; none shows what comes later.",
         [shortest],
     )
 
@@ -211,9 +213,9 @@ def _pressure_is_area(records: list[Record]) -> Claim:
     )
 
 
-def _robust(study: Study, what: str, variants: dict[str, Games]) -> Claim:
+def _robust(study: Study, what: str, variants: dict[str, Games], affected: set[str]) -> Claim:
     statement = f"The ranking does not depend on {what}."
-    ordered = len(clearly_ahead(study.baseline))
+    ordered = sum(not affected.isdisjoint(pair) for pair in clearly_ahead(study.baseline))
     found = [
         (label, upset)
         for label, games in variants.items()
@@ -222,7 +224,7 @@ def _robust(study: Study, what: str, variants: dict[str, Games]) -> Claim:
     clear = [(label, upset) for label, upset in found if upset.clear]
     evidence = (
         f"Games of {study.plan.sweep_ticks:,} ticks on {study.plan.sweep_games} seeds put "
-        f"{ordered} pairs of agents in a clear order. Of {len(variants)} variants, "
+        f"{ordered} of the pairs at stake in a clear order. Of {len(variants)} variants, "
         f"{len(dict(found))} reverse such a pair, and {len(dict(clear))} do so clearly."
     )
     exhibits = [typical(study.baseline[CONTROLLER])]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
-from snakery.arena.evidence import RISK, Evidence, t_quantile
+from snakery.arena.evidence import FEWEST_ROUNDS, RISK, Evidence, t_quantile
 
 Numbers = NDArray[np.float64]
 
@@ -34,7 +34,8 @@ def figure(value: float) -> str:
     """As many digits as a reader can use."""
     if math.isnan(value):
         return "n/a"
-    decimals = 0 if abs(value) >= 100 or value == round(value) else 1 if abs(value) >= 20 else 2
+    whole = math.isclose(value, round(value), abs_tol=1e-9)
+    decimals = 0 if whole or abs(value) >= 100 else 1 if abs(value) >= 20 else 2
     return f"{value:z,.{decimals}f}"
 
 
@@ -50,7 +51,7 @@ def ratio(above: Numbers, below: Numbers) -> Estimate:
     if total == 0:
         return Estimate()
     value = float(above.sum()) / total
-    if (telling := int(np.count_nonzero(below))) < 2:
+    if (telling := int(np.count_nonzero(below))) < FEWEST_ROUNDS:
         return Estimate(value)
     error = float(np.std(above - value * below, ddof=1)) * math.sqrt(seeds) / abs(total)
     reach = t_quantile(telling) * error

@@ -1,4 +1,4 @@
-"""A game's numbers after every tick. A package apart, as a change in it empties the kernel cache."""
+"""A game's numbers after every tick. It is a package so that it can be in KERNEL_PACKAGES."""
 
 import numpy as np
 from numpy.typing import NDArray
