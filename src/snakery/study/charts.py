@@ -1,6 +1,7 @@
 """The report's charts, as SVG to go inside its page."""
 
 import io
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -64,16 +65,20 @@ def scores(study: Study) -> Figure:
 
 
 def survival(study: Study) -> Figure:
-    figure = _figure(4.2)
-    axes = figure.subplots()
-    for agent, records in outcomes.ranked(study.ladder).items():
+    figure, games = _figure(5.5), outcomes.ranked(study.ladder)
+    panels = list(figure.subplots(3, math.ceil(len(games) / 3), sharey=True).flat)
+    for axes, (agent, records) in zip(panels, games.items(), strict=False):
         ticks = sorted({0, study.plan.ticks, *(record.ticks for record in records)})
         alive = [outcomes.surviving(records, tick) for tick in ticks]
         _band(axes, agent, _minutes(study, ticks), alive, steps=True)
         if alive[-1].value:
             axes.plot(_minutes(study, ticks[-1:]), alive[-1].value, "+", color=COLORS[agent], ms=11)
-    axes.set(title="Percent of games alive (+ is censored)", xlabel=TIME)
-    return _with_legend(figure)
+        axes.set_title(agent, fontsize="medium")
+    for spare in panels[len(games) :]:
+        spare.remove()
+    figure.supxlabel(TIME, fontsize="medium")
+    figure.supylabel("percent alive (+ is censored)", fontsize="medium")
+    return figure
 
 
 def courses(study: Study) -> Figure:
@@ -125,7 +130,7 @@ def thresholds(study: Study) -> Figure:
     rows = list(sweeps.threshold_table(study))
     figure, labels = _figure(1 + 0.24 * len(rows)), [str(row["thresholds"]) for row in rows]
     titles = {
-        "gain over its own": "Score, less that with its own thresholds",
+        "gain over its own": "Score gained over its own thresholds",
         "pressure": "Pressure",
     }
     for axes, column in zip(figure.subplots(1, 2, sharey=True), titles, strict=True):
@@ -174,11 +179,11 @@ def _band(
     drawn = "steps-post" if steps else "default"
     axes.plot(times, value, drawstyle=drawn, label=agent, **_line(agent))
     axes.fill_between(
-        times, low, high, step="post" if steps else None, color=COLORS[agent], alpha=0.1, lw=0
+        times, low, high, step="post" if steps else None, color=COLORS[agent], alpha=0.15, lw=0
     )
 
 
 def _bars(axes: Axes, labels: list[str], estimates: Sequence[Any], colors: list[str]) -> None:
     value, low, high = np.transpose(estimates)
-    axes.barh(labels, value, xerr=[value - low, high - value], color=colors, ecolor="#5d6b64")
+    axes.barh(labels, value, xerr=[value - low, high - value], color=colors, ecolor="#9aa6a0")
     axes.set_ylim(len(labels) - 0.4, -0.6)

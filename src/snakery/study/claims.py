@@ -87,10 +87,12 @@ def _outscores(games: Games, agent: str, rival: str | None) -> Claim:
     rivals = [rival] if rival else [other for other in ranked(games) if other != agent]
     own, nearest = games[agent], games[rivals[0]]
     lead = mean(first.score - second.score for first, second in zip(own, nearest, strict=True))
+    pairs, clear = {(agent, other) for other in rivals}, clearly_ahead(games)
+    tally = "" if rival else f" It is clearly ahead of {len(pairs & clear)} of {len(pairs)}."
     return Claim(
         f"{agent} outscores {rival or 'every other agent'}.",
-        _ahead({(agent, other) for other in rivals}, clearly_ahead(games)),
-        f"It averages {figure(mean_score(own))}, and its lead over {rivals[0]} is {lead}.",
+        _ahead(pairs, clear),
+        f"It averages {figure(mean_score(own))}, and its lead over {rivals[0]} is {lead}.{tally}",
         _duel(own, nearest),
     )
 
@@ -214,22 +216,26 @@ def _pressure_is_area(records: list[Record]) -> Claim:
 
 
 def _robust(study: Study, what: str, variants: dict[str, Games], affected: set[str]) -> Claim:
-    statement = f"The ranking does not depend on {what}."
-    ordered = sum(not affected.isdisjoint(pair) for pair in clearly_ahead(study.baseline))
+    """To find no reversal counts only if the sweep's games show the ladder's ranking at all."""
+    at_stake = {pair for pair in clearly_ahead(study.ladder) if affected.intersection(pair)}
+    ordered = clearly_ahead(study.baseline)
+    shown = len(at_stake & ordered)
+    telling = 2 * shown > len(at_stake) and not any(pair[::-1] in ordered for pair in at_stake)
     found = [
-        (label, upset)
-        for label, games in variants.items()
-        for upset in sweeps.upsets(study.baseline, games)
+        (label, upset) for label, games in variants.items() for upset in sweeps.upsets(study, games)
     ]
     clear = [(label, upset) for label, upset in found if upset.clear]
+    leader = next(iter(ranked(study.ladder)))
+    leads = sum(sweeps.place(leader, games) == 1 for games in variants.values())
     evidence = (
-        f"Games of {study.plan.sweep_ticks:,} ticks on {study.plan.sweep_games} seeds put "
-        f"{ordered} of the pairs at stake in a clear order. Of {len(variants)} variants, "
-        f"{len(dict(found))} reverse such a pair, and {len(dict(clear))} do so clearly."
+        f"Of {len(at_stake)} pairs that the ladder orders clearly, the sweep's unchanged games "
+        f"({study.plan.sweep_games} seeds, {study.plan.sweep_ticks:,} ticks) confirm {shown}. "
+        f"Of {len(variants)} variants, {len(dict(found))} reverse a confirmed pair, "
+        f"{len(dict(clear))} of them clearly, and {leader} leads in {leads}."
     )
     exhibits = [typical(study.baseline[CONTROLLER])]
     for label, (winner, loser, _) in (clear or found)[:1]:
         evidence += f" With {label}, {winner} passes {loser}."
         exhibits = _duel(variants[label][winner], variants[label][loser])
-    stable = bool(ordered and variants and not found)
-    return Claim(statement, _verdict(stable, bool(clear)), evidence, exhibits)
+    verdict = _verdict(telling and bool(variants) and not found, bool(clear))
+    return Claim(f"The ranking does not depend on {what}.", verdict, evidence, exhibits)

@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 
     @property
     def interval(self) -> str:
-        return "" if math.isnan(self.low) else f"{figure(self.low)} to {figure(self.high)}"
+        return f"{figure(self.low)} to {figure(self.high)}" if self.low < self.high else ""
 
 
 def figure(value: float) -> str:

@@ -13,18 +13,18 @@ BASELINE = "unchanged"
 
 
 class Upset(NamedTuple):
-    """A pair that is clearly ordered in the baseline, and the other way round in a variant."""
+    """A pair that the ladder and the baseline both order clearly, and a variant the other way."""
 
     winner: str
     loser: str
     clear: bool
 
 
-def upsets(baseline: Games, variant: Games) -> list[Upset]:
+def upsets(study: Study, variant: Games) -> list[Upset]:
     clear = clearly_ahead(variant)
     return [
         Upset(worse, better, (worse, better) in clear)
-        for better, worse in sorted(clearly_ahead(baseline))
+        for better, worse in sorted(clearly_ahead(study.ladder) & clearly_ahead(study.baseline))
         if mean_score(variant[worse]) > mean_score(variant[better])
     ]
 
@@ -54,7 +54,7 @@ def threshold_table(study: Study) -> Iterator[Row]:
 
 def setting_table(study: Study) -> Iterator[Row]:
     for label, games in ({BASELINE: study.baseline} | study.variants).items():
-        found = upsets(study.baseline, games)
+        found = upsets(study, games)
         leader, records = next(iter(ranked(games).items()))
         yield {
             "settings": label,

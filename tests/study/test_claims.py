@@ -1,0 +1,123 @@
+"""Each verdict follows the data: real games are doctored, and it has to turn."""
+
+import copy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from snakery.study.claims import Verdict, weigh
+from snakery.study.plan import LADDER, TRIMMERS
+
+SUPPORTED, CONTRADICTED, OPEN = Verdict
+
+
+@pytest.fixture
+def doctored(study):
+    twin = copy.copy(study)
+    twin.ladder = dict(study.ladder)
+    return twin
+
+
+def claim(study, words):
+    (found,) = [claim for claim in weigh(study) if words in claim.statement]
+    return found
+
+
+def changed(records, **fields):
+    return [replace(record, **fields) for record in records]
+
+
+def in_order(games, agents):
+    """The games with scores that rise along `agents`."""
+    return {
+        agent: [replace(r, final=r.final | {"score": 100 * place}) for r in games[agent]]
+        for place, agent in enumerate(agents)
+    }
+
+
+def test_who_outscores_whom(doctored):
+    doctored.ladder = in_order(doctored.ladder, LADDER)
+    assert claim(doctored, "planner outscores every").verdict == SUPPORTED
+    assert claim(doctored, "outscores minlength").verdict == SUPPORTED
+    doctored.ladder = in_order(doctored.ladder, LADDER[::-1])
+    assert claim(doctored, "greedy outscores every").verdict == SUPPORTED
+    assert claim(doctored, "outscores minlength").verdict == CONTRADICTED
+    doctored.ladder["minlength"] = doctored.ladder["pressure"]
+    assert claim(doctored, "outscores minlength").verdict == OPEN
+
+
+@pytest.mark.parametrize(("life", "verdict"), [(9, SUPPORTED), (5, OPEN), (1, CONTRADICTED)])
+def test_trimmers_outlast(doctored, life, verdict):
+    for agent, records in doctored.ladder.items():
+        doctored.ladder[agent] = changed(records, ticks=life if agent in TRIMMERS else 5)
+    assert claim(doctored, "outlasts").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("gain", "creeps", "verdict"),
+    [
+        (50, [-1, 1] * 3, SUPPORTED),
+        (-50, [-1, 1] * 3, CONTRADICTED),
+        (50, [500, 501] * 3, CONTRADICTED),
+        (50, [-500, 500] * 3, OPEN),
+    ],
+)
+def test_drift(doctored, gain, creeps, verdict):
+    pairs = zip(doctored.ladder["pressure"], creeps, strict=True)
+    doctored.ladder["pressure"] = [
+        replace(record, drift={"score": gain, "pressure": creep}) for record, creep in pairs
+    ]
+    assert claim(doctored, "pressure keeps").verdict == verdict
+
+
+def test_a_censored_game_is_neither_a_death_nor_proof_of_survival(doctored):
+    doctored.ladder["planner"] = changed(doctored.ladder["planner"], end="limit", ticks=900)
+    assert claim(doctored, "planner dies").verdict == OPEN
+    doctored.ladder = {agent: records * 20 for agent, records in doctored.ladder.items()}
+    assert claim(doctored, "planner dies").verdict == SUPPORTED
+    assert claim(doctored, "planner survives").verdict == OPEN
+
+    death = replace(doctored.ladder["planner"][0], end="self", ticks=12)
+    doctored.ladder["planner"][-30:] = [death] * 30
+    assert claim(doctored, "planner dies").verdict == CONTRADICTED
+    for_ever = claim(doctored, "planner survives")
+    assert for_ever.verdict == CONTRADICTED and for_ever.exhibits[0] is death
+
+
+@pytest.mark.parametrize(
+    ("words", "flaw"), [("equations", {"balanced": False}), ("never covers", {"overflows": 1})]
+)
+def test_one_exception_breaks_a_law(doctored, words, flaw):
+    assert claim(doctored, words).verdict == SUPPORTED
+    doctored.records = [*doctored.records, replace(doctored.records[0], **flaw)]
+    broken = claim(doctored, words)
+    assert broken.verdict == CONTRADICTED and broken.exhibits[0] is doctored.records[-1]
+
+
+@pytest.mark.parametrize(("off", "verdict"), [(1, SUPPORTED), (1.5, CONTRADICTED)])
+def test_measures_against_predictions(doctored, off, verdict):
+    fields = {
+        "walls_drawn": {"fragile": 55 * off, "brick": 30, "iron": 15},
+        "trims": {"wall": np.array([[100, 800 * off, 115, 9 * 115]] * 3)},
+        "level": {"pressure": 90 * off, "covered": 90},
+    }
+    doctored.ladder = {agent: changed(own, **fields) for agent, own in doctored.ladder.items()}
+    for words in ("New walls", "A wall costs", "free the board", "is the area"):
+        assert claim(doctored, words).verdict == verdict
+
+
+def test_sweeps(doctored):
+    doctored.ladder = doctored.baseline = same = in_order(doctored.ladder, LADDER)
+    reverse = in_order(same, LADDER[::-1])
+    doctored.variants, doctored.thresholds = {"foods=6": same}, {"loose": same["pressure"]}
+    assert claim(doctored, "the settings").verdict == SUPPORTED
+    assert claim(doctored, "the thresholds").verdict == SUPPORTED
+
+    doctored.variants, doctored.thresholds = {"foods=6": reverse}, {"loose": reverse["pressure"]}
+    assert claim(doctored, "the thresholds").verdict == CONTRADICTED
+    upset = claim(doctored, "the settings")
+    assert upset.verdict == CONTRADICTED and "With foods=6" in upset.evidence
+
+    doctored.baseline = reverse  # short games with a ranking of their own say nothing
+    assert claim(doctored, "the settings").verdict == OPEN
