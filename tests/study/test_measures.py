@@ -10,9 +10,11 @@ from scipy import stats
 import snakery
 from snakery.replay import Replay
 from snakery.rules.serpent.settings import SerpentSettings
+from snakery.rules.serpent.state import serpent_of
 from snakery.study import accounting, estimates, outcomes
 from snakery.study.plan import Plan, Size
-from snakery.study.record import WALL_KINDS, sample_ticks
+from snakery.study.record import WALL_KINDS, measure, sample_ticks
+from snakery.study.trace import trace_of
 
 
 @pytest.mark.parametrize("agent", ["greedy", "minlength", "pressure"])
@@ -50,6 +52,18 @@ def test_the_games_are_those_of_snakery_run(study, agent):
     assert results.players[0].mean["score"] == pytest.approx(
         outcomes.mean_score(study.ladder[agent])
     )
+
+
+@pytest.mark.parametrize("field", ["score", "length"])
+def test_a_game_that_breaks_an_equation_is_noticed(study, field):
+    record = study.ladder["minlength"][0]
+    game = snakery.make("serpent", record.trial.seed, max_ticks=900, bonus_chance=0.05)
+    moves = Replay.from_bytes(record.replay).moves
+    trace = trace_of(game, moves)
+    game.follow(np.array(list(moves), np.int32))
+    assert measure(record.trial, game, trace, b"").balanced
+    serpent_of(game.state)[field] += 1
+    assert not measure(record.trial, game, trace, b"").balanced
 
 
 def test_survival_is_the_kaplan_meier_estimate(study):

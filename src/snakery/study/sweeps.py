@@ -61,7 +61,7 @@ def setting_table(study: Study) -> Iterator[Row]:
             "leader": leader,
             "its score": mean(record.score for record in records),
             "pairs reversed": len(found),
-            "clearly": sum(upset.clear for upset in found),
+            "clearly reversed": sum(upset.clear for upset in found),
         }
 
 
