@@ -140,12 +140,13 @@ def startup():
     for command in [
         "--help",
         "run classic greedy --games 1",
+        "run serpent greedy --games 1",
         "run sneks floodfill greedy --games 1",
         "run sneks benchmarks/bot --games 1",
         "run space examples/class/hungry greedy --games 1",
     ]:
         with tempfile.TemporaryDirectory() as cache:
-            line = [*SNAKERY, *command.split(), "--seed", str(SEED)]
+            line = [*SNAKERY, *command.replace("run", f"run --seed {SEED}").split()]
             first, warm = (seconds_of(line, repeats, SNAKERY_CACHE=cache) for repeats in (1, 7))
         row(f"`{command}`", f"{first:.1f}", f"{warm:.2f}", f"{warm / numba:.2f}")
 

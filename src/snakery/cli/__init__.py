@@ -1,5 +1,7 @@
 """The `snakery` command. Each command's module imports what it needs only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -38,6 +40,10 @@ app.command("list")(listing.listing)
 def main() -> None:
     # NumPy's idle threads would only slow the start and compete with the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba's import makes a great many objects and no garbage. Sweeping them, as they are made
+    # and again on the way out, would add a third to the time of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
