@@ -9,7 +9,8 @@ MODULES = {
     "video": ["pygame", "imageio_ffmpeg"],
     "browser": ["starlette", "uvicorn"],
     "retro": ["retro"],
-    "study": ["matplotlib"],
+    "envs": ["gymnasium", "pettingzoo", "pygame"],
+    "cluster": ["distributed"],
 }
 
 

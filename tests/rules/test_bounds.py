@@ -21,14 +21,14 @@ def test_bounds_checks_catch_a_short_state_and_have_their_own_cache():
     script = (
         "import numpy as np\n"
         "from snakery.core import grid, jit\n"
-        "print(jit.cache_folder())\n"
+        "print(jit.cache_folder('core'))\n"
         "grid.neighbour(np.zeros(4, np.int32), 0, 0)"
     )
     run = subprocess.run(
         [sys.executable, "-c", script], env=CHECKED, capture_output=True, text=True
     )
     assert "IndexError" in run.stderr
-    assert run.stdout.strip() != str(cache_folder())
+    assert run.stdout.strip() != str(cache_folder("core"))
 
 
 def test_kernels_run_without_reference_counting():

@@ -9,7 +9,7 @@ import pytest
 from support import command, write
 from typer.testing import CliRunner
 
-from snakery import extras, files
+from snakery import files
 from snakery.cli import app
 from snakery.errors import InputError
 from snakery.replay import Replay
@@ -94,12 +94,6 @@ def test_bad_input_writes_nothing(tmp_path, arguments, words):
     with pytest.raises(InputError, match=words):
         study_here("--out", tmp_path / "new", *arguments)
     assert not any(tmp_path.iterdir())
-
-
-def test_a_missing_library_is_answered_with_the_command(monkeypatch):
-    monkeypatch.setitem(extras.MODULES, "study", ["no_such_library"])
-    with pytest.raises(InputError, match=r'pip install "\.\[study\]"'):
-        study_here()
 
 
 @pytest.mark.parametrize("name", ["report.html", "games.csv", "study.json", "replays/a.replay"])

@@ -22,10 +22,6 @@ def study(
     jobs: options.Jobs = None,
 ) -> None:
     """Run Serpent's ladder of agents, and report the evidence."""
-    from snakery.extras import require
-
-    require("study", "A study")
-
     from snakery.arena.store import REPORT
     from snakery.cli import display
     from snakery.core.seeds import given_or_drawn

@@ -23,7 +23,16 @@ Words = NDArray[np.int32]
 wide = cast(Callable[[Any], int], np.int64)
 """In a kernel, `int` leaves an integer's width and sign as they are. This makes it an int64."""
 
-KERNEL_PACKAGES = ("core", "rules", "agents", "study/trace")
+KERNEL_PACKAGES = {
+    "core": (),
+    "rules": ("core",),
+    "agents": ("core", "rules"),
+    "brains": ("core", "rules"),
+    "study": ("core", "rules"),
+    "evolve": ("core", "rules", "brains"),
+    "envs": ("core", "rules", "agents", "brains"),
+}
+"""The packages that hold kernels, each with those whose kernels it may call by name."""
 OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
@@ -37,8 +46,9 @@ def kernel(function: F) -> F:
     """Compile `function` on first use. It works in place, on arrays that its caller owns."""
     compiled = numba.njit(**OPTIONS)(function)
     _widen_arguments(compiled)
-    if function.__module__.startswith("snakery.") and cache_folder():
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    project, package, *_ = f"{function.__module__}.".split(".")
+    if project == "snakery" and (folder := cache_folder(package)):
+        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         compiled._cache = _Cache(function)
         numba.config.CACHE_DIR = users_folder
     return cast(F, compiled)
@@ -57,21 +67,26 @@ def _widen_arguments(compiled: Any) -> None:
 
 
 @functools.cache
-def cache_folder() -> Path | None:
-    """Where compiled code is kept, or None if it cannot be.
+def cache_folder(package: str) -> Path | None:
+    """Where a package's compiled code is kept, or None if it cannot be.
 
     Numba notices neither a change in a callee's file nor its bounds-check flag, so the folder
     is named after both.
     """
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for package in KERNEL_PACKAGES:
-        for source in sorted(Path(__file__).parents[1].joinpath(package).rglob("*.py")):
-            digest.update(source.read_bytes())
+    for name in (*KERNEL_PACKAGES[package], package):
+        digest.update(_sources_digest(name))
     root = os.environ.get("SNAKERY_CACHE") or platformdirs.user_cache_dir("snakery")
     folder = Path(root, digest.hexdigest()[:16])
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder if os.access(folder, os.W_OK) else None
+
+
+@functools.cache
+def _sources_digest(package: str) -> bytes:
+    sources = sorted(Path(__file__).parents[1].joinpath(package).rglob("*.py"))
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

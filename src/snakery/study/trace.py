@@ -1,4 +1,4 @@
-"""A game's numbers after every tick. It is a package so that it can be in KERNEL_PACKAGES."""
+"""A game's numbers after every tick."""
 
 import numpy as np
 from numpy.typing import NDArray
