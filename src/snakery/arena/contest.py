@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from snakery.arena import crew
+from snakery import crew
+from snakery.arena.order import play_in_order
 from snakery.arena.plan import Plan
 from snakery.arena.referee import Referee
 from snakery.arena.results import Results
@@ -122,8 +123,8 @@ class Contest(ExitStack):
             open_nursery(wait=True)
         began = ended = time.perf_counter()
         if done < self.matches and not self._is_clear(tally):
-            with closing(crew.play_in_order(self._referee, matches, tally.terms, jobs)) as results:
-                for match, played in results:
+            with crew.open_crew(self._referee, jobs=jobs, forks=crew.CAN_FORK) as hands:
+                for match, played in play_in_order(hands, matches, tally.terms):
                     if self.store:
                         self.store.add(match, [names[index] for index in match.players], played)
                     tally.add(match, played.outcomes)
@@ -158,7 +159,7 @@ class Contest(ExitStack):
 
     def _jobs(self, matches: int) -> int:
         bots_here = any(player.in_process for player in self.players)
-        if self.plan.debug or (not crew.FORKS and (bots_here or self.venue.in_process)):
+        if self.plan.debug or (not crew.CAN_FORK and (bots_here or self.venue.in_process)):
             return 1
         most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
         return min(matches, self.plan.jobs or (1 if bots_here else min(most, crew.usable_cores())))

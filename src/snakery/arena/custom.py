@@ -36,7 +36,6 @@ class CustomVenue(Venue):
     in_process = True
 
     def __init__(self, game: Any, changes: Mapping[str, Any]) -> None:
-        super().__init__()
         self._changes = changes
         self._file: Path | None = None
         if isinstance(game, str):
@@ -69,7 +68,6 @@ class CustomVenue(Venue):
             world_class, config = self._load()
             with casting(seed, lineup), running(config):
                 world = world_class(config)
-                world.observers.append(lambda _: self._carry_on())
                 if record:
                     world.observers.append(lambda _: camera.add(world.frame()))
                 if audience:

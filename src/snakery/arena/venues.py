@@ -13,6 +13,7 @@ from snakery.agents.compiled import CompiledAgent, SelfPlay
 from snakery.bots.faults import Fault
 from snakery.core.calls import address_of
 from snakery.core.moves import FORFEIT
+from snakery.crew import carry_on
 from snakery.errors import InputError
 from snakery.games import RuleSet, rule_set
 from snakery.games.standing import Standing
@@ -58,10 +59,6 @@ class Venue(ABC):
     in_process = False
     """Whether it runs the user's own code, which cannot be shared between threads."""
 
-    def __init__(self) -> None:
-        self.closing = threading.Event()
-        """Set to abandon the games under way."""
-
     @abstractmethod
     def rehearse(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
         """Refuse what cannot be played, and load the compiled code that the matches need."""
@@ -75,14 +72,9 @@ class Venue(ABC):
     def fingerprint(self) -> str:
         """Changes when the rules do."""
 
-    def _carry_on(self) -> None:
-        if self.closing.is_set():
-            raise KeyboardInterrupt
-
 
 class StockVenue(Venue):
     def __init__(self, rules: RuleSet, changes: Mapping[str, Any]) -> None:
-        super().__init__()
         self.name, self.family, self.solo = rules.name, rules.family, rules.solo
         self.settings = rules.settings(changes)
         self._rules = rules
@@ -113,7 +105,7 @@ class StockVenue(Venue):
                 stack.callback(seats[-1].close)
             shown = play_for(audience, game, seats, names, tape) if audience else None
             for moves in shown or self._moves(game, seats, record):
-                self._carry_on()
+                carry_on()
                 if tape:
                     tape.add(moves)
         faults = [str(seat.fault) if seat.fault else None for seat in seats]

@@ -13,6 +13,10 @@ GAME_HELP = "classic, serpent, sneks, space, toroidal, or file.py:WorldClass."
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
 Seed = Annotated[int | None, Option(metavar="S", help="Makes the games repeatable.")]
 Jobs = Annotated[int | None, Option(metavar="J", help="Games at once. Default: one a core.")]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Play on a Dask cluster, such as tcp://head:8786."),
+]
 Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; see `snakery list`. Repeatable."),

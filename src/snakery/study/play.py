@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import snakery.agents
 from snakery.agents.compiled import CompiledAgent, SelfPlay
-from snakery.arena.crew import usable_cores
 from snakery.core.seeds import derive
+from snakery.crew import carry_on, open_crew
 from snakery.games.serpent import SerpentGame
 from snakery.replay import CHECKSUM_TICKS, Tape
 from snakery.study.plan import Plan, Series, Trial
@@ -32,27 +32,26 @@ class Study:
         self.variants = {label: played(group) for label, group in plan.variants.items()}
 
 
-def conduct(plan: Plan, progress: Callable[[int], None] = lambda done: None) -> Study:
-    stop, records = threading.Event(), {}
-    crew = ThreadPoolExecutor(plan.size.jobs or usable_cores())
-    try:
-        for record in crew.map(lambda trial: play(trial, stop), plan.trials()):
+def conduct(
+    plan: Plan, progress: Callable[[int], None] = lambda done: None, executor: Any = None
+) -> Study:
+    records = {}
+    with open_crew(jobs=plan.size.jobs, executor=executor) as crew:
+        for record in crew.map(play, plan.trials()):
             records[record.trial] = record
             progress(len(records))
-    finally:
-        stop.set()
-        crew.shutdown(cancel_futures=True)
     return Study(plan, records)
 
 
-def play(trial: Trial, stop: threading.Event) -> Record:
+def play(trial: Trial, stop: threading.Event | None = None) -> Record:
     """The game that `snakery run` would play with this seed."""
     game = SerpentGame("serpent", trial.settings, trial.seed, 1)
     agent = snakery.agents.agent(trial.agent, derive(trial.seed, "seat", 0))
     assert isinstance(agent, CompiledAgent)
     start, tape = game.clone(), Tape(game)
     for moves in SelfPlay().play(game, [agent], CHECKSUM_TICKS):
-        if stop.is_set():
+        carry_on()
+        if stop and stop.is_set():
             raise KeyboardInterrupt
         tape.add(moves)
     replay = tape.replay([trial.agent])
