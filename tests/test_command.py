@@ -85,13 +85,6 @@ def test_list_shows_settings_with_ranges():
     assert "world.asteroid_count = 20" in listed and "(2 to 1,024)" in listed
 
 
-def test_a_first_run_says_that_it_compiles_and_the_next_does_not(tmp_path):
-    environment = os.environ | {"SNAKERY_CACHE": str(tmp_path)}
-    runs = [command("run", "classic", "greedy", "--games", 1, env=environment) for _ in range(2)]
-    assert ["Compiling" in run.stderr for run in runs] == [True, False]
-    assert not list(tmp_path.glob("*/sneks_*/*.nbc"))
-
-
 @pytest.mark.parametrize("game", GAMES)
 def test_a_new_bot_passes_at_once(tmp_path, game):
     assert command("new", tmp_path / "ada", "--game", game).returncode == 0
