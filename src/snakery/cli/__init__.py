@@ -7,7 +7,9 @@ import os
 import signal
 import sys
 import threading
+from contextlib import suppress
 from types import FrameType
+from typing import Any, NoReturn
 
 import typer
 
@@ -15,7 +17,7 @@ from snakery.cli import listing, new, play, record, run, study, validate, verify
 from snakery.errors import InputError
 from snakery.text import printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 GRACE_SECONDS = 0.6
 
 app = typer.Typer(
@@ -49,10 +51,36 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGINT, _interrupt)
     try:
-        app(prog_name="snakery")
-    except (InputError, OSError) as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+        sys.exit(_run())
+    except BrokenPipeError:
+        _leave(CLOSED_PIPE)
+    except InputError as error:
+        _leave(BAD_INPUT, str(error))
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        _leave(BAD_INPUT, f"{error.strerror or error}{place}.")
+    except MemoryError:
+        _leave(BAD_INPUT, "There is not enough memory for this: try something smaller.")
+
+
+def _run() -> Any:
+    """The command's exit status, once all that it printed is written."""
+    try:
+        return app(prog_name="snakery")
+    except SystemExit as leaving:
+        # Typer and Rich answer a closed pipe with 1, which here means that a check failed.
+        return CLOSED_PIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code
+    finally:
+        sys.stdout.flush()
+
+
+def _leave(status: int, message: str = "") -> NoReturn:
+    if message:
+        with suppress(OSError):
+            print(f"Error: {printable(message)}", file=sys.stderr, flush=True)
+    for stream in (sys.stdout, sys.stderr):  # or Python would try again to write what they hold
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
