@@ -1,23 +1,18 @@
 """What a results folder shows its readers: a report, a spreadsheet and the JSON."""
 
-import csv
-import io
 import json
 from typing import Any
-
-import jinja2
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.store import REPORT, SUMMARY, TABLE, Store
-from snakery.text import printable
-
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.web.templates import template
 
 
 def publish(results: Results, store: Store) -> None:
     store.write(SUMMARY, json.dumps(results.to_dict(), indent=1).encode())
-    store.write(TABLE, as_csv(results).encode("utf-8-sig"))  # the mark that Excel needs
+    store.write(TABLE, spreadsheet([_row(player) for player in results.players], missing=0))
     store.write(REPORT, as_html(results, highlights(store)).encode())
 
 
@@ -35,16 +30,8 @@ def highlights(store: Store) -> dict[str, dict[str, str]]:
 
 
 def as_html(results: Results, replays: dict[str, dict[str, str]]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("snakery.arena", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["printable"] = lambda text: printable(text, keep="\n\t")
     fates = [player.ends | player.deaths for player in results.players]
-    return templates.get_template("report.html.jinja").render(
+    return template("report.html.jinja", "snakery.arena").render(
         results=results,
         columns=columns(results),
         caption=caption(results),
@@ -54,21 +41,11 @@ def as_html(results: Results, replays: dict[str, dict[str, str]]) -> str:
     )
 
 
-def as_csv(results: Results) -> str:
-    rows = [_row(player) for player in results.players]
-    text = io.StringIO()
-    titles = list(dict.fromkeys(title for row in rows for title in row))
-    writer = csv.DictWriter(text, titles, restval=0)
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
 def _row(player: PlayerResult) -> dict[str, Any]:
     score_low, score_high = player.interval.get("score", (None, None))
     rating_low, rating_high = player.rating_interval or (None, None)
     return {
-        "name": _as_text(player.name),
+        "name": as_text(player.name),
         "best_place": player.places[0],
         "worst_place": player.places[1],
         "games": player.games,
@@ -80,12 +57,6 @@ def _row(player: PlayerResult) -> dict[str, Any]:
         "rating_low": rating_low,
         "rating_high": rating_high,
         **{f"normalised_{name}": value for name, value in player.normalised.items()},
-        "first_fault": "".join(_as_text(f"{f.where}: {f.message}") for f in player.faults[:1]),
+        "first_fault": "".join(as_text(f"{f.where}: {f.message}") for f in player.faults[:1]),
         **{f"ended_{cause}": count for cause, count in player.ends.items()},
     }
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    cell = printable(cell)
-    return "'" + cell if cell.lstrip().startswith(FORMULA_STARTS) else cell

@@ -2,16 +2,14 @@
 
 from itertools import chain
 
-import jinja2
-
 from snakery.arena.store import REPORT
 from snakery.settings import values
 from snakery.study import accounting, charts, outcomes, sweeps
 from snakery.study.claims import Claim, Verdict
-from snakery.study.estimates import Estimate, figure
+from snakery.study.estimates import figure
 from snakery.study.play import Study
-from snakery.study.record import Record
 from snakery.study.table import Row, as_csv
+from snakery.views.web.templates import template
 
 TABLES = {
     "scores": outcomes.score_table,
@@ -38,7 +36,7 @@ def contents(study: Study, claims: list[Claim]) -> dict[str, bytes]:
     kept = chain(*study.ladder.values(), *(claim.exhibits for claim in claims))
     return {
         **{record.link: record.replay for record in kept},
-        **{f"{name}.csv": as_csv(rows).encode("utf-8-sig") for name, rows in tables.items()},
+        **{f"{name}.csv": as_csv(rows) for name, rows in tables.items()},
         REPORT: _page(study, claims, tables).encode(),
     }
 
@@ -53,21 +51,12 @@ def _claim_row(claim: Claim) -> Row:
 
 
 def _page(study: Study, claims: list[Claim], tables: dict[str, list[Row]]) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("snakery.study", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters["figure"] = figure
-    templates.tests["estimate"] = lambda cell: isinstance(cell, Estimate)
-    templates.tests["record"] = lambda cell: isinstance(cell, Record)
-    return templates.get_template("report.html.jinja").render(
+    return template("report.html.jinja", "snakery.study").render(
         plan=study.plan,
         settings=values(study.settings),
         claims=claims,
         verdicts=list(Verdict),
         tables=tables,
         charts=charts.draw(study),
+        figure=figure,
     )

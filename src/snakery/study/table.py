@@ -1,26 +1,20 @@
 """Tables are rows of titled cells. The report and the CSV files show the same ones."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterator
 
 from snakery.study.estimates import Estimate
 from snakery.study.record import Record
+from snakery.views.spreadsheet import spreadsheet
 
 Cell = str | float | Estimate | Record
 """A record stands for a link to its replay."""
 Row = dict[str, Cell]
 
 
-def as_csv(rows: list[Row]) -> str:
-    flat = [dict(_fields(row)) for row in rows]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(name for row in flat for name in row)))
-    writer.writeheader()
-    writer.writerows(flat)
-    return text.getvalue()
+def as_csv(rows: list[Row]) -> bytes:
+    return spreadsheet([dict(_fields(row)) for row in rows])
 
 
 def _fields(row: Row) -> Iterator[tuple[str, object]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from snakery.errors import InputError
 from snakery.replay import Summary
 from snakery.views.scene import number
-from snakery.views.web.page import template
+from snakery.views.web.templates import template
 
 REPORT = "report.html"
 PAGE_LENGTH = 100

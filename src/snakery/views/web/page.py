@@ -1,31 +1,23 @@
 """A game as one HTML page that needs nothing else. film.js reads what `_rows` writes."""
 
 import base64
-import functools
 import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import jinja2
 import msgspec
 from msgspec.structs import replace
 
 from snakery.frame import Figure, Frame, Thoughts, carried_on, difference
 from snakery.replay import Replay
 from snakery.rules.sneks.config import GraphicsConfig
-from snakery.text import printable
 from snakery.views.scene import title_of
 from snakery.views.screens import speed_of
+from snakery.views.web.templates import template
+
+__all__ = ["page", "template"]
 
 FILM = "<!-- film -->"
-
-
-@functools.cache
-def template(name: str) -> jinja2.Template:
-    loader = jinja2.PackageLoader("snakery.views.web", ".")
-    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
-    templates.filters["printable"] = printable
-    return templates.get_template(name)
 
 
 def page(

@@ -1,0 +1,25 @@
+"""Rows as a CSV file that spreadsheets open as it is."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+
+from snakery.text import printable
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def spreadsheet(rows: Sequence[Mapping[str, object]], missing: object = "") -> bytes:
+    """With a column for every title that any row has."""
+    text = io.StringIO()
+    titles = list(dict.fromkeys(title for row in rows for title in row))
+    writer = csv.DictWriter(text, titles, restval=missing)
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue().encode("utf-8-sig")  # the mark that Excel needs
+
+
+def as_text(cell: str) -> str:
+    """For users' text: a spreadsheet would run a cell that starts like a formula."""
+    cell = printable(cell)
+    return "'" + cell if cell.lstrip().startswith(FORMULA_STARTS) else cell
