@@ -57,16 +57,16 @@ def test_pressure_passes_through_its_five_modes_and_follows_its_path():
         }[mode]
 
 
-@pytest.mark.parametrize(("game", "name"), [("serpent", "planner"), ("classic", "depth2")])
-def test_the_pilot_does_not_see_the_games_draws(game, name):
-    game = snakery.make(game, 2)
-    honest, misled = snakery.agent(name, seed=1), snakery.agent(name, seed=1)
-    while game.ticks < 300:
-        other = game.clone()
-        other.reseed(game.ticks)
-        move = honest.move(game)
-        assert misled.move(other) == move
-        game.step(move)
+def test_a_spare_segment_saves_it_from_food_that_appears_on_its_way_out():
+    """Left alone, this game ends in a channel where one more meal keeps the tail from leaving."""
+    seed = 8696202051600369767
+    for heir, end in (("pressure:spare=0", "self"), ("pressure", "limit")):
+        game = snakery.make("serpent", seed, max_ticks=700)
+        for spec, until in (("pressure:spare=0", 630), (heir, 700)):
+            agent = snakery.agent(spec, seed=0)
+            while not game.done and game.ticks < until:
+                game.step(agent.move(game))
+        assert game.end == end
 
 
 def test_the_same_code_plays_classic():

@@ -86,17 +86,6 @@ def test_no_choice_of_weights_loses_or_needs_rescue(width, height, seed, wrap):
     assert game.won
 
 
-def test_it_does_not_see_the_next_apple():
-    game = snakery.make("classic", 1, width=8, height=8)
-    agent, blind = snakery.agent("perfect", 0), snakery.agent("perfect", 0)
-    while not game.done:
-        other = game.clone()
-        other.reseed(game.ticks)
-        move = agent.move(game)
-        assert blind.move(other) == move
-        game.step(move)
-
-
 def test_asking_twice_changes_nothing_and_the_plan_shown_is_the_plan_played():
     game, agent = snakery.make("classic", 2, width=7, height=7), snakery.agent("perfect", 0)
     assert agent.reasoning(game) is None

@@ -1,7 +1,7 @@
 """The built-in players, and the table of them."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from snakery.agents.base import Agent
 from snakery.agents.ladder.strategy import RUNGS
@@ -10,6 +10,9 @@ from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
 from snakery.settings import configure
+
+if TYPE_CHECKING:
+    from snakery.agents.compiled import CompiledAgent
 
 __all__ = ["AGENTS", "Agent", "AgentKind", "agent", "parse_spec"]
 
@@ -29,8 +32,14 @@ class AgentKind(NamedTuple):
     defaults: Any = NoOptions()
 
     def new(self, options: Any, seed: int) -> Agent:
-        built: Agent = load(self.agent_class)(options, seed)
+        built: CompiledAgent = load(self.agent_class)(options, seed)
+        built.kind = self
         return built
+
+    def check_plays(self, family: str) -> None:
+        if family not in self.families:
+            able = ", ".join(name for name, other in AGENTS.items() if family in other.families)
+            raise InputError(f"{self.name} does not play this game. These do: {able}.")
 
 
 EVERY_FAMILY = ("classic", "serpent", "sneks")
@@ -101,12 +110,15 @@ def parse_spec(spec: str, **options: Any) -> tuple[AgentKind, Any]:
     kind = AGENTS.get(name.strip().lower())
     if kind is None:
         raise unknown("agent", name, AGENTS)
+    typed: dict[str, str] = {}
     for option in filter(None, listed.split(",")):
         key, equals, value = option.partition("=")
         if not equals:
             raise InputError(f"Write an agent's options as {name}:key=value, not {spec!r}.")
-        options.setdefault(key, value)
-    return kind, configure(kind.defaults, options, f"{kind.name} option")
+        if key in typed:
+            raise InputError(f"{key!r} is given twice in {spec!r}: keep one.")
+        typed[key] = value
+    return kind, configure(kind.defaults, typed | options, f"{kind.name} option")
 
 
 def agent(spec: str, seed: int | None = None, **options: Any) -> Agent:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from snakery.agents import AgentKind
 from snakery.agents.base import Agent
 from snakery.core.calls import address_of
 from snakery.core.jit import Words
@@ -29,6 +30,8 @@ class CompiledAgent(Agent):
     Memory starts with the agent's own 64-bit `rng` field.
     """
 
+    kind: AgentKind | None = None
+
     def __init__(self, options: Any, seed: int) -> None:
         self.options = options
         self.seed = seed
@@ -41,6 +44,8 @@ class CompiledAgent(Agent):
 
     def prepare(self, game: Game) -> None:
         """Forget earlier games, and get ready for this one."""
+        if self.kind:  # a kernel would read another family's state out of bounds
+            self.kind.check_plays(game.family)
         self.decide, self.memory = self.equip(game)
         self.memory[:2].view(np.uint64)[0] = derive(self.seed, "agent")
         self._settings = game.settings

@@ -15,7 +15,7 @@ from snakery.agents.ladder.memory import (
 from snakery.agents.ladder.routes import find_route
 from snakery.core.jit import Words, kernel
 from snakery.rules.classic.state import PLAYING
-from snakery.rules.serpent.body import steps_to_cover
+from snakery.rules.serpent.body import resize, steps_to_cover
 from snakery.rules.serpent.settings import ABSENT
 from snakery.rules.serpent.state import ITEM_SIZE, anchor, book_at, item_at, serpent_of
 from snakery.rules.serpent.step import play_out
@@ -72,14 +72,19 @@ def survives(memory: Words, start: int, steps: int, end: int) -> bool:
 
 
 @kernel
-def steps_to_tail(memory: Words, start: int) -> int:
-    """How far it is to safety. If there is no way, it is minus the room that is left."""
+def steps_to_tail(memory: Words, start: int, spare: int) -> int:
+    """How far it is to safety. If there is no way, it is minus the room that is left.
+
+    Food that appears on the way would hold the tail still, so allow for `spare` more segments.
+    """
     scene = memory[scene_at(memory, start) :]
     game = serpent_of(scene)
+    resize(scene, game.length + spare)
     steps = find_route(scene, memory, anchor(scene, game.length - game.stacked - 1), True)
     clock, game.starve_after = game.starve_after, 0  # hunger is not what it flees from
     works = steps <= 0 or survives(memory, start, steps, ESCAPE)
     game.starve_after = clock
+    resize(scene, game.length - spare)
     return steps if works else -steps
 
 

@@ -40,6 +40,7 @@ PILOT = layout(
     bonuses=np.int32,
     hungry=np.int32,
     tail=np.int32,
+    spare=np.int32,
     trimming=np.int32,
     low=np.int32,
     high=np.int32,

@@ -34,7 +34,6 @@ from snakery.agents.ladder.routes import cross
 from snakery.core.grid import NOWHERE, distance, neighbour
 from snakery.core.jit import Words, kernel
 from snakery.core.rng import uniform
-from snakery.errors import InputError
 from snakery.frame import Reasoning
 from snakery.rules.classic.state import apple_cells, classic_of, segment
 from snakery.rules.serpent.body import push_head
@@ -42,7 +41,7 @@ from snakery.rules.serpent.settings import FOOD, MAX_ITEMS, SerpentSettings
 from snakery.rules.serpent.state import anchor, blank, serpent_of
 from snakery.rules.serpent.step import put_item
 
-TRAPPED, UNWANTED = 1e9, 1e3
+TRAPPED, TIGHT, UNWANTED = 1e9, 1e6, 1e3
 
 
 class Pilot(CompiledAgent):
@@ -50,8 +49,6 @@ class Pilot(CompiledAgent):
         cells = game.width * game.height
         if game.family == "serpent":
             return decide_serpent, new_memory(self.options, blank(game.settings), cells)
-        if game.family != "classic":
-            raise InputError("The agents of the ladder play serpent and classic.")
         foods = min(MAX_ITEMS, max(game.settings.foods, len(apple_cells(game.state))))
         board = {"width": game.width, "height": game.height, "wrap": game.settings.wrap}
         plain = SerpentSettings(
@@ -129,7 +126,7 @@ def plan(memory: Words) -> None:
         copy_words(memory[moves_at(memory, FOUND) :], memory[moves_at(memory, CANDIDATE) :], steps)
         value = gain(memory, NOW, FIRST) + prospects(memory, FIRST)
         if value > best and pilot.tail:
-            escape = steps_to_tail(memory, FIRST)
+            escape = steps_to_tail(memory, FIRST, pilot.spare)
             value = value - pilot.risk * escape if escape > 0 else WORTHLESS
         if value > best:
             best, pilot.planned = value, steps
@@ -156,7 +153,9 @@ def wander(memory: Words) -> int:
         if cross(scene, memory, game.head, move, game.length, NOWHERE, False)[0] >= BARRED:
             value -= UNWANTED
         if pilot.tail:
-            escape = steps_to_tail(memory, FIRST)
+            escape = steps_to_tail(memory, FIRST, pilot.spare)
+            if escape <= 0 and pilot.spare:
+                escape, value = steps_to_tail(memory, FIRST, 0), value - TIGHT
             value += distance(scene, neighbour(scene, game.head, move), tail)
             value -= 0 if escape > 0 else TRAPPED + escape * 2 * UNWANTED
         if value > best:

@@ -24,6 +24,7 @@ class Strategy:
     # Safety
     tail: bool = setting(False, "go only where the tail stays in reach")
     risk: float = setting(0.0, "points for each step that it takes to reach the tail", 0, 100)
+    spare: int = setting(0, "surprise meals that the way to the tail must allow for", 0, 20)
     # Trimming
     trimming: Trimming = setting("none", "none, shortest, rule, modes or priced")
     low: int = setting(200, "pressure that counts as low, and at which `price` holds", 1, 10**9)
@@ -43,6 +44,7 @@ class Rung(NamedTuple):
 
 _LOOKAHEAD = Strategy(tail=True)
 _TAILGUARD = replace(_LOOKAHEAD, choice="best")
+_WARY = replace(_TAILGUARD, spare=2)
 
 RUNGS = {
     "astar": Rung("A* to the nearest reward, round body and obstacles.", Strategy(), True),
@@ -61,10 +63,10 @@ RUNGS = {
     ),
     "pressure": Rung(
         "PressureControl-Profit: five modes, and a value that prices pressure.",
-        replace(_TAILGUARD, trimming="modes", travel=1.0, risk=0.02, low=280, high=320, price=1.4),
+        replace(_WARY, trimming="modes", travel=1.0, risk=0.02, low=280, high=320, price=1.4),
     ),
     "planner": Rung(
         "Searches several meals and trims ahead, with a tuned value.",
-        replace(_TAILGUARD, trimming="priced", meals=3, discount=0.8, high=360, price=0.8),
+        replace(_WARY, trimming="priced", meals=3, discount=0.8, high=360, price=0.8),
     ),
 }

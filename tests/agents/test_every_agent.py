@@ -1,0 +1,29 @@
+"""What every built-in agent has to do."""
+
+import pytest
+
+import snakery
+from snakery import InputError
+from snakery.agents import AGENTS
+
+SETUPS = {"classic": {"width": 8, "height": 8}, "serpent": {}, "sneks": {}}
+PAIRS = [(agent, game) for agent in AGENTS for game in SETUPS]
+FITTING = [(agent, game) for agent, game in PAIRS if game in AGENTS[agent].families]
+
+
+@pytest.mark.parametrize(("agent", "name"), FITTING)
+def test_it_does_not_see_the_games_draws(agent, name):
+    game = snakery.make(name, 2, **SETUPS[name])
+    honest, misled = snakery.agent(agent, seed=1), snakery.agent(agent, seed=1)
+    while not game.done and game.ticks < 450:
+        other = game.clone()
+        other.reseed(game.ticks)
+        move = honest.move(game)
+        assert misled.move(other) == move
+        game.step(move)
+
+
+@pytest.mark.parametrize(("agent", "name"), [pair for pair in PAIRS if pair not in FITTING])
+def test_it_refuses_a_game_that_it_does_not_play(agent, name):
+    with pytest.raises(InputError, match=f"{agent} does not play this game. These do: .*greedy"):
+        snakery.agent(agent).move(snakery.make(name))
