@@ -5,6 +5,7 @@ from snakery.rules.sneks.config import in_force
 
 hypothesis.settings.register_profile("snakery", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("snakery")
+hypothesis.settings.register_profile("soak", derandomize=False, max_examples=2000)
 
 
 @pytest.fixture(autouse=True)

@@ -1,14 +1,9 @@
-import zlib
-
-import msgspec
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 from support import CLASS, ROOT, bot, command, write
 
 import snakery
-from snakery import InputError, Replay
+from snakery import Replay
 from snakery.games import GAMES
 from snakery.replay import FORMAT_VERSION, MAGIC, Mismatch
 
@@ -89,30 +84,3 @@ def test_verify_command(tmp_path, long_game):
         run = command("verify", write(tmp_path, {name: content}) / name)
         said = [line for line in (run.stdout + run.stderr).splitlines() if "Compiling" not in line]
         assert run.returncode == status and len(said) == 1 and words in said[0]
-
-
-junk = st.recursive(
-    st.none() | st.integers(-(2**63), 2**63) | st.text(max_size=3) | st.binary(max_size=9),
-    lambda inner: st.lists(inner, max_size=3),
-)
-
-
-@given(st.sampled_from(sorted(STORED.glob("*.replay"))), st.data())
-def test_any_change_is_played_or_refused_clearly(file, data):
-    fields = msgspec.msgpack.decode(zlib.decompress(file.read_bytes()[len(MAGIC) + 1 :]))
-    part = fields
-    while True:
-        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
-        if not (isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 3))):
-            break
-        part = part[key]
-    part[key] = data.draw(junk)
-    try:
-        replay = Replay.from_bytes(MAGIC + b"\1" + zlib.compress(msgspec.msgpack.encode(fields)))
-        replay.verify()
-        frames = list(replay.frames())
-    except InputError as error:
-        assert "\n" not in str(error)
-    else:
-        cells = [cell for frame in frames for figure in frame.figures for cell in figure.cells]
-        assert min(cells) >= 0 and max(cells) < frames[0].width * frames[0].height

@@ -1,0 +1,146 @@
+"""Whatever a user hands in is played or refused in one line, and never crashes.
+
+For a long search: NUMBA_BOUNDSCHECK=1 pytest tests/test_any_input.py --hypothesis-profile soak
+"""
+
+import functools
+import tempfile
+import zlib
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from hypothesis import given
+from hypothesis import strategies as st
+from scenery import Thinker, played, rich_replay
+from support import ROOT
+
+import snakery
+from snakery import InputError, Replay
+from snakery.agents import AGENTS
+from snakery.cli.options import read_settings
+from snakery.games import GAMES
+from snakery.replay import MAGIC
+from snakery.settings import describe
+from snakery.views.scene import Caption, panel
+from snakery.views.text_board import text_board
+from snakery.views.web.library import Library
+
+STORED = ROOT / "tests" / "stored"
+
+junk = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-3, 70)
+    | st.integers(-(2**63), 2**63)
+    | st.floats()
+    | st.text(max_size=3)
+    | st.binary(max_size=9),
+    lambda inner: st.lists(inner, max_size=3),
+    max_leaves=4,
+)
+typed = st.text(max_size=8) | st.from_regex(r"[-\[\]()0-9,e._]{1,8}|nan|inf|none", fullmatch=True)
+
+
+@contextmanager
+def taken_or_refused():
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            yield Path(folder)
+        except InputError as error:
+            assert "\n" not in str(error)
+
+
+def spoil(data, part):
+    """Replace, rename or drop one thing, at any depth."""
+    while True:
+        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+        if not (isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 5))):
+            break
+        part = part[key]
+    if data.draw(st.integers(0, 3)):
+        part[key] = data.draw(junk)
+    elif (dropped := part.pop(key)) and isinstance(key, int) and isinstance(part, dict):
+        part[data.draw(st.integers(-3, 70))] = dropped
+
+
+def scramble(data, content):
+    start = data.draw(st.integers(0, len(content)))
+    end = start + data.draw(st.integers(0, 8))
+    return content[:start] + data.draw(st.binary(max_size=8)) + content[end:]
+
+
+@functools.cache
+def replays():
+    made = [rich_replay(), played("classic", [Thinker()], width=9, height=4)]
+    stored = [file.read_bytes() for file in sorted(STORED.glob("*.replay"))]
+    packed = [*(replay.to_bytes() for replay in made), *stored]
+    return [zlib.decompress(content[len(MAGIC) + 1 :]) for content in packed]
+
+
+@given(st.data())
+def test_a_replay(data):
+    body = replays()[data.draw(st.integers(0, len(replays()) - 1))]
+    if data.draw(st.integers(0, 3)):
+        spoil(data, fields := msgspec.msgpack.decode(body))
+        body = msgspec.msgpack.encode(fields)
+    else:
+        body = scramble(data, body)
+    with taken_or_refused() as folder:
+        (folder / "a.replay").write_bytes(MAGIC + b"\1" + zlib.compress(body))
+        Library(folder).page({"order": "best"})
+        replay = Replay.load(folder / "a.replay")
+        for frame in islice(replay.frames(), 20):
+            cells = range(frame.width * frame.height)
+            assert all(cell in cells for figure in frame.figures for cell in figure.cells)
+            text_board(frame, None, (30, 10), (0, 0, 0), unicode=True)
+            panel(frame, Caption(""), 20)
+        snakery.record(replay, folder / "a.png", start=1, end=8)
+        snakery.record(replay, folder / "a.html", end=20)
+        replay.verify()
+
+
+def value_of(setting):
+    """Mostly what is allowed, the ends of its range above all."""
+    low, high = setting.about.low, setting.about.high
+    if low is None:
+        return st.sampled_from([setting.value, True, False]).map(str) | typed
+    return st.sampled_from([low, low + 1, high, min(high, 40)]).map(str) | typed
+
+
+def changes_to(settings):
+    each = [st.tuples(st.just(one.name), value_of(one)) for one in describe(settings)]
+    pairs = st.one_of(each) if each else st.tuples(typed, typed)
+    return st.lists(pairs.map("=".join), max_size=3)
+
+
+def play_a_little(name, settings, spec):
+    game, agent = snakery.make(name, 0, **settings), snakery.agent(spec, 0)
+    while not game.done and game.ticks < 5:
+        game.step(agent.move(game))
+    assert game.frame().tick == game.ticks
+
+
+@given(st.data(), st.sampled_from(list(GAMES)))
+def test_set(data, name):
+    assignments = data.draw(changes_to(GAMES[name].defaults))
+    with taken_or_refused():
+        play_a_little(name, read_settings(None, assignments), "floodfill")
+
+
+@given(st.data(), st.sampled_from(list(GAMES)))
+def test_a_config_file(data, name):
+    content = "\n".join(data.draw(changes_to(GAMES[name].defaults))).encode()
+    with taken_or_refused() as folder:
+        (folder / "a.toml").write_bytes(
+            data.draw(st.just(content) | st.just(scramble(data, content)))
+        )
+        play_a_little(name, read_settings(folder / "a.toml", []), "floodfill")
+
+
+@given(st.data(), st.sampled_from(list(AGENTS.values())), st.sampled_from(["classic", "serpent"]))
+def test_an_agents_options(data, kind, name):
+    spec = f"{kind.name}:{','.join(data.draw(changes_to(kind.defaults)))}"
+    with taken_or_refused():
+        play_a_little(name, {}, spec)
