@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from snakery.arena.contest import run
     from snakery.bots.serpent import SerpentView
     from snakery.bots.solo import Bot, View
+    from snakery.brains.brain import Brain
     from snakery.core.moves import Move
     from snakery.errors import InputError
     from snakery.games import make
@@ -20,6 +21,7 @@ __all__ = [
     "Agent",
     "Batch",
     "Bot",
+    "Brain",
     "InputError",
     "Move",
     "Replay",
@@ -37,6 +39,7 @@ __getattr__ = lazy_names(
         "snakery.arena.contest": ["run"],
         "snakery.bots.serpent": ["SerpentView"],
         "snakery.bots.solo": ["Bot", "View"],
+        "snakery.brains.brain": ["Brain"],
         "snakery.core.moves": ["Move"],
         "snakery.errors": ["InputError"],
         "snakery.games": ["make"],

@@ -16,6 +16,7 @@ from snakery.bots.snek import Snek
 from snakery.bots.solo import Bot
 from snakery.errors import InputError, unknown
 from snakery.hosting.archives import Workspace
+from snakery.hosting.brains import SUFFIX, brain_files, open_brain
 from snakery.hosting.entries import Entry, Finder
 from snakery.hosting.limits import Limits
 from snakery.hosting.remote import RemoteSeat
@@ -99,6 +100,10 @@ def gather(specs: Sequence[Any], family: str, finder: Finder) -> list[Player]:
     for spec in specs:
         if isinstance(spec, str) and _names_agent(spec):
             players.append(built_in(spec, family))
+        elif isinstance(spec, str | os.PathLike) and (
+            brains := brain_files(Path(spec).expanduser())
+        ):
+            players.extend(BuiltInPlayer(*open_brain(file, family)) for file in brains)
         elif isinstance(spec, str | os.PathLike):
             found.append(finder.find(Path(spec).expanduser()))
         else:
@@ -142,6 +147,9 @@ def _names_agent(spec: str) -> bool:
 
 
 def built_in(spec: str, family: str) -> BuiltInPlayer:
+    """An agent by its name, or a saved brain."""
+    if spec.lower().endswith(SUFFIX):
+        return BuiltInPlayer(*open_brain(Path(spec).expanduser(), family))
     kind, options = parse_spec(spec)
     if family not in kind.families:
         able = ", ".join(name for name, other in AGENTS.items() if family in other.families)

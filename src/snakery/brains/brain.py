@@ -1,0 +1,119 @@
+"""A brain as an agent, and as a file."""
+
+import copy
+import os
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from numpy.typing import ArrayLike
+
+from snakery import files
+from snakery.agents.compiled import CompiledAgent, Decide
+from snakery.brains.mind import activity, decider, new_mind
+from snakery.brains.network import MAX_WEIGHT, Network, Shape
+from snakery.brains.sensors import SENSORS, Sensors
+from snakery.core.jit import Words
+from snakery.errors import InputError
+from snakery.frame import Reasoning
+
+FORMAT_VERSION = 1
+MAX_BYTES = 4 << 20
+
+
+class Header(msgspec.Struct):
+    format: Literal["snakery brain"]
+    version: int
+
+
+class Stored(Header):
+    about: dict[str, int | float | str]
+    sensors: str
+    own_sensors: bool
+    shape: Shape
+    checksum: int
+    weights: list[float]
+
+
+class Brain(CompiledAgent):
+    """A network with its weights. `about` says where it came from."""
+
+    def __init__(
+        self, network: Network, genome: ArrayLike, about: Mapping[str, Any] | None = None
+    ) -> None:
+        weights = np.asarray(genome, float)
+        if weights.shape != (network.genes,) or not (np.abs(weights) <= MAX_WEIGHT).all():
+            raise InputError(
+                f"A {network} network needs {network.genes} weights, each within ±{MAX_WEIGHT:g}."
+            )
+        self.network, self.genome = network, weights.astype(np.float32)
+        self.about = dict(about or {})
+        super().__init__(options=repr(self), seed=0)
+
+    def __repr__(self) -> str:
+        return f"<Brain {self.network.sensors} {self.network} {self.checksum():08x}>"
+
+    def checksum(self) -> int:
+        design = msgspec.json.encode([self.network.sensors.name, self.network.shape])
+        return zlib.crc32(design + self.genome.astype("<f4").tobytes())
+
+    def equip(self, game: Any) -> tuple[Decide, Words]:
+        if game.family != "classic":
+            raise InputError(f"A brain plays only classic, not {game.name}.")
+        return decider(self.network), new_mind(self.network, self.genome)
+
+    def reasoning(self, game: Any) -> Reasoning:
+        outputs = activity(self.network, self.memory)[-1].ravel().tolist()
+        moves = ((game.heading + turn) % 4 for turn in (-1, 0, 1))
+        return Reasoning(values=dict(zip(moves, outputs, strict=True)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        sensors = self.network.sensors
+        design = sensors.name, not sensors.built_in, self.network.shape
+        weights = [float(f"{weight:.9g}") for weight in self.genome.tolist()]
+        stored = Stored(
+            "snakery brain", FORMAT_VERSION, self.about, *design, self.checksum(), weights
+        )
+        files.write_bytes(Path(path), msgspec.json.encode(stored) + b"\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], sensors: Sensors | None = None) -> "Brain":
+        """A file holds no code, so a brain that was evolved with your own `sensors` needs them."""
+        stored = _read(Path(path))
+        if sensors is None and stored.own_sensors:
+            raise InputError(
+                f"{path} was evolved with sensors of its maker's own, {stored.sensors!r}: open it "
+                "in Python, with Brain.load(path, sensors)."
+            )
+        if sensors is not None and sensors.name != stored.sensors:
+            raise InputError(f"{path} needs the sensors {stored.sensors!r}, not {sensors.name!r}.")
+        try:
+            network = Network(sensors or SENSORS[stored.sensors], stored.shape)
+            brain = cls(network, stored.weights, stored.about)
+        except (InputError, KeyError):
+            raise _damaged(path, "its weights do not fit its sensors and layers") from None
+        if brain.checksum() != stored.checksum:
+            raise _damaged(path, "its checksum is wrong")
+        return brain
+
+
+def twin(brain: Brain, seed: int) -> Brain:
+    """The same brain with a memory of its own, for one game."""
+    return copy.copy(brain)
+
+
+def _read(path: Path) -> Stored:
+    try:
+        text = files.read_bytes(path, MAX_BYTES).decode("utf-8-sig")
+        if (version := msgspec.json.decode(text, type=Header).version) > FORMAT_VERSION:
+            raise InputError(f"{path} is in brain format {version}: upgrade Snakery to open it.")
+        return msgspec.json.decode(text, type=Stored)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        raise _damaged(path, "it is cut short, or not a brain at all") from None
+
+
+def _damaged(path: object, how: str) -> InputError:
+    return InputError(f"{path} is damaged ({how}): copy it again, or evolve it anew.")

@@ -1,0 +1,82 @@
+"""The 22 classroom sensors, in the board's frame. Rays end at the border, even one that wraps."""
+
+import numpy as np
+
+from snakery.brains.sensors.base import Floats
+from snakery.brains.sensors.geometry import nearest_apple, place, sign, stride
+from snakery.core.jit import Words, inlined, kernel
+from snakery.rules.classic.state import classic_of
+
+RAYS = ("up-left", "up", "up-right", "left", "right", "down-left", "down", "down-right")
+GROUPS = {
+    "food": [f"food {ray}" for ray in RAYS],
+    "body": [f"body {ray}" for ray in RAYS],
+    "approach": ["nearing food in x", "nearing food in y"],
+    "walls": ["wall above", "wall to the right", "wall below", "wall to the left"],
+}
+FOOD, BODY, APPROACH, WALLS = 0, 8, 16, 18
+
+
+def _ray_bit(right: int, down: int) -> int:
+    """The bit of the ray that leads so far right and down, or 0 if none does."""
+    straight, diagonal = (right == 0) != (down == 0), abs(right) == abs(down) != 0
+    compass = 3 * ((down > 0) - (down < 0)) + (right > 0) - (right < 0) + 4
+    return 1 << compass - (compass > 4) if straight or diagonal else 0
+
+
+ray_bit = kernel(_ray_bit)
+
+# Looking these up takes half the time of working them out.
+SMALL = 32
+_OFFSETS = range(-SMALL, SMALL)
+RAY_BITS = np.array([_ray_bit(right, down) for down in _OFFSETS for right in _OFFSETS], np.uint8)
+READINGS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float32)
+SIGNS = np.array([-1, 0, 1], np.float32)
+
+
+@inlined
+def read(state: Words, heading: int, out: Floats) -> None:
+    game = classic_of(state)
+    x, y = place(state, game.head)
+    food_x, food_y = place(state, nearest_apple(state))
+    across, down = np.float32(1) / np.float32(game.width), np.float32(1) / np.float32(game.height)
+
+    food = rays_to(state, x, y, game.apples, game.apples + game.apple_count)
+    tail_slot = game.head_slot + 1 - game.length
+    body = rays_to(state, x, y, game.ring + max(tail_slot, 0), game.ring + game.head_slot)
+    if tail_slot < 0:  # the rest of the body is at the far end of the ring
+        body |= any_rays_to(state, x, y, game.ring + game.cells + tail_slot, game.ring + game.cells)
+    for ray in range(len(RAYS)):
+        out[FOOD + ray] = READINGS[np.uint8(food), ray]
+    for ray in range(len(RAYS)):
+        out[BODY + ray] = READINGS[np.uint8(body), ray]
+
+    step_x, step_y = stride(heading)
+    out[APPROACH] = SIGNS[np.uint8(1 + sign(step_x * (food_x - x)))]
+    out[APPROACH + 1] = SIGNS[np.uint8(1 + sign(step_y * (food_y - y)))]
+
+    above, left = np.float32(y) * down, np.float32(x) * across
+    out[WALLS], out[WALLS + 1] = above, np.float32(1) - across - left
+    out[WALLS + 2], out[WALLS + 3] = np.float32(1) - down - above, left
+
+
+@inlined
+def rays_to(state: Words, x: int, y: int, start: int, stop: int) -> int:
+    """The bits of the rays from (x, y) that meet one of the cells in `state[start:stop]`."""
+    game, bits = classic_of(state), 0
+    if game.width > SMALL or game.height > SMALL:
+        return any_rays_to(state, x, y, start, stop)
+    for index in range(start, stop):
+        column, row = place(state, state[np.uint64(index)])
+        bits |= RAY_BITS[np.uint64((row - y + SMALL) * 2 * SMALL + column - x + SMALL)]
+    return bits
+
+
+@kernel
+def any_rays_to(state: Words, x: int, y: int, start: int, stop: int) -> int:
+    """The same, on a board of any size."""
+    bits = 0
+    for index in range(start, stop):
+        column, row = place(state, state[index])
+        bits |= ray_bit(column - x, row - y)
+    return bits
