@@ -20,7 +20,11 @@ COMPARED = {
     "shortcut": 1000,
     "hamilton": 1000,
     "fsm:safe=true": 20,
+    "depth2": 200,
+    "tailguard": 200,
+    "lookahead": 200,
     "fsm": 100,
+    "astar": 1000,
     "floodfill": 1000,
     "greedy": 1000,
     "random": 1000,
@@ -84,7 +88,7 @@ def perfect():
 
 
 def large():
-    fill_boards([(100, "fast", 2)])
+    fill_boards([(100, "fast", 3)])
 
 
 def takeover():

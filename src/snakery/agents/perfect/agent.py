@@ -7,14 +7,13 @@ from snakery.agents.compiled import CompiledAgent, Decide
 from snakery.agents.perfect import memory as tables
 from snakery.agents.perfect import weights
 from snakery.agents.perfect.lanes import lay_lanes, twin_cell
-from snakery.agents.perfect.memory import TABLES, mind_of, plan_of
+from snakery.agents.perfect.memory import NEVER, TABLES, mind_of, plan_of
 from snakery.agents.perfect.strategy import LONGEST_PLAN, MODES, decide, drop_stale_plan
 from snakery.core.grid import NOWHERE
 from snakery.core.jit import Words
 from snakery.frame import Reasoning
 from snakery.games.base import Game
 
-MAX_NODES = 1 << 21
 LARGE_BOARD, HUGE_BOARD = 128 * 128, 256 * 256
 """Beyond so many cells `best`, and then `fast`, would think for too long over one move."""
 
@@ -26,10 +25,14 @@ class Effort(NamedTuple):
     polishes: int
     opening_walks: int
     hope: float
+    most_nodes: int = 1 << 18
+    """Of the guide. While an apple is too far off for so many, it strolls along the tour."""
 
 
 EFFORTS = {
-    "best": Effort(192, per_node=12, detour=48, polishes=9000, opening_walks=48, hope=0.3),
+    "best": Effort(
+        192, per_node=12, detour=48, polishes=9000, opening_walks=48, hope=0.3, most_nodes=1 << 21
+    ),
     "fast": Effort(12, per_node=3, detour=20, polishes=60, opening_walks=0, hope=0.1),
     "least": Effort(4, per_node=1, detour=4, polishes=0, opening_walks=0, hope=0),
 }
@@ -58,7 +61,7 @@ class Perfect(CompiledAgent):
 def new_memory(game: Game, effort: Effort, trends: weights.Trends) -> Words:
     lanes, cells = lay_lanes(game.width, game.height), game.width * game.height
     faces, steps = int(lanes.faces.max()) + 2, LONGEST_PLAN * cells + 2
-    nodes = min(MAX_NODES, 4 * cells * (game.width + game.height + effort.detour))
+    nodes = min(effort.most_nodes, 4 * cells * (game.width + game.height + effort.detour))
     set_size = (cells + 1 + faces) // 64 + 1
     memory = TABLES.pack(
         lanes,
@@ -106,6 +109,8 @@ def new_memory(game: Game, effort: Effort, trends: weights.Trends) -> Words:
     mind["twin"] = twin_cell(game.width, game.height)
     mind["slots"] = cells - (mind["twin"] != NOWHERE)
     mind["side"], mind["pace"] = math.sqrt(cells), (game.width + game.height) / 3
+    mind["too_far"] = NEVER
     for name, value in effort._asdict().items():
-        mind[name] = value
+        if name != "most_nodes":
+            mind[name] = value
     return memory

@@ -33,6 +33,7 @@ MIND = layout(
     best_steps=np.int32,
     best_score=np.float32,
     best_reach=np.float32,  # the dear part of that score
+    too_far=np.int32,  # an apple this many steps off would overflow the guide again
     pace=np.float32,  # running mean of the steps to a new apple
     luck=np.float64,  # steps saved so far by where the apples fell; tuning subtracts it
 )

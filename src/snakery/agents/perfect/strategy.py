@@ -124,6 +124,9 @@ def _search_lanes(state: Words, memory: Words, longest: int) -> None:
     if game.hunger == 0:
         mind.pace += 0.1 * (mean - mind.pace)
         mind.luck += mean - soonest
+        mind.too_far = min(NEVER, mind.too_far + mind.too_far // 32 + 1)
+    if soonest >= mind.too_far:
+        return
 
     set_tolls(memory, soonest)
     horizon = soonest + mind.detour
@@ -131,6 +134,8 @@ def _search_lanes(state: Words, memory: Words, longest: int) -> None:
         horizon = min(horizon, longest)
         nodes = unfold(memory, target, horizon)
         if nodes == 0:
+            if attempt == 0:
+                mind.too_far = soonest * 3 // 4
             break
         price(memory, nodes)
         cost = search(memory, horizon)
