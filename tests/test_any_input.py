@@ -29,17 +29,9 @@ from snakery.views.web.library import Library
 
 STORED = ROOT / "tests" / "stored"
 
-junk = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers(-3, 70)
-    | st.integers(-(2**63), 2**63)
-    | st.floats()
-    | st.text(max_size=3)
-    | st.binary(max_size=9),
-    lambda inner: st.lists(inner, max_size=3),
-    max_leaves=4,
-)
+numbers = st.integers(-3, 70) | st.sampled_from([-(2**63), 2**31, 2**63 - 1, 2**64 - 1])
+ALIKE = {int: numbers, float: st.floats(), str: st.text(max_size=3), bytes: st.binary(max_size=9)}
+junk = st.recursive(st.one_of(st.none(), st.booleans(), *ALIKE.values()), st.lists, max_leaves=3)
 typed = st.text(max_size=8) | st.from_regex(r"[-\[\]()0-9,e._]{1,8}|nan|inf|none", fullmatch=True)
 
 
@@ -52,17 +44,23 @@ def taken_or_refused():
             assert "\n" not in str(error)
 
 
-def spoil(data, part):
-    """Replace, rename or drop one thing, at any depth."""
-    while True:
-        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
-        if not (isinstance(part[key], dict | list) and part[key] and data.draw(st.integers(0, 5))):
-            break
-        part = part[key]
-    if data.draw(st.integers(0, 3)):
-        part[key] = data.draw(junk)
-    elif (dropped := part.pop(key)) and isinstance(key, int) and isinstance(part, dict):
-        part[data.draw(st.integers(-3, 70))] = dropped
+def places_in(part):
+    """Each container with a key, at any depth. The first few of a long run stand for the rest."""
+    for key in list(part)[:12] if isinstance(part, dict) else range(min(len(part), 4)):
+        yield part, key
+        if isinstance(part[key], dict | list):
+            yield from places_in(part[key])
+
+
+def spoil(data, whole):
+    """Drop or renumber one thing, or replace it: mostly by its like, to get past the types."""
+    places = list(places_in(whole))
+    part, key = places[data.draw(st.randoms(use_true_random=True)).randrange(len(places))]
+    how = data.draw(st.sampled_from(["like", "like", "junk", "drop", "renumber"]))
+    if how in ("like", "junk"):
+        part[key] = data.draw(ALIKE.get(type(part[key]), junk) if how == "like" else junk)
+    elif (dropped := part.pop(key)) and how == "renumber" and isinstance(part, dict):
+        part[data.draw(numbers)] = dropped
 
 
 def scramble(data, content):
@@ -96,7 +94,7 @@ def test_a_replay(data):
             assert all(cell in cells for figure in frame.figures for cell in figure.cells)
             text_board(frame, None, (30, 10), (0, 0, 0), unicode=True)
             panel(frame, Caption(""), 20)
-        snakery.record(replay, folder / "a.png", start=1, end=8)
+        snakery.record(replay, folder / "a.png")
         snakery.record(replay, folder / "a.html", end=20)
         replay.verify()
 

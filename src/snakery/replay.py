@@ -107,7 +107,8 @@ class Replay(Summary, frozen=True, kw_only=True):
             return
         thoughts: Thoughts = {}
         for game in self._simulate(stride=1):
-            thoughts = self.thoughts.get(game.ticks, carried_on(thoughts))
+            new = self.thoughts.get(game.ticks)
+            thoughts = carried_on(thoughts) if new is None else _within(game, new)
             yield replace(game.frame(self.players), thoughts=thoughts)
 
     def verify(self) -> None:
@@ -151,7 +152,7 @@ class Replay(Summary, frozen=True, kw_only=True):
     def _check_shape(self) -> None:
         super()._check_shape()
         if self.film:
-            _check_film(self.film)
+            _check_film(self.film, self.ticks)
 
 
 class Tape:
@@ -211,6 +212,16 @@ class Camera:
         return Replay(film=film, ticks=self._last.tick, checksums=[_checksum(film.deltas)], **facts)
 
 
+def _within(game: Any, thoughts: Thoughts) -> Thoughts:
+    """Without the seats and the cells that the game does not have."""
+    cells = range(game.width * game.height)
+    return {
+        seat: replace(reasoning, path=tuple(filter(cells.__contains__, reasoning.path)))
+        for seat, reasoning in thoughts.items()
+        if 0 <= seat < game.seats
+    }
+
+
 def _checksum(deltas: list[Delta]) -> int:
     """Of where everything is, so that figures can gain fields without changing it."""
     checksum = 0
@@ -220,11 +231,11 @@ def _checksum(deltas: list[Delta]) -> int:
     return checksum
 
 
-def _check_film(film: Film) -> None:
+def _check_film(film: Film, ticks: int) -> None:
     known: dict[int, Figure] = {}
     cells = range(film.width * film.height)
-    if not film.deltas:
-        raise ValueError("it has no frames")
+    if not film.deltas or film.deltas[-1].tick != ticks:
+        raise ValueError("its last frame is missing")
     for delta in film.deltas:
         for change in delta.changes:
             figure = change.figure

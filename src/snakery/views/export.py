@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,9 +45,7 @@ def record(
     files.check_target(path)
 
     def frames() -> Iterator[Frame]:
-        # A replay is checked against its last position only if it is read to the end.
-        chosen = islice(replay.frames(), start, end + 1 if end < replay.ticks else None)
-        return (f for f in chosen if (f.tick - start) % every == 0 or f.tick == end)
+        return _chosen(replay, start, end, every)
 
     with files.atomically(path) as partial:
         if kind == ".html":
@@ -70,6 +67,18 @@ def record(
                 write_gif(partial, lambda: _pictures(replay, frames(), style), style.record_fps)
             else:
                 write_mp4(partial, _pictures(replay, frames(), style), style.record_fps)
+
+
+def _chosen(replay: Replay, start: int, end: int, every: int) -> Iterator[Frame]:
+    found = False
+    for frame in replay.frames():
+        if frame.tick > end < replay.ticks:  # or else read on, so that the end gets checked
+            break
+        if frame.tick == end or frame.tick in range(start, end, every):
+            found = True
+            yield frame
+    if not found:
+        raise InputError(f"This replay has no frame from tick {start} to {end}: choose others.")
 
 
 def _pictures(
