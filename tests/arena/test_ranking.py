@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import CLASS, ROOMIEST, bot, plain, write
 
 import snakery
-from snakery import crew
+from snakery.arena import contest
 from snakery.arena.evidence import Evidence
 from snakery.arena.ratings import POINTS, HeadToHead
 from snakery.arena.schedule import schedule
@@ -35,7 +35,7 @@ def test_results_depend_on_the_seed_alone(tmp_path, monkeypatch):
     alone = results(players, jobs=1)
     assert not any(player["faults"] for player in alone)
     assert results(players[::-1], jobs=3) == alone != results(players, seed=2)
-    monkeypatch.setattr(crew, "CAN_FORK", False)
+    monkeypatch.setattr(contest, "CAN_FORK", False)
     assert results(players, jobs=2) == alone
 
 

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from snakery import crew
 from snakery.arena.order import play_in_order
 from snakery.arena.plan import Plan
 from snakery.arena.referee import Referee
@@ -17,6 +16,7 @@ from snakery.arena.store import Store
 from snakery.arena.tally import Tally
 from snakery.arena.venues import open_venue
 from snakery.core.seeds import given_or_drawn
+from snakery.crew import CAN_FORK, Crew, open_crew, usable_cores
 from snakery.errors import InputError
 from snakery.hosting.entries import Finder
 from snakery.hosting.launcher import close_nursery, open_nursery
@@ -42,6 +42,7 @@ def run(
     games: int | None = None,
     seed: int | None = None,
     jobs: int | None = None,
+    executor: Any = None,
     seats: int | None = None,
     until_clear: bool = False,
     top: int = 3,
@@ -54,13 +55,15 @@ def run(
     """Play `game` between `players`, and rank them.
 
     A player is an agent's name, the path of a bot or of a folder or zip of them, a bot's class,
-    or an `Agent`. Settings of the game go in `settings`, or as further keywords.
+    or an `Agent`. Settings of the game go in `settings`, or as further keywords. The games are
+    played on this machine's cores, or by `executor`: a Dask scheduler's address, a
+    `distributed.Client` or a `concurrent.futures` executor.
     """
     options = {"games": games, "jobs": jobs, "seats": seats, "until_clear": until_clear}
     plan = configure(Plan(), options | {"top": top, "debug": debug})
     changes = flatten(settings or {}) | flatten(more_settings)
     specs = players if isinstance(players, list | tuple) else [players]
-    with Contest(game, specs, plan, seed, changes, limits or {}, out) as contest:
+    with Contest(game, specs, plan, seed, changes, limits or {}, out, executor) as contest:
         return contest.play()
 
 
@@ -76,8 +79,12 @@ class Contest(ExitStack):
         settings: Mapping[str, Any],
         limits: Mapping[str, Any],
         out: str | os.PathLike[str] | None,
+        executor: Any = None,
     ) -> None:
         super().__init__()
+        if plan.debug and executor is not None:
+            raise InputError("--debug plays in this process: leave out the cluster.")
+        self._executor = executor
         self.plan, self.seed = plan, given_or_drawn(seed)
         self.venue = open_venue(game, settings)
         self.limits = configure(Limits(), limits, "limit")
@@ -118,13 +125,11 @@ class Contest(ExitStack):
                 tally.add(match, outcomes)
                 done += 1
 
-        jobs = self._jobs(self.matches - done)
-        if self._has_workers and jobs == 1:
-            open_nursery(wait=True)
-        began = ended = time.perf_counter()
+        began = ended = 0.0
         if done < self.matches and not self._is_clear(tally):
-            with crew.open_crew(self._referee, jobs=jobs, forks=crew.CAN_FORK) as hands:
-                for match, played in play_in_order(hands, matches, tally.terms):
+            with self._open_crew(self.matches - done) as crew:
+                began = time.perf_counter()
+                for match, played in play_in_order(crew, matches, tally.terms):
                     if self.store:
                         self.store.add(match, [names[index] for index in match.players], played)
                     tally.add(match, played.outcomes)
@@ -152,17 +157,25 @@ class Contest(ExitStack):
         )
         from_files = any(isinstance(player, FilePlayer) for player in self.players)
         self._has_workers = from_files and not self.plan.debug
-        if self._has_workers and self._jobs(self.matches) == 1:
+        if self._has_workers and self._executor is None and self._jobs(self.matches) == 1:
             open_nursery(wait=False)  # it starts while the kernels load
         if self._has_workers and (open_to_bots := missing_guards()):
             self.notes.append(f"On this system, bots can {', and '.join(open_to_bots)}.")
 
+    def _open_crew(self, matches: int) -> Crew:
+        if self._executor is not None:
+            return open_crew(self._referee, jobs=self.plan.jobs, executor=self._executor)
+        jobs = self._jobs(matches)
+        if self._has_workers and jobs == 1:
+            open_nursery(wait=True)
+        return open_crew(self._referee, jobs=jobs, forks=CAN_FORK)
+
     def _jobs(self, matches: int) -> int:
         bots_here = any(player.in_process for player in self.players)
-        if self.plan.debug or (not crew.CAN_FORK and (bots_here or self.venue.in_process)):
+        if self.plan.debug or (not CAN_FORK and (bots_here or self.venue.in_process)):
             return 1
         most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
-        return min(matches, self.plan.jobs or (1 if bots_here else min(most, crew.usable_cores())))
+        return min(matches, self.plan.jobs or (1 if bots_here else min(most, usable_cores())))
 
     def _is_clear(self, tally: Tally) -> bool:
         return self.plan.until_clear and tally.evidence.settled(self.plan.top)

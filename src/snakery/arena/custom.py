@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import inspect
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -19,6 +20,8 @@ from snakery.core.seeds import seeded_random
 from snakery.errors import InputError, unknown
 from snakery.games.sneks import standings_of
 from snakery.games.standing import Standing
+from snakery.hosting.entries import with_neighbours
+from snakery.hosting.luggage import Luggage
 from snakery.hosting.seats import AgentSeat
 from snakery.hosting.ticks import Audience
 from snakery.replay import Camera
@@ -47,10 +50,28 @@ class CustomVenue(Venue):
                 raise InputError(f"There is no file {path}.")
         elif inspect.isclass(game) and issubclass(game, World):
             self._class, self.name = game, game.__name__
+            self._config = _config_for(game, sys.modules[game.__module__])
         else:
             raise InputError(f"{game!r} is not a game: give its name, or a subclass of World.")
         with self._users_code():
             self.settings = self._load()[1]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A file travels with the neighbours that it mentions, and is run again on arrival."""
+        if self._file is None:
+            return vars(self)
+        return vars(self) | {
+            "settings": None,
+            "_file": Luggage(self._file),
+            "_neighbours": list(map(Luggage, with_neighbours(self._file)[1:])),
+            "_working_folder": Luggage(Path.cwd(), empty=True),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._file:  # it may open its neighbours by paths from the working folder
+            state["_working_folder"].mkdir(parents=True, exist_ok=True)
+            os.chdir(state["_working_folder"])
 
     def rehearse(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
         lineup = [stand_in("", lambda place, a=a: AgentSeat(place, a)) for a in (*agents, _Idle())]  # type: ignore[misc]
@@ -97,15 +118,14 @@ class CustomVenue(Venue):
     def _load(self) -> tuple[type[World], Config]:
         """The file is run afresh for each game, so that it remembers nothing of the last."""
         if self._file is None:
-            module, world_class = sys.modules[self._class.__module__], self._class
-        else:
-            module = import_file(self._file, "_snakery_mode")
-            worlds = _subclasses(module, World)
-            if self.name not in worlds:
-                if not worlds:
-                    raise InputError(f"{self._file.name} has no subclass of World.")
-                raise unknown("world", self.name, worlds)
-            world_class = worlds[self.name]
+            return self._class, configure(self._config, self._changes)
+        module = import_file(self._file, "_snakery_mode")
+        worlds = _subclasses(module, World)
+        if self.name not in worlds:
+            if not worlds:
+                raise InputError(f"{self._file.name} has no subclass of World.")
+            raise unknown("world", self.name, worlds)
+        world_class = worlds[self.name]
         return world_class, configure(_config_for(world_class, module), self._changes)
 
     def _results(

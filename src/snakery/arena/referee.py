@@ -1,17 +1,20 @@
 """Playing one match of a contest."""
 
 import functools
+import socket
 from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from snakery.arena.schedule import Match
 from snakery.arena.venues import Entrant, Played, Venue
 from snakery.core.seeds import derive, seeded_random
+from snakery.errors import InputError
 from snakery.hosting.limits import Limits
-from snakery.hosting.players import BuiltInPlayer, Player
+from snakery.hosting.players import BuiltInPlayer, FilePlayer, Player
 from snakery.hosting.ticks import Audience
+from snakery.worker.confine import missing_guards
 
 
 class Fixture(NamedTuple):
@@ -37,7 +40,22 @@ class Referee:
         self.venue, self.players, self.limits, self.record = venue, players, limits, record
         self._runs_bots_here = limits is None or any(player.in_process for player in players)
 
+    def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
+        return vars(self), missing_guards()
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[str]]) -> None:
+        """On another machine. The user has been told only of the guards missing on their own."""
+        vars(self).update(state[0])
+        gaps = [gap for gap in missing_guards() if gap not in state[1]]
+        if gaps and any(isinstance(player, FilePlayer) for player in self.players):
+            raise InputError(
+                f"On the worker {socket.gethostname()}, bots could {', and '.join(gaps)}: use "
+                "workers with Linux 5.13 or later, Landlock and libseccomp."
+            )
+        self.rehearse(self._seats)
+
     def rehearse(self, seats: int) -> None:
+        self._seats = seats
         everyone = [*self.players, *self._partners]
         built_in = [player for player in everyone if isinstance(player, BuiltInPlayer)]
         agents = [player.kind.new(player.options, 0) for player in built_in]

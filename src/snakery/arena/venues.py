@@ -73,12 +73,17 @@ class Venue(ABC):
         """Changes when the rules do."""
 
 
+class _PerThread(threading.local):
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _PerThread, ()
+
+
 class StockVenue(Venue):
     def __init__(self, rules: RuleSet, changes: Mapping[str, Any]) -> None:
         self.name, self.family, self.solo = rules.name, rules.family, rules.solo
         self.settings = rules.settings(changes)
         self._rules = rules
-        self._kept = threading.local()
+        self._kept = _PerThread()
 
     def rehearse(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
         game = self._game(0, seats)

@@ -28,6 +28,7 @@ def run(
     top: Annotated[int, Option(metavar="N", help="Places that --until-clear settles.")] = 3,
     limit: options.Limit = None,
     jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Keep results, a report and replays. Repeat to resume."),
@@ -51,7 +52,7 @@ def run(
     limits = options.read_pairs(limit, "--limit")
     with (
         redirect_stdout(sys.stderr if as_json else sys.stdout),
-        Contest(game, players, plan, seed, settings, limits, out) as contest,
+        Contest(game, players, plan, seed, settings, limits, out, cluster) as contest,
     ):
         for note in contest.notes:
             display.say(note)

@@ -5,10 +5,14 @@ with open_crew(course, jobs=jobs, executor=executor) as crew:
         ...
 """
 
+import sys
+from concurrent.futures import Executor
 from typing import Any
 
-from snakery.crew.base import Crew
+from snakery.crew.base import Crew, Shared
 from snakery.crew.local import CAN_FORK, Alone, Forks, Threads, carry_on, usable_cores
+from snakery.errors import InputError
+from snakery.extras import require
 
 __all__ = ["CAN_FORK", "Crew", "carry_on", "open_crew", "usable_cores"]
 
@@ -23,8 +27,24 @@ def open_crew(
     With none, the crew is `jobs` threads, or with `forks` as many processes.
     """
     if executor is not None:
-        raise NotImplementedError("executor")
+        return _remote_crew(shared, jobs, executor)
     jobs = jobs or usable_cores()
     if jobs == 1:
         return Alone(shared)
     return Forks(shared, jobs) if forks else Threads(shared, jobs)
+
+
+def _remote_crew(shared: Shared, jobs: int | None, executor: Any) -> Crew:
+    require("cluster", "A cluster or an executor")
+    if isinstance(executor, Executor):
+        from snakery.crew.remote import Borrowed
+
+        return Borrowed(shared, executor, jobs)
+    if isinstance(executor, (str, getattr(sys.modules.get("distributed"), "Client", str))):
+        from snakery.crew.cluster import Cluster
+
+        return Cluster(shared, executor, jobs)
+    raise InputError(
+        f"A {type(executor).__name__} is no executor: give a Dask scheduler's address, a "
+        "distributed.Client or a concurrent.futures executor."
+    )

@@ -31,6 +31,10 @@ class Workspace:
         self._unpacked: dict[Path, Path] = {}
         self._bytes = 0
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """It stays on this machine: each entry takes its own files along."""
+        return Workspace, ()
+
     def unpack(self, path: Path) -> Path:
         if path not in self._unpacked:
             self._home = self._home or tempfile.TemporaryDirectory(prefix="snakery-")

@@ -3,13 +3,15 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from snakery.bots.faults import Fault
 from snakery.errors import InputError
 from snakery.hosting.archives import Workspace, is_clutter, is_zip
+from snakery.hosting.luggage import Luggage
 
 MAX_ZIP_DEPTH = 3
 RESULTS_DATABASE = "results.sqlite"
@@ -35,6 +37,10 @@ class Entry:
     """What its worker may read: `root`, unless that holds other entrants too."""
     fault: Fault | None = None
     """Why it cannot play, if no bot was found in it."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        file, root = Luggage(self.file, empty=True), Luggage(self.root, empty=True)
+        return Entry, (self.name, file, root, tuple(map(Luggage, self.readable)), self.fault)
 
     def files(self) -> list[Path]:
         return [file for path in self.readable for file in _files_under(path)]
@@ -163,14 +169,19 @@ def _loose(file: Path, name: str) -> Entry:
 
     It may read only itself, and the neighbours that it mentions by name and that hold no bot.
     """
+    return Entry(name, file, file.parent, with_neighbours(file, unless=_holds_bot))
+
+
+def with_neighbours(file: Path, unless: Callable[[Path], bool] | None = None) -> tuple[Path, ...]:
+    """A Python file, the neighbours that it mentions by name, and those that they mention."""
     neighbours = [path for path in _children(file.parent) if path != file and not path.is_symlink()]
     own = [file]
     for path in own:
         if path.is_file() and PYTHON_FILE.fullmatch(path.name):
             text = path.read_text("utf-8", "replace")
             named = (other for other in neighbours if other not in own and _mentions(text, other))
-            own.extend(other for other in named if not _holds_bot(other))
-    return Entry(name, file, file.parent, tuple(own))
+            own.extend(other for other in named if not (unless and unless(other)))
+    return tuple(own)
 
 
 def _mentions(source: str, path: Path) -> bool:

@@ -1,0 +1,207 @@
+"""Bots, worlds and users' code go to workers that cannot read them, and play as they do at home."""
+
+import json
+import multiprocessing
+import pickle
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from support import CLASS, ROOMIEST, ROOT, bot, by_name, command, plain, wait_until, write
+
+import snakery
+import snakery.study
+from snakery import InputError
+from snakery.crew import open_crew, station
+from snakery.worker.confine import missing_guards
+
+needs_guards = pytest.mark.skipif(bool(missing_guards()), reason="needs Landlock and libseccomp")
+
+DRUNK = "if random.random() < 0.2: return helper.MOVE"
+CLASS_FILES = {
+    "class/ada/submission.py": bot(DRUNK, ROOMIEST, top="import random, helper"),
+    "class/ada/helper.py": "MOVE = open('data/.move').read()",
+    "class/ada/data/.move": "up",
+    "class/bob.py": bot("print(open('note.txt').read())", ROOMIEST),
+    "class/note.txt": "héllo",
+    "class/broken/submission.py": bot("1 / 0"),
+    "class/empty/readme.txt": "",
+    "zoe/submission.py": bot(DRUNK, ROOMIEST, top="import random, helper"),
+    "zoe/helper.py": "MOVE = 'left'",
+}
+
+
+def everything_in(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+@needs_guards
+def test_the_test_cluster_is_on_loopback_and_shares_no_files(cluster, home):
+    write(home, {"a.txt": ""})
+    with pytest.raises(PermissionError):
+        cluster.client.submit(Path.read_text, home / "a.txt").result()
+    members = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    sockets = [one for member in members for one in member.net_connections()]
+    assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+
+
+def test_a_class_plays_as_it_does_at_home(cluster, home):
+    write(home, CLASS_FILES)
+    shutil.make_archive("class/zoe", "zip", "zoe")
+    options = {"games": 8, "seed": 1, "seats": 4, "turn_limit": 40}
+    here = snakery.run("sneks", ["class", "greedy"], out="here", **options)
+    assert [name for name, one in sorted(by_name(here).items()) if one.faults] == [
+        "broken",
+        "empty",
+    ]
+
+    arguments = ["--games", 8, "--seed", 1, "--seats", 4, "--set", "turn_limit=40", "--json"]
+    arguments += ["--out", "there", "--cluster", cluster.address]
+    run = command("run", "sneks", "class", "greedy", *arguments)
+    assert json.loads(run.stdout)["players"] == here.to_dict()["players"], run.stderr
+    assert everything_in(home / "there/replays") == everything_in(home / "here/replays")
+    assert "héllo" in (home / "there/report.html").read_text("utf-8")
+    wait_until(cluster.is_clean, 10)
+
+
+@needs_guards
+def test_bots_stay_confined(cluster, home):
+    port = cluster.address.rpartition(":")[2]
+    attempts = {
+        "reader": "open('../writer/submission.py')",
+        "linker": "open('link')",
+        "writer": f"open('{cluster.folder}/new', 'w')",
+        "snoop": f"open('{cluster.folder}/scheduler.json')",
+        "caller": f"socket.create_connection(('127.0.0.1', {port}))",
+    }
+    files = {
+        f"{name}/submission.py": bot(line, top="import socket") for name, line in attempts.items()
+    }
+    write(home, files)
+    (home / "linker/link").symlink_to(home / "reader/submission.py")
+    results = snakery.run("sneks", home, games=1, executor=cluster.client)
+    kinds = {one.name: [fault.kind for fault in one.faults] for one in results.players}
+    assert kinds == {name: ["forbidden"] for name in attempts}
+
+
+def test_a_worker_with_fewer_guards_than_home_is_refused(home, monkeypatch):
+    write(home, {"site/pyseccomp.py": "raise RuntimeError('no libseccomp')"})
+    monkeypatch.syspath_prepend(home / "site")
+    monkeypatch.setattr("snakery.arena.referee.missing_guards", list)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match=r"bots could .*network"):
+        snakery.run("sneks", CLASS / "hungry", games=1, executor=pool)
+
+
+def test_a_worlds_file_takes_its_neighbours_along(cluster, home):
+    source = (ROOT / "examples/minefield.py").read_text()
+    source = source.replace("get_random_cluster(3)", "get_random_cluster(mines.size())")
+    mines = "import random\ndef size(): return random.randint(1, int(open('mode/most.txt').read()))"
+    files = {"mode/field.py": f"{source}\nimport mines", "mode/mines.py": mines}
+    write(home, files | {"mode/most.txt": "9"})
+
+    def results(**options):
+        options |= {"games": 6, "seed": 2, "turn_limit": 80, "mine_every": 1}
+        return plain(snakery.run("mode/field.py:Minefield", [CLASS / "drunk", "greedy"], **options))
+
+    assert results(executor=cluster.client) == results(jobs=1)
+
+
+SCRIPT = """
+import random, sys
+from dataclasses import dataclass
+import snakery, tactics
+from snakery.sneks import Config, Direction, Snek, World, WorldConfig
+
+@dataclass(frozen=True)
+class Tight(Config):
+    turn_limit: int = 40
+    world: WorldConfig = WorldConfig(rows=9, columns=11, food_count=3)
+
+class Small(World):
+    config: Tight
+
+class Scripted(Snek):
+    def get_next_action(self):
+        assert Config().world.rows == 9
+        return tactics.choose(self)
+
+tactics.RISK = 0.3
+here, there = (
+    snakery.run(Small, [Scripted, tactics.Imported], games=30, seed=3, executor=executor).players
+    for executor in (None, sys.argv[1])
+)
+assert here == there and not any(player.faults for player in here), there
+"""
+TACTICS = """
+import random
+from snakery.sneks import Direction, Snek
+RISK = 0
+def choose(snek):
+    return random.choice([*Direction]) if random.random() < RISK else max(Direction, key=snek.look)
+class Imported(Snek):
+    get_next_action = choose
+"""
+
+
+def test_a_scripts_own_classes_and_modules_travel(cluster, home):
+    write(home, {"script.py": SCRIPT, "tactics.py": TACTICS})
+    run = subprocess.run([sys.executable, "script.py", cluster.address], capture_output=True)
+    assert (run.returncode, run.stderr.decode()) == (0, "")
+
+
+def test_a_study_gives_the_same_files(cluster, home):
+    options = ["--games", 2, "--seed", 3, "--set", "max_ticks=40", "--out", "there"]
+    assert command("study", *options, "--cluster", cluster.address).returncode == 0
+    assert snakery.study.run("here", games=2, seed=3, max_ticks=40)
+    assert everything_in(home / "there") == everything_in(home / "here")
+
+
+def test_what_is_shared_goes_once_and_not_with_each_unit(cluster, monkeypatch):
+    sizes, submit = [], cluster.client.submit
+
+    def weigh(*arguments, **options):
+        sizes.append(len(pickle.dumps(arguments)))
+        return submit(*arguments, **options)
+
+    monkeypatch.setattr(cluster.client, "submit", weigh)
+    with open_crew(bytes(1 << 20), executor=cluster.client) as crew:
+        assert list(crew.map(lambda big, item: len(big), range(40))) == [1 << 20] * 40
+    assert len(sizes) == 40 and max(sizes) < 2000
+
+
+def test_errors_come_home(cluster):
+    with open_crew(executor=cluster.client) as crew:
+        with pytest.raises(ZeroDivisionError, match="On the worker"):
+            list(crew.map(lambda item: 1 / item, [0]))
+        with pytest.raises(InputError, match="cannot be sent"):
+            list(crew.map(repr, [(n for n in ())]))
+        assert list(crew.map(abs, [-1])) == [1]
+    wait_until(cluster.is_clean, 10)
+
+
+@pytest.mark.parametrize(
+    "new_pool",
+    [ThreadPoolExecutor, lambda n: ProcessPoolExecutor(n, multiprocessing.get_context("spawn"))],
+    ids=["threads", "processes"],
+)
+def test_any_executor_will_do(new_pool):
+    def results(**options):
+        players = [CLASS / "drunk", "random"]
+        return plain(snakery.run("sneks", players, games=9, seed=4, turn_limit=30, **options))
+
+    with new_pool(2) as pool:
+        assert results(executor=pool) == results()
+        assert pool.submit(abs, -1).result() == 1
+
+
+def test_an_executors_worker_that_has_dropped_what_is_shared_gets_it_again(monkeypatch):
+    monkeypatch.setattr(station, "IDLE_SECONDS", 0.05)
+    with ThreadPoolExecutor(1) as pool, open_crew(2, executor=pool) as crew:
+        assert list(crew.map(pow, [3])) == [8]
+        wait_until(lambda: not station._stations, 10)
+        assert list(crew.map(pow, [4, 5, 6])) == [16, 32, 64]

@@ -1,0 +1,132 @@
+"""Workers that die or come late, lost schedulers, wrong addresses and versions, and Ctrl-C."""
+
+import json
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import CLASS, ROOT, SNAKERY, bot, command, wait_until, write
+
+import snakery
+from snakery import InputError
+from snakery.crew import cluster as dask_crew
+from snakery.crew import open_crew
+
+ALONE = ["--nthreads", "1", "--no-nanny"]
+GAMES = 60
+
+
+def start(*arguments):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([*SNAKERY, *map(str, arguments)], **pipes)
+
+
+def test_a_run_outlives_its_worker_and_resumes_after_its_scheduler(own_cluster, cluster, home):
+    write(home, {"ada/submission.py": bot(top="import time; time.sleep(0.03)")})
+    arguments = ["run", "sneks", "ada", CLASS / "drunk", "--games", GAMES, "--seed", 5, "--json"]
+    arguments += ["--set", "turn_limit=20"]
+
+    def stored():
+        return len(list(home.glob("out/replays/*.replay")))
+
+    first = own_cluster.add_worker(*ALONE)
+    with start(*arguments, "--out", "out", "--cluster", own_cluster.address) as run:
+        try:
+            wait_until(stored)
+            first.kill()
+            wait_until(lambda: not own_cluster.hands() and not own_cluster.client.nthreads(), 10)
+            before = stored()
+            own_cluster.add_worker(*ALONE)
+            wait_until(lambda: stored() > before + 9)
+            own_cluster.scheduler.kill()
+            _, errors = run.communicate(timeout=20)
+        finally:
+            run.kill()
+    assert run.returncode == 2 and stored() < GAMES
+    assert errors.startswith("Error: Lost the Dask scheduler") and errors.count("\n") == 1, errors
+    wait_until(lambda: not own_cluster.hands(), 20)
+
+    resumed = command(*arguments, "--out", "out", "--cluster", cluster.address)
+    assert (
+        json.loads(resumed.stdout)["players"] == json.loads(command(*arguments).stdout)["players"]
+    )
+    assert stored() == GAMES
+
+
+def test_a_unit_whose_process_is_killed_is_done_again(cluster):
+    def die_once(mark):
+        import os
+
+        if not os.path.exists(mark):  # noqa: PTH110
+            os.mkdir(mark)  # noqa: PTH102
+            os._exit(1)
+        return "done"
+
+    with open_crew(executor=cluster.client) as crew:
+        assert list(crew.map(die_once, [cluster.folder / "died"])) == ["done"]
+        with pytest.raises(InputError, match="was killed"):
+            list(crew.map(signal.raise_signal, [signal.SIGKILL]))
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_stopping_leaves_nothing_on_the_workers(cluster, home, how):
+    write(home, {"ada/submission.py": bot("while True: pass")})
+    with start("run", "sneks", "ada", "--limit", "bank=999", "--cluster", cluster.address) as run:
+        try:
+            wait_until(lambda: len(cluster.hands()) == 6)  # two hands, nurseries and bots
+            run.send_signal(how)
+            assert "Traceback" not in run.communicate(timeout=5)[1]
+        finally:
+            run.kill()
+    wait_until(cluster.is_clean, 5)
+
+
+def test_no_workers_or_another_version_is_refused_at_once(own_cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(dask_crew, "FIRST_WORKER_SECONDS", 0.1)
+    with pytest.raises(InputError, match=f"no workers.*dask worker {own_cluster.address}"):
+        open_crew(executor=own_cluster.address)
+
+    shutil.copytree(ROOT / "src/snakery", tmp_path / "other/snakery")
+    metadata = "Name: snakery\nVersion: 9.9"
+    write(tmp_path, {"other/snakery-9.9.dist-info/METADATA": metadata})
+    first = own_cluster.add_worker(*ALONE)
+    with open_crew(executor=own_cluster.client) as crew:
+        first.kill()
+        wait_until(lambda: not own_cluster.client.nthreads())
+        own_cluster.add_worker(*ALONE, PYTHONPATH=str(tmp_path / "other"))
+        with pytest.raises(InputError, match=r"A worker on .* has Snakery 9\.9"):
+            list(crew.map(abs, [1]))
+    with pytest.raises(InputError, match=r"The worker tcp:.* has Snakery 9\.9"):
+        open_crew(executor=own_cluster.address)
+
+    own_cluster.client.run(exec, "import sys; sys.modules['snakery.crew.packing'] = None")
+    with pytest.raises(InputError, match=r"The worker tcp:.* has no Snakery"):
+        open_crew(executor=own_cluster.address)
+
+
+@pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
+def test_an_unreachable_address_is_refused_soon(listening, monkeypatch, caplog):
+    monkeypatch.setattr(dask_crew, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as port:
+        port.bind(("127.0.0.1", 0))
+        if listening:
+            port.listen()
+        address, began = f"127.0.0.1:{port.getsockname()[1]}", time.monotonic()
+        with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
+            snakery.run("classic", "greedy", executor=address)
+    assert time.monotonic() - began < 15 and not caplog.text
+
+
+@pytest.mark.parametrize("executor", ["127.0.0.1", "127.0.0.1:port", "http://127.0.0.1:x", "", 4])
+def test_what_is_no_address_is_refused(executor):
+    with pytest.raises(InputError, match="scheduler's address"):
+        snakery.run("classic", "greedy", executor=executor)
+
+
+def test_debugging_stays_at_home():
+    with ThreadPoolExecutor() as pool, pytest.raises(InputError, match="--debug"):
+        snakery.run("classic", "greedy", debug=True, executor=pool)
