@@ -13,7 +13,6 @@ from support import CLASS, ROOT, SNAKERY, bot, command, wait_until, write
 
 import snakery
 from snakery import InputError
-from snakery.crew import cluster as dask_crew
 from snakery.crew import open_crew
 
 ALONE = ["--nthreads", "1", "--no-nanny"]
@@ -42,6 +41,7 @@ def test_a_run_outlives_its_worker_and_resumes_after_its_scheduler(own_cluster, 
             before = stored()
             own_cluster.add_worker(*ALONE)
             wait_until(lambda: stored() > before + 9)
+            own_cluster.client.close()
             own_cluster.scheduler.kill()
             _, errors = run.communicate(timeout=20)
         finally:
@@ -86,7 +86,7 @@ def test_stopping_leaves_nothing_on_the_workers(cluster, home, how):
 
 
 def test_no_workers_or_another_version_is_refused_at_once(own_cluster, tmp_path, monkeypatch):
-    monkeypatch.setattr(dask_crew, "FIRST_WORKER_SECONDS", 0.1)
+    monkeypatch.setattr("snakery.crew.cluster.FIRST_WORKER_SECONDS", 0.1)
     with pytest.raises(InputError, match=f"no workers.*dask worker {own_cluster.address}"):
         open_crew(executor=own_cluster.address)
 
@@ -110,7 +110,7 @@ def test_no_workers_or_another_version_is_refused_at_once(own_cluster, tmp_path,
 
 @pytest.mark.parametrize("listening", [False, True], ids=["closed", "silent"])
 def test_an_unreachable_address_is_refused_soon(listening, monkeypatch, caplog):
-    monkeypatch.setattr(dask_crew, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("snakery.crew.address.CONNECT_SECONDS", 0.3)
     with socket.socket() as port:
         port.bind(("127.0.0.1", 0))
         if listening:
@@ -121,10 +121,18 @@ def test_an_unreachable_address_is_refused_soon(listening, monkeypatch, caplog):
     assert time.monotonic() - began < 15 and not caplog.text
 
 
-@pytest.mark.parametrize("executor", ["127.0.0.1", "127.0.0.1:port", "http://127.0.0.1:x", "", 4])
+@pytest.mark.parametrize("executor", ["127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999", "http://127.0.0.1:x", "", 4])
 def test_what_is_no_address_is_refused(executor):
     with pytest.raises(InputError, match="scheduler's address"):
         snakery.run("classic", "greedy", executor=executor)
+
+
+def test_a_schedulers_other_ports_and_its_workers_are_not_taken_for_it(cluster, monkeypatch):
+    monkeypatch.setattr("snakery.crew.address.CONNECT_SECONDS", 0.3)
+    web_port = cluster.client.scheduler_info()["services"]["dashboard"]
+    for address in (f"127.0.0.1:{web_port}", *cluster.client.nthreads()):
+        with pytest.raises(InputError, match="No Dask scheduler answers"):
+            open_crew(executor=address)
 
 
 def test_debugging_stays_at_home():

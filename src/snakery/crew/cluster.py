@@ -10,13 +10,13 @@ from typing import Any
 
 import distributed
 
+from snakery.crew.address import connect
 from snakery.crew.base import PATIENCE, Done, Shared
 from snakery.crew.hand import HandLost
 from snakery.crew.remote import KILLED, Remote, unpack
 from snakery.crew.station import NoStation, attend, close_station, mismatch, open_station
 from snakery.errors import InputError
 
-CONNECT_SECONDS = 5.0
 FIRST_WORKER_SECONDS = 5.0
 NEXT_WORKER_SECONDS = 300.0
 SILENCE_SECONDS = 60.0
@@ -39,7 +39,8 @@ class Cluster(Remote):
         self._replies: dict[distributed.Future, bytes] = {}
         self._counted_at = self._staffed_at = time.monotonic()
         try:
-            self._client = self._connect(cluster) if isinstance(cluster, str) else cluster
+            is_address = isinstance(cluster, str)
+            self._client = self.enter_context(connect(cluster)) if is_address else cluster
             self._address = getattr(self._client.scheduler, "address", "a closed client")
             with self._explained():
                 self._await_worker()
@@ -50,21 +51,6 @@ class Cluster(Remote):
         except BaseException:
             self.close()
             raise
-
-    def _connect(self, address: str) -> distributed.Client:
-        try:
-            client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except OSError:
-            raise InputError(
-                f"No Dask scheduler answers at {address}: check the address, and that it runs."
-            ) from None
-        except (ValueError, TypeError, RuntimeError, ImportError) as error:
-            raise InputError(
-                f"Cannot use the cluster at {address!r} ({error}): give the scheduler's address, "
-                "such as tcp://head:8786."
-            ) from None
-        self.callback(client.close)
-        return client
 
     def _await_worker(self) -> None:
         deadline = time.monotonic() + FIRST_WORKER_SECONDS

@@ -1,6 +1,5 @@
 """Playing a study's games. Kernels release the GIL, so threads fill the cores."""
 
-import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -43,7 +42,7 @@ def conduct(
     return Study(plan, records)
 
 
-def play(trial: Trial, stop: threading.Event | None = None) -> Record:
+def play(trial: Trial) -> Record:
     """The game that `snakery run` would play with this seed."""
     game = SerpentGame("serpent", trial.settings, trial.seed, 1)
     agent = snakery.agents.agent(trial.agent, derive(trial.seed, "seat", 0))
@@ -51,8 +50,6 @@ def play(trial: Trial, stop: threading.Event | None = None) -> Record:
     start, tape = game.clone(), Tape(game)
     for moves in SelfPlay().play(game, [agent], CHECKSUM_TICKS):
         carry_on()
-        if stop and stop.is_set():
-            raise KeyboardInterrupt
         tape.add(moves)
     replay = tape.replay([trial.agent])
     return measure(trial, game, trace_of(start, replay.moves), replay.to_bytes())
