@@ -121,7 +121,9 @@ def test_an_unreachable_address_is_refused_soon(listening, monkeypatch, caplog):
     assert time.monotonic() - began < 15 and not caplog.text
 
 
-@pytest.mark.parametrize("executor", ["127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999", "http://127.0.0.1:x", "", 4])
+@pytest.mark.parametrize(
+    "executor", ["127.0.0.1", "127.0.0.1:port", "127.0.0.1:99999", "http://127.0.0.1:x", "", 4]
+)
 def test_what_is_no_address_is_refused(executor):
     with pytest.raises(InputError, match="scheduler's address"):
         snakery.run("classic", "greedy", executor=executor)

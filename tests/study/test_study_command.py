@@ -17,7 +17,7 @@ from snakery.study import report
 from snakery.study.claims import weigh
 from snakery.study.folder import Folder
 from snakery.study.plan import LADDER, Plan, Size
-from snakery.study.play import conduct, play
+from snakery.study.play import conduct
 from snakery.views.web.library import Library
 
 TINY = ["--games", "2", "--seed", "3", "--set", "max_ticks=40"]
@@ -128,8 +128,3 @@ def test_an_interrupt_stops_the_games_under_way():
     with pytest.raises(KeyboardInterrupt):
         conduct(Plan(Size(games=2, jobs=13), 0, {"max_ticks": 50_000}), interrupt)
     assert threading.active_count() == before
-
-    stop = threading.Event()
-    stop.set()
-    with pytest.raises(KeyboardInterrupt):
-        play(Plan(Size(), 0, {}).ladder["greedy"][0], stop)

@@ -17,7 +17,7 @@ ADVICE = "give the scheduler's address, such as tcp://head:8786"
 
 @contextmanager
 def connect(address: str) -> Iterator[distributed.Client]:
-    log = logging.getLogger("distributed")
+    log = logging.getLogger("distributed.client")
     level = log.level
     log.setLevel(logging.CRITICAL)  # or a lost scheduler's one line is buried in tracebacks
     try:

@@ -1,0 +1,108 @@
+"""What sharing work out costs, on threads and on a Dask cluster on loopback.
+
+python benchmarks/cluster.py [units] [contest]
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import distributed
+import harness
+import psutil
+
+import snakery
+from snakery.crew import open_crew
+
+WORKERS = 2
+UNITS = 1000
+ROUNDS = 200
+
+
+@contextmanager
+def loopback_cluster():
+    """A client, the scheduler's process and the workers'."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "scheduler.json")
+
+        def dask(*arguments):
+            options = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+            options += ["--no-dashboard", "--scheduler-file", file]
+            command = [sys.executable, "-m", "dask", *arguments, *options]
+            return psutil.Popen(command, stderr=subprocess.DEVNULL)
+
+        scheduler = dask("scheduler", "--port", "0")
+        workers = [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(WORKERS)]
+        try:
+            with distributed.Client(scheduler_file=str(file)) as client:
+                client.wait_for_workers(WORKERS)
+                yield client, scheduler, workers
+        finally:
+            for process in [*workers, scheduler]:
+                process.terminate()
+                process.wait()
+
+
+def cpu_seconds(processes):
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
+def round_trip(crew):
+    """The median time to get back one empty unit from each member, as a generation does."""
+    times = []
+    for _ in range(ROUNDS):
+        began = time.perf_counter()
+        list(crew.map(abs, range(crew.size)))
+        times.append(time.perf_counter() - began)
+    return statistics.median(times)
+
+
+def units():
+    harness.table("Cost", "ms")
+    with open_crew(jobs=WORKERS) as crew:
+        harness.row("A round trip on local threads", f"{1000 * round_trip(crew):.2f}")
+    with loopback_cluster() as (client, scheduler, workers):
+        began = time.perf_counter()
+        with open_crew(executor=client) as crew:
+            list(crew.map(abs, range(crew.size)))
+            harness.row("Until the first result", f"{1000 * (time.perf_counter() - began):.0f}")
+            harness.row("A round trip on the cluster", f"{1000 * round_trip(crew):.1f}")
+            hands = [hand for worker in workers for hand in worker.children()]
+            parts = {
+                "client": [psutil.Process()],
+                "scheduler": [scheduler],
+                "worker": workers + hands,
+            }
+            before = {name: cpu_seconds(part) for name, part in parts.items()}
+            for _ in range(UNITS // 50):  # so few at a time go out one to a unit
+                list(crew.map(abs, range(50)))
+            for name, part in parts.items():
+                spent = (cpu_seconds(part) - before[name]) / UNITS
+                harness.row(f"CPU time of the {name} for a unit", f"{1000 * spent:.2f}")
+
+
+def contest():
+    """The client stores and tallies every game, so its share limits a large cluster too."""
+    harness.table("Contest", "Local, s", "Cluster, s", "Client's CPU time a game, ms")
+    contests = {
+        "`sneks`, the six example bots": ("sneks", harness.HERE.parent / "examples/class", 400),
+        "`classic`, `perfect`": ("classic", "perfect", 400),
+        "`classic`, `greedy`": ("classic", "greedy", 50_000),
+    }
+    with loopback_cluster() as (client, _, _):
+        for title, (game, players, games) in contests.items():
+            here = snakery.run(game, players, games=games, seed=11, jobs=WORKERS)
+            began = time.process_time()
+            there = snakery.run(game, players, games=games, seed=11, executor=client)
+            spent = (time.process_time() - began) / games
+            assert here.players == there.players
+            seconds = (f"{results.seconds:.1f}" for results in (here, there))
+            harness.row(f"{title}, {games:,} games", *seconds, f"{1000 * spent:.2f}")
+
+
+if __name__ == "__main__":
+    harness.main({"units": units, "contest": contest})
