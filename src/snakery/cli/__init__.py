@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from snakery.cli import listing, new, play, record, run, study, validate, verify, watch
+from snakery.cli import evolve, listing, new, play, record, run, study, validate, verify, watch
 from snakery.errors import InputError
 from snakery.text import printable
 
@@ -21,7 +21,7 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 GRACE_SECONDS = 0.6
 
 app = typer.Typer(
-    help="Write, pit and study Snake brains.",
+    help="Write, evolve, pit and study Snake brains.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -32,6 +32,7 @@ app.command("run")(run.run)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)
+app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)
 app.command("new")(new.new)
 app.command("validate")(validate.validate)

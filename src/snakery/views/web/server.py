@@ -4,7 +4,8 @@ import socket
 import sys
 import threading
 import webbrowser
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,25 @@ class OwnOriginOnly:
 
 def serve(app: ASGIApp, port: int) -> None:
     """Open the browser on `app`, and answer it until Ctrl-C."""
+    with _opened(app, port) as (server, listener):
+        server.run([listener])
+
+
+@contextmanager
+def serving(app: ASGIApp, port: int) -> Iterator[None]:
+    """The same beside other work, for as long as the block lasts."""
+    with _opened(app, port) as (server, listener):
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def _opened(app: ASGIApp, port: int) -> Iterator[tuple[uvicorn.Server, socket.socket]]:
     try:
         listener = socket.create_server((LOOPBACK, port))
     except OSError as error:
@@ -91,4 +111,4 @@ def serve(app: ASGIApp, port: int) -> None:
         config = uvicorn.Config(
             guarded, lifespan="off", ws="none", log_level="warning", timeout_graceful_shutdown=1
         )
-        uvicorn.Server(config).run([listener])
+        yield uvicorn.Server(config), listener

@@ -1,0 +1,111 @@
+import signal
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from snakery.cli import options
+from snakery.errors import InputError
+
+if TYPE_CHECKING:
+    from snakery.evolve.training import Trained
+
+
+def evolve(
+    recipe: Annotated[
+        str, Option(metavar="NAME", help="strong, or ga for the classroom genetic algorithm.")
+    ] = "strong",
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the run here, or resume the one that is.")
+    ] = None,
+    seed: options.Seed = None,
+    generations: Annotated[
+        int | None, Option(metavar="N", help="Stop after generation N. Default: the recipe's.")
+    ] = None,
+    minutes: Annotated[float | None, Option(metavar="M", help="Stop M minutes from now.")] = None,
+    watch: Annotated[
+        bool, Option("--watch", help="Show it live in the browser; with no limit, until Ctrl-C.")
+    ] = False,
+    speed: Annotated[
+        float | None,
+        Option(metavar="N", min=1, max=1000, help="Start --watch held to N ticks a second."),
+    ] = None,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="For --watch. Default: a free one.")
+    ] = 0,
+    assignments: options.Set = None,
+    config: options.Config = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+    as_json: Annotated[bool, Option("--json", help="Print the result as one object.")] = False,
+) -> None:
+    """Evolve a brain that plays classic Snake."""
+    from snakery.cli import display
+    from snakery.cli.training_bar import training_bar
+    from snakery.evolve.folder import BEST
+    from snakery.evolve.recipes import recipe_named
+    from snakery.evolve.training import MAX_GENERATIONS, Budget, Training
+    from snakery.extras import require
+    from snakery.settings import configure
+
+    if watch:
+        require("browser", "The live page")
+        generations = MAX_GENERATIONS if generations is None and minutes is None else generations
+    elif speed or port:
+        raise InputError("--speed and --port are for the live page: add --watch.")
+    changed = recipe_named(recipe).changed(options.read_settings(config, assignments))
+    budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
+    training = Training(changed, budget, seed, out)
+    evolution = training.evolution
+    if evolution.generations:
+        display.say(f"Resuming after generation {evolution.generations:,}.")
+    elif seed is None:
+        display.say(f"To evolve the same brain again, add --seed {evolution.seed}")
+    if out is None:
+        display.say("Nothing will be kept: add --out DIR to save the brain.")
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # saving may take its time
+    try:
+        with ExitStack() as stack:
+            audiences = []
+            if watch:
+                from snakery.evolve.live.app import live_page
+
+                audiences.append(stack.enter_context(live_page(evolution, speed, port)))
+            audiences.append(stack.enter_context(training_bar(training)))
+            trained = training.run(cluster, lambda played: [show(played) for show in audiences])
+    except KeyboardInterrupt:
+        if training.folder and (saved := training.folder.saved):
+            display.say(f"Saved up to generation {saved:,}. The same command resumes.")
+        raise
+    _report(trained, changed.name, as_json)
+    if out:
+        display.say(f"To see it play: snakery watch classic {out / BEST}{_board(changed.game)}")
+
+
+def _report(trained: "Trained", recipe: str, as_json: bool) -> None:
+    import json
+
+    test, generations = trained.test, len(trained.history)
+    chosen = trained.brain.about["generation"]
+    if as_json:
+        run = {"recipe": recipe, "seed": trained.seed, "generations": generations}
+        effort = {"seconds": trained.seconds, "steps": trained.steps}
+        print(json.dumps(run | effort | {"best_generation": chosen, "test": test._asdict()}))
+        return
+    effort_text = f"{trained.steps / 1e6:,.1f} M steps in {trained.seconds:,.1f} s"
+    print(f"{recipe}: {generations:,} generations, seed {trained.seed}, {effort_text}")
+    print(f"The best brain is from generation {chosen:,}. On {test.games:,} fresh games:")
+    print(f"  score {test.score:.2f} ±{test.score_margin:.2f}")
+    pace = f", in {test.moves_a_win:,.0f} moves a win" if test.moves_a_win else ""
+    print(f"  won {test.wins:,} ({test.wins / test.games:.1%}){pace}")
+
+
+def _board(settings: object) -> str:
+    """The options that give the game which it was trained on."""
+    from snakery.rules.classic.settings import ClassicSettings
+    from snakery.settings import values
+
+    changed = values(settings).items() - values(ClassicSettings()).items()
+    return "".join(f" --set {name}={str(value).lower()}" for name, value in sorted(changed))

@@ -1,0 +1,38 @@
+"""The learning curve."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from snakery.evolve.evolution import Evolution
+from snakery.evolve.history import thinned
+
+POINTS = 1000
+PALE, GREEN, DARK = "#a9dcb9", "#1f9a55", "#1c2420"
+
+
+def learning_curve(evolution: Evolution) -> Figure:
+    history, game = evolution.progress.history, evolution.recipe.game
+    shown = thinned(history, POINTS)
+    validated = thinned(history[~np.isnan(history["validation_fitness"])], POINTS)
+    winning = validated[validated["validation_win_rate"] >= 0.9]
+
+    figure = Figure((11, 3.6), layout="constrained")
+    figure.suptitle(f"{evolution.recipe.name} on {game.width} x {game.height}", x=0.01, ha="left")
+    panels = figure.subplots(1, 3 if len(winning) else 2, sharex=True)
+    for axes, measure in zip(panels, ("fitness", "score"), strict=False):
+        axes.plot(shown["generation"], shown[f"best_{measure}"], PALE, label="luckiest snake")
+        axes.plot(shown["generation"], shown[f"mean_{measure}"], GREEN, label="population")
+        champion = validated["generation"], validated[f"validation_{measure}"]
+        axes.plot(*champion, ".-", color=DARK, label="champion, on validation games")
+        axes.set_ylabel(measure)
+    if len(winning):
+        panels[2].plot(winning["generation"], winning["validation_ticks"], ".-", color=DARK)
+        panels[2].set_ylabel("moves a game, where it wins 90% or more")
+    for axes in panels:
+        axes.set_xlabel("generation")
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e6ebe8")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return figure

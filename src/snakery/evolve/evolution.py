@@ -1,0 +1,149 @@
+"""One generation after another: play, validate, breed."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from snakery.brains.brain import Brain
+from snakery.brains.sensors.base import Floats
+from snakery.core.seeds import derive
+from snakery.crew import Crew
+from snakery.errors import InputError
+from snakery.evolve.course import Course
+from snakery.evolve.fitness import Games, Numbers, judge
+from snakery.evolve.games import Seeds
+from snakery.evolve.history import ROW, History, extended
+from snakery.evolve.optimiser import Optimiser, State
+from snakery.evolve.recipes import Recipe
+from snakery.settings import configure
+
+NOT_VALIDATED = (np.nan,) * 4
+
+
+class Generation(NamedTuple):
+    """A generation that has played."""
+
+    number: int
+    genomes: Floats
+    seeds: Seeds
+    games: Games
+    fitness: Numbers
+    champion: Floats
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A run between two generations. It is replaced whole, so Ctrl-C cannot catch it half made."""
+
+    state: State
+    history: History
+    dials: dict[str, float]
+    """The optimiser's settings that were changed on the live page."""
+    best: Floats
+    best_generation: int
+    """0 until there is a best."""
+    validation_steps: int
+
+
+class Evolution:
+    """Every draw comes from the seed and the generation's number, so it can stop anywhere."""
+
+    def __init__(self, recipe: Recipe, seed: int, progress: Progress | None = None) -> None:
+        self.recipe, self.seed = recipe, seed
+        self.course = Course(recipe.game, recipe.wiring())
+        if progress is None:
+            state = recipe.optimiser.start(self.course.network, self._rng("start"))
+            nobody = np.zeros(self.course.network.genes, np.float32)
+            progress = Progress(state, np.empty(0, ROW), {}, nobody, 0, 0)
+        self.progress = progress
+        self.optimiser: Optimiser = recipe.optimiser
+        self.turn_dials(progress.dials)
+        self._validation_seeds = self._seeds(1, recipe.validation_games, "validation")
+
+    @property
+    def generations(self) -> int:
+        return len(self.progress.history)
+
+    @property
+    def steps(self) -> int:
+        return int(self.progress.history["steps"][-1]) if self.generations else 0
+
+    def turn_dials(self, dials: Mapping[str, float]) -> None:
+        if dials:
+            self.optimiser = configure(self.optimiser, dials)
+            self.progress = dataclasses.replace(
+                self.progress, dials={**self.progress.dials, **dials}
+            )
+
+    def play(self, crew: Crew) -> Generation:
+        """The games of the next generation."""
+        number, state, recipe = self.generations + 1, self.progress.state, self.recipe
+        genomes = self._genomes(state)
+        seeds = self._seeds(1 if recipe.common_seeds else len(genomes), recipe.games, number)
+        seeds = np.broadcast_to(seeds, (len(genomes), recipe.games))
+        games = self._play(crew, genomes, seeds)
+        fitness = judge(recipe.fitness, games)
+        champion = np.array(self.optimiser.champion(state, fitness), np.float32)
+        return Generation(number, genomes, seeds, games, fitness, champion)
+
+    def conclude(self, played: Generation, crew: Crew) -> None:
+        """Validate its champion if that is due, and breed the next generation."""
+        before, games = self.progress, played.games
+        changes: dict[str, Any] = {}
+        figures: tuple[float, ...] = NOT_VALIDATED
+        # Counting ticks, and not seconds, keeps runs repeatable.
+        if before.validation_steps <= self.recipe.validation_share * self.steps:
+            trial = self._play(crew, played.champion[None], self._validation_seeds)
+            (fitness,) = judge(self.recipe.fitness, trial)
+            figures = fitness, trial.score.mean(), trial.won.mean(), trial.ticks.mean()
+            changes["validation_steps"] = before.validation_steps + int(trial.ticks.sum())
+            fitnesses = before.history["validation_fitness"]
+            if not before.best_generation or fitness >= fitnesses[before.best_generation - 1]:
+                changes |= {"best": played.champion, "best_generation": played.number}
+
+        scores = games.score.mean(axis=1)
+        row = (played.number, self.steps + games.ticks.sum(), played.fitness.max())
+        row += (played.fitness.mean(), scores.max(), scores.mean(), games.won.mean(), *figures)
+        state = self.optimiser.breed(
+            before.state, played.fitness, self._rng(played.number, "breed")
+        )
+        history = extended(before.history, row)
+        self.progress = dataclasses.replace(before, state=state, history=history, **changes)
+
+    def test(self, crew: Crew) -> Games:
+        """The best brain, on games that it was neither trained nor chosen on."""
+        seeds = self._seeds(1, self.recipe.test_games, "test")
+        return self._play(crew, self.progress.best[None], seeds)
+
+    def brain(self, genome: Floats, generation: int) -> Brain:
+        board = f"{self.recipe.game.width} x {self.recipe.game.height}"
+        about = {"recipe": self.recipe.name, "board": board, "seed": str(self.seed)}
+        return Brain(self.course.network, genome, about | {"generation": generation})
+
+    def best(self) -> Brain:
+        return self.brain(self.progress.best, self.progress.best_generation)
+
+    def _play(self, crew: Crew, genomes: Floats, seeds: Seeds) -> Games:
+        steps = self.progress.history["steps"][-2:]
+        each = len(self.progress.state["population"]) * self.recipe.games
+        likely = (steps[1] - steps[0]) / each if len(steps) == 2 else self.course.cells
+        tallies = self.course.share_out(crew, genomes, seeds, likely * seeds.size)
+        return Games.of(tallies, self.course.cells)
+
+    def _genomes(self, state: State) -> Floats:
+        genomes, genes = np.asarray(state.get("population"), np.float32), self.course.network.genes
+        if genomes.shape[1:] != (genes,) or not genomes.size or not np.isfinite(genomes).all():
+            raise InputError(
+                f'The optimiser\'s state needs a "population", with {genes} finite numbers a row.'
+            )
+        return genomes
+
+    def _rng(self, *purpose: int | str) -> Generator:
+        return np.random.default_rng(derive(self.seed, "evolve", *purpose))
+
+    def _seeds(self, rows: int, columns: int, purpose: int | str) -> Seeds:
+        return self._rng(purpose, "games").bit_generator.random_raw((rows, columns))

@@ -1,0 +1,87 @@
+"""A fitness is any function from `Games` to a number for each game. A brain gets its mean."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snakery.errors import InputError
+from snakery.evolve.games import Tallies
+from snakery.rules.classic.state import SELF, STARVED, WALL, WON
+from snakery.settings import setting
+
+Counts = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Numbers = NDArray[np.float64]
+LARGE = 10**9
+
+
+class Games(NamedTuple):
+    """How games went. Each array has a row for each brain, and a column for each of its games."""
+
+    ticks: Counts
+    toward: Counts
+    """Steps that brought the nearest apple nearer, meals included."""
+    away: Counts
+    """The other steps, but for a fatal one."""
+    spare: Counts
+    """The ticks that were left before starving, summed over the meals."""
+    score: Counts
+    length: Counts
+    won: Flags
+    hit_wall: Flags
+    hit_itself: Flags
+    starved: Flags
+    cells: int
+    """On the board."""
+
+    @classmethod
+    def of(cls, tallies: Tallies, cells: int) -> "Games":
+        counts = {name: tallies[name] for name in cls._fields[:6]}
+        won, wall, itself, starved = (tallies["end"] == end for end in (WON, WALL, SELF, STARVED))
+        return cls(
+            **counts, won=won, hit_wall=wall, hit_itself=itself, starved=starved, cells=cells
+        )
+
+
+Fitness = Callable[[Games], Any]
+
+
+@dataclass(frozen=True)
+class Classroom:
+    toward: float = setting(5, "for a step toward the food", -LARGE, LARGE)
+    away: float = setting(-1, "for a step away from it", -LARGE, LARGE)
+    meal: float = setting(2, "for each tick left on the timer at a meal", -LARGE, LARGE)
+    wall: float = setting(-5, "for hitting a wall", -LARGE, LARGE)
+    itself: float = setting(-1, "for hitting itself", -LARGE, LARGE)
+
+    def __call__(self, games: Games) -> Any:
+        steps = self.toward * games.toward + self.away * games.away
+        crash = self.wall * games.hit_wall + self.itself * games.hit_itself
+        return steps + self.meal * games.spare + crash
+
+
+@dataclass(frozen=True)
+class FillQuickly:
+    """The share of the board that was filled. Haste pays only in a win, or dying early would."""
+
+    win: float = setting(1, "for filling the board", 0, LARGE)
+    haste: float = setting(1, "a win loses this, times its moves over the cells squared", 0, LARGE)
+
+    def __call__(self, games: Games) -> Any:
+        bonus = np.maximum(0, self.win - self.haste * games.ticks / games.cells**2)
+        return games.length / games.cells + games.won * bonus
+
+
+def judge(fitness: Fitness, games: Games) -> Numbers:
+    """Each brain's mean."""
+    marks = np.asarray(fitness(games), float)
+    if marks.shape != games.ticks.shape or not np.isfinite(marks).all():
+        raise InputError(
+            "A fitness must return a finite number for each game, as `games.score` does: an array "
+            f"of shape {games.ticks.shape}."
+        )
+    means: Numbers = marks.mean(axis=1)
+    return means

@@ -1,0 +1,82 @@
+"""A run's folder. The checkpoint is the record, and the other files are made from it."""
+
+import csv
+import os
+from pathlib import Path
+
+from snakery import files
+from snakery.errors import InputError
+from snakery.evolve import checkpoint, history
+from snakery.evolve.checkpoint import Checkpoint
+from snakery.evolve.evolution import Evolution, Generation
+from snakery.evolve.recipes import Recipe
+
+CHECKPOINT, BEST, HISTORY, CURVE = "checkpoint.evolve", "best.brain", "history.csv", "curve.png"
+CHAMPIONS = "champions"
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.saved = 0
+        """How many generations this process last saved."""
+
+    def resume(self, recipe: Recipe, seed: int | None) -> Evolution | None:
+        """The run that is here, if there is one. It must be the run that is asked for."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file: give --out a folder.")
+        if not (file := self.path / CHECKPOINT).exists():
+            for name in (BEST, HISTORY, CURVE, CHAMPIONS):
+                if os.path.lexists(self.path / name):
+                    raise InputError(
+                        f"{self.path} holds {name}, but no {CHECKPOINT} to resume from: give --out "
+                        "a new folder."
+                    )
+            return None
+
+        stored = checkpoint.load(file)
+        was = stored.identity | {"seed": str(stored.seed)}
+        asked = recipe.identity() | {"seed": str(stored.seed if seed is None else seed)}
+        for name, value in was.items():
+            if asked.get(name) != value:
+                raise InputError(
+                    f"{self.path} holds another run, whose {name} is {value}, not {asked.get(name)}"
+                    ": repeat its settings to resume it, or give --out a new folder."
+                )
+        if not checkpoint.fits(stored.progress, Evolution(recipe, stored.seed).progress):
+            raise checkpoint.damaged(file)
+        return Evolution(recipe, stored.seed, stored.progress)
+
+    def claim(self, evolution: Evolution) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        self._save_checkpoint(evolution)
+        (self.path / CHAMPIONS).mkdir(exist_ok=True)
+
+    def keep_champion(self, evolution: Evolution, played: Generation) -> None:
+        """Those of generations 1 to 100, then of every 10th to 1,000, every 100th, and so on."""
+        if len(str(played.number).rstrip("0")) <= 2:
+            brain = evolution.brain(played.champion, played.number)
+            brain.save(self.path / CHAMPIONS / f"generation-{played.number:07}.brain")
+
+    def save(self, evolution: Evolution) -> None:
+        self._save_checkpoint(evolution)
+        if not evolution.generations:
+            return
+        evolution.best().save(self.path / BEST)
+        with (
+            files.atomically(self.path / HISTORY) as partial,
+            partial.open("w", newline="") as text,
+        ):
+            csv.writer(text).writerows(history.cells(evolution.progress.history))
+
+    def draw(self, evolution: Evolution) -> None:
+        from snakery.evolve.curve import learning_curve
+
+        if evolution.generations:
+            with files.atomically(self.path / CURVE) as partial:
+                learning_curve(evolution).savefig(partial, metadata={"Software": None})
+
+    def _save_checkpoint(self, evolution: Evolution) -> None:
+        stored = Checkpoint(evolution.recipe.identity(), evolution.seed, evolution.progress)
+        checkpoint.save(self.path / CHECKPOINT, stored)
+        self.saved = evolution.generations

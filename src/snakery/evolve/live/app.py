@@ -1,0 +1,127 @@
+"""The live page's server. The page asks for a frame whenever it has drawn the last."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.routing import Route
+
+from snakery.brains.mind import TURNS
+from snakery.errors import InputError, unknown
+from snakery.evolve.evolution import Evolution, Generation
+from snakery.evolve.history import thinned
+from snakery.evolve.live.pace import Pace
+from snakery.evolve.live.wall import Wall
+from snakery.evolve.training import Audience
+from snakery.settings import configure, describe
+from snakery.views.web.server import HEADERS, serving
+from snakery.views.web.templates import template
+
+CHART_POINTS = 400
+
+
+class Question(msgspec.Struct):
+    focus: int = -1
+    """The board that is enlarged."""
+    weights_of: int = 0
+    """The generation in which the page got that snake's weights."""
+    chart: bool = False
+
+
+class Order(msgspec.Struct, forbid_unknown_fields=True):
+    speed: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
+    paused: bool = False
+    step: bool = False
+
+
+class Live:
+    """The trainer's thread calls `present`. All the rest runs in the server's."""
+
+    def __init__(self, evolution: Evolution, speed: float | None) -> None:
+        self._evolution, self._pace = evolution, Pace(speed)
+        self._wall: Wall | None = None
+        optimiser = evolution.optimiser
+        self._dials = {name: getattr(optimiser, name) for name in optimiser.dials}
+        self._applied = self._dials
+
+    def present(self, played: Generation) -> None:
+        self._pace.offer(played)
+        if (dials := self._dials) is not self._applied:
+            self._evolution.turn_dials(dict(dials.items() - self._applied.items()))
+            self._applied = dials
+
+    def app(self) -> Starlette:
+        routes = [
+            Route("/", HTMLResponse(self._page(), headers=HEADERS)),
+            Route("/frame", self._frame),
+            Route("/pace", self._set_pace, methods=["POST"]),
+            Route("/dials", self._turn_dials, methods=["POST"]),
+        ]
+        refusals: Any = dict.fromkeys((msgspec.DecodeError, InputError), _refuse)
+        return Starlette(routes=routes, exception_handlers=refusals)
+
+    def _page(self) -> str:
+        recipe, network = self._evolution.recipe, self._evolution.course.network
+        about = {
+            "width": recipe.game.width,
+            "height": recipe.game.height,
+            "sensors": [network.sensors.labels[index] for index in network.wired],
+            "turns": TURNS,
+        }
+        settings = describe(recipe.optimiser) if self._dials else ()
+        dials = [setting for setting in settings if setting.name in self._dials]
+        page = template("live.html.jinja", __package__)
+        return page.render(recipe=recipe, network=network, about=about, dials=dials)
+
+    async def _frame(self, request: Request) -> Response:
+        question = msgspec.convert(dict(request.query_params), Question, strict=False)
+        shown, tick = self._pace.look()
+        history = self._evolution.progress.history
+        frame: dict[str, Any] = {
+            "trained": len(history),
+            "speed": self._pace.speed,
+            "paused": self._pace.paused,
+            "dials": self._dials,
+        }
+        if question.chart:
+            rows = thinned(history, CHART_POINTS)
+            columns = ("generation", "best_fitness", "mean_fitness")
+            frame["chart"] = [
+                [*rows[name].tolist(), *history[name][-1:].tolist()] for name in columns
+            ]
+        if shown:
+            if not self._wall or self._wall.played is not shown:
+                self._wall = Wall(self._evolution.course, shown)
+            frame |= {"generation": shown.number, "tick": tick, "boards": self._wall.boards(tick)}
+            frame["focus"] = self._wall.close_up(question.focus)
+            if frame["focus"] and question.weights_of != shown.number:
+                frame["weights"] = self._wall.weights(question.focus)
+        return Response(msgspec.json.encode(frame), headers=HEADERS, media_type="application/json")
+
+    async def _set_pace(self, request: Request) -> Response:
+        order = msgspec.json.decode(await request.body(), type=Order)
+        self._pace.set(order.speed, order.paused, order.step)
+        return Response(status_code=204)
+
+    async def _turn_dials(self, request: Request) -> Response:
+        dials = msgspec.json.decode(await request.body(), type=dict[str, float])
+        for name in dials.keys() - self._dials.keys():
+            raise unknown("dial", name, self._dials)
+        configure(self._evolution.optimiser, dials)
+        self._dials = self._dials | dials
+        return Response(status_code=204)
+
+
+def _refuse(request: Request, error: Exception) -> Response:
+    return PlainTextResponse(str(error), 400, HEADERS)
+
+
+@contextmanager
+def live_page(evolution: Evolution, speed: float | None, port: int) -> Iterator[Audience]:
+    live = Live(evolution, speed)
+    with serving(live.app(), port):
+        yield live.present

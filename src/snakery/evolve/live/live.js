@@ -1,0 +1,98 @@
+// The page: ask for a frame, draw it, and pass on what the controls say.
+
+const $ = (id) => document.getElementById(id);
+const dials = [...document.querySelectorAll("input[type=range]")];
+const MOVES = ["up", "right", "down", "left"];
+const ENDS = { won: "Won", wall: "Hit the wall", self: "Hit itself", starved: "Starved" };
+const CHART_EVERY = 250,
+  FRAME_EVERY = 20;
+
+let frame = { boards: [], paused: false, speed: null };
+let focus = -1,
+  weights = { generation: 0 },
+  charted = 0;
+
+const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) });
+const pace = (changes) => post("/pace", { speed: frame.speed, paused: frame.paused, ...changes });
+
+function enlarge(index) {
+  focus = index < frame.boards.length ? index : -1;
+  weights = { generation: 0 };
+}
+
+$("pause").onclick = () => pace({ paused: !frame.paused });
+$("step").onclick = () => pace({ step: true });
+$("speed").onchange = ({ target }) => pace({ speed: +target.value || null }).then(() => target.blur());
+$("wall").onclick = ({ offsetX, offsetY }) => enlarge(boardAt($("wall"), offsetX, offsetY));
+$("close").onclick = () => enlarge(Infinity);
+for (const dial of dials) dial.oninput = () => post("/dials", { [dial.name]: +dial.value });
+onkeydown = (event) => {
+  const button = { " ": "pause", ArrowRight: "step", Escape: "close" }[event.key];
+  if (button && (event.key === "Escape" || !event.target.matches("input, select"))) {
+    event.preventDefault();
+    $(button).click();
+  }
+};
+
+function showControls({ speed, paused, trained, dials: values }) {
+  $("pause").textContent = paused ? "Play" : "Pause";
+  const menu = $("speed");
+  if (speed && ![...menu.options].some((option) => +option.value === speed))
+    menu.add(new Option(`${speed} ticks a second`, speed), 0);
+  if (document.activeElement !== menu) menu.value = speed ?? "";
+  $("pacing").textContent =
+    paused || speed
+      ? "Training keeps in step with the wall while this tab is in view."
+      : `Training is flat out, at generation ${trained.toLocaleString("en")}. The wall replays the newest.`;
+  for (const dial of dials) {
+    if (document.activeElement !== dial) dial.value = values[dial.name];
+    dial.previousElementSibling.value = values[dial.name];
+  }
+}
+
+function showGames({ generation, tick, boards, focus: snake }) {
+  $("generation").value = generation.toLocaleString("en");
+  $("tick").value = tick;
+  $("alive").value = boards.filter(([, , , end]) => !end).length;
+  $("closeup").hidden = !snake;
+  $("wall").hidden = !!snake;
+  if (!snake) return drawWall($("wall"), boards);
+
+  const [, , score, end] = boards[snake.index];
+  $("snake").value = snake.index + 1;
+  $("verdict").textContent = end
+    ? `Score ${score}. ${ENDS[end] ?? "Cut off"}. Fitness ${short(snake.fitness)}.`
+    : `Score ${score}. Next move: ${MOVES[snake.move]}.`;
+  drawCloseUp($("board"), boards[snake.index]);
+  drawNetwork($("network"), snake.layers, weights.layers);
+}
+
+async function nextFrame() {
+  const chart = performance.now() > charted + CHART_EVERY,
+    asked = focus;
+  const question = new URLSearchParams({ focus, weights_of: weights.generation, chart });
+  const answer = await (await fetch(`/frame?${question}`)).json();
+  if (asked !== focus) return;
+  frame = { boards: [], ...answer };
+  if (frame.weights) weights = { generation: frame.generation, layers: frame.weights };
+  showControls(frame);
+  if (frame.generation) showGames(frame);
+  if (chart) {
+    drawChart($("chart"), frame.chart);
+    charted = performance.now();
+  }
+}
+
+const after = (wait) => new Promise((resolve) => setTimeout(resolve, wait));
+for (;;) {
+  const soonest = after(FRAME_EVERY);
+  try {
+    await nextFrame();
+  } catch (error) {
+    if (!(error instanceof TypeError && /fetch|load/i.test(error.message))) throw error;
+    $("news").textContent = "The run has ended. Its result is in the terminal.";
+    break;
+  }
+  await soonest;
+  await new Promise(requestAnimationFrame);
+}

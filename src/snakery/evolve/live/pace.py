@@ -1,0 +1,72 @@
+"""Which generation is on the wall, at which tick, and whether training waits for it.
+
+The clock is here and not in the browser, so a slow tab only misses frames. Training waits only
+while someone has asked it to, by a pause or a speed, and their tab is still there.
+"""
+
+import threading
+import time
+
+from snakery.evolve.evolution import Generation
+from snakery.evolve.live.wall import last_tick
+
+ABSENT_SECONDS = 2
+"""A tab that is silent for this long has gone."""
+FIRST_TAB_SECONDS = 60
+"""How long a run that was started at a speed waits for a tab."""
+FREE_SPEED, FREE_SECONDS = 30, 6
+"""While training is flat out, the wall plays this fast, or faster to end in this time."""
+LINGER_TICKS = 8
+"""The clock runs on for these after the last death, so that it can be seen."""
+
+
+class Pace:
+    def __init__(self, speed: float | None) -> None:
+        self.speed, self.paused = speed, False
+        """In ticks a second. None is flat out."""
+        self._shown: Generation | None = None
+        self._latest: Generation | None = None
+        self._tick, self._wound = 0.0, time.monotonic()
+        self._started = False
+        self._present_until = self._wound + (FIRST_TAB_SECONDS if speed else 0)
+        self._change = threading.Condition()
+
+    def offer(self, played: Generation) -> None:
+        """For the trainer: a generation has played. Returns when training may go on."""
+        with self._change:
+            self._latest = played
+            while self._holds() and not (self._wind() is played and self._over()):
+                self._change.wait(0.005)
+
+    def look(self) -> tuple[Generation | None, int]:
+        """For a tab: the generation on the wall, and its tick."""
+        with self._change:
+            self._holds()
+            shown = self._wind()
+            self._started, self._present_until = True, time.monotonic() + ABSENT_SECONDS
+            return shown, min(int(self._tick), last_tick(shown)) if shown else 0
+
+    def set(self, speed: float | None, paused: bool, step: bool) -> None:
+        with self._change:
+            shown, _ = self.look()
+            self.speed, self.paused = speed, paused or step
+            if step and shown:
+                self._tick += 1 if self._tick < last_tick(shown) else LINGER_TICKS
+
+    def _holds(self) -> bool:
+        if time.monotonic() > self._present_until:
+            self.speed, self.paused = None, False
+        return self.paused or self.speed is not None
+
+    def _over(self) -> bool:
+        return self._shown is None or self._tick >= last_tick(self._shown) + LINGER_TICKS
+
+    def _wind(self) -> Generation | None:
+        now = time.monotonic()
+        if self._shown and self._started and not self.paused:
+            speed = self.speed or max(FREE_SPEED, last_tick(self._shown) / FREE_SECONDS)
+            self._tick += speed * (now - self._wound)
+        self._wound = now
+        if self._over() and self._latest is not self._shown:
+            self._shown, self._tick = self._latest, 0.0
+        return self._shown

@@ -1,0 +1,140 @@
+"""A recipe is a board, sensors, a network, a fitness and an optimiser."""
+
+import dataclasses
+import inspect
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from snakery.brains.network import Network, Shape
+from snakery.brains.sensors import Sensors, sensors_named
+from snakery.errors import InputError, unknown
+from snakery.evolve.fitness import Classroom, FillQuickly, Fitness
+from snakery.evolve.genetic import Genetic
+from snakery.evolve.optimiser import Optimiser
+from snakery.evolve.strategy import Cma
+from snakery.rules.classic.settings import ClassicSettings
+from snakery.settings import configure, describe, flatten, setting
+
+MAX_GENES = 250_000_000
+MAX_GAMES = 10_000_000
+"""In one generation."""
+PARTS = ("sensors", "fitness", "optimiser")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    summary: str
+    generations: int
+    """When no other limit is given."""
+    game: ClassicSettings
+    network: Shape
+    fitness: Fitness
+    optimiser: Optimiser
+    sensors: Any = setting("moves", "rays or moves")
+    games: int = setting(1, "games of each snake in a generation", 1, MAX_GAMES)
+    common_seeds: bool = setting(True, "whether all the snakes of a generation get the same games")
+    validation_games: int = setting(1000, "games on which the best brain is chosen", 1, MAX_GAMES)
+    validation_share: float = setting(0.2, "ticks of validation for each tick of training", 0, 100)
+    test_games: int = setting(1000, "fresh games on which it is then reported", 1, MAX_GAMES)
+
+    def wiring(self) -> Network:
+        return Network(sensors_named(self.sensors), self.network)
+
+    def check(self) -> None:
+        self.game.check()
+        if self.game.position:
+            raise InputError("Brains are evolved on games that are dealt: leave out position.")
+        if self.game.starve_after == 0 and not self.game.max_ticks:
+            raise InputError("With starve_after = 0 a snake could circle for ever: set max_ticks.")
+        if not isinstance(self.optimiser, Optimiser) or not callable(self.fitness):
+            raise InputError("Give an Optimiser object as optimiser, and a function as fitness.")
+        population, genes = getattr(self.optimiser, "population", 1), self.wiring().genes
+        if population * genes > MAX_GENES or population * self.games > MAX_GAMES:
+            raise InputError(
+                f"A generation holds at most {MAX_GENES:,} weights and {MAX_GAMES:,} games: "
+                "lower population."
+            )
+
+    def changed(self, changes: Mapping[str, Any]) -> "Recipe":
+        """With other parts and settings. A setting goes by its whole name, or by its last part."""
+        parts = {
+            name: part
+            for name, part in changes.items()
+            if name in PARTS and not isinstance(part, str | Mapping)
+        }
+        recipe = dataclasses.replace(self, **parts)
+        names = recipe.setting_names()
+        names |= {name.rpartition(".")[2]: name for name in names}
+        given = flatten({name: value for name, value in changes.items() if name not in parts})
+        for name in given.keys() - names:
+            raise unknown(f"{self.name} setting", name, recipe.setting_names())
+        return configure(recipe, {names[name]: value for name, value in given.items()})
+
+    def setting_names(self) -> dict[str, str]:
+        nested_or_explained = (s.name for s in describe(self) if s.about.help or "." in s.name)
+        return {name: name for name in nested_or_explained}
+
+    def identity(self) -> dict[str, str]:
+        """All that decides the course of a run."""
+        names = self.setting_names().keys() - {"test_games"}
+        settings = {name: _text(value) for name, value, _ in describe(self) if name in names}
+        parts = {name: _fingerprint(getattr(self, name)) for name in PARTS}
+        return {"recipe": self.name} | settings | parts
+
+
+def _text(value: Any) -> str:
+    return f"{value:.17g}" if isinstance(value, float) else str(value)
+
+
+def _fingerprint(part: Any) -> str:
+    """A part's name, and if it is the user's own, a digest of its code."""
+    if isinstance(part, str) or getattr(part, "built_in", False):
+        return str(part)
+    code = part.read.py_func if isinstance(part, Sensors) else part
+    code = code if inspect.isfunction(code) else type(code)
+    if not code.__module__.startswith("snakery."):
+        with suppress(OSError, TypeError):
+            return f"{code.__name__} ({zlib.crc32(inspect.getsource(code).encode()):08x})"
+    return str(code.__name__)
+
+
+RECIPES = {
+    recipe.name: recipe
+    for recipe in (
+        Recipe(
+            name="strong",
+            summary="A small scorer of moves, tuned by CMA-ES until it fills the board.",
+            generations=300,
+            game=ClassicSettings(width=10, height=10),
+            sensors="moves",
+            network=Shape(hidden=(8,), activation="relu", output="linear"),
+            fitness=FillQuickly(),
+            optimiser=Cma(),
+            games=2,
+        ),
+        Recipe(
+            name="ga",
+            summary="The classroom genetic algorithm.",
+            generations=1000,
+            game=ClassicSettings(width=20, height=20, start_length=5, starve_after=50),
+            sensors="rays",
+            network=Shape(hidden=(18, 10), activation="sigmoid", output="relu"),
+            fitness=Classroom(),
+            optimiser=Genetic(),
+            common_seeds=False,
+            validation_games=200,
+        ),
+    )
+}
+
+
+def recipe_named(name: str | Recipe) -> Recipe:
+    if isinstance(name, Recipe):
+        return name
+    if str(name).strip().lower() not in RECIPES:
+        raise unknown("recipe", str(name), RECIPES)
+    return RECIPES[name.strip().lower()]

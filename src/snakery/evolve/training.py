@@ -1,0 +1,138 @@
+"""A whole run: its limits, its cores, its folder, and the test at its end."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from snakery.brains.brain import Brain
+from snakery.core.seeds import given_or_drawn
+from snakery.crew import open_crew
+from snakery.evolve.evolution import Evolution, Generation
+from snakery.evolve.fitness import Games
+from snakery.evolve.folder import Folder
+from snakery.evolve.history import History
+from snakery.evolve.recipes import Recipe, recipe_named
+from snakery.settings import configure, setting
+
+MAX_GENERATIONS = 5_000_000
+SAVE_SECONDS, SAVE_SHARE = 2, 0.03
+"""A run is saved this often, unless that would take more than this share of its time."""
+
+Audience = Callable[[Generation], object]
+
+
+@dataclass(frozen=True)
+class Budget:
+    generations: int | None = setting(None, "in all, earlier ones included", 1, MAX_GENERATIONS)
+    minutes: float | None = setting(None, "from now", 0, 10**6)
+    jobs: int | None = setting(None, "threads", 1, 1024)
+
+
+class Exam(NamedTuple):
+    """How the best brain did on games that it was neither trained nor chosen on."""
+
+    games: int
+    wins: int
+    score: float
+    score_margin: float
+    """Half the width of the mean's 95% interval."""
+    moves_a_win: float | None
+
+    @classmethod
+    def of(cls, played: Games) -> "Exam":
+        scores, moves = played.score.ravel(), played.ticks[played.won]
+        margin = 1.96 * float(scores.std()) / math.sqrt(max(1, len(scores) - 1))
+        pace = float(moves.mean()) if len(moves) else None
+        return cls(len(scores), len(moves), float(scores.mean()), margin, pace)
+
+
+@dataclass(frozen=True)
+class Trained:
+    brain: Brain
+    test: Exam
+    history: History
+    seed: int
+    seconds: float
+    """Of this call's training, without start-up and the test."""
+    steps: int
+    """Played in those seconds, validation included."""
+
+
+def train(
+    recipe: str | Recipe = "strong",
+    *,
+    seed: int | None = None,
+    generations: int | None = None,
+    minutes: float | None = None,
+    out: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    executor: Any = None,
+    settings: Mapping[str, Any] | None = None,
+    **more_settings: Any,
+) -> Trained:
+    """Evolve a brain, or go on with the run in `out`.
+
+    The recipe's settings go in `settings`, or as further keywords. So do your own `sensors`,
+    `fitness` and `optimiser`.
+    """
+    changed = recipe_named(recipe).changed({**(settings or {}), **more_settings})
+    budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
+    return Training(changed, budget, seed, out).run(executor)
+
+
+class Training:
+    """Checks its input when it is built, and writes nothing until it runs."""
+
+    def __init__(
+        self, recipe: Recipe, budget: Budget, seed: int | None, out: str | os.PathLike[str] | None
+    ) -> None:
+        drawn = given_or_drawn(seed)
+        self.folder = None if out is None else Folder(Path(out))
+        resumed = self.folder.resume(recipe, seed) if self.folder else None
+        self.evolution = resumed or Evolution(recipe, drawn)
+        usual = recipe.generations if budget.minutes is None else MAX_GENERATIONS
+        self._last = budget.generations or usual
+        self._seconds = math.inf if budget.minutes is None else 60 * budget.minutes
+        self._jobs, self._began = budget.jobs, time.perf_counter()
+        self.evolution.course.rehearse()
+
+    @property
+    def elapsed(self) -> float:
+        return time.perf_counter() - self._began
+
+    @property
+    def share_done(self) -> float:
+        by_time = self.elapsed / self._seconds if self._seconds else 1
+        return max(self.evolution.generations / self._last, by_time)
+
+    def run(self, executor: Any = None, audience: Audience = lambda played: None) -> Trained:
+        """`audience` sees each generation between its games and its breeding. Ctrl-C saves."""
+        evolution, folder = self.evolution, self.folder
+        with open_crew(evolution.course, jobs=self._jobs, executor=executor) as crew:
+            if folder:
+                folder.claim(evolution)
+            earlier = evolution.steps + evolution.progress.validation_steps
+            self._began, next_save = time.perf_counter(), 0.0
+            try:
+                while not evolution.generations or self.share_done < 1:
+                    played = evolution.play(crew)
+                    audience(played)
+                    if folder:
+                        folder.keep_champion(evolution, played)
+                    evolution.conclude(played, crew)
+                    if folder and (now := self.elapsed) >= next_save:
+                        folder.save(evolution)
+                        next_save = now + max(SAVE_SECONDS, (self.elapsed - now) / SAVE_SHARE)
+                seconds = self.elapsed
+            finally:
+                if folder:
+                    folder.save(evolution)
+                    folder.draw(evolution)
+            test = Exam.of(evolution.test(crew))
+        steps = evolution.steps + evolution.progress.validation_steps - earlier
+        history = evolution.progress.history.copy()
+        return Trained(evolution.best(), test, history, evolution.seed, seconds, steps)
