@@ -95,6 +95,13 @@ def start():
         os.close(terminal.device)
 
 
+def test_serpent_fits_with_its_readings_and_its_whole_legend(start):
+    terminal = start("play", "serpent", "--seed", 1)
+    terminal.see("Press an arrow key to start")
+    for words in ("Pressure", "Thickness", "30/30", "iron wall", "! hazard", "quit"):
+        assert words in terminal.text()
+
+
 def test_the_default_game_fits_waits_and_has_its_glyphs(start):
     terminal = start("play", "--seed", 1, "--set", "start_length=3")
     terminal.see("Press an arrow key to start")

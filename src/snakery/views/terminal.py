@@ -97,10 +97,11 @@ class TerminalScreen:
         cells = text_board(frame, caption.follow, room, self._colors.background, self._unicode)
         board = self._boxed(cells, frame.wrap)
         width = sum(len(glyph.text) for glyph in board[0])
-        readings = panel(frame, caption, max(rows - 3, 1))
+        readings = panel(frame, caption, rows - 2)
+        gap = [Row()] if len(readings) < rows - 2 else []
         side = [
             [self._text(caption.title, PANEL_COLUMNS, INK)],
-            *map(self._row, [Row(), *readings]),
+            *map(self._row, gap + readings),
         ]
 
         lines = []

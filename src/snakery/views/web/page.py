@@ -1,8 +1,10 @@
 """A game as one HTML page that needs nothing else. film.js reads what `_rows` writes."""
 
 import base64
+import operator
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import msgspec
@@ -18,6 +20,7 @@ from snakery.views.web.templates import template
 __all__ = ["page", "template"]
 
 FILM = "<!-- film -->"
+ZEROS = repeat(0)
 
 
 def page(
@@ -60,8 +63,7 @@ def _rows(frames: Iterable[Frame]) -> Iterator[Any]:
         for change in difference(before, frame).changes:
             figure, index = change.figure, change.index
             old = before[index] if index < len(before) else None
-            origins = (old.cells if old else ()) + (0,) * len(figure.cells)
-            moved = [cell - origin for cell, origin in zip(figure.cells, origins, strict=False)]
+            moved = list(map(operator.sub, figure.cells, chain(old.cells if old else (), ZEROS)))
             dropped = len(old.cells) - change.kept if old else 0
             row = [index, moved, dropped, figure.heading, figure.score - (old.score if old else 0)]
             look = replace(figure, cells=(), heading=0, score=0)
