@@ -1,26 +1,22 @@
 """Compiled kernels on disk.
 
 Numba's own cache notices neither a change in a callee's file nor its bounds-check flag, cannot be
-read from a read-only folder, and has an index that two first runs can mix up. Here a kernel's
-file is named after all that its code depends on, and a damaged one is compiled again.
+read from a read-only folder, and has an index that two first runs can mix up. So each
+signature gets files of its own, named after all that its code depends on.
 """
 
 import functools
-import gzip
 import hashlib
 import os
-import pickle
 import sys
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import platformdirs
-from numba.core.caching import NullCache
+from numba.core.caching import IndexDataCacheFile, NullCache
 from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 
 KERNEL_PACKAGES = {
     "core": (),
@@ -32,6 +28,7 @@ KERNEL_PACKAGES = {
     "envs": ("core", "rules", "agents", "brains"),
 }
 """The packages that hold kernels, each with those whose kernels it may call by name."""
+ONLY_ENTRY = "code"
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -39,27 +36,28 @@ class KernelCache(NullCache):  # type: ignore[misc]
         self._function, self._folder = function, folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            content = gzip.decompress(self._file(signature, context).read_bytes())
-            parts = pickle.loads(content)
-        except (OSError, EOFError, zlib.error):
-            _announce_compiling(self._folder.parent)
-            return None
-        return CompileResult._rebuild(context, *parts)
+        # Numba would first load its whole compiler, which doubles the start-up time.
+        with suppress(Exception):  # a file that is cut short can fail in many ways
+            if parts := self._files(signature, context).load(ONLY_ENTRY):
+                return CompileResult._rebuild(context, *parts)
+        _announce_compiling(self._folder.parent)
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
             return
-        content = gzip.compress(dumps(compiled._reduce()), compresslevel=0)  # for its checksum
+        files = self._files(signature, compiled.target_context)
         with suppress(OSError):  # a full disk costs only the next run's time
             self._folder.mkdir(parents=True, exist_ok=True)
-            self._file(signature, compiled.target_context).write_bytes(content)
+            files.flush()
+            files.save(ONLY_ENTRY, compiled._reduce())
 
-    def _file(self, signature: Any, context: Any) -> Path:
+    def _files(self, signature: Any, context: Any) -> Any:
         function, processor = self._function, context.codegen().magic_tuple()
         identity = function.__qualname__, function.__code__.co_firstlineno, signature, processor
         digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-        return self._folder / f"{function.__module__}.{function.__name__}.{digest}"
+        name = f"{function.__module__}.{function.__name__}.{digest}"
+        return IndexDataCacheFile(self._folder, name, source_stamp=None)
 
 
 @functools.cache
