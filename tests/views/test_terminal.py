@@ -238,3 +238,12 @@ def test_with_no_terminal_it_offers_record(arguments):
     done = command(*arguments)
     assert done.returncode == 2 and done.stderr.count("\n") == 1
     assert "no terminal" in done.stderr and "snakery record" in done.stderr
+
+
+def test_the_player_named_in_a_one_snake_game_is_the_autopilot(start):
+    terminal = start(
+        "play", "classic", "hamilton", "--set=width=4", "--set=height=4", "--speed=999"
+    )
+    terminal.see("to start")
+    terminal.type("\t")
+    terminal.see("Won!")

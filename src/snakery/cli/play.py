@@ -12,7 +12,10 @@ def play(
     game: options.Game = "classic",
     rivals: Annotated[
         list[str] | None,
-        Argument(metavar="PLAYER", help="Rivals on a shared board. Default: four agents."),
+        Argument(
+            metavar="PLAYER",
+            help="Rivals on a shared board (default: four agents), or else the agent behind Tab.",
+        ),
     ] = None,
     view: Annotated[Literal["terminal", "window"], Option(help="Where to play.")] = "terminal",
     speed: options.Speed = None,
@@ -33,6 +36,8 @@ def play(
     from snakery.views.screens import open_screen
 
     stage = Stage(game, options.read_settings(config, assignments), view, save)
+    if stage.venue.solo and not agent and rivals and len(rivals) == 1:
+        agent, rivals = rivals[0], None
     person = Person.helped_by(agent, stage.venue.family)
     record = HighScore(stage.variant)
     with (
