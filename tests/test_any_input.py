@@ -4,23 +4,29 @@ For a long search: NUMBA_BOUNDSCHECK=1 pytest tests/test_any_input.py --hypothes
 """
 
 import functools
+import json
+import shutil
+import sqlite3
 import tempfile
 import zlib
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
 import msgspec
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scenery import Thinker, played, rich_replay
-from support import ROOT
+from support import ROOT, bot, write
 
 import snakery
 from snakery import InputError, Replay
 from snakery.agents import AGENTS
 from snakery.cli.options import read_settings
 from snakery.games import GAMES
+from snakery.hosting.entries import Finder
+from snakery.hosting.players import gather
 from snakery.replay import MAGIC
 from snakery.settings import describe
 from snakery.views.scene import Caption, panel
@@ -99,6 +105,35 @@ def test_a_replay(data):
         replay.verify()
 
 
+def resume(folder):
+    results = snakery.run("sneks", ["greedy", "random"], games=3, turn_limit=50, out=folder, jobs=1)
+    assert [player.games for player in results.players] == [3, 3]
+
+
+@given(st.data(), st.sampled_from(["identity", "round", "number", "players", "outcomes", "replay"]))
+def test_a_results_folder(data, column):
+    table = "contest" if column == "identity" else "matches"
+    with taken_or_refused() as folder:
+        file = shutil.copy(STORED / "results-v1.sqlite", folder / "results.sqlite")
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            (value,) = database.execute(f"SELECT {column} FROM {table}").fetchone()
+            if column in ("identity", "players", "outcomes") and data.draw(st.integers(0, 3)):
+                spoil(data, fields := json.loads(value))
+                value = msgspec.json.encode(fields).decode()
+            else:
+                value = data.draw(st.none() | st.integers(-9, 9) | typed)
+            database.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE rowid = 1", [value])
+        resume(folder)
+
+
+def test_a_results_folder_that_lost_a_game_is_refused(tmp_path):
+    resume(tmp_path)
+    with closing(sqlite3.connect(tmp_path / "results.sqlite", isolation_level=None)) as database:
+        database.execute("DELETE FROM matches WHERE round = 1")
+    with pytest.raises(InputError, match="game 2 is missing"):
+        resume(tmp_path)
+
+
 def value_of(setting):
     """Mostly what is allowed, the ends of its range above all."""
     low, high = setting.about.low, setting.about.high
@@ -142,3 +177,12 @@ def test_an_agents_options(data, kind, name):
     spec = f"{kind.name}:{','.join(data.draw(changes_to(kind.defaults)))}"
     with taken_or_refused():
         play_a_little(name, {}, spec)
+
+
+@given(st.text("~:.,=xq *", max_size=6) | st.just("x" * 5000))
+def test_a_player(spec):
+    with taken_or_refused() as folder, pytest.MonkeyPatch.context() as patch:
+        write(folder, {"home/class/xq.py": bot()})
+        patch.setenv("HOME", str(folder / "home"))
+        patch.chdir(folder / "home" / "class")
+        assert gather([spec], "sneks", Finder()) and spec

@@ -70,7 +70,7 @@ class Store:
         """What the stored games were played under; empty if there are none."""
         with self.guard():
             row = self._database.execute("SELECT identity FROM contest, matches LIMIT 1").fetchone()
-            return dict(msgspec.json.decode(row[0])) if row else {}
+            return msgspec.json.decode(str(row[0]), type=dict[str, Any]) if row else {}
 
     def claim(self, identity: dict[str, Any], rounds: int) -> None:
         """Start this contest here, or make sure that it is the one that is stored."""
@@ -84,31 +84,36 @@ class Store:
             raise InputError(
                 f"{self.folder} holds another contest (changed: {listed}): give --out a new folder."
             )
-        elif (
-            begun := self._database.execute("SELECT max(round) + 1 FROM matches").fetchone()[0]
-        ) > rounds:
+        elif (begun := self._rounds_begun()) > rounds:
             raise InputError(
                 f"{self.folder} holds {begun} games already: ask for as many, or use a new folder."
             )
 
+    def _rounds_begun(self) -> int:
+        with self.guard():
+            query = "SELECT count(DISTINCT round) FROM matches"
+            return int(self._database.execute(query).fetchone()[0])
+
     def stored(self) -> Iterator[list[Outcome]]:
         """The outcomes so far, in the order of the schedule."""
-        with self.guard():
-            for (row,) in self._database.execute(
-                "SELECT outcomes FROM matches ORDER BY round, number"
-            ):
-                yield msgspec.json.decode(row, type=list[Outcome])
+        return (outcomes for _, _, outcomes in self.replays())
 
     def replays(self) -> Iterator[tuple[str, list[str], list[Outcome]]]:
         """Each game's replay, as a path from the folder, with its players and their outcomes."""
-        query = "SELECT replay, players, outcomes FROM matches ORDER BY round, number"
+        everyone = set(self.identity.get("players", ()))
+        due, waiting = (0, 0), set(everyone)
         with self.guard():
-            for replay, names, row in self._database.execute(query):
-                yield (
-                    replay,
-                    msgspec.json.decode(names),
-                    msgspec.json.decode(row, type=list[Outcome]),
-                )
+            for row in self._database.execute("SELECT * FROM matches ORDER BY round, number"):
+                *place, names, listed, replay = msgspec.convert(row, tuple[int, int, str, str, str])
+                players = msgspec.json.decode(names, type=list[str])
+                outcomes = msgspec.json.decode(listed, type=list[Outcome])
+                seated = len(waiting.intersection(players)) == len(players) == len(outcomes) > 0
+                if tuple(place) != due or not seated or not all(map(_is_whole, outcomes)):
+                    raise sqlite3.DatabaseError(f"game {due[0] + 1} is missing or changed")
+                waiting.difference_update(players)
+                due = (due[0], due[1] + 1) if waiting else (due[0] + 1, 0)
+                waiting = waiting or set(everyone)
+                yield replay, players, outcomes
 
     def add(self, match: Match, names: Sequence[str], played: Played) -> None:
         label = f"{match.round + 1:05}-{match.table + 1:03}"
@@ -139,6 +144,11 @@ class Store:
             ) from None
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             raise InputError(f"{self.folder} is damaged ({error}): use a new folder.") from None
+
+
+def _is_whole(outcome: Outcome) -> bool:
+    standing = outcome.standing
+    return {"score", "length", "ticks", *standing.normalised} <= standing.measures.keys()
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:

@@ -141,7 +141,13 @@ def _names_agent(spec: str) -> bool:
     name = spec.partition(":")[0]
     if name.strip().lower() in AGENTS:
         return True
-    if Path(spec).expanduser().exists() or (Path(spec).suffix and ":" not in spec) or "/" in spec:
+    if not spec:  # as a path it would enter every bot in the working folder
+        raise InputError("One of the players is empty: name an agent, a file or a folder.")
+    try:
+        exists = Path(spec).expanduser().exists()
+    except (OSError, RuntimeError):
+        raise InputError(f"There is no file or folder {spec[:200]}.") from None
+    if exists or (Path(spec).suffix and ":" not in spec) or "/" in spec:
         return False
     raise unknown("agent or path", name, [*AGENTS, *(path.name for path in Path().iterdir())])
 
