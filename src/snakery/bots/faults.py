@@ -38,6 +38,9 @@ FIXES: dict[type[BaseException], tuple[str, str]] = {
         "Correct this line. To look inside, add breakpoint() and use --debug.",
     ),
 }
+KINDS = {kind for kind, _ in FIXES.values()} | {
+    *("missing", "no class", "no method", "old API", "bad move", "timeout", "crash")
+}
 
 
 @dataclass(frozen=True)

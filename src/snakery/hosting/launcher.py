@@ -1,21 +1,18 @@
 """Starting and ending worker processes."""
 
-import atexit
 import os
 import socket
-import struct
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from snakery.errors import InputError
-from snakery.worker.protocol import NUMBER, READY_YET, START
+from snakery.lazy import load
 
-CAN_FORK = hasattr(os, "fork")
+CAN_FORK = sys.platform != "win32"
 
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # the order of a set must not differ between runs
@@ -43,12 +40,12 @@ def start_worker() -> Worker:
     return Worker(pid, channel, output, end)
 
 
-def _python(entry: str) -> list[str]:
-    """A command that runs an entry point of the nursery, with only installed packages in reach."""
+def _python(module: str) -> list[str]:
+    """A command that runs a module of `snakery.worker`, with only installed packages in reach."""
     installed = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
     script = (
         "import sys; sys.path += [path for path in sys.argv[1:] if path not in sys.path]; "
-        f"from snakery.worker.nursery import {entry}; {entry}()"
+        f"from snakery.worker.{module} import main; main()"
     )
     home = str(Path(__file__).parents[2])
     return [sys.executable, "-P", "-s", "-X", "utf8", "-c", script, home, *installed]
@@ -59,64 +56,16 @@ def _environment() -> dict[str, str]:
     return ENVIRONMENT | inherited | {"TMPDIR": tempfile.gettempdir()}
 
 
-class _Nursery:
-    def __init__(self) -> None:
-        import resource
-
-        # Each seat holds two files open, and a class can fill hundreds of seats.
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 10_000 if hard == resource.RLIM_INFINITY else min(hard, 10_000)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-        self._control, far_end = socket.socketpair()
-        with far_end:
-            self._process = subprocess.Popen(
-                _python("main"),
-                stdin=far_end.fileno(),
-                stdout=subprocess.DEVNULL,
-                env=_environment(),
-                start_new_session=True,
-            )
-        self._lock = threading.Lock()
-        self.owner = os.getpid()
-        atexit.register(self.close)
-
-    def start(self, channel: socket.socket, output: IO[bytes]) -> tuple[int, Callable[[], int]]:
-        pid = self._request(START, [channel.fileno(), output.fileno()])
-        return pid, lambda: self._request(pid, []) if self.is_open else 0
-
-    def wait_until_ready(self) -> None:
-        self._request(READY_YET, [])
-
-    @property
-    def is_open(self) -> bool:
-        return self.owner == os.getpid() and self._control.fileno() >= 0
-
-    def _request(self, number: int, files: list[int]) -> int:
-        with self._lock:
-            try:
-                socket.send_fds(self._control, [NUMBER.pack(number)], files)
-                return int(NUMBER.unpack(self._control.recv(NUMBER.size))[0])
-            except (OSError, struct.error):
-                self.close()
-                raise InputError("Bots cannot be started: free some memory or disk.") from None
-            except BaseException:  # interrupted, with an answer still on its way
-                self.close()
-                raise
-
-    def close(self) -> None:
-        self._control.close()
-        if self.owner == os.getpid():
-            self._process.wait()
-
-
-_current: list[_Nursery] = []
+_current: list[Any] = []
 _starting = threading.Lock()
 
 
-def _nursery() -> _Nursery:
+def _nursery() -> Any:
     with _starting:
         if not (_current and _current[0].is_open):
-            _current[:] = [_Nursery()]
+            _current[:] = [
+                load("snakery.hosting.nursery:Nursery")(_python("nursery"), _environment())
+            ]
         return _current[0]
 
 
@@ -134,15 +83,18 @@ def close_nursery() -> None:
         _current.pop().close()
 
 
-if CAN_FORK:
+if sys.platform != "win32":
     os.register_at_fork(after_in_child=close_nursery)
 
 
 def _spawn(channel: socket.socket, output: IO[bytes]) -> tuple[int, Callable[[], int]]:
     scratch = tempfile.TemporaryDirectory(prefix="snakery-", ignore_cleanup_errors=True)
-    command, environment = _python("lone_worker"), _environment()
+    command, environment = _python("lone"), _environment()
     if sys.platform == "win32":  # a venv's python.exe only starts the real one, under another id
-        command[0], environment["__PYVENV_LAUNCHER__"] = sys._base_executable, sys.executable
+        command[0], environment["__PYVENV_LAUNCHER__"] = (
+            vars(sys)["_base_executable"],
+            sys.executable,
+        )
     process = subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

@@ -157,9 +157,7 @@ def built_in(spec: str, family: str) -> BuiltInPlayer:
     if spec.lower().endswith(SUFFIX):
         return BuiltInPlayer(*open_brain(Path(spec).expanduser(), family))
     kind, options = parse_spec(spec)
-    if family not in kind.families:
-        able = ", ".join(name for name, other in AGENTS.items() if family in other.families)
-        raise InputError(f"{kind.name} does not play this game. These do: {able}.")
+    kind.check_plays(family)
     return BuiltInPlayer(spec.strip().lower(), kind, options)
 
 

@@ -2,19 +2,16 @@
 
 import json
 import os
-import re
 import signal
 import sys
 import time
-import traceback
 import weakref
 from contextlib import suppress
 
-import msgspec
-
-from snakery.bots.faults import BotError, Fault, located
+from snakery.bots.faults import BotError
 from snakery.bots.output import MAX_OUTPUT
 from snakery.core.moves import FORFEIT
+from snakery.hosting import autopsy
 from snakery.hosting.clock import Clock
 from snakery.hosting.entries import Entry
 from snakery.hosting.launcher import Worker, start_worker
@@ -26,7 +23,6 @@ from snakery.worker.protocol import CODE_MASK, FETCH, READY, REPLY, WANTED_MASK,
 
 CHECK_EVERY = 0.02
 LAST_WORDS_SECONDS = 1.0
-STACK_LINE = re.compile(r'File "(.*)", line (\d+) in ')
 
 
 class _Silenced(Exception):
@@ -98,8 +94,8 @@ class RemoteSeat(Seat):
 
     def _send(self, payload: bytes) -> None:
         data = protocol.frame(payload)
+        self._clock.start()
         while data:
-            self._clock.start()
             try:
                 data = data[self._channel.send(data) :]
             except TimeoutError:
@@ -125,18 +121,15 @@ class RemoteSeat(Seat):
         if isinstance(trouble, BotError):
             words = b""
             if sys.platform != "win32":
-                os.kill(self._worker.pid, signal.SIGUSR1)
+                with suppress(ProcessLookupError):
+                    os.kill(self._worker.pid, signal.SIGUSR1)
                 words = self._last_words()
             self.close()
-            fault = self._at_dump(trouble.kind, str(trouble), trouble.fix, words)
+            fault = autopsy.of_stopped(self._entry, trouble, words)
         else:
             words = trouble.first + self._last_words()
             self.close()
-            try:
-                fault = msgspec.json.decode(words, type=Fault)
-            except (ValueError, RecursionError):
-                fix = "Remove any use of os._exit, os.abort or ctypes, and use less memory."
-                fault = self._at_dump("crash", _how_it_ended(self._exit_code), fix, words)
+            fault = autopsy.of_dead(self._entry, self._exit_code, words)
         return self.fail(fault, self._loading)
 
     def _last_words(self) -> bytes:
@@ -152,37 +145,15 @@ class RemoteSeat(Seat):
                 break
         return words
 
-    def _at_dump(self, kind: str, message: str, fix: str, dump: bytes) -> Fault:
-        """A fault at the place that the interpreter's stack dump shows."""
-        files = {_escaped(str(file)): str(file) for file in self._entry.sources()}
-        frames = [
-            traceback.FrameSummary(files[name], int(line), "")
-            for name, line in reversed(STACK_LINE.findall(dump.decode("ascii", "replace")))
-            if name in files and len(line) < 10
-        ]
-        frames = frames or [traceback.FrameSummary(str(self._entry.file), None, "")]
-        return located(kind, message, fix, frames, self._entry.root)
-
 
 def _release(worker: Worker) -> tuple[int, str]:
     """End a worker. Returns its exit code and what it printed."""
     with worker.channel, worker.output:
         code = worker.end()
         worker.output.seek(0)
-        return code, worker.output.read(4 * MAX_OUTPUT + 4).decode(errors="replace")[
-            : MAX_OUTPUT + 1
-        ]
-
-
-def _escaped(path: str) -> str:
-    return path.encode("ascii", "backslashreplace").decode()
+        printed = worker.output.read(4 * MAX_OUTPUT + 4).decode(errors="replace")
+        return code, printed[: MAX_OUTPUT + 1]
 
 
 def _nonsense() -> BotError:
     return BotError("crash", "It wrote to the line to the game.", "Leave open sockets alone.")
-
-
-def _how_it_ended(exit_code: int) -> str:
-    with suppress(ValueError):
-        return f"Its process died of {signal.Signals(-exit_code).name}."
-    return f"Its process ended with code {exit_code}."

@@ -10,9 +10,7 @@ import signal
 import socket
 import sys
 import tempfile
-import threading
 from contextlib import suppress
-from pathlib import Path
 from typing import NoReturn
 
 from snakery.bots.aliases import install
@@ -20,6 +18,8 @@ from snakery.bots.atlas import chart_whole_board
 from snakery.worker import confine
 from snakery.worker.protocol import NUMBER, READY_YET, START
 from snakery.worker.serve import serve
+
+assert sys.platform != "win32"
 
 
 def main() -> None:
@@ -83,21 +83,3 @@ def _end(pid: int) -> int:
     with suppress(OSError):  # where it was able to start processes, they are in its group
         os.killpg(pid, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-
-
-def lone_worker() -> NoReturn:
-    """A worker on a system that cannot fork. Its scratch folder is its working directory."""
-    lifeline = os.fdopen(os.dup(0), "rb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    handle = lifeline.readline().decode()
-    if sys.platform == "win32":
-        channel = socket.fromshare(bytes.fromhex(handle))
-    else:
-        channel = socket.socket(fileno=int(handle))
-
-    def leave_with_host() -> None:
-        lifeline.read()
-        os._exit(0)
-
-    threading.Thread(target=leave_with_host, daemon=True).start()
-    serve(channel, str(Path.cwd()))

@@ -32,7 +32,8 @@ def serve(channel: socket.socket, scratch: str) -> NoReturn:
         _play(job, channel)
     except BaseException as error:
         _reserve.clear()
-        channel.sendall(json.dumps(dataclasses.asdict(explain(error, root))).encode())
+        fault = json.dumps(dataclasses.asdict(explain(error, root)), ensure_ascii=False)
+        channel.sendall(fault.encode(errors="replace"))
     finally:
         os._exit(0)
 
