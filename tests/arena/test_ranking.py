@@ -35,7 +35,7 @@ def test_results_depend_on_the_seed_alone(tmp_path, monkeypatch):
     alone = results(players, jobs=1)
     assert not any(player["faults"] for player in alone)
     assert results(players[::-1], jobs=3) == alone != results(players, seed=2)
-    monkeypatch.setattr(contest, "CAN_FORK", False)
+    monkeypatch.setattr(contest, "FORKS_SAFELY", False)
     assert results(players, jobs=2) == alone
 
 

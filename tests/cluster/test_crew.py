@@ -8,7 +8,7 @@ import time
 import pytest
 
 from snakery import InputError
-from snakery.crew import CAN_FORK, carry_on, open_crew
+from snakery.crew import FORKS_SAFELY, carry_on, open_crew
 
 
 def scaled(factor, item):
@@ -16,7 +16,7 @@ def scaled(factor, item):
     return factor / item
 
 
-@pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 3}, {"jobs": 3, "forks": CAN_FORK}])
+@pytest.mark.parametrize("options", [{"jobs": 1}, {"jobs": 3}, {"jobs": 3, "forks": FORKS_SAFELY}])
 def test_results_and_errors_come_in_order(options):
     with open_crew(6, **options) as crew:
         assert list(crew.map(scaled, range(1, 5000))) == [6 / item for item in range(1, 5000)]
@@ -45,7 +45,7 @@ def test_closing_ends_the_threads_in_mid_item():
     assert threading.active_count() == before
 
 
-@pytest.mark.skipif(not CAN_FORK, reason="needs fork")
+@pytest.mark.skipif(not FORKS_SAFELY, reason="needs fork")
 def test_a_killed_fork_is_explained():
     with pytest.raises(InputError, match="was killed"), open_crew(jobs=2, forks=True) as crew:
         list(crew.map(os._exit, [1]))

@@ -16,7 +16,7 @@ from snakery.arena.store import Store
 from snakery.arena.tally import Tally
 from snakery.arena.venues import open_venue
 from snakery.core.seeds import given_or_drawn
-from snakery.crew import CAN_FORK, Crew, open_crew, usable_cores
+from snakery.crew import FORKS_SAFELY, Crew, open_crew, usable_cores
 from snakery.errors import InputError
 from snakery.hosting.entries import Finder
 from snakery.hosting.launcher import close_nursery, open_nursery
@@ -168,11 +168,11 @@ class Contest(ExitStack):
         jobs = self._jobs(matches)
         if self._has_workers and jobs == 1:
             open_nursery(wait=True)
-        return open_crew(self._referee, jobs=jobs, forks=CAN_FORK)
+        return open_crew(self._referee, jobs=jobs, forks=FORKS_SAFELY)
 
     def _jobs(self, matches: int) -> int:
         bots_here = any(player.in_process for player in self.players)
-        if self.plan.debug or (not CAN_FORK and (bots_here or self.venue.in_process)):
+        if self.plan.debug or (not FORKS_SAFELY and (bots_here or self.venue.in_process)):
             return 1
         most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
         return min(matches, self.plan.jobs or (1 if bots_here else min(most, usable_cores())))

@@ -14,8 +14,8 @@ from snakery.crew.base import Crew, Done, R, Shared, work
 from snakery.errors import InputError
 from snakery.hosting.launcher import close_nursery
 
-CAN_FORK = sys.platform == "linux"
-"""Elsewhere there is no fork, or it is not safe."""
+FORKS_SAFELY = sys.platform == "linux"
+"""Windows has no fork, and on macOS the libraries that a game loads may not survive one."""
 
 _thread = threading.local()
 

@@ -1,5 +1,6 @@
 """Pickling work for a machine that has Snakery, and none of the user's own files."""
 
+import functools
 import hashlib
 import io
 import os
@@ -10,7 +11,7 @@ import sysconfig
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import cloudpickle
@@ -51,11 +52,23 @@ def pack(thing: Any, modules: Sequence[ModuleType] = ()) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, thing: Any) -> Any:
-        # Numba would send a copy of one of our kernels, to be compiled again without its cache.
-        function = getattr(thing, "py_func", None) if callable(thing) else None
-        if isinstance(function, FunctionType) and function.__module__.startswith("snakery."):
-            return load, (f"{function.__module__}:{function.__name__}",)
+        # A copy of one of our kernels or readers would lack its cache, and what Numba knows of it.
+        if thing is not load and (home := _homes(len(sys.modules)).get(id(thing))):
+            return load, (home,)
         return super().reducer_override(thing)
+
+
+@functools.lru_cache(maxsize=1)
+def _homes(modules_loaded: int) -> dict[int, str]:
+    """Where each of Snakery's functions can be imported from, by its `id`."""
+    homes: dict[int, str] = {}
+    for name in sorted(name for name in sys.modules if name.startswith("snakery.")):
+        for label, thing in list(vars(sys.modules[name]).items()):
+            maker = str(getattr(thing, "__module__", "")) if callable(thing) else ""
+            is_ours = maker.startswith("snakery.") and not isinstance(thing, type)
+            if is_ours and (maker == name or id(thing) not in homes):
+                homes[id(thing)] = f"{name}:{label}"
+    return homes
 
 
 def own_modules() -> list[ModuleType]:
