@@ -28,9 +28,13 @@ def work(shared: Shared, function: Callable[..., Any], unit: Sequence[Any]) -> D
 class Crew(ExitStack):
     """Closing it abandons whatever is under way."""
 
-    size: int
-    """How many units it works on at once. A cluster's changes as workers come and go."""
     unit_seconds = 0.1
+    _size = 1
+
+    @property
+    def size(self) -> int:
+        """How many units it works on at once."""
+        return self._size
 
     def map(
         self,

@@ -52,6 +52,13 @@ class Cluster(Remote):
             self.close()
             raise
 
+    @property
+    def size(self) -> int:
+        """It changes as workers come and go."""
+        with self._explained():
+            self._call_roll()
+        return self._size
+
     def _await_worker(self) -> None:
         deadline = time.monotonic() + FIRST_WORKER_SECONDS
         while not self._count_threads():
@@ -77,8 +84,8 @@ class Cluster(Remote):
         if self._client.status != "running":
             raise ConnectionError
         threads: int = sum(self._client.nthreads(callback_timeout=SILENCE_SECONDS).values())
-        self.size = max(1, min(threads, self._jobs or threads))
-        self.unit_seconds = max(Remote.unit_seconds, self.size / UNITS_A_SECOND)
+        self._size = max(1, min(threads, self._jobs or threads))
+        self.unit_seconds = max(Remote.unit_seconds, self._size / UNITS_A_SECOND)
         self._counted_at = time.monotonic()
         return threads
 

@@ -35,8 +35,6 @@ def carry_on() -> None:
 class Alone(Crew):
     """The calling thread, which does each item when its result is asked for."""
 
-    size = 1
-
     def __init__(self, shared: Shared) -> None:
         super().__init__()
         self._shared = shared
@@ -55,7 +53,7 @@ class Threads(Crew):
 
     def __init__(self, shared: Shared, size: int) -> None:
         super().__init__()
-        self._shared, self.size = shared, size
+        self._shared, self._size = shared, size
         closed = threading.Event()
         self._pool = futures.ThreadPoolExecutor(size, "crew", setattr, (_thread, "closed", closed))
         self.callback(self._pool.shutdown, cancel_futures=True)
@@ -72,7 +70,7 @@ class Forks(Crew):
         import multiprocessing
 
         super().__init__()
-        self.size = size
+        self._size = size
         lifeline, held_end = os.pipe()
         context = multiprocessing.get_context("fork")
         settle_in = functools.partial(_settle_in, shared, lifeline, held_end)

@@ -55,7 +55,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         # A copy of one of our kernels or readers would lack its cache, and what Numba knows of it.
         if thing is not load and (home := _homes(len(sys.modules)).get(id(thing))):
             return load, (home,)
+        # Numba would pickle the user's kernel by itself, and leave the user's modules behind.
+        if hasattr(type(thing), "_reduce_states"):
+            return _rebuild, (thing._reduce_class(), thing._reduce_states())
         return super().reducer_override(thing)
+
+
+def _rebuild(kind: Any, states: dict[str, Any]) -> Any:
+    return kind._rebuild(**states)
 
 
 @functools.lru_cache(maxsize=1)

@@ -34,7 +34,7 @@ class Borrowed(Remote):
     def __init__(self, shared: Shared, executor: Executor, jobs: int | None) -> None:
         super().__init__(shared)
         self._executor = executor
-        self.size = jobs or getattr(executor, "_max_workers", None) or usable_cores()
+        self._size = jobs or getattr(executor, "_max_workers", None) or usable_cores()
         self._parcels_due = self.size
         self._orders: dict[Future[bytes], bytes] = {}
         self.callback(close_station, self._name)  # a thread pool's station is in this process

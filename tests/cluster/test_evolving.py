@@ -1,0 +1,66 @@
+"""Evolution on a cluster, and brains as players there."""
+
+import subprocess
+import sys
+
+from support import command, plain, write
+
+import snakery
+
+SCRIPT = """
+import sys
+import snakery
+from snakery.evolve import Sensors, course, train
+from senses import clear_ahead
+
+course.LEAST_SHARE = 1
+parts = {
+    "sensors": Sensors(clear_ahead, ["clear"], each_move=True),
+    "fitness": lambda games: games.ticks,
+    "hidden": [],
+}
+here = train(seed=1, generations=3, jobs=1, **parts)
+there = train(seed=1, generations=3, executor=sys.argv[1], **parts)
+assert here.history.tobytes() == there.history.tobytes()
+
+game = snakery.make("classic")
+here.brain.move(game)  # so that it holds a compiled kernel
+here, there = (
+    snakery.run("classic", here.brain, games=4, seed=1, executor=executor).players
+    for executor in (None, sys.argv[1])
+)
+assert here == there
+"""
+SENSES = """
+from snakery.core.grid import neighbour
+from snakery.rules.classic.state import classic_of
+from snakery.rules.classic.step import collision
+
+def clear_ahead(state, move, out):
+    out[0] = collision(state, neighbour(state, classic_of(state).head, move)) == 0
+"""
+
+
+def units_done(cluster):
+    return cluster.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+
+
+def test_evolution_gives_the_same_brain_and_it_plays_there(cluster, home):
+    options = ["--recipe", "strong", "--seed", 1, "--generations", 3]
+    before = units_done(cluster)
+    run = command("evolve", *options, "--out", "there", "--cluster", cluster.address)
+    assert run.returncode == 0 and units_done(cluster) > before, run.stderr
+    command("evolve", *options, "--out", "here")
+    assert (home / "there/best.brain").read_bytes() == (home / "here/best.brain").read_bytes()
+
+    def results(**options):
+        return plain(snakery.run("classic", "there/best.brain", games=20, seed=2, **options))
+
+    assert results(executor=cluster.client) == results()
+
+
+def test_a_scripts_own_sensors_and_fitness_travel(cluster, home):
+    write(home, {"script.py": SCRIPT, "senses.py": SENSES})
+    before = units_done(cluster)
+    run = subprocess.run([sys.executable, "script.py", cluster.address], capture_output=True)
+    assert run.returncode == 0 and units_done(cluster) > before + 4, run.stderr.decode()
