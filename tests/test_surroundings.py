@@ -1,11 +1,15 @@
 """The command where things are not as they should be: the cache, the disk, the pipe."""
 
 import os
+import resource
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import CLASS, ROOT, SNAKERY, command
+
+from snakery.study.folder import Folder
 
 ONE_GAME = ["run", "classic", "greedy", "--games", "1", "--seed", "1", "--json"]
 REPLAY = ROOT / "tests" / "stored" / "sneks-v1.replay"
@@ -79,3 +83,26 @@ def test_output_that_is_lost_is_an_error(name, tmp_path):
     with open("/dev/full", "wb") as full:  # noqa: PTH123
         status, said = printing_to(full, PRINTING[name], tmp_path)
     assert (status, said) == (2, ["Error: No space left on device."])
+
+
+def with_room_for(size):
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep a cut .pyc
+    }
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.html"])
+def test_a_full_disk_leaves_the_earlier_recording(name, tmp_path):
+    (tmp_path / name).write_text("earlier")
+    run = command("record", REPLAY, name, cwd=tmp_path, **with_room_for(100))
+    assert run.returncode == 2 and f"too large: {name}" in run.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_a_full_disk_leaves_the_earlier_study(tmp_path):
+    Folder(tmp_path, []).fill({"old.csv": b"1", "report.html": b"earlier"})
+    script = "from snakery.study.folder import *; Folder(Path(), []).fill({'a.csv': bytes(999)})"
+    line, options = [sys.executable, "-c", script], {"cwd": tmp_path, "capture_output": True}
+    assert b"too large" in subprocess.run(line, **options, **with_room_for(500)).stderr
+    assert (tmp_path / "old.csv").exists() and (tmp_path / "report.html").read_text() == "earlier"

@@ -1,15 +1,16 @@
 """`snakery study`, and the folder that it leaves."""
 
 import csv
+import os
 import re
 import threading
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 from support import command, write
 from typer.testing import CliRunner
 
-from snakery import files
 from snakery.cli import app
 from snakery.errors import InputError
 from snakery.replay import Replay
@@ -105,14 +106,15 @@ def test_other_files_are_never_overwritten(tmp_path, name):
 
 
 def test_a_study_replaces_a_broken_one_and_keeps_the_rest(tmp_path, monkeypatch):
-    def fail_on_the_report(path, content):
+    def fail_on_the_report(partial, path):
         if path.name == "report.html":
             raise KeyboardInterrupt
-        path.write_bytes(content)
+        os.replace(partial, path)  # noqa: PTH105
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(files, "write_bytes", fail_on_the_report)
+        patch.setattr(Path, "replace", fail_on_the_report)
         Folder(tmp_path, []).fill({"replays/old.replay": b"old", "report.html": b"old"})
+    assert "replays/old.replay" in everything_in(tmp_path)
     write(tmp_path, {"replays/mine.replay": "mine"})
     Folder(tmp_path, ["report.html"]).fill({"report.html": b"new"})
     assert everything_in(tmp_path).keys() == {"report.html", "study.json", "replays/mine.replay"}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -40,11 +41,14 @@ class Folder:
         # Listed before they exist, so that an interrupted study still knows its files.
         self._list(old | contents.keys())
         (self.path / REPLAYS).mkdir(exist_ok=True)
-        for path in [*self.path.iterdir(), *(self.path / REPLAYS).iterdir()]:
-            if path.relative_to(self.path).as_posix() in old:
-                path.unlink()
-        for name, content in contents.items():
-            files.write_bytes(self.path / name, content)
+        present = [*self.path.iterdir(), *(self.path / REPLAYS).iterdir()]
+        # All is written before anything is replaced, so that a full disk costs no earlier study.
+        with ExitStack() as staged:
+            for name, content in reversed(list(contents.items())):
+                staged.enter_context(files.atomically(self.path / name)).write_bytes(content)
+            for path in present:
+                if path.relative_to(self.path).as_posix() in old:
+                    path.unlink()
         self._list(contents)
 
     def _own(self) -> set[str]:

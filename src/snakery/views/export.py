@@ -1,5 +1,6 @@
 """A replay as a video, a picture or a page."""
 
+import io
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -59,7 +60,8 @@ def record(
 
             start, every = max(start, end - TRAIL_TICKS), 1
             *_, picture = _pictures(replay, frames(), style)
-            pygame.image.save(picture, partial)
+            pygame.image.save(picture, png := io.BytesIO(), kind)  # it would miss a full disk
+            partial.write_bytes(png.getvalue())
         else:
             from snakery.views.video import write_gif, write_mp4
 
