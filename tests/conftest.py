@@ -1,7 +1,13 @@
+import os
+import shutil
+from pathlib import Path
+
 import hypothesis
 import pytest
 
 from snakery.rules.sneks.config import in_force
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 hypothesis.settings.register_profile("snakery", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("snakery")
@@ -20,3 +26,25 @@ def no_desktop(monkeypatch):
     """Or else every world that a test runs would open a window."""
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        paths = [*filter(None, map(shutil.which, BROWSERS)), playwright.chromium.executable_path]
+        if not Path(paths[0]).exists():
+            give_up = pytest.fail if os.environ.get("SNAKERY_NEEDS_BROWSER") else pytest.skip
+            give_up("there is no browser: install Chromium, or run `playwright install chromium`")
+        yield playwright.chromium.launch(executable_path=paths[0])
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors

@@ -5,13 +5,12 @@ import os
 import shutil
 import signal
 import subprocess
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from scenery import GOLD, GREEN, Thinker, played, rich_replay
 from support import ROOT, SNAKERY, command
 
@@ -19,31 +18,10 @@ import snakery
 from snakery import Replay
 from snakery.frame import Figure
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PIXEL = """([x, y]) => {
     const board = document.getElementById("board");
     return [...board.getContext("2d").getImageData(x * board.width, y * board.height, 1, 1).data];
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        paths = [*filter(None, map(shutil.which, BROWSERS)), playwright.chromium.executable_path]
-        if not Path(paths[0]).exists():
-            give_up = pytest.fail if os.environ.get("SNAKERY_NEEDS_BROWSER") else pytest.skip
-            give_up("there is no browser: install Chromium, or run `playwright install chromium`")
-        yield playwright.chromium.launch(executable_path=paths[0])
-
-
-@pytest.fixture
-def page(browser):
-    page, errors = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(error))
-    yield page
-    page.close()
-    assert not errors
 
 
 @pytest.fixture
