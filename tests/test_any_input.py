@@ -10,6 +10,7 @@ import sqlite3
 import tempfile
 import zlib
 from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -28,7 +29,7 @@ from snakery.games import GAMES
 from snakery.hosting.entries import Finder
 from snakery.hosting.players import gather
 from snakery.replay import MAGIC
-from snakery.settings import describe
+from snakery.settings import configure, describe
 from snakery.views.scene import Caption, panel
 from snakery.views.text_board import text_board
 from snakery.views.web.library import Library
@@ -186,3 +187,28 @@ def test_a_player(spec):
         patch.setenv("HOME", str(folder / "home"))
         patch.chdir(folder / "home" / "class")
         assert gather([spec], "sneks", Finder()) and spec
+
+
+@dataclass(frozen=True)
+class Typed:
+    share: float = 0
+    sizes: tuple[int, ...] = (1,)
+    names: tuple[str, ...] = ("a",)
+    pairs: list[tuple[int, int]] = field(default_factory=list)
+
+
+@pytest.mark.parametrize(
+    ("name", "texts", "value"),
+    [
+        ("share", [".5", "+0.5", "5e-1", " 0.50 "], 0.5),
+        ("share", ["1", "1."], 1),
+        ("sizes", ["18,10", "18, 10", "[18,10]", "(18, 10,)"], (18, 10)),
+        ("sizes", ["8"], (8,)),
+        ("sizes", ["", "[]"], ()),
+        ("names", ["food,8", "[food, 8]", '["food", "8"]'], ("food", "8")),
+        ("pairs", ["[(1, 2), [3, 4]]"], [(1, 2), (3, 4)]),
+    ],
+)
+def test_numbers_and_lists_as_people_type_them(name, texts, value):
+    for text in texts:
+        assert getattr(configure(Typed(), {name: text}), name) == value

@@ -6,8 +6,10 @@ A settings class may define `check()` for conditions that span several fields.
 import copy
 import dataclasses
 import json
+import re
 import typing
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
 from snakery.errors import InputError, unknown
@@ -16,6 +18,7 @@ S = TypeVar("S")
 
 WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+NESTED = re.compile(r"[(\[].*[(\[]")
 
 
 class About(NamedTuple):
@@ -134,6 +137,14 @@ def _read(text: str, kind: Any) -> Any:
         return None
     if kind is bool:
         return WORDS.get(word, word)
-    if text.startswith(("[", "(")):
+    if typing.get_origin(kind) in (tuple, list):
+        if not NESTED.search(text):
+            items = (item.strip().strip("\"'") for item in text.strip("[]()").split(","))
+            return [_read(item, typing.get_args(kind)[0]) for item in items if item]
         return json.loads(text.replace("(", "[").replace(")", "]"))
-    return int(word) if word.replace("_", "").isdecimal() else word
+    if kind is str:
+        return text
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(word)
+    return word
