@@ -95,48 +95,10 @@ def scaling():
         ticks = tick_nanoseconds(game, [0] * 500_000)
         row("`sneks`, one snek", f"{side} x {side}", length, f"{ticks:.0f}")
 
-    table("Through the API, a second", "Small", "Ten times the cells")
-    for label, rate in {
-        "`classic`, `game.step`": lambda side: steps_a_second(width=side, height=side),
-        "`classic`, `Batch` of 1,024": batch_steps_a_second,
-        "`classic`, `greedy` in `run`": lambda side: moves_a_second(
-            "classic", ["greedy"], 1000, width=side, height=side
-        ),
-        "`classic`, the starter bot in a worker": lambda side: moves_a_second(
-            "classic",
-            [Path(snakery.__file__).parent / "starters/classic.py"],
-            40,
-            width=side,
-            height=side,
-        ),
-        "`sneks`, Python bots": lambda side: moves_a_second(
-            "sneks", [BOT] * COPIES, 5, world={"rows": 3 * side, "columns": 9 * side // 2}
-        ),
-        "`Minefield` (custom), Python bots": lambda side: moves_a_second(
-            f"{HERE.parent}/examples/minefield.py:Minefield",
-            [BOT] * COPIES,
-            5,
-            world={"rows": 3 * side, "columns": 9 * side // 2},
-        ),
-    }.items():
-        with one_core():
-            row(label, f"{rate(20):,.0f}", f"{rate(64):,.0f}")
-
-
-def batch_steps_a_second(side):
-    batch = snakery.Batch("classic", 1024, SEED, width=side, height=side, wrap=True, starve_after=0)
-    moves, steps = [np.full(1024, move) for move in range(4)], 0
-    batch.step(moves[3])
-    began = time.perf_counter()
-    for codes in moves * 500:
-        steps += 1024 - np.count_nonzero(batch.done)
-        batch.step(codes)
-    return steps / (time.perf_counter() - began)
-
 
 def startup():
     numba = seconds_of([sys.executable, "-c", "import numba"], 7)
-    table("Command", "First run, s", "Warm, s", "Warm / `import numba`")
+    table("Warm command", "Seconds", "Over `import numba`")
     for command in [
         "--help",
         "run classic greedy --games 1",
@@ -145,10 +107,8 @@ def startup():
         "run sneks benchmarks/bot --games 1",
         "run space examples/class/hungry greedy --games 1",
     ]:
-        with tempfile.TemporaryDirectory() as cache:
-            line = [*SNAKERY, *command.replace("run", f"run --seed {SEED}").split()]
-            first, warm = (seconds_of(line, repeats, SNAKERY_CACHE=cache) for repeats in (1, 7))
-        row(f"`{command}`", f"{first:.1f}", f"{warm:.2f}", f"{warm / numba:.2f}")
+        warm = seconds_of([*SNAKERY, *command.replace("run", f"run --seed {SEED}").split()], 7)
+        row(f"`{command}`", f"{warm:.2f}", f"{warm / numba:.2f}")
 
 
 def watched_run(*arguments):

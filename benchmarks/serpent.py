@@ -1,36 +1,20 @@
-"""The agents of Serpent, timed: python benchmarks/serpent.py [speed endurance]"""
-
-import time
-from pathlib import Path
+"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance]"""
 
 import numpy as np
 from harness import main, row, table
 
 import snakery
 from snakery.agents.compiled import SelfPlay
-from snakery.agents.ladder.strategy import RUNGS
 from snakery.core.seeds import derive
 
 SEED = 20270101
-TEN_TIMES = {"width": 126, "height": 95, "foods": 30, "walls": 240, "hazards": 30}
 
 
-def microseconds_a_tick(player, **settings):
-    snakery.run("serpent", [player], games=1, jobs=1, max_ticks=1)
-    began = time.process_time()
-    (result,) = snakery.run("serpent", [player], games=3, seed=SEED, jobs=1, **settings).players
-    return (time.process_time() - began) * 1e6 / (3 * result.mean["ticks"])
-
-
-def speed():
-    table("CPU us a tick, in `run`", "40 x 30", "Ten times the cells and items")
-    for name in ["greedy", "floodfill", *RUNGS]:
-        usual, large = microseconds_a_tick(name), microseconds_a_tick(name, **TEN_TIMES)
-        row(f"`{name}`", f"{usual:.1f}", f"{large:.1f}")
-    starter = Path(snakery.__file__).parent / "starters" / "serpent.py"
-    results = snakery.run("serpent", [starter], games=1, seed=SEED)
-    wall = results.seconds * 1e6 / results.players[0].mean["ticks"]
-    row("the starter bot in a worker (wall time)", f"{wall:.0f}", "")
+def deaths():
+    table("1,000 games", "Score", "Deaths")
+    for one in snakery.run("serpent", ["planner", "pressure"], games=1000, seed=SEED).players:
+        score, (_, high) = one.mean["score"], one.interval["score"]
+        row(f"`{one.name}`", f"{score:,.0f} ± {high - score:.0f}", sum(one.deaths.values()))
 
 
 def endurance():
@@ -44,4 +28,4 @@ def endurance():
 
 
 if __name__ == "__main__":
-    main({"speed": speed, "endurance": endurance})
+    main({"deaths": deaths, "endurance": endurance})
