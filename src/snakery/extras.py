@@ -16,6 +16,12 @@ MODULES = {
 
 def require(extra: str, purpose: str) -> None:
     if not all(map(find_spec, MODULES[extra])):
+        from importlib.metadata import requires
+
+        # By their own names too, since an install from a git URL leaves no folder to run pip in.
+        needs = (need.partition(";") for need in requires("snakery") or ())
+        listed = " ".join(f'"{name}"' for name, _, when in needs if f"'{extra}'" in when)
         raise InputError(
             f'{purpose} needs the {extra} extra: in Snakery\'s folder, run pip install ".[{extra}]"'
+            f", or anywhere, pip install {listed}"
         )
