@@ -131,7 +131,8 @@ def batched(name):
         settings = settings_at(name, scale)
         batch = snakery.Batch(name, BATCH, SEED, players=seats, **settings)
         dealt = batch.states.copy()
-        moves = [np.full((BATCH, seats), tick % 4) for tick in range(100)]  # in a small circle
+        ticks = 1000 if GAMES[name].solo else BOT_TICKS
+        moves = [np.full((BATCH, seats), tick % 4) for tick in range(ticks)]  # in a small circle
 
         def play(seed):
             batch.states[:], batch.done[:], steps = dealt, False, 0

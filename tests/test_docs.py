@@ -4,9 +4,11 @@ import doctest
 import re
 import shlex
 import shutil
+from contextlib import closing
 
 import pytest
-from support import ROOT, command, write
+from support import ROOT, command, wait_until, write
+from terminal import Terminal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -24,15 +26,38 @@ def test_python_examples(page, tmp_path, monkeypatch):
     assert tried and not failed
 
 
-@pytest.mark.parametrize("name", ["student", "teacher", "contests", "sneks-api", "serpent"])
-def test_commands(name, tmp_path):
+def start_and_leave(arguments):
+    """Up to its first picture or its address. With no display here, the terminal stands in."""
+    words = ["terminal" if word == "window" else word for word in arguments]
+    with closing(Terminal(["snakery", *words], {})) as terminal:
+        serves = terminal.see("Tick|Ctrl-C stops")[0] != "Tick"
+        terminal.type("\x03" if serves else "q")
+        wait_until(lambda: terminal.text() and terminal.process.poll() is not None)
+        assert terminal.process.returncode in ((0, 130) if serves else (0,)), terminal.text()
+
+
+FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
+SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"]}
+
+
+@pytest.mark.parametrize("name", [*FOLLOWED, *SHORTENED])
+def test_commands(name, tmp_path, monkeypatch):
     page = ROOT / "docs" / f"{name}.md"
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    shutil.copytree(ROOT / "examples", "examples")
+    if name == "watching":
+        shutil.copytree(ROOT / "tests" / "stored", "results")
     write(tmp_path, {"contest.toml": "".join(blocks(page, "toml"))})
-    lines = "".join(blocks(page, "sh")).splitlines()
+    script = "".join(blocks(page, "sh")).replace("\\\n", "")
+    lines = re.findall("^snakery .*", script, re.M)
     assert lines
     for line in lines:
-        run = command(*shlex.split(line)[1:], cwd=tmp_path)
+        arguments = [*shlex.split(line, comments=True)[1:], *SHORTENED.get(name, ())]
+        if arguments[0] in ("play", "watch"):
+            start_and_leave(arguments)
+            continue
+        run = command(*arguments)
         assert run.returncode == 0 and "Fix:" not in run.stdout, f"{line}\n{run.stderr}"
         if line == "snakery validate ada":
             write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})
