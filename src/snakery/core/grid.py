@@ -4,15 +4,20 @@ A state starts with a `BOARD` header, which a rule set extends, and has its grid
 word a cell, positive where the cell is blocked, negative where it holds only food, else 0.
 """
 
+from typing import Any
+
 import numpy as np
 
-from snakery.core.jit import Words, kernel
+from snakery.core.jit import Words, kernel, wide
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.core.records import layout, reader
 from snakery.core.rng import below
 
 GRID = 48
 NOWHERE = -1
+
+at: Any = np.uint64
+"""As an index, this spares the test for a negative one, which also keeps loops from vectorising."""
 
 BOARD = layout(
     rng=np.uint64,
@@ -29,22 +34,19 @@ board_of = reader(BOARD)
 def neighbour(state: Words, cell: int, move: int) -> int:
     """The cell one step away, or NOWHERE beyond a border that does not wrap."""
     board = board_of(state)
-    if move == UP:
-        inside, step, lap = cell >= board.width, -board.width, board.cells
-    elif move == DOWN:
-        inside, step, lap = cell + board.width < board.cells, +board.width, -board.cells
-    elif move == LEFT:
-        inside, step, lap = cell % board.width > 0, -1, board.width
-    else:
-        inside, step, lap = (cell + 1) % board.width > 0, 1, -board.width
-    if inside:
+    # A branch on the move would often be mispredicted, so `sideways` is a mask of bits.
+    width, sideways, sign = board.width, -(move & 1), ((move + 1) & 2) - 1
+    row_start = wide(np.uint32(cell) // max(np.uint32(width), np.uint32(1))) * width
+    step = sign * (width - (sideways & width - 1))
+    span = board.cells - (sideways & board.cells - width)
+    if at(cell - (sideways & row_start) + step) < at(span):
         return int(cell + step)
-    return int(cell + step + lap) if board.wrap else NOWHERE
+    return int(cell + step - sign * span) if board.wrap else NOWHERE
 
 
 @kernel
 def is_open(state: Words, cell: int) -> bool:
-    return cell != NOWHERE and bool(state[GRID + cell] <= 0)
+    return cell != NOWHERE and bool(state[at(GRID + cell)] <= 0)
 
 
 @kernel

@@ -30,14 +30,15 @@ class Game(ABC):
         self.name = name
         self.settings = settings
         self.seats = seats
-        self._blank = self._blank_state()
-        self._adopt(self._blank.copy())
+        self.blank = self._blank_state()
+        """The state before anything is drawn."""
+        self._adopt(self.blank.copy())
         self.reset(seed)
 
     def reset(self, seed: int | None = None) -> None:
         """Start again, as `make` would with this seed."""
         self.seed = given_or_drawn(seed)
-        self.state[:] = self._blank
+        self.state[:] = self.blank
         self.reseed(self.seed)
         self._deal()
         self.refresh()

@@ -56,20 +56,18 @@ class ClassicGame(SoloGame):
         self._board = classic_of(state)
 
     def _blank_state(self) -> Words:
-        return blank(self.settings)
+        state = blank(self.settings)
+        if position := self.settings.start():
+            width = position.size[0]
+            for x, y in reversed(position.body):
+                rules.push_head(state, y * width + x)
+            for x, y in position.food:
+                rules.put_apple(state, y * width + x)
+            classic_of(state)["heading"] = position.heading
+        return state
 
     def _deal(self) -> None:
-        position = self.settings.start()
-        if position is None:
-            rules.deal(self.state, self.settings.start_length)
-            return
-        for x, y in reversed(position.body):
-            rules.push_head(self.state, y * self.width + x)
-        for x, y in position.food:
-            rules.put_apple(self.state, y * self.width + x)
-        rules.restock(self.state)
-        self._board["heading"] = position.heading
-        self._board["end"] = rules.verdict(self.state)
+        rules.start(self.state, self.settings.start_length)
 
     def _facts(self) -> list[Any]:
         numbers = [self.score, self.length, self._board["end"]]

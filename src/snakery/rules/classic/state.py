@@ -5,7 +5,7 @@ The grid holds 1 + the ring slot of a body cell, and -1 - the list index of an a
 
 import numpy as np
 
-from snakery.core.grid import BOARD, GRID
+from snakery.core.grid import BOARD, GRID, at
 from snakery.core.jit import Words, kernel
 from snakery.core.records import layout, reader
 from snakery.rules.classic.settings import ClassicSettings
@@ -54,16 +54,16 @@ def segment(state: Words, index: int) -> int:
     """The cell of a segment: 0 is the head, `length - 1` the tail."""
     game = classic_of(state)
     slot = game.head_slot - index
-    return int(state[game.ring + (slot + game.cells if slot < 0 else slot)])
+    return int(state[at(game.ring + (slot + game.cells if slot < 0 else slot))])
 
 
 @kernel
 def vacated_in(state: Words, cell: int) -> int:
     """The first tick in which the head may enter `cell`, meals aside: 0 if it is not body."""
     game = classic_of(state)
-    if state[GRID + cell] <= 0:
+    if state[at(GRID + cell)] <= 0:
         return 0
-    index = game.head_slot + 1 - state[GRID + cell]
+    index = game.head_slot + 1 - state[at(GRID + cell)]
     return int(game.length - (index + game.cells if index < 0 else index))
 
 

@@ -1,7 +1,7 @@
 """The rules of classic Snake."""
 
-from snakery.core.grid import GRID, NOWHERE, draw_free_cell, neighbour, tour_move
-from snakery.core.jit import Words, kernel
+from snakery.core.grid import GRID, NOWHERE, at, draw_free_cell, neighbour, tour_move
+from snakery.core.jit import Words, inlined, kernel
 from snakery.core.moves import FORFEIT, RIGHT
 from snakery.rules.classic.state import (
     FAULT,
@@ -19,7 +19,7 @@ from snakery.rules.classic.state import (
 RULES_VERSION = 1
 
 
-@kernel
+@inlined
 def step(state: Words, move: int) -> int:
     """Play one tick. Returns how the game ended, or PLAYING."""
     game = classic_of(state)
@@ -33,7 +33,7 @@ def step(state: Words, move: int) -> int:
     target = neighbour(state, game.head, game.heading)
     game.end = collision(state, target)
     if game.end == PLAYING:
-        if state[GRID + target] < 0:
+        if state[at(GRID + target)] < 0:
             eat(state, target)
         else:
             drop_tail(state)
@@ -80,15 +80,15 @@ def eat(state: Words, cell: int) -> None:
 def drop_tail(state: Words) -> None:
     game = classic_of(state)
     game.length -= 1
-    state[GRID + segment(state, game.length)] = 0
+    state[at(GRID + segment(state, game.length))] = 0
 
 
 @kernel
 def push_head(state: Words, cell: int) -> None:
     game = classic_of(state)
     game.head_slot = game.head_slot + 1 if game.head_slot + 1 < game.cells else 0
-    game.head = state[game.ring + game.head_slot] = cell
-    state[GRID + cell] = game.head_slot + 1
+    game.head = state[at(game.ring + game.head_slot)] = cell
+    state[at(GRID + cell)] = game.head_slot + 1
     game.length += 1
 
 
@@ -137,3 +137,14 @@ def deal(state: Words, length: int) -> None:
         cell = neighbour(state, cell, game.heading)
         push_head(state, cell)
     restock(state)
+
+
+@kernel
+def start(state: Words, length: int) -> None:
+    """Deal, unless a position has been laid out: then only top up its apples."""
+    game = classic_of(state)
+    if game.length:
+        restock(state)
+        game.end = verdict(state)
+    else:
+        deal(state, length)

@@ -1,0 +1,156 @@
+"""A chart is a rectangle of tiles, row by row. A window is one, and a picture is painted from one.
+
+`left` and `top` are where its first tile lies: on the board, or off it if that does not wrap.
+Only one lap of a board is drawn, which `repeat` copies to the rest of a wider window.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snakery.core.grid import GRID, NOWHERE, at, board_of
+from snakery.core.jit import Words, inlined, kernel
+from snakery.envs.blocks import clear, copy
+from snakery.envs.desk import RECIPROCAL_BITS, desk_of, plan_of
+from snakery.envs.tiles import COLORS, Tile
+
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+
+u8: Any = np.uint8
+
+EMPTY, BODY, TAIL, HEAD = Tile.EMPTY.value, Tile.BODY.value, Tile.TAIL.value, Tile.HEAD.value
+FOOD, WAKE = Tile.FOOD.value, Tile.WAKE.value
+OBSTACLE, UNSEEN = Tile.OBSTACLE.value, Tile.UNSEEN.value
+PALETTE = np.array([COLORS[tile] for tile in Tile], np.uint8)
+
+
+@kernel
+def point(state: Words, desk: Words, cell: int) -> tuple[int, int]:
+    y = cell * plan_of(desk).reciprocal >> RECIPROCAL_BITS
+    return cell - y * board_of(state).width, y
+
+
+@inlined
+def corner(state: Words, desk: Words, head: int) -> tuple[int, int]:
+    """`left` and `top`."""
+    board, plan = board_of(state), plan_of(desk)
+    if not plan.centred:
+        return 0, 0
+    x, y = point(state, desk, head)
+    left, top = x - (plan.columns >> 1), y - (plan.rows >> 1)
+    return (left % board.width, top % board.height) if board.wrap else (left, top)
+
+
+def backdrops(width: int, height: int, size: int) -> tuple[Bytes, Any, Any]:
+    """Every window on an empty board, and what the head's x and y add to where its own starts.
+
+    Those down one column overlap, and those that are clear of the border share their tiles.
+    """
+    inside = np.zeros((min(height, size), min(width, size)), np.uint8)
+    board = np.pad(inside, size // 2, constant_values=Tile.BORDER)
+    strips = np.array([board[:, x : x + size] for x in range(inside.shape[1])])
+
+    def stand_ins(side: int) -> Any:
+        places = np.arange(side)
+        return np.minimum(places, np.maximum(size // 2, places - max(0, side - size)))
+
+    return strips.ravel(), stand_ins(width) * strips[0].size, stand_ins(height) * size
+
+
+@inlined
+def backdrop(desk: Words, left: int, top: int, out: Bytes) -> None:
+    """An empty board, and the border beyond it."""
+    plan, tables = plan_of(desk), desk_of(desk)
+    if len(tables.backdrops):
+        x, y = left + (plan.columns >> 1), top + (plan.rows >> 1)
+        start = tables.backdrop_columns[at(x)] + tables.backdrop_rows[at(y)]
+        copy(out, 0, tables.backdrops, start, len(out))
+    else:
+        clear(out, 0, len(out))
+
+
+@kernel
+def scan(state: Words, desk: Words, left: int, top: int, blocked: int, out: Bytes) -> None:
+    """Over the backdrop, mark what the grid holds: cells as `blocked`, and items as food."""
+    board, plan = board_of(state), plan_of(desk)
+    width, height, columns = board.width, board.height, plan.columns
+    first_row, end_row = max(0, -top), min(plan.rows, height if board.wrap else height - top)
+    column, end_column = max(0, -left), min(columns, width if board.wrap else width - left)
+    x = left + column
+    while column < end_column:  # once for each side of the board's edge
+        run, y = min(end_column - column, width - x), top + first_row
+        for row in range(first_row, end_row):
+            cell, tile = GRID + y * width + x, row * columns + column
+            for step in range(run):
+                word = state[at(cell + step)]
+                out[at(tile + step)] = u8(blocked) if word > 0 else u8(FOOD if word else EMPTY)
+            y = y + 1 if y + 1 < height else 0
+        column, x = column + run, 0
+
+
+@inlined
+def spot(state: Words, desk: Words, left: int, top: int, cell: int) -> Any:
+    """A cell's place in the chart. Those that do not show get the head's, so mark that last."""
+    board, plan = board_of(state), plan_of(desk)
+    x, y = point(state, desk, cell)
+    column, row = x - left, y - top
+    if board.wrap:
+        column, row = column + board.width * (column < 0), row + board.height * (row < 0)
+    shows = (at(column) < at(plan.columns)) & (at(row) < at(plan.rows))
+    return at(plan.head_tile + shows * (row * plan.columns + column - plan.head_tile))
+
+
+@kernel
+def mark_wake(state: Words, desk: Words, left: int, top: int, cell: int, out: Bytes) -> None:
+    """It shows only where nothing else does."""
+    if cell != NOWHERE and out[spot(state, desk, left, top, cell)] == EMPTY:
+        out[spot(state, desk, left, top, cell)] = WAKE
+
+
+@kernel
+def repeat(state: Words, desk: Words, out: Bytes) -> None:
+    board, size = board_of(state), plan_of(desk).columns
+    for row in range(min(size, board.height)):
+        for tile in range(row * size + board.width, (row + 1) * size):
+            out[tile] = out[tile - board.width]
+    for tile in range(board.height * size, len(out)):
+        out[tile] = out[tile - board.height * size]
+
+
+def turns(size: int) -> NDArray[np.uint16]:
+    """For each heading, where each tile comes from in a window that is turned to have it up."""
+    tiles = np.arange(size * size, dtype=np.uint16).reshape(size, size)
+    return np.ravel([np.rot90(tiles, heading) for heading in range(4)])
+
+
+@kernel
+def face(desk: Words, heading: int, out: Bytes) -> None:
+    """The desk's chart, turned so that `heading` is up."""
+    tables = desk_of(desk)
+    for tile in range(len(out)):
+        out[tile] = tables.chart[tables.turns[at(heading * len(out) + tile)]]
+
+
+@kernel
+def paint(desk: Words, out: Bytes) -> None:
+    """The desk's chart in colour, on black. Each row of cells is painted once and copied."""
+    plan, tiles = plan_of(desk), desk_of(desk).chart
+    pixels, line = plan.cell_pixels, 3 * plan.cell_pixels * plan.columns
+    for row in range(plan.rows):
+        start, anything = row * pixels * line, u8(0)
+        for column in range(plan.columns):
+            anything |= tiles[at(row * plan.columns + column)]
+        for column in range(plan.columns if anything else 0):
+            tile = tiles[at(row * plan.columns + column)]
+            for pixel in range(column * pixels, (column + 1) * pixels if tile else 0):
+                for part in range(3):
+                    out[at(start + 3 * pixel + part)] = PALETTE[tile, part]
+        for below in range(1, pixels if anything else 0):
+            copy(out, start + below * line, out, start, line)
+
+
+@kernel
+def share(part: int, whole: int) -> np.float32:
+    return np.float32(part) / np.float32(whole)

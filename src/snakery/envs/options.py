@@ -1,0 +1,75 @@
+"""What can be asked of an environment, besides its game's settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from snakery.errors import InputError, unknown
+from snakery.games import RuleSet
+from snakery.settings import configure, describe, flatten, setting
+
+MOST = 10**9
+WIDEST_WINDOW = 127
+PICTURE_PIXELS, MOST_PIXELS = 84, 4096
+
+
+@dataclass(frozen=True)
+class Rewards:
+    food: float = setting(0.0, "for each food eaten", -MOST, MOST)
+    score: float = setting(0.0, "for each point of the game's score", -MOST, MOST)
+    tick: float = setting(0.0, "for each tick survived", -MOST, MOST)
+    death: float = setting(-1.0, "for a crash or starving", -MOST, MOST)
+
+
+@dataclass(frozen=True)
+class ClassicRewards(Rewards):
+    win: float = setting(1.0, "for filling the board", -MOST, MOST)
+    closer: float = setting(0.0, "for a step toward the nearest food; away, minus it", -MOST, MOST)
+
+
+REWARDS = {
+    "classic": ClassicRewards(food=1.0),
+    "serpent": Rewards(score=0.1),
+    "sneks": Rewards(food=1.0, tick=0.01),
+    "space": Rewards(score=0.01),
+    "toroidal": Rewards(tick=0.01),
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    observation: Literal["planes", "window", "features", "pixels"] = "planes"
+    actions: Literal["absolute", "relative"] = "absolute"
+    window_size: int = setting(11, "cells a side", 3, WIDEST_WINDOW)
+    cell_pixels: int | None = setting(None, "none: the picture fits 84 x 84", 1, 64)
+    sensors: str = setting("rays", "the set behind the features")
+    rewards: Rewards = field(default=Rewards())
+
+    def check(self) -> None:
+        if self.window_size % 2 == 0:
+            raise InputError(f"window_size must be odd, to have a middle, not {self.window_size}.")
+
+    def pixels_a_cell(self, side: int) -> int:
+        pixels = self.cell_pixels or max(1, PICTURE_PIXELS // side)
+        if pixels * side > MOST_PIXELS:
+            raise InputError(f"A picture has at most {MOST_PIXELS} a side: lower cell_pixels.")
+        return pixels
+
+
+def sort_out(rules: RuleSet, keywords: Mapping[str, Any]) -> tuple[Options, Any]:
+    """An environment's options and its game's settings, from the keywords that mix them."""
+    defaults = Options(rewards=REWARDS[rules.name])
+    own, games = ({one.name for one in describe(group)} for group in (defaults, rules.defaults))
+    given = flatten(keywords)
+    if "rewards" in given:
+        raise InputError('Give rewards as a dict, such as rewards={"death": -2}.')
+    for name in given.keys() - own - games:
+        raise unknown("option or setting", name, sorted(own | games))
+    options = configure(defaults, {name: given[name] for name in given.keys() & own})
+    return options, rules.settings({name: given[name] for name in given.keys() & games})
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
+        raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+    return int(value)

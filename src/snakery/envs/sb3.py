@@ -1,0 +1,118 @@
+"""The vector environment as a Stable-Baselines3 `VecEnv`, with no Python loop over the games."""
+
+import functools
+import time
+from importlib.util import find_spec
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from numpy.typing import NDArray
+
+from snakery.envs.desk import ENDS
+from snakery.errors import InputError
+from snakery.lazy import load
+
+Array = NDArray[Any]
+Infos = list[dict[str, Any]]
+
+
+def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **keywords: Any) -> Any:
+    """`keywords` are those of `gymnasium.make_vec`. It needs no `VecMonitor`."""
+    if not find_spec("stable_baselines3"):
+        raise InputError("This needs Stable-Baselines3: run pip install stable-baselines3")
+    env = _vec_env_class()(env_id, n_envs, **keywords)
+    if seed is not None:
+        env.seed(seed)
+    return env
+
+
+@functools.cache
+def _vec_env_class() -> Any:
+    base = load("stable_baselines3.common.vec_env:VecEnv")
+
+    def set_up(self: Any, *arguments: Any, **keywords: Any) -> None:
+        Adapter.__init__(self, *arguments, **keywords)
+        base.__init__(self, self.num_envs, self.observation_space, self.action_space)
+
+    return type("SnakeVecEnv", (Adapter, base), {"__init__": set_up})
+
+
+class Adapter:
+    """All that a `VecEnv` has to define. It stands apart from that class, which needs PyTorch."""
+
+    def __init__(self, env_id: str, n_envs: int, **keywords: Any) -> None:
+        mode = AutoresetMode.SAME_STEP
+        self.envs: Any = gymnasium.make_vec(env_id, n_envs, autoreset_mode=mode, **keywords)
+        self.num_envs = n_envs
+        self.observation_space = self.envs.single_observation_space
+        self.action_space = self.envs.single_action_space
+        self._seeds: list[int | None] = [None] * n_envs
+        self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, np.int64)
+        self._began = time.time()
+
+    def reset(self) -> Array:
+        observations, infos = self.envs.reset(seed=self._seeds)
+        self._seeds, self._masks = [None] * self.num_envs, infos["action_mask"]
+        self._returns[:] = self._lengths[:] = 0
+        return np.asarray(observations)
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[Array, Array, Array, Infos]:
+        observations, rewards, terminated, truncated, batched = self.envs.step(self._actions)
+        self._masks, done = batched["action_mask"], terminated | truncated
+        self._returns += rewards
+        self._lengths += 1
+        infos: Infos = [{} for _ in range(self.num_envs)]
+        for index in done.nonzero()[0].tolist():
+            last = batched["final_info"]
+            infos[index] = {
+                "terminal_observation": batched["final_obs"][index],
+                "TimeLimit.truncated": not terminated.item(index),
+                "score": last["score"].item(index),
+                "end": last["end"].item(index),
+                "is_success": ENDS[last["end"].item(index)] == "won",
+                "episode": {
+                    "r": self._returns.item(index),
+                    "l": self._lengths.item(index),
+                    "t": time.time() - self._began,
+                },
+            }
+            self._returns[index] = self._lengths[index] = 0
+        return observations, rewards.astype(np.float32), done, infos
+
+    def close(self) -> None:
+        self.envs.close()
+
+    def get_images(self) -> list[Any]:
+        return list(self.envs.render())
+
+    def has_attr(self, attr_name: str) -> bool:
+        return attr_name == "action_masks" or hasattr(self.envs, attr_name)
+
+    def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
+        return [getattr(self.envs, attr_name)] * len(self._indices(indices))
+
+    def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
+        raise InputError(f"Cannot set {attr_name}: give options and settings to make_vec_env.")
+
+    def env_method(
+        self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any
+    ) -> list[Any]:
+        """One of `action_masks`, `game` and `replay`."""
+        chosen = self._indices(indices)
+        if method_name == "action_masks":
+            return list(self._masks[chosen].astype(np.bool_))
+        if method_name not in ("game", "replay"):
+            raise InputError(f"Cannot call {method_name}: use action_masks, game or replay.")
+        return [getattr(self.envs, method_name)(index, *arguments, **keywords) for index in chosen]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
+        """It reports episodes as a `Monitor` does."""
+        return [wrapper_class.__name__ == "Monitor"] * len(self._indices(indices))
+
+    def _indices(self, indices: Any) -> list[int]:
+        return list(range(self.num_envs)) if indices is None else np.ravel(indices).tolist()
