@@ -19,7 +19,7 @@ from snakery.envs.sb3 import make_vec_env
 
 BOARD = {"width": 10, "height": 10}
 SENSES = {"observation": "features", "sensors": "moves", "actions": "relative"}
-GAMES, ROLLOUT, STEPS = 128, 64, 3_000_000
+GAMES, ROLLOUT, STEPS = 128, 64, 2_000_000
 
 folder = Path(sys.argv[1] if len(sys.argv) > 1 else "ppo")
 folder.mkdir(parents=True, exist_ok=True)

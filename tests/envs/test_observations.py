@@ -125,6 +125,12 @@ def test_observations(game, observation, relative):
         check(env, after, seen, observation, relative)
 
 
+def test_a_picture_of_one_pixel_a_cell():
+    env = make("space", observation="pixels", cell_pixels=1)
+    for _, _, after, (seen, *_) in wander(env, 5):
+        check(env, after, seen, "pixels")
+
+
 @settings(max_examples=40)
 @given(
     sides=st.tuples(st.integers(2, 16), st.integers(2, 16)),

@@ -138,6 +138,11 @@ def paint(desk: Words, out: Bytes) -> None:
     """The desk's chart in colour, on black. Each row of cells is painted once and copied."""
     plan, tiles = plan_of(desk), desk_of(desk).chart
     pixels, line = plan.cell_pixels, 3 * plan.cell_pixels * plan.columns
+    if pixels == 1:
+        for place in range(len(tiles)):
+            for part in range(3):
+                out[at(3 * place + part)] = PALETTE[tiles[place], part]
+        return
     for row in range(plan.rows):
         start, anything = row * pixels * line, u8(0)
         for column in range(plan.columns):

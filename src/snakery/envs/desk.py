@@ -30,7 +30,6 @@ PLAN = layout(
     columns=np.int32,
     head_tile=np.int32,  # if it is centred; of its repeats, the first
     centred=np.int32,  # on the head; or else the chart is the board
-    repeats=np.int32,  # whether a window is wider than a board that wraps
     wake=np.int32,  # whether to mark the cell that the head came from
     cell_pixels=np.int32,
     start_length=np.int32,

@@ -27,6 +27,7 @@ OPPONENTS = ("floodfill", "greedy", "random")
 INFOS = ("action_mask", "score", "end")
 MAX_THREADS = 256
 FIRST_LOG_TICKS = 256
+BOOL, INT8, INT64 = np.dtype(np.bool_), np.dtype(np.int8), np.dtype(np.int64)
 
 Arrays = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
 """Observations, masks, numbers, flags and ends, as `loop` fills them: for each learner in turn."""
@@ -72,13 +73,13 @@ class Episodes:
         self._link()
 
     def new_arrays(self) -> Arrays:
-        slots, empty = self._slots, np.empty
+        masks, numbers, flags, ends = self._shapes
         return (
             self.buffers.take(),
-            empty((slots, self.interface.choices), np.int8),
-            empty((2, slots)),
-            empty((PRESENT + len(INFOS), slots), np.bool_),
-            empty(slots, np.int64),
+            np.empty(masks, INT8),
+            np.empty(numbers),
+            np.empty(flags, BOOL),
+            np.empty(ends, INT64),
         )
 
     def step(self, actions: NDArray[np.int64], arrays: Arrays) -> None:
@@ -159,7 +160,9 @@ class Episodes:
 
     def _link(self) -> None:
         self.ledgers = self._rows[:, -LEDGER_SIZE:].view(LEDGER)[:, 0]
-        self._slots = self.count * self.learners
+        slots = self._slots = self.count * self.learners
+        flags = PRESENT + len(INFOS)
+        self._shapes = (slots, self.interface.choices), (2, slots), (flags, slots), slots
         self.buffers = Buffers((self._slots, *self.interface.shape), self.interface.dtype)
 
     def _run(self, actions: NDArray[np.int64], arrays: Arrays, resetting: bool) -> int:

@@ -34,8 +34,8 @@ class Interface:
         # A snake of one cell shows no heading, and where that matters the wake does.
         self._wake = self._relative or game.family != "classic"
         observe, self._box = getattr(self, f"_{options.observation}")()
-        name = options.sensors if options.observation == "features" else options.observation
-        self.observer = Observer(f"{game.family} {name}", observe, name != "window")
+        name = f"{game.family} {observe.__qualname__}"
+        self.observer = Observer(name, observe, options.observation != "window")
         snek = getattr(game.settings, "snek", None)
         coasts = snek and (snek.idle_allowed or snek.combined_speed_limit > 1)
         self.choices = 3 if self._relative else MAINTAIN + 1 if coasts else MAINTAIN
@@ -93,7 +93,6 @@ class Interface:
         if wraps:
             row, column = row % game.height, column % game.width
         plan.head_tile = row * columns + column
-        plan.repeats = is_window and wraps and rows > min(game.width, game.height)
         if options.observation == "pixels":
             plan.cell_pixels = self.shape[0] // rows
         if is_sneks:
@@ -114,7 +113,9 @@ class Interface:
         # A window that turns with the snake shows its heading already.
         self._wake &= self._game.family == "sneks" or not self._relative
         box = 0, int(HIGHEST_TILE[self._game.family]), self._chart, np.uint8
-        return _window_of(self.family), box
+        game = self._game
+        repeats = board_of(game.state).wrap and self._chart[0] > min(game.width, game.height)
+        return _window_of(self.family) if self._relative or repeats else self.family.chart, box
 
     def _pixels(self) -> tuple[Observe, Any]:
         rows, columns = self._chart = self._game.height, self._game.width
@@ -129,19 +130,18 @@ class Interface:
 
 @functools.cache
 def _window_of(family: Family) -> Observe:
+    """For a window that is turned, or that repeats. Any other is just the chart."""
     chart, heading = family.chart, family.heading
 
     def window(state: Words, desk: Words, seat: int, out: charts.Bytes) -> None:
         tiles = desk_of(desk).chart if plan_of(desk).relative else out
         chart(state, desk, seat, tiles)
-        if plan_of(desk).repeats:
+        if board_of(state).wrap:
             charts.repeat(state, desk, tiles)
         if plan_of(desk).relative:
             charts.face(desk, heading(state, seat), out)
 
-    compiled: Any = variant(window, chart.__module__)
-    compiled.targetoptions["forceinline"] = True  # as `inlined` would have it
-    return compiled  # type: ignore[no-any-return]
+    return variant(window, chart.__module__)
 
 
 @functools.cache

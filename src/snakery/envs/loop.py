@@ -22,6 +22,7 @@ from snakery.rules.classic.state import LIMIT, PLAYING
 
 LEDGER = layout(
     seed=np.uint64,
+    stream=np.uint64,  # that of the next seed, if it was worked out along with this one's; or 0
     logged_seed=np.uint64,  # of the episode whose moves are in the log
     logged=np.int64,
     over=np.int64,
@@ -183,10 +184,14 @@ def _wipe(row: Words, desk: Words, next_seed: bool) -> None:
     copy(row, 0, tables.blank, 0, len(tables.blank))
     if next_seed:
         ledger.seed = seeding.next_seed(ledger.seed)
-    board_of(row).rng = seeding.rules_stream(ledger.seed)
+    if next_seed and ledger.stream:
+        board_of(row).rng, ledger.stream = ledger.stream, 0
+    else:
+        following = seeding.next_seed(ledger.seed)
+        board_of(row).rng, ledger.stream = seeding.rules_streams(ledger.seed, following)
     for index in range(len(tables.opponents)):
-        own_seed = ledger.seed ^ at(index + 1) * _SEAT_GAP
-        stream_at(row, tables.opponents[index, 1]).rng = seeding.rules_stream(own_seed)
+        own = ledger.seed ^ at(index + 1) * _SEAT_GAP
+        stream_at(row, tables.opponents[index, 1]).rng = seeding.rules_streams(own, own)[0]
 
 
 @kernel

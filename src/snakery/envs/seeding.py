@@ -38,9 +38,9 @@ _MULTIPLIER, _INCREMENT = np.uint64(6364136223846793005), np.uint64(144269504088
 
 
 @kernel
-def rules_stream(seed: Any) -> Any:
-    """`derive(seed, "rules")`."""
-    return _derive(seed)
+def rules_streams(first: Any, second: Any) -> Any:
+    """`derive(seed, "rules")` of two seeds, which takes little longer than of one."""
+    return _derive(first, second)
 
 
 @kernel
@@ -49,15 +49,26 @@ def next_seed(seed: Any) -> Any:
     return seed * _MULTIPLIER + _INCREMENT
 
 
-def _lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return _digest(builder, *_spell(builder, arguments[0], b"/rules"))
+def _lower(context: Any, code: Any, signature: Any, seeds: Any) -> Any:
+    pairs = [_both(0)] * 5
+    for lane, seed in enumerate(seeds):
+        words = zip(pairs, _spell(code, seed, b"/rules"), strict=True)
+        pairs = [code.insert_element(pair, word, WORD(lane)) for pair, word in words]
+    digests = _digest(code, pairs[:4], pairs[4])
+    streams = [code.extract_element(digests, WORD(lane)) for lane in range(2)]
+    return context.make_tuple(code, signature.return_type, streams)
 
 
-_derive = intrinsic(lambda typing, seed: (types.uint64(types.uint64), _lower))
+_SIGNATURE = types.UniTuple(types.uint64, 2)(types.uint64, types.uint64)
+_derive = intrinsic(lambda typing, first, second: (_SIGNATURE, _lower))
 
 
-def _spell(code: Any, seed: Any, ending: bytes) -> tuple[Any, Any]:
-    """The seed's digits and the ending as one little-endian number, and its length in bytes."""
+def _both(number: int) -> Any:
+    return ir.Constant(ir.VectorType(WORD, 2), [WORD(number)] * 2)
+
+
+def _spell(code: Any, seed: Any, ending: bytes) -> list[Any]:
+    """The seed's digits and the ending as four little-endian words, then their length in bytes."""
     digits, tens = TEXT(0), WORD(0)
     for place in range(DIGITS):
         leading = code.udiv(seed, WORD(10 ** (DIGITS - 1 - place)))
@@ -67,19 +78,20 @@ def _spell(code: Any, seed: Any, ending: bytes) -> tuple[Any, Any]:
     padding = code.and_(code.cttz(code.or_(digits, last_digit), ir.IntType(1)(1)), TEXT(~7))
     text = code.or_(digits, TEXT(int.from_bytes(b"0" * DIGITS + ending, "little")))
     zeros = code.lshr(code.trunc(padding, WORD), WORD(3))
-    return code.lshr(text, padding), code.sub(WORD(DIGITS + len(ending)), zeros)
+    text = code.lshr(text, padding)
+    words = [code.trunc(code.lshr(text, TEXT(64 * word)), WORD) for word in range(4)]
+    return [*words, code.sub(WORD(DIGITS + len(ending)), zeros)]
 
 
-def _digest(code: Any, text: Any, length: Any) -> Any:
+def _digest(code: Any, text: list[Any], length: Any) -> Any:
     def turned(first: Any, second: Any, bits: int) -> Any:
         word = code.xor(first, second)
-        return code.or_(code.lshr(word, WORD(bits)), code.shl(word, WORD(64 - bits)))
+        return code.or_(code.lshr(word, _both(bits)), code.shl(word, _both(64 - bits)))
 
-    message = [code.trunc(code.lshr(text, TEXT(64 * word)), WORD) for word in range(4)]
-    message += [WORD(0)] * 12
-    start = WORD(IV[0] ^ PARAMETERS)
-    v = [start, *map(WORD, IV[1:] + IV)]
-    v[12], v[14] = code.xor(v[12], length), code.not_(v[14])
+    message = text + [_both(0)] * 12
+    start = _both(IV[0] ^ PARAMETERS)
+    v = [start, *map(_both, IV[1:] + IV)]
+    v[12], v[14] = code.xor(v[12], length), code.xor(v[14], _both(-1))
     for lap in range(ROUNDS):
         words = [message[int(index, 16)] for index in SIGMA[lap % len(SIGMA)]]
         for first, (half, turns) in product((0, 4), enumerate(TURNS)):

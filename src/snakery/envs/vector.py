@@ -10,7 +10,7 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from snakery.core.seeds import MAX_SEED, given_or_drawn
-from snakery.envs.episodes import INFOS, Arrays, Episodes
+from snakery.envs.episodes import INFOS, INT64, Arrays, Episodes
 from snakery.envs.loop import DEAL, DEAL_NEXT, LOOK, PRESENT, REWARD, SCORE, SKIP
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import LEARNER, SnakeEnv, not_playing
@@ -21,7 +21,6 @@ Array = NDArray[Any]
 Seeds = int | Sequence[int | None] | None
 
 NEXT_STEP, SAME_STEP, DISABLED = AutoresetMode
-INT64 = np.dtype(np.int64)
 
 
 class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
