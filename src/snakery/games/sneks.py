@@ -28,6 +28,10 @@ from snakery.rules.sneks.state import (
 )
 
 MAX_SEATS = MAX_ENTITIES // 4
+DRAWN = [
+    *("kind", "head", "length", "facing", "size", "distance", "steps"),
+    *("ended", "cause", "crashed", "crash_cell"),
+]
 
 Point = tuple[int, int]
 
@@ -81,16 +85,18 @@ class SneksGame(Game):
         return str(self.frame())
 
     def frame(self, names: Sequence[str] = ()) -> Frame:
-        colors = self.settings.graphics.colors
-        figures = []
-        for index, row in enumerate(self._entities):
+        colors, sight = self.settings.graphics.colors, self.settings.snek.vision_range
+        figures, shown = [], shown_measure(self.criteria)
+        # As plain Python, since each read of a NumPy record costs as much as a whole tick.
+        for index, fields in enumerate(self._entities[DRAWN].tolist()):
+            row = dict(zip(DRAWN, fields, strict=False))
             if row["kind"] == SNEK:
                 label = names[index] if names else f"snek {index + 1}", colors.of_seat(index)
             elif row["kind"] == FOOD:
                 label = "Food", colors.food
             else:
                 label = "Asteroid", colors.asteroid
-            figures.append(figure_of(self.state, index, row, *label, self.criteria))
+            figures.append(figure_of(self.state, index, row, *label, shown, sight))
         return Frame(self.ticks, self.width, self.height, True, tuple(figures))
 
     def standings(self) -> list[Standing]:
@@ -201,27 +207,31 @@ def standings_of(
     ]
 
 
+def shown_measure(criteria: Criteria) -> str:
+    """Scores are normalised only at the end, so a snek is drawn with this raw one."""
+    if Criteria.LENGTH in criteria:
+        return "size"
+    return "distance" if Criteria.DISTANCE in criteria else "steps"
+
+
 def figure_of(
-    state: Words, index: int, row: Any, name: str, color: Color, criteria: Criteria
+    state: Words, index: int, row: Any, name: str, color: Color, shown: str, sight: int
 ) -> Figure:
-    """An entity as it is drawn. Scores are normalised only at the end, so it shows a raw one."""
-    cells = tuple(cells_of(state, index, row["length"]))
+    """An entity as it is drawn."""
+    length = row["length"]
+    cells = (int(row["head"]),) if length == 1 else tuple(cells_of(state, index, length))
     if row["kind"] == FOOD:
         return Figure("food", name, color, () if row["ended"] else cells)
     if row["kind"] != SNEK:
         return Figure("obstacle", name, color, cells)
-    if Criteria.LENGTH in criteria:
-        score = row["size"]
-    else:
-        score = row["distance"] if Criteria.DISTANCE in criteria else row["steps"]
     return Figure(
         "snake",
         name,
         color,
         cells,
         heading=int(row["facing"]),
-        score=int(score),
+        score=int(row[shown]),
         end=CAUSES[row["cause"]] if row["ended"] else None,
         crash=int(row["crash_cell"]) if row["crashed"] else None,
-        sight=int(sneks_of(state)["vision"]),
+        sight=sight,
     )

@@ -13,7 +13,7 @@ from snakery.core.grid import NOWHERE, draw_free_cell
 from snakery.core.moves import MAINTAIN
 from snakery.core.seeds import given_or_drawn
 from snakery.frame import Figure, Frame
-from snakery.games.sneks import figure_of, normalized_scores
+from snakery.games.sneks import figure_of, normalized_scores, shown_measure
 from snakery.rules.sneks import step as rules
 from snakery.rules.sneks.config import Config, running
 from snakery.rules.sneks.placing import draw_cluster
@@ -211,9 +211,10 @@ class World:
     def frame(self) -> Frame:
         board = self._sync()
         figures = [Figure("obstacle", "", (0, 0, 0), ())] * board.seats
+        shown, sight = shown_measure(self.criteria), self.config.snek.vision_range
         for index, entity in self._by_index.items():
             red, green, blue = (int(part) for part in tuple(entity.color)[:3])
-            look = str(entity.name), (red, green, blue), self.criteria
+            look = str(entity.name), (red, green, blue), shown, sight
             figures[index] = figure_of(board.state, index, entity._row, *look)
         return Frame(self.steps, board.width, board.height, True, tuple(figures))
 
