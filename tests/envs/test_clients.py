@@ -89,6 +89,7 @@ def test_the_adapter_follows_the_vec_env_protocol():
                 assert (info["TimeLimit.truncated"], info["score"]) == (truncated, last["score"])
                 assert all(info["episode"][key] == last["episode"][key] for key in "rl")
                 assert adapter.env_method("replay", indices=index)[0].ticks == info["episode"]["l"]
+                assert info["episode"]["score"] == last["score"]
                 cut_offs.add(truncated)
                 seen, _ = twin.reset()
             assert np.array_equal(observations[index], seen)

@@ -1,4 +1,4 @@
-"""The vector environment as a Stable-Baselines3 `VecEnv`, with no Python loop over the games."""
+"""The vector environment as a Stable-Baselines3 `VecEnv`, whose Python only visits ended games."""
 
 import functools
 import time
@@ -79,6 +79,7 @@ class Adapter:
                     "r": self._returns.item(index),
                     "l": self._lengths.item(index),
                     "t": time.time() - self._began,
+                    "score": last["score"].item(index),
                 },
             }
             self._returns[index] = self._lengths[index] = 0
