@@ -54,6 +54,9 @@ class Cluster:
                     found.append(process)
         return found
 
+    def units_done(self):
+        return self.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+
     def is_clean(self):
         plugins = self.client.run_on_scheduler(
             lambda dask_scheduler: [*dask_scheduler.plugins, *dask_scheduler.worker_plugins]

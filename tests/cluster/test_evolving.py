@@ -41,15 +41,11 @@ def clear_ahead(state, move, out):
 """
 
 
-def units_done(cluster):
-    return cluster.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
-
-
 def test_evolution_gives_the_same_brain_and_it_plays_there(cluster, home):
     options = ["--recipe", "strong", "--seed", 1, "--generations", 3]
-    before = units_done(cluster)
+    before = cluster.units_done()
     run = command("evolve", *options, "--out", "there", "--cluster", cluster.address)
-    assert run.returncode == 0 and units_done(cluster) > before, run.stderr
+    assert run.returncode == 0 and cluster.units_done() > before, run.stderr
     command("evolve", *options, "--out", "here")
     assert (home / "there/best.brain").read_bytes() == (home / "here/best.brain").read_bytes()
 
@@ -61,6 +57,6 @@ def test_evolution_gives_the_same_brain_and_it_plays_there(cluster, home):
 
 def test_a_scripts_own_sensors_and_fitness_travel(cluster, home):
     write(home, {"script.py": SCRIPT, "senses.py": SENSES})
-    before = units_done(cluster)
+    before = cluster.units_done()
     run = subprocess.run([sys.executable, "script.py", cluster.address], capture_output=True)
-    assert run.returncode == 0 and units_done(cluster) > before + 4, run.stderr.decode()
+    assert run.returncode == 0 and cluster.units_done() > before + 4, run.stderr.decode()

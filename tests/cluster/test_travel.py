@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import pickle
+import re
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,12 @@ from pathlib import Path
 import psutil
 import pytest
 from support import CLASS, ROOMIEST, ROOT, bot, by_name, command, plain, wait_until, write
+from typer.testing import CliRunner
 
 import snakery
 import snakery.study
 from snakery import InputError
+from snakery.cli import app
 from snakery.crew import open_crew, station
 from snakery.worker.confine import missing_guards
 
@@ -62,9 +65,11 @@ def test_a_class_plays_as_it_does_at_home(cluster, home):
 
     arguments = ["--games", 8, "--seed", 1, "--seats", 4, "--set", "turn_limit=40", "--json"]
     arguments += ["--out", "there", "--cluster", cluster.address]
+    before = cluster.units_done()
     run = command("run", "sneks", "class", "greedy", *arguments)
     assert json.loads(run.stdout)["players"] == here.to_dict()["players"], run.stderr
     assert everything_in(home / "there/replays") == everything_in(home / "here/replays")
+    assert cluster.units_done() > before
     assert "héllo" in (home / "there/report.html").read_text("utf-8")
     wait_until(cluster.is_clean, 10)
 
@@ -154,9 +159,19 @@ def test_a_scripts_own_classes_and_modules_travel(cluster, home):
     assert (run.returncode, run.stderr.decode()) == (0, "")
 
 
-def test_a_study_gives_the_same_files(cluster, home):
+def test_the_docs_example(cluster):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/cluster.md").read_text(), re.S)
+    names = {}
+    exec(example.replace("tcp://head:8786", cluster.address), names)
+    assert names["results"].players[0].name == "Beeline"
+
+
+def test_a_study_gives_the_same_tables_and_replays(cluster, home, monkeypatch):
+    monkeypatch.setattr("snakery.study.report._page", lambda *_: "")  # it takes most of the time
+    before = cluster.units_done()
     options = ["--games", 2, "--seed", 3, "--set", "max_ticks=40", "--out", "there"]
-    assert command("study", *options, "--cluster", cluster.address).returncode == 0
+    line = ["study", *map(str, options), "--cluster", cluster.address]
+    assert CliRunner().invoke(app, line).exit_code == 0 and cluster.units_done() > before
     assert snakery.study.run("here", games=2, seed=3, max_ticks=40)
     assert everything_in(home / "there") == everything_in(home / "here")
 

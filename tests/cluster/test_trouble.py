@@ -1,6 +1,7 @@
 """Workers that die or come late, lost schedulers, wrong addresses and versions, and Ctrl-C."""
 
 import json
+import os
 import shutil
 import signal
 import socket
@@ -57,12 +58,24 @@ def test_a_run_outlives_its_worker_and_resumes_after_its_scheduler(own_cluster, 
     assert stored() == GAMES
 
 
+def test_a_late_worker_counts_and_a_frozen_scheduler_is_given_up(own_cluster, monkeypatch):
+    own_cluster.add_worker(*ALONE)
+    monkeypatch.setattr("snakery.crew.address.CONNECT_SECONDS", 1)
+    with pytest.raises(InputError, match="Lost"), open_crew(executor=own_cluster.address) as crew:
+        own_cluster.add_worker(*ALONE)
+        wait_until(lambda: crew.size == 2, 5)
+        assert len(set(crew.map(lambda _: time.sleep(0.1) or os.getppid(), range(6)))) == 2
+        for name in ("SILENCE_SECONDS", "LEAVING_SECONDS"):
+            monkeypatch.setattr(f"snakery.crew.cluster.{name}", 0.2)
+        own_cluster.client.close()
+        own_cluster.scheduler.suspend()
+        list(crew.map(abs, [1]))
+
+
 def test_a_unit_whose_process_is_killed_is_done_again(cluster):
     def die_once(mark):
-        import os
-
-        if not os.path.exists(mark):  # noqa: PTH110
-            os.mkdir(mark)  # noqa: PTH102
+        if not mark.exists():
+            mark.touch()
             os._exit(1)
         return "done"
 

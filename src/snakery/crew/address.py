@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import distributed
 from distributed.comm import get_address_host_port
@@ -12,23 +12,23 @@ from distributed.comm import get_address_host_port
 from snakery.errors import InputError
 
 CONNECT_SECONDS = 4.0
+LOGS = ("distributed", "distributed.client")
 ADVICE = "give the scheduler's address, such as tcp://head:8786"
 
 
 @contextmanager
 def connect(address: str) -> Iterator[distributed.Client]:
-    log = logging.getLogger("distributed.client")
-    level = log.level
-    log.setLevel(logging.CRITICAL)  # or a lost scheduler's one line is buried in tracebacks
-    try:
+    with ExitStack() as stack:
+        for log in map(logging.getLogger, LOGS):  # or they bury our one line in tracebacks
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
         _check(address)
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         try:
             yield client
         finally:
-            client.close()
-    finally:
-        log.setLevel(level)
+            with suppress(TimeoutError):
+                client.close()
 
 
 def _check(address: str) -> None:
@@ -43,14 +43,13 @@ def _check(address: str) -> None:
     try:
         answer = thread.submit(asyncio.run, asyncio.wait_for(_role(address), CONNECT_SECONDS))
         role = answer.result(2 * CONNECT_SECONDS)
-    except RuntimeError as error:  # of TLS, for one
-        raise InputError(f"Cannot connect to {address}: {error}") from None
     except Exception:  # another kind of server can answer anything
         role = ""
     finally:
         thread.shutdown(wait=False)
     if role != "Scheduler":
-        raise InputError(f"No Dask scheduler answers at {address}: start it, or {ADVICE}.")
+        fix = "check Dask's TLS settings" if address.startswith("tls:") else ADVICE
+        raise InputError(f"No Dask scheduler answers at {address}: start it, or {fix}.")
 
 
 async def _role(address: str) -> str:

@@ -20,6 +20,7 @@ from snakery.errors import InputError
 FIRST_WORKER_SECONDS = 5.0
 NEXT_WORKER_SECONDS = 300.0
 SILENCE_SECONDS = 60.0
+LEAVING_SECONDS = 5.0
 ROLL_CALL_SECONDS = 0.5
 RETRIES = 2
 UNITS_A_SECOND = 50
@@ -41,7 +42,9 @@ class Cluster(Remote):
         try:
             is_address = isinstance(cluster, str)
             self._client = self.enter_context(connect(cluster)) if is_address else cluster
-            self._address = getattr(self._client.scheduler, "address", "a closed client")
+            if self._client.status != "running" or self._client.asynchronous:
+                raise InputError("The Dask client is closed or asynchronous: make a plain new one.")
+            self._address = self._client.scheduler.address
             with self._explained():
                 self._await_worker()
                 self._compare_editions()
@@ -128,11 +131,15 @@ class Cluster(Remote):
 
     def _withdraw(self) -> None:
         """End what is under way, on a cluster that others go on using."""
+
+        async def withdraw() -> None:
+            await self._client.cancel(list(self._awaited))
+            await self._client.unregister_scheduler_plugin(self._name)
+            await self._client.unregister_worker_plugin(self._name)
+
         if self._client.status == "running":
-            with suppress(OSError, CancelledError):
-                self._client.cancel(list(self._awaited))
-                self._client.unregister_scheduler_plugin(self._name)
-                self._client.unregister_worker_plugin(self._name)
+            with suppress(OSError, CancelledError, ValueError):  # the last: not yet registered
+                self._client.sync(withdraw, callback_timeout=LEAVING_SECONDS)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
