@@ -89,9 +89,9 @@ def contest():
     """The client stores and tallies every game, so its share limits a large cluster too."""
     harness.table("Contest", "Local, s", "Cluster, s", "Client's CPU time a game, ms")
     contests = {
-        "`sneks`, the six example bots": ("sneks", harness.HERE.parent / "examples/class", 400),
-        "`classic`, `perfect`": ("classic", "perfect", 400),
-        "`classic`, `greedy`": ("classic", "greedy", 50_000),
+        "`sneks`, four bots": ("sneks", [harness.HERE / "bot"] * 4, 100),
+        "`classic`, `perfect`": ("classic", "perfect", 100),
+        "`classic`, `greedy`": ("classic", "greedy", 20_000),
     }
     with loopback_cluster() as (client, _, _):
         for title, (game, players, games) in contests.items():
