@@ -86,22 +86,14 @@ def units():
 
 
 def contest():
-    """The client stores and tallies every game, so its share limits a large cluster too."""
-    harness.table("Contest", "Local, s", "Cluster, s", "Client's CPU time a game, ms")
-    contests = {
-        "`sneks`, four bots": ("sneks", [harness.HERE / "bot"] * 4, 100),
-        "`classic`, `perfect`": ("classic", "perfect", 100),
-        "`classic`, `greedy`": ("classic", "greedy", 20_000),
-    }
-    with loopback_cluster() as (client, _, _):
-        for title, (game, players, games) in contests.items():
-            here = snakery.run(game, players, games=games, seed=11, jobs=WORKERS)
+    """The client tallies and stores every game, which limits a large cluster too."""
+    harness.table("Games", "CPU time of the client for a game, ms")
+    with loopback_cluster() as (client, _, _), tempfile.TemporaryDirectory() as folder:
+        for title, games, out in (("Not stored", 20_000, None), ("With `--out`", 3000, folder)):
+            snakery.run("classic", "greedy", games=2, out=out and f"{out}/first")  # loads the code
             began = time.process_time()
-            there = snakery.run(game, players, games=games, seed=11, executor=client)
-            spent = (time.process_time() - began) / games
-            assert here.players == there.players
-            seconds = (f"{results.seconds:.1f}" for results in (here, there))
-            harness.row(f"{title}, {games:,} games", *seconds, f"{1000 * spent:.2f}")
+            snakery.run("classic", "greedy", games=games, seed=11, out=out, executor=client)
+            harness.row(title, f"{1000 * (time.process_time() - began) / games:.3f}")
 
 
 if __name__ == "__main__":
