@@ -156,3 +156,12 @@ def test_mistakes_on_a_shared_board():
     ]:
         with refused(message):
             env.step(actions)
+
+
+def test_a_deal_in_which_the_asteroids_find_no_room():
+    env = make("space", world={"rows": 2, "columns": 9, "asteroid_count": 1})
+    env.reset(seed=0)
+    with refused("asteroids found no room"):
+        env.reset(seed=1)
+    with refused("call reset"):
+        env.step(0)
