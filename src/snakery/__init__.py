@@ -42,10 +42,12 @@ __getattr__ = lazy_names(
         "snakery.brains.brain": ["Brain"],
         "snakery.core.moves": ["Move"],
         "snakery.errors": ["InputError"],
+        "snakery.evolve": ["evolve"],
         "snakery.games": ["make"],
         "snakery.games.batch": ["Batch"],
         "snakery.replay": ["Replay"],
         "snakery.sneks": ["sneks"],
+        "snakery.study": ["study"],
         "snakery.views.export": ["record"],
     }
 )

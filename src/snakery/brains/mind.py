@@ -94,7 +94,7 @@ def decider(network: Network) -> Decide:
         turn = ((right > straight) & (right > left)) - ((left > straight) & (left > right))
         return int(heading + turn) & 3
 
-    compiled = variant(decide, repr(network) if trusted else None)
+    compiled = variant(decide, network.key, forceinline=True)
     try:
         address_of(compiled)
     except NumbaError as error:

@@ -59,6 +59,11 @@ class Network:
         return sum((inputs + 1) * units for inputs, units in pairwise(self.sizes))
 
     @property
+    def key(self) -> str | None:
+        """The name under which its kernels are cached. Users' own sensors may change unseen."""
+        return repr(self) if self.sensors.built_in else None
+
+    @property
     def passes(self) -> int:
         """How often it runs in a tick."""
         return 3 if self.sensors.each_move else 1

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from snakery.cli import options
+from snakery.cli.listing import show_settings
 from snakery.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def evolve(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as one object.")] = False,
+    listed: Annotated[bool, Option("--list", help="Only show the recipe's settings.")] = False,
 ) -> None:
     """Evolve a brain that plays classic Snake."""
     from snakery.cli import display
@@ -55,6 +57,9 @@ def evolve(
     elif speed or port:
         raise InputError("--speed and --port are for the live page: add --watch.")
     changed = recipe_named(recipe).changed(options.read_settings(config, assignments))
+    if listed:
+        print(f"{changed.name}: {changed.summary}")
+        return show_settings(changed)
     budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
     training = Training(changed, budget, seed, out)
     evolution = training.evolution

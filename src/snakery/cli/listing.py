@@ -11,7 +11,7 @@ def listing() -> None:
     print("GAMES (change a setting with --set key=value)")
     for rules in GAMES.values():
         print(f"\n{rules.name}: {rules.summary}")
-        _show_settings(rules.defaults)
+        show_settings(rules.defaults)
     print("\nAGENTS (give options as name:key=value,key=value)\n")
     first_with: dict[type, AgentKind] = {}
     for kind in AGENTS.values():
@@ -19,16 +19,17 @@ def listing() -> None:
         print(f"{kind.name}: {kind.summary} Plays {plays}.")
         model = first_with.setdefault(type(kind.defaults), kind)
         if model is kind:
-            _show_settings(kind.defaults)
+            show_settings(kind.defaults)
         elif changed := values(kind.defaults).items() - values(model.defaults).items():
             print(
                 f"  = {model.name}:{','.join(f'{key}={value}' for key, value in sorted(changed))}"
             )
     print("\nLIMITS on each bot in each game (change one with --limit key=value)\n")
-    _show_settings(Limits())
+    show_settings(Limits())
+    print("\nFor the settings of an evolution: snakery evolve --recipe NAME --list")
 
 
-def _show_settings(settings: Any) -> None:
+def show_settings(settings: Any) -> None:
     import json
 
     from snakery.settings import describe

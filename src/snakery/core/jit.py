@@ -43,12 +43,12 @@ def inlined(function: F) -> F:
     return kernel(function, forceinline=True)
 
 
-def variant(closure: F, name: str | None) -> F:
+def variant(closure: F, name: str | None, **options: bool) -> F:
     """A kernel that is made as the program runs. It is cached by a `name` for all that it holds."""
     closure.__qualname__ += "_" + hashlib.sha256(str(name).encode()).hexdigest()[:16]
     if name is None:
         closure.__module__ = "__main__"
-    return kernel(closure)
+    return kernel(closure, **options)
 
 
 def _widen_arguments(compiled: Any) -> None:

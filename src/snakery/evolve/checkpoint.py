@@ -1,5 +1,6 @@
 """The checkpoint file: a line that names the format, a checksum, and MessagePack."""
 
+import re
 import zlib
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -13,10 +14,11 @@ from snakery.errors import InputError
 from snakery.evolve.evolution import Progress
 from snakery.evolve.history import ROW
 
-MAGIC, FORMAT_VERSION = b"snakery checkpoint ", 1
+FORMAT_VERSION = 1
+HEADER = re.compile(rb"snakery checkpoint (?P<version>\d{1,9}) (?P<checksum>[0-9a-f]{8})")
 MAX_BYTES = 3 << 30
 
-Count = Annotated[int, msgspec.Meta(ge=0)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**62)]
 
 
 class Checkpoint(NamedTuple):
@@ -43,7 +45,7 @@ class Array(msgspec.Struct, array_like=True):
 
 class Stored(msgspec.Struct):
     identity: dict[str, str]
-    seed: Count
+    seed: int
     state: dict[str, Array]
     history: bytes
     dials: dict[str, float]
@@ -58,42 +60,29 @@ def save(path: Path, checkpoint: Checkpoint) -> None:
     arrays: dict[str, Any] = {"state": state, "best": Array.of(progress.best)}
     arrays["history"] = progress.history.tobytes()
     body = msgspec.msgpack.encode(Stored(identity, seed, **vars(progress) | arrays))
-    files.write_bytes(path, b"%s%d %08x\n%s" % (MAGIC, FORMAT_VERSION, zlib.crc32(body), body))
+    header = f"snakery checkpoint {FORMAT_VERSION} {zlib.crc32(body):08x}\n"
+    files.write_bytes(path, header.encode() + body)
 
 
 def load(path: Path) -> Checkpoint:
     header, _, body = files.read_bytes(path, MAX_BYTES).partition(b"\n")
+    if not (match := HEADER.fullmatch(header)):
+        raise damaged(path)
+    if (version := int(match["version"])) > FORMAT_VERSION:
+        raise InputError(f"{path} is in checkpoint format {version}: upgrade Snakery to open it.")
+    if int(match["checksum"], 16) != zlib.crc32(body):
+        raise damaged(path)
     try:
-        version, checksum = header[:64].removeprefix(MAGIC).split()
-        if not header.startswith(MAGIC):
-            raise ValueError
-        if int(version) > FORMAT_VERSION:
-            raise InputError(f"{path} is in checkpoint format {int(version)}: upgrade Snakery.")
-        if int(checksum, 16) != zlib.crc32(body):
-            raise ValueError
         stored = msgspec.msgpack.decode(body, type=Stored)
         state = {name: array.unpacked() for name, array in stored.state.items()}
         history = np.frombuffer(stored.history, ROW).copy()
         best = stored.best.unpacked().astype(np.float32)
-    except InputError:
-        raise
     except (ValueError, RecursionError):
         raise damaged(path) from None
     progress = Progress(
         state, history, stored.dials, best, stored.best_generation, stored.validation_steps
     )
     return Checkpoint(stored.identity, stored.seed, progress)
-
-
-def fits(stored: Progress, fresh: Progress) -> bool:
-    """Whether it has the shape of a new run's progress, so that an optimiser can go on from it."""
-    state, genes = stored.state, fresh.best.shape
-    population = state.get("population", np.empty(0))
-    return (
-        state.keys() >= fresh.state.keys()
-        and population.shape[1:] == stored.best.shape == genes
-        and min(1, len(stored.history)) <= stored.best_generation <= len(stored.history)
-    )
 
 
 def damaged(path: Path) -> InputError:

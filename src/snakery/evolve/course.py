@@ -4,14 +4,13 @@ from functools import cached_property
 
 import numpy as np
 
-from snakery.brains.mind import decider, new_mind
+from snakery.brains.mind import new_mind
 from snakery.brains.network import Network
 from snakery.brains.sensors.base import Floats
-from snakery.core.calls import address_of
 from snakery.core.jit import Words
 from snakery.crew import Crew, carry_on
 from snakery.errors import InputError
-from snakery.evolve.games import TALLY, Seeds, Tallies, play_many
+from snakery.evolve.games import TALLY, Board, Seeds, Tallies, player
 from snakery.rules.classic.settings import ClassicSettings
 from snakery.rules.classic.state import blank
 
@@ -31,9 +30,8 @@ class Course:
     def blank(self) -> Words:
         return blank(self.settings)
 
-    @property
-    def decide(self) -> int:
-        return address_of(decider(self.network))
+    def new_board(self) -> Board:
+        return self.blank.copy(), self.blank, self.settings.start_length
 
     def rehearse(self) -> None:
         """Load the compiled code now, and not in the first generation."""
@@ -41,14 +39,14 @@ class Course:
 
     def play(self, share: tuple[Floats, Seeds]) -> Tallies:
         """Each genome's games on its row of seeds, on this thread."""
-        genomes, seeds = share[0].copy(), share[1].copy()  # as plain arrays, however they came
+        # Numba would compile again for arrays that are strided or read-only.
+        genomes, seeds = np.require(share[0], requirements=["C", "W"]), share[1].copy()
         tallies, played = np.zeros(seeds.shape, TALLY), 0
-        board = self.blank.copy(), self.blank, self.settings.start_length
-        brain = self.decide, new_mind(self.network)
+        play, board, mind = player(self.network), self.new_board(), new_mind(self.network)
         try:
             while played < seeds.size:
                 carry_on()
-                played = play_many(*board, *brain, genomes, seeds, tallies, played, BURST)
+                played = play(board, mind, genomes, seeds, tallies, played, BURST)
         except IndexError:
             raise InputError(
                 f"The sensors {self.network.sensors} used an index out of range: `out` has "
@@ -59,7 +57,7 @@ class Course:
     def share_out(self, crew: Crew, genomes: Floats, seeds: Seeds, ticks: float) -> Tallies:
         """The same on a crew, where all the games are likely to take about `ticks`."""
         shares = min(SHARES_A_CORE * crew.size, max(seeds.shape), int(ticks // LEAST_SHARE))
-        if crew.size == 1 or shares <= 1:
+        if shares <= 1:
             return self.play((genomes, seeds))
         by_games = seeds.shape[1] > len(genomes)
         brains = [genomes] * shares if by_games else np.array_split(genomes, shares)

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -21,7 +21,11 @@ from snakery.evolve.optimiser import Optimiser, State
 from snakery.evolve.recipes import Recipe
 from snakery.settings import configure
 
-NOT_VALIDATED = (np.nan,) * 4
+NOT_VALIDATED = (np.nan,) * 5
+LEAST_VALIDATION, TRAINED_A_VALIDATED = 50, 20
+"""Validation starts on this few games, and has one for every so many of training so far."""
+DOUBT = 3
+"""Champions are compared as if they had also played this many games as badly as generation 1."""
 
 
 class Generation(NamedTuple):
@@ -72,6 +76,19 @@ class Evolution:
     def steps(self) -> int:
         return int(self.progress.history["steps"][-1]) if self.generations else 0
 
+    def check(self) -> None:
+        """Fail now, in whatever way, if stored progress cannot be gone on from."""
+        progress, numbers = self.progress, self.progress.history["generation"]
+        if (numbers != np.arange(len(numbers)) + 1).any() or not 0 <= self.steps < 2**62:
+            raise ValueError("the history is out of order")
+        if not min(1, len(numbers)) <= progress.best_generation <= len(numbers):
+            raise ValueError("the best brain is from no generation")
+        self.best()
+        fitness = np.zeros(len(self._genomes(progress.state)))
+        self.brain(self.optimiser.champion(progress.state, fitness), 0)
+        with np.errstate(all="ignore"):
+            self._genomes(self.optimiser.breed(progress.state, fitness, self._rng("check")))
+
     def turn_dials(self, dials: Mapping[str, float]) -> None:
         if dials:
             self.optimiser = configure(self.optimiser, dials)
@@ -83,8 +100,9 @@ class Evolution:
         """The games of the next generation."""
         number, state, recipe = self.generations + 1, self.progress.state, self.recipe
         genomes = self._genomes(state)
-        seeds = self._seeds(1 if recipe.common_seeds else len(genomes), recipe.games, number)
-        seeds = np.broadcast_to(seeds, (len(genomes), recipe.games))
+        each = recipe.games_in(number)
+        seeds = self._seeds(1 if recipe.common_seeds else len(genomes), each, number)
+        seeds = np.broadcast_to(seeds, (len(genomes), each))
         games = self._play(crew, genomes, seeds)
         fitness = judge(recipe.fitness, games)
         champion = np.array(self.optimiser.champion(state, fitness), np.float32)
@@ -93,26 +111,30 @@ class Evolution:
     def conclude(self, played: Generation, crew: Crew) -> None:
         """Validate its champion if that is due, and breed the next generation."""
         before, games = self.progress, played.games
-        changes: dict[str, Any] = {}
-        figures: tuple[float, ...] = NOT_VALIDATED
         # Counting ticks, and not seconds, keeps runs repeatable.
-        if before.validation_steps <= self.recipe.validation_share * self.steps:
-            trial = self._play(crew, played.champion[None], self._validation_seeds)
-            (fitness,) = judge(self.recipe.fitness, trial)
-            figures = fitness, trial.score.mean(), trial.won.mean(), trial.ticks.mean()
-            changes["validation_steps"] = before.validation_steps + int(trial.ticks.sum())
-            fitnesses = before.history["validation_fitness"]
-            if not before.best_generation or fitness >= fitnesses[before.best_generation - 1]:
-                changes |= {"best": played.champion, "best_generation": played.number}
+        due = before.validation_steps <= self.recipe.validation_share * self.steps
+        validation, ticks = self._validate(played, crew) if due else (NOT_VALIDATED, 0)
 
-        scores = games.score.mean(axis=1)
-        row = (played.number, self.steps + games.ticks.sum(), played.fitness.max())
-        row += (played.fitness.mean(), scores.max(), scores.mean(), games.won.mean(), *figures)
-        state = self.optimiser.breed(
-            before.state, played.fitness, self._rng(played.number, "breed")
-        )
+        scores, steps = games.score.mean(axis=1), self.steps + games.ticks.sum()
+        figures = played.fitness.max(), played.fitness.mean(), scores.max(), scores.mean()
+        row = played.number, steps, *figures, games.won.mean(), *validation
         history = extended(before.history, row)
-        self.progress = dataclasses.replace(before, state=state, history=history, **changes)
+
+        best = before.best, before.best_generation
+        if due and (not best[1] or _merit(history, played.number) >= _merit(history, best[1])):
+            best = played.champion, played.number
+        rng = self._rng(played.number, "breed")
+        state = self.optimiser.breed(before.state, played.fitness, rng)
+        self.progress = Progress(
+            state, history, before.dials, *best, before.validation_steps + ticks
+        )
+
+    def _validate(self, played: Generation, crew: Crew) -> tuple[tuple[float, ...], int]:
+        """The champion's figures for the history, and the ticks that they took."""
+        count = max(LEAST_VALIDATION, played.number * played.seeds.size // TRAINED_A_VALIDATED)
+        games = self._play(crew, played.champion[None], self._validation_seeds[:, :count])
+        means = *judge(self.recipe.fitness, games), games.score.mean(), games.won.mean()
+        return (games.ticks.size, *means, games.ticks.mean()), int(games.ticks.sum())
 
     def test(self, crew: Crew) -> Games:
         """The best brain, on games that it was neither trained nor chosen on."""
@@ -129,7 +151,7 @@ class Evolution:
 
     def _play(self, crew: Crew, genomes: Floats, seeds: Seeds) -> Games:
         steps = self.progress.history["steps"][-2:]
-        each = len(self.progress.state["population"]) * self.recipe.games
+        each = len(self.progress.state["population"]) * self.recipe.games_in(self.generations)
         likely = (steps[1] - steps[0]) / each if len(steps) == 2 else self.course.cells
         tallies = self.course.share_out(crew, genomes, seeds, likely * seeds.size)
         return Games.of(tallies, self.course.cells)
@@ -147,3 +169,9 @@ class Evolution:
 
     def _seeds(self, rows: int, columns: int, purpose: int | str) -> Seeds:
         return self._rng(purpose, "games").bit_generator.random_raw((rows, columns))
+
+
+def _merit(history: History, generation: int) -> float:
+    """A validated champion's fitness, with doubt, so that a lucky few games count for less."""
+    games, fitness = history[generation - 1][["validation_games", "validation_fitness"]]
+    return float((games * fitness + DOUBT * history[0]["mean_fitness"]) / (games + DOUBT))

@@ -65,14 +65,24 @@ class Classroom:
 
 @dataclass(frozen=True)
 class FillQuickly:
-    """The share of the board that was filled. Haste pays only in a win, or dying early would."""
+    """The share of the board that was filled, and a bonus for a win.
+
+    Haste pays only in a win, or a snake would learn to die early; and only once nearly every game
+    is won, or it would learn to gamble.
+    """
 
     win: float = setting(1, "for filling the board", 0, LARGE)
-    haste: float = setting(1, "a win loses this, times its moves over the cells squared", 0, LARGE)
+    haste: float = setting(1, "more for a win, times 1 - moves / cells squared", 0, LARGE)
+    haste_from: float | None = setting(
+        None, "haste counts once this share is won; none: 0.9, or 0.999 on odd x odd", 0, 1
+    )
 
     def __call__(self, games: Games) -> Any:
-        bonus = np.maximum(0, self.win - self.haste * games.ticks / games.cells**2)
-        return games.length / games.cells + games.won * bonus
+        pace = np.maximum(0, 1 - games.ticks / games.cells**2)
+        usual = 0.999 if games.cells % 2 else 0.9  # odd x odd has no plan that is always safe
+        enough = usual if self.haste_from is None else self.haste_from
+        haste = self.haste if games.won.mean() >= enough else 0
+        return games.length / games.cells + games.won * (self.win + haste * pace)
 
 
 def judge(fitness: Fitness, games: Games) -> Numbers:

@@ -43,14 +43,20 @@ class Folder:
                     f"{self.path} holds another run, whose {name} is {value}, not {asked.get(name)}"
                     ": repeat its settings to resume it, or give --out a new folder."
                 )
-        if not checkpoint.fits(stored.progress, Evolution(recipe, stored.seed).progress):
-            raise checkpoint.damaged(file)
-        return Evolution(recipe, stored.seed, stored.progress)
+        try:
+            evolution = Evolution(recipe, stored.seed, stored.progress)
+            evolution.check()
+        except (ValueError, LookupError, TypeError, ArithmeticError, AssertionError):
+            raise checkpoint.damaged(file) from None
+        return evolution
 
     def claim(self, evolution: Evolution) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
         self._save_checkpoint(evolution)
         (self.path / CHAMPIONS).mkdir(exist_ok=True)
+        for folder in (self.path, self.path / CHAMPIONS):
+            for leftover in folder.glob(".*.partial.*"):  # of a run that was killed
+                leftover.unlink()
 
     def keep_champion(self, evolution: Evolution, played: Generation) -> None:
         """Those of generations 1 to 100, then of every 10th to 1,000, every 100th, and so on."""

@@ -18,6 +18,7 @@ ROW = np.dtype(
         ("mean_score", "<f8"),
         ("win_rate", "<f8"),
         # The champion's, on the validation games. NaN in generations that were not validated.
+        ("validation_games", "<f8"),
         ("validation_fitness", "<f8"),
         ("validation_score", "<f8"),
         ("validation_win_rate", "<f8"),

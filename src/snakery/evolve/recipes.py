@@ -21,6 +21,8 @@ from snakery.settings import configure, describe, flatten, setting
 MAX_GENES = 250_000_000
 MAX_GAMES = 10_000_000
 """In one generation."""
+LAST_RISE = 3000
+"""The generation after which no more games are added."""
 PARTS = ("sensors", "fitness", "optimiser")
 
 
@@ -36,13 +38,20 @@ class Recipe:
     optimiser: Optimiser
     sensors: Any = setting("moves", "rays or moves")
     games: int = setting(1, "games of each snake in a generation", 1, MAX_GAMES)
+    more_games: float = setting(0, "added to those every 100 generations", 0, 100)
     common_seeds: bool = setting(True, "whether all the snakes of a generation get the same games")
-    validation_games: int = setting(1000, "games on which the best brain is chosen", 1, MAX_GAMES)
-    validation_share: float = setting(0.2, "ticks of validation for each tick of training", 0, 100)
+    validation_games: int = setting(
+        4000, "the most games on which the best is chosen", 1, MAX_GAMES
+    )
+    validation_share: float = setting(0.15, "ticks of validation for each tick of training", 0, 100)
     test_games: int = setting(1000, "fresh games on which it is then reported", 1, MAX_GAMES)
 
     def wiring(self) -> Network:
         return Network(sensors_named(self.sensors), self.network)
+
+    def games_in(self, generation: int) -> int:
+        """Late gains are small, and take more games to tell from luck."""
+        return self.games + int(self.more_games * min(generation, LAST_RISE) / 100)
 
     def check(self) -> None:
         self.game.check()
@@ -53,7 +62,7 @@ class Recipe:
         if not isinstance(self.optimiser, Optimiser) or not callable(self.fitness):
             raise InputError("Give an Optimiser object as optimiser, and a function as fitness.")
         population, genes = getattr(self.optimiser, "population", 1), self.wiring().genes
-        if population * genes > MAX_GENES or population * self.games > MAX_GAMES:
+        if population * genes > MAX_GENES or population * self.games_in(LAST_RISE) > MAX_GAMES:
             raise InputError(
                 f"A generation holds at most {MAX_GENES:,} weights and {MAX_GAMES:,} games: "
                 "lower population."
@@ -108,13 +117,14 @@ RECIPES = {
         Recipe(
             name="strong",
             summary="A small scorer of moves, tuned by CMA-ES until it fills the board.",
-            generations=300,
+            generations=400,
             game=ClassicSettings(width=10, height=10),
             sensors="moves",
-            network=Shape(hidden=(8,), activation="relu", output="linear"),
+            network=Shape(hidden=(4,), activation="relu", output="linear"),
             fitness=FillQuickly(),
             optimiser=Cma(),
             games=2,
+            more_games=1,
         ),
         Recipe(
             name="ga",

@@ -18,15 +18,16 @@ LEARNED = ("mean", "sigma", "C", "pc", "p_sigma", "g")
 
 @dataclass(frozen=True)
 class Cma(Optimiser):
-    population: int = setting(96, "snakes in a generation", 4, MAX_POPULATION)
-    survivors: float = setting(0.5, "the share that the next generation is drawn towards", 0, 0.5)
+    population: int = setting(256, "snakes in a generation", 4, MAX_POPULATION)
+    survivors: float = setting(0.2, "the share that the next generation is drawn towards", 0, 0.5)
     sigma: float = setting(0.3, "the first step size", 1e-6, 100)
     mutation: float = setting(1, "scales the steps that CMA-ES has learned", 0.05, 100)
+    averaging: float = setting(0.05, "the latest share of the run that a champion averages", 0, 1)
 
     dials = ("survivors", "mutation")
 
     def start(self, network: Network, rng: Generator) -> State:
-        return self._ask(self._search(network.genes, rng))
+        return self._ask(self._search(network.genes, rng)) | {"average": np.zeros(network.genes)}
 
     def breed(self, state: State, fitness: Numbers, rng: Generator) -> State:
         mean = state["mean"]
@@ -36,11 +37,12 @@ class Cma(Optimiser):
         best = np.argsort(-fitness, kind="stable")[: search.population_size]
         samples = mean + (state["population"][best] - mean) / state["mutation"]
         search.tell(list(zip(samples, -fitness[best], strict=True)))
-        return self._ask(search)
+        drift = (search.mean - state["average"]) / (1 + self.averaging * search.generation)
+        return self._ask(search) | {"average": state["average"] + drift}
 
     def champion(self, state: State, fitness: Numbers) -> NDArray[Any]:
-        """The centre of the population, which has none of its members' mutations."""
-        return state["mean"]
+        """The population's centre, averaged over time, since the luck of the games jostles it."""
+        return state["average"]
 
     def _search(self, genes: int, rng: Generator) -> Any:
         from cmaes import SepCMA

@@ -1,108 +1,146 @@
-"""Sensors that describe one move, as seen from the cell that it enters, facing its way."""
+"""Sensors that describe one move, as seen from the cell that it enters, facing its way.
+
+They take the border for a wall, even one that wraps. Distances are in half sides of the board, so
+a brain carries over to other sizes.
+
+Several speak of lanes: the traffic plan in which every row and column is one-way, and runs against
+its neighbours. Nothing makes a brain keep to them.
+"""
 
 import numpy as np
 
 from snakery.brains.sensors.base import Floats
-from snakery.brains.sensors.geometry import nearest_apple, place, sign, stride
-from snakery.core.grid import GRID
+from snakery.brains.sensors.geometry import nearest_apple, sign
+from snakery.brains.sensors.outlook import (
+    WALL,
+    View,
+    bearing,
+    turned,
+    vacated,
+    view_of,
+    wait_on_route,
+)
 from snakery.core.jit import Words, inlined
-from snakery.rules.classic.state import classic_of, segment, vacated_in
+from snakery.rules.classic.state import classic_of, segment
 
-AROUND = ("left", "ahead left", "ahead", "ahead right", "right")
+WAYS = ("left", "ahead left", "ahead", "ahead right", "right")
 GROUPS = {
-    "move": ["fatal", "meal", "turn", "tailcell"],
-    "food": ["closer", "fs", "ss", "f", "s", "d"],
-    "foodnear": ["fn", "sn"],
-    "foodparity": ["a", "b"],
-    "tail": ["f", "s", "d"],
-    "blocked": [f"blocked {w}" for w in AROUND],
-    "age": [f"age {w}" for w in AROUND],
-    "walls": ["l", "a", "r"],
-    "rays": ["l", "a", "r"],
-    "body": ["fill", "hunger"],
-    "end": ["end"],
-    "parity": ["lane", "next"],
-    "wallparity": ["lane", "next"],
-    "lasting": [f"l {w}" for w in AROUND],
-    "split": ["l", "r", "soon"],
+    "move": ["blocked", "meal", "turn"],
+    "food": ["nearer to food", "food ahead", "food to the right", "food's side"],
+    "parity": ["lane's parity", "cross lane's parity"],
+    "lanes": ["food on turning side", "detour by lanes", "closes a loop"],
+    "around": [f"blocked {way}" for way in WAYS],
+    "ages": ["body's stay, left", "body's stay, ahead", "body's stay, right"],
+    "walls": ["wall left", "wall ahead", "wall right", "ahead of centre", "right of centre"],
+    "touch": ["sides touched", "lasting body touched", "dead end"],
+    "routes": ["wait, straight first", "wait, turning first"],
+    "body": ["tail ahead", "tail to the right", "waist ahead", "waist to the right"],
+    "self": ["board filled", "nearly full", "hunger"],
+    "restlessness": ["restlessness"],
 }
-WALL = 1 << 30
+MOVE, FOOD, PARITY, LANES, AROUND, AGES, WALLS, TOUCH, ROUTES, BODY, SELF, RESTLESS, COUNT = (
+    np.cumsum([0, *map(len, GROUPS.values())]).tolist()
+)
+
+BLOCKED_GAIN, LANE_GAIN = 16, 3
+"""These two read louder than the rest, so that small mutations do not drown them."""
+
+DETOURS = np.array(
+    [[4, 2, 4, 0, 0], [2, 2, 2, 0, 2], [4, 2, 0, 0, 0], [0, 0, 0, 2, 0], [0, 2, 0, 0, 0]]
+)
+"""The steps that lanes add on an empty board, by how far ahead (rows) and how far to the turning
+side (columns) the goal is: negative and even, negative and odd, 0, odd, even."""
+
+Around = tuple[int, int, int, int, int]
+"""When the cell in each of the WAYS is vacated."""
+
 f32 = np.float32
 
 
 @inlined
-def wait(state: Words, x: int, y: int) -> int:
-    game = classic_of(state)
-    if not (0 <= x < game.width and 0 <= y < game.height):
-        return WALL
-    return vacated_in(state, y * game.width + x)
+def read(state: Words, move: int, out: Floats) -> None:
+    game, view = classic_of(state), view_of(state, move)
+    if vacated(state, view, 0, 0) > 1:
+        for index in range(COUNT):
+            out[index] = 0
+        out[MOVE] = BLOCKED_GAIN
+        return
+
+    reach, life = f32(4) / f32(game.width + game.height), f32(2) / f32(game.length)
+    ahead, right = bearing(state, view, nearest_apple(state))
+    steps = abs(ahead) + abs(right)
+    around = (
+        vacated(state, view, 0, -1),
+        vacated(state, view, 1, -1),
+        vacated(state, view, 1, 0),
+        vacated(state, view, 1, 1),
+        vacated(state, view, 0, 1),
+    )
+    out[MOVE], out[MOVE + 1], out[MOVE + 2] = 0, steps == 0, (move - game.heading + 1 & 3) - 1
+    out[FOOD], out[FOOD + 1] = 1 if ahead >= 0 else -1, f32(ahead) * reach
+    out[FOOD + 2], out[FOOD + 3] = f32(right) * reach, sign(right)
+    out[ROUTES] = f32(wait_on_route(state, view, ahead, right, True)) * life
+    out[ROUTES + 1] = f32(wait_on_route(state, view, ahead, right, False)) * life
+    read_lanes(view, around, ahead, right, reach, out)
+    read_neighbours(around, steps, life, out)
+    read_places(state, view, reach, out)
+    read_self(state, move, out)
 
 
 @inlined
-def read(state: Words, move: int, out: Floats) -> None:
+def read_lanes(
+    view: View, around: Around, ahead: int, right: int, reach: np.float32, out: Floats
+) -> None:
+    along, across = turned(view, 2 * view[0] + 1, 2 * view[1] + 1)
+    lane, crossing = (across & 2) - 1, (along & 2) - 1
+    out[PARITY], out[PARITY + 1] = LANE_GAIN * lane, crossing
+
+    side = -lane * crossing  # the way that it could turn here, if this lane ran its way
+    out[LANES] = sign(right * side)
+    out[LANES + 1] = DETOURS[detour_index(ahead), detour_index(right * side)] // 2 + (ahead < 0)
+    # Touching the body ahead or on the other side shuts cells in, until that part has gone.
+    beside, corner = (around[0], around[1]) if side > 0 else (around[4], around[3])
+    shut = max(beside, corner, around[2]) if corner < WALL else 0
+    out[LANES + 2] = min(f32(2), f32(max(0, shut - abs(ahead) - abs(right) - 1)) * reach / f32(2))
+
+
+@inlined
+def detour_index(offset: int) -> int:
+    return 2 + sign(offset) * (2 - (offset & 1))
+
+
+@inlined
+def read_neighbours(around: Around, steps: int, life: np.float32, out: Floats) -> None:
+    soon = 1 if steps == 0 else 2  # after a meal, the tail stays a tick longer
+    for index in range(len(WAYS)):
+        out[AROUND + index] = around[index] > soon
+    touched = lasting = 0
+    for index in range(3):
+        until = around[2 * index]
+        out[AGES + index] = f32(until if until < WALL else 0) * life
+        out[WALLS + index] = until == WALL
+        touched += until > soon
+        lasting += max(0, until - steps - 1) if until < WALL else 0
+    out[TOUCH], out[TOUCH + 1], out[TOUCH + 2] = touched - 1, f32(lasting) * life, touched == 3
+
+
+@inlined
+def read_places(state: Words, view: View, reach: np.float32, out: Floats) -> None:
     game = classic_of(state)
-    ax, ay = stride(move)
-    rx, ry = -ay, ax
-    x, y = place(state, game.head)
-    x += ax
-    y += ay
-    here = wait(state, x, y)
-    if here > 1:
-        for i in range(len(out)):
-            out[i] = 0
-        out[0] = 4
-        return
-    meal = state[GRID + y * game.width + x] < 0
-    out[0] = 0
-    out[1] = meal
-    out[2] = ((move - game.heading + 1) & 3) - 1
-    out[3] = here
-    scale = f32(2) / f32(game.width + game.height)
-    fx, fy = place(state, nearest_apple(state))
-    f, s = (fx - x) * ax + (fy - y) * ay, (fx - x) * rx + (fy - y) * ry
-    d = abs(f) + abs(s)
-    out[4] = 1 if f >= 0 else -1
-    out[5] = sign(f)
-    out[6] = sign(s)
-    out[7] = f32(f) * scale
-    out[8] = f32(s) * scale
-    out[9] = f32(d) * scale
-    out[10] = f32(1) / f32(1 + abs(f))
-    out[11] = f32(1) / f32(1 + abs(s))
-    out[12] = 2 * ((fx * ax + fy * ay + (ax + ay < 0)) & 1) - 1
-    out[13] = 2 * ((fx * rx + fy * ry + (rx + ry < 0)) & 1) - 1
-    tx, ty = place(state, segment(state, game.length - 1))
-    f, s = (tx - x) * ax + (ty - y) * ay, (tx - x) * rx + (ty - y) * ry
-    out[14] = sign(f)
-    out[15] = sign(s)
-    out[16] = f32(abs(f) + abs(s)) * scale
-    around = (
-        wait(state, x - rx, y - ry),
-        wait(state, x - rx + ax, y - ry + ay),
-        wait(state, x + ax, y + ay),
-        wait(state, x + rx + ax, y + ry + ay),
-        wait(state, x + rx, y + ry),
-    )
-    per = f32(1) / f32(game.length)
-    for i in range(5):
-        t = around[i]
-        out[17 + i] = t > 2 - meal
-        out[22 + i] = f32(t if t != WALL else 0) * per
-        out[40 + i] = min(f32(1), f32(max(0, t - d - 1)) * scale) if t != WALL else f32(0)
-    for i in range(3):
-        out[27 + i] = around[2 * i] == WALL
-        sx, sy = (ax, ay) if i == 1 else (rx * (i - 1), ry * (i - 1))
-        n = 1
-        while wait(state, x + n * sx, y + n * sy) <= n + 1:
-            n += 1
-        out[30 + i] = f32(n - 1) * scale
-    out[33] = f32(game.length) / f32(game.cells)
-    out[34] = f32(game.hunger) / f32(game.cells)
-    out[35] = f32(2) / f32(1 + game.cells - game.length)
-    out[36] = 2 * ((x * rx + y * ry + (rx + ry < 0)) & 1) - 1
-    out[37] = 2 * ((x * ax + y * ay + (ax + ay < 0)) & 1) - 1
-    out[38] = 2 * ((x * rx + y * ry + (rx + ry < 0) * (game.width - 1)) & 1) - 1
-    out[39] = 2 * ((x * ax + y * ay + (ax + ay < 0) * (game.width - 1)) & 1) - 1
-    out[45] = around[0] <= 2 and max(around[1], around[2]) > 2
-    out[46] = around[4] <= 2 and max(around[3], around[2]) > 2
-    out[47] = min(around[0], around[2], around[4]) > 2 - meal
+    centre = turned(view, 2 * view[0] + 1 - game.width, 2 * view[1] + 1 - game.height)
+    tail = bearing(state, view, segment(state, game.length - 1))
+    waist = bearing(state, view, segment(state, game.length >> 1))
+    for axis in range(2):
+        out[WALLS + 3 + axis] = f32(centre[axis]) * reach / f32(2)
+        out[BODY + axis], out[BODY + 2 + axis] = f32(tail[axis]) * reach, f32(waist[axis]) * reach
+
+
+@inlined
+def read_self(state: Words, move: int, out: Floats) -> None:
+    game = classic_of(state)
+    filled, hunger = f32(game.length) / f32(game.cells), f32(game.hunger) / f32(game.cells)
+    nearly_full = f32(2) / f32(1 + game.cells - game.length)
+    # A hash of the tick, louder as hunger grows, shakes a snake out of an endless loop.
+    whim = (game.ticks * game.ticks * 4 + move) * 0x9E3779B1 >> 24 & 1
+    out[SELF], out[SELF + 1], out[SELF + 2] = 2 * filled - 1, nearly_full, hunger
+    out[RESTLESS] = f32(4) * max(f32(0), hunger - f32(0.75)) * f32(2 * whim - 1)

@@ -4,7 +4,7 @@ const about = JSON.parse(document.getElementById("about").textContent);
 const COLUMNS = 10,
   ROWS = 8;
 const theme = getComputedStyle(document.documentElement);
-const [PAGE, CARD, LINE, INK, SOFT, GREEN, GOLD, RED] = "page card line ink soft green gold red"
+const [PAGE, LINE, INK, SOFT, GREEN, GOLD, RED] = "page line ink soft green gold red"
   .split(" ")
   .map((name) => theme.getPropertyValue(`--${name}`));
 
@@ -37,7 +37,6 @@ function drawBoard(pen, [body, apples, , end], left, top, unit) {
     return Math.abs(x0 - x1) + Math.abs(y0 - y1) === 1;
   };
 
-  pen.globalAlpha = end && end !== "won" ? 0.25 : 1;
   pen.fillStyle = LINE;
   pen.fillRect(left, top, about.width * unit, about.height * unit);
   pen.fillStyle = RED;
@@ -52,7 +51,10 @@ function drawBoard(pen, [body, apples, , end], left, top, unit) {
   }
   pen.fillStyle = INK;
   fill(body[0], body[0], 0.08);
-  pen.globalAlpha = 1;
+  if (end && end !== "won") {
+    pen.fillStyle = `${PAGE}b8`;
+    pen.fillRect(left, top, about.width * unit, about.height * unit);
+  }
 }
 
 /** The size of a cell, and the distance from one board to the next. */

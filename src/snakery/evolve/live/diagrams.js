@@ -45,7 +45,7 @@ function drawNetwork(canvas, layers, weights) {
     outputs = layers.at(-1).flat();
   const turn = turnOf(outputs),
     shown = passes > 1 ? turn : 0;
-  const [left, right, top] = [150 + 38 * passes, width - 120, 18];
+  const [left, right, top] = [150 + 46 * passes, width - 120, 18];
   const xOf = (depth) => left + ((right - left) * depth) / (layers.length - 1);
   const pitchOf = (count) => Math.min(44, (height - top) / count);
   const yOf = (unit, count) => (height + top) / 2 + (unit + 0.5 - count / 2) * pitchOf(count);
@@ -91,7 +91,7 @@ function drawNetwork(canvas, layers, weights) {
   };
   about.sensors.forEach((label, unit) => write(label, 0, yOf(unit, about.sensors.length), SOFT, "left"));
   layers[0].forEach((readings, pass) => {
-    const x = left - 14 - 38 * (passes - 1 - pass),
+    const x = left - 14 - 46 * (passes - 1 - pass),
       color = pass === shown ? INK : SOFT;
     if (passes > 1) write(about.turns[pass], x, 7, color, "right");
     readings.forEach((value, unit) =>

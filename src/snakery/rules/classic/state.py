@@ -60,11 +60,10 @@ def segment(state: Words, index: int) -> int:
 @kernel
 def vacated_in(state: Words, cell: int) -> int:
     """The first tick in which the head may enter `cell`, meals aside: 0 if it is not body."""
-    game = classic_of(state)
-    if state[at(GRID + cell)] <= 0:
-        return 0
-    index = game.head_slot + 1 - state[at(GRID + cell)]
-    return int(game.length - (index + game.cells if index < 0 else index))
+    game, mark = classic_of(state), state[at(GRID + cell)]
+    index = game.head_slot + 1 - mark
+    # Sensors ask this of cells that the processor cannot predict, so it masks and does not branch.
+    return int((game.length - index - (game.cells & index >> 63)) & -mark >> 63)
 
 
 def body_cells(state: Words) -> Words:
