@@ -40,7 +40,7 @@ FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing",
 SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"]}
 
 
-@pytest.mark.parametrize("name", [*FOLLOWED, *SHORTENED])
+@pytest.mark.parametrize("name", [*FOLLOWED, "evolve", *SHORTENED])
 def test_commands(name, tmp_path, monkeypatch):
     page = ROOT / "docs" / f"{name}.md"
     monkeypatch.chdir(tmp_path)

@@ -1,0 +1,170 @@
+"""Evolution's figures. Run it with the sections to measure, or with none for all (an hour)."""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import json
+import statistics
+import subprocess
+import time
+from shutil import which
+
+import numpy as np
+from harness import SNAKERY, main, row, table
+
+import snakery
+from snakery.crew import open_crew
+from snakery.evolve import RECIPES
+from snakery.evolve.course import Course
+from snakery.evolve.evolution import Evolution
+
+SEEDS = range(2001, 2006)
+"""Nothing was tuned on these."""
+JAVASCRIPT_STEPS = 34_000
+"""A second, at best, for the original. It does not install from a registry."""
+
+
+def trained_for(marks, seed, **changes):
+    """One run on one thread, as it stands after each of these CPU seconds of training."""
+    evolution = Evolution(RECIPES["strong"].changed(changes), seed)
+    evolution.course.rehearse()
+    used = 0
+    with open_crew(evolution.course, jobs=1) as crew:
+        for mark in marks:
+            while used < mark:
+                kept, began = evolution.best(), time.process_time()
+                evolution.conclude(evolution.play(crew), crew)
+                used += time.process_time() - began
+            yield kept  # from before the generation that passed the mark
+
+
+def examine(brain, games, **board):
+    """Wins, mean score, and mean moves a win, on games that no run has seen."""
+    course = Course(RECIPES["strong"].changed(board).game, brain.network)
+    seeds = np.random.default_rng(9001).bit_generator.random_raw((1, games))
+    tallies = course.play((brain.genome[None], seeds))
+    won = tallies["length"] == course.cells
+    return won.sum(), tallies["score"].mean(), tallies["ticks"][won].mean() if won.any() else np.nan
+
+
+def record(brain, games, side=10):
+    wins, _, moves = examine(brain, games, width=side, height=side)
+    return f"{wins / games:.2%} in {moves:,.0f}"
+
+
+def strong():
+    """Then each group of sensors is silenced in the trained brains."""
+    table("Seed", "5 s", "60 s", "240 s", "20 x 20, after 5 s", "20 x 20, after 240 s")
+    brains = []
+    for seed in SEEDS:
+        early, _, last = stages = list(trained_for((5, 60, 240), seed))
+        large = (record(brain, 100, side=20) for brain in (early, last))
+        row(seed, *(record(brain, 10_000) for brain in stages), *large)
+        brains.append(last)
+
+    table("Silenced", "Games won", "Moves a win")
+    for group in ("nothing", *brains[0].network.sensors.groups):
+        results = []
+        for brain in brains:
+            network, genome = brain.network, brain.genome.copy()
+            network.layers(genome)[0][1:][network.sensors.indices([group])] = 0
+            results.append(examine(snakery.Brain(network, genome), 1000))
+        row(group, *pooled(results, 1000))
+
+
+def pooled(results, games):
+    wins = sum(won for won, _, _ in results)
+    moves = sum(won * moves for won, _, moves in results if won)
+    return f"{wins / games / len(results):.1%}", f"{moves / wins:,.0f}" if wins else "-"
+
+
+def odd():
+    table("Seed", "9 x 9, 60 s", "9 x 9, 180 s")
+    for seed in SEEDS:
+        brains = trained_for((60, 180), seed, width=9, height=9)
+        row(seed, *(record(brain, 5000, side=9) for brain in brains))
+
+
+def ablations():
+    table("Trained for 30 s without", "Games won", "Moves a win")
+    for groups in ((), ("lanes",), ("lanes", "parity")):
+        brains = (next(trained_for([30], seed, without=groups)) for seed in SEEDS)
+        row(" and ".join(groups) or "nothing", *pooled([examine(b, 1000) for b in brains], 1000))
+
+
+def ga():
+    marks, board = (1, 10, 50, 100, 1000), vars(RECIPES["ga"].game)
+    scores, playing, whole = [], [], []
+    for seed in SEEDS:
+        evolution, champions, in_games = Evolution(RECIPES["ga"], seed), [], 0
+        evolution.course.rehearse()
+        began = time.process_time()
+        with open_crew(evolution.course, jobs=1) as crew:
+            while evolution.generations < marks[-1]:
+                played = evolution.play(crew)
+                evolution.conclude(played, crew)
+                champions.append(played)
+        steps = evolution.steps + evolution.progress.validation_steps
+        whole.append(steps / (time.process_time() - began))
+        for played in champions:
+            began = time.process_time()
+            evolution.course.play((played.genomes, played.seeds))
+            in_games += time.process_time() - began
+        playing.append(evolution.steps / in_games)
+        brains = (evolution.brain(champions[mark - 1].champion, mark) for mark in marks)
+        scores.append([examine(brain, 1000, **board)[1] for brain in brains])
+
+    table("Generation", *marks)
+    row("Champion's mean score", *(f"{score:.2f}" for score in np.mean(scores, axis=0)))
+    row("Over the seeds", *(f"{min(s):.1f} to {max(s):.1f}" for s in zip(*scores, strict=True)))
+    table("M steps a CPU second", "Median", "Range", "Times the original")
+    for name, rates in (("Games, sensors and network", playing), ("The whole run", whole)):
+        middle, span = statistics.median(rates), f"{min(rates) / 1e6:.1f} to {max(rates) / 1e6:.1f}"
+        row(name, f"{middle / 1e6:.1f}", span, f"{middle / JAVASCRIPT_STEPS:.0f}")
+
+
+def population():
+    table("Recipe", "Population", "Jobs", "M steps", "Seconds", "M steps a second", "Peak MB")
+    for recipe, generations in (("ga", 100), ("strong", 20)):
+        for size, jobs in ((80, 1), (800, 1), (8000, 1), (8000, 2)):
+            options = f"--recipe {recipe} --generations {generations} --jobs {jobs} --seed 2001"
+            line = [*SNAKERY, "evolve", *options.split(), "--json", "--set", f"population={size}"]
+            child = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            result, peak = json.load(child.stdout), os.wait4(child.pid, 0)[2].ru_maxrss
+            steps, seconds = result["steps"] / 1e6, result["seconds"]
+            figures = (f"{figure:.1f}" for figure in (steps, seconds, steps / seconds))
+            row(recipe, f"{size:,}", jobs, *figures, peak >> 10)
+
+
+FRAMES = """() => new Promise((resolve) => {
+    let frames = 0;
+    const rewritten = new MutationObserver(() => frames++);
+    rewritten.observe(document.getElementById("tick"), { childList: true });
+    setTimeout(() => resolve(frames / 5), 5000);
+})"""
+
+
+def page():
+    from playwright.sync_api import sync_playwright
+
+    table("Frames a second, training flat out", "The wall", "One snake enlarged")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=which("chromium"))
+        for recipe in RECIPES:
+            line = [*SNAKERY, "evolve", "--watch", "--recipe", recipe, "--seed", "2001"]
+            quiet = {"stderr": subprocess.DEVNULL, "env": os.environ | {"BROWSER": "true"}}
+            with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, **quiet) as child:
+                tab, address = browser.new_page(), child.stdout.readline().strip()
+                time.sleep(6)  # until the snakes are long
+                tab.goto(address)
+                wall = tab.evaluate(FRAMES)
+                tab.click("#wall", position={"x": 20, "y": 20})
+                row(recipe, f"{wall:.0f}", f"{tab.evaluate(FRAMES):.0f}")
+                tab.close()
+                child.kill()
+
+
+if __name__ == "__main__":
+    sections = ga, population, page, strong, odd, ablations
+    main({section.__name__: section for section in sections})

@@ -1,0 +1,161 @@
+"""The live page, in real headless Chromium and as a bare client sees it."""
+
+import http.client
+import json
+import os
+import pty
+import signal
+import socket
+import subprocess
+import threading
+import time
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+from support import SNAKERY, command, wait_until
+
+from snakery.crew import open_crew
+from snakery.evolve import RECIPES, checkpoint, train
+from snakery.evolve.evolution import Evolution
+from snakery.evolve.live import pace
+from snakery.evolve.live.wall import Wall, last_tick
+
+BRIGHTNESS = """() => {
+    const wall = document.getElementById("wall"), pen = wall.getContext("2d");
+    const side = Math.min(wall.width / 10, wall.height / 8);
+    return Array.from({ length: 80 }, (_, index) => {
+        const [x, y] = [index % 10, Math.floor(index / 10)].map((at) => at * side);
+        const pixels = pen.getImageData(x, y, side - 3, side - 3).data;
+        return Math.max(...pixels.filter((_, channel) => channel % 4 == 1));
+    });
+}"""
+
+
+class Run:
+    def __init__(self, *options):
+        line = [*SNAKERY, "evolve", "--watch", "--seed", "1", "--jobs", "1", *map(str, options)]
+        self.child = subprocess.Popen(line, stdout=subprocess.PIPE, text=True)
+        self.address = self.child.stdout.readline().strip()
+
+    def ask(self, path, body=None, **headers):
+        connection = http.client.HTTPConnection(urlsplit(self.address).netloc, timeout=60)
+        connection.request("GET" if body is None else "POST", path, body, headers)
+        response = connection.getresponse()
+        return response.status, response.read()
+
+    def frame(self):
+        return json.loads(self.ask("/frame")[1])
+
+    def stop(self):
+        self.child.send_signal(signal.SIGINT)
+        return self.child.wait(60)
+
+
+@pytest.fixture
+def start():
+    runs = []
+    yield lambda *options: runs.append(Run(*options)) or runs[-1]
+    for run in runs:
+        run.child.kill()
+        run.child.communicate()
+
+
+def first_generation(recipe):
+    evolution = Evolution(RECIPES[recipe], seed=1)
+    with open_crew(evolution.course, jobs=1) as crew:
+        return evolution.course, evolution.play(crew)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_the_boards_are_the_games_that_were_scored(recipe):
+    course, played = first_generation(recipe)
+    wall = Wall(course, played)
+    for tick in [*range(0, last_tick(played), 7), last_tick(played)]:
+        boards = wall.boards(tick)
+        wall.close_up(tick % 80)
+        assert [not end for *_, end in boards] == list(played.games.ticks[:80, 0] > tick)
+    assert [len(body) for body, *_ in boards] == list(played.games.length[:80, 0])
+    assert [end == "wall" for *_, end in boards] == list(played.games.hit_wall[:80, 0])
+
+
+def test_a_class_can_step_look_closer_and_turn_the_dials(start, page, tmp_path):
+    run = start("--recipe", "ga", "--speed", 1, "--out", tmp_path)
+    page.goto(run.address)
+    expect(page.locator("#generation")).to_have_text("1")
+    page.click("#pause")
+    expect(page.locator("#pause")).to_have_text("Play")
+    tick = run.frame()["tick"]
+    while not 0 < int(page.inner_text("#alive")) < 60:
+        page.click("#step")
+        expect(page.locator("#tick")).to_have_text(str(tick := tick + 1))
+    frame = run.frame()
+    assert frame["trained"] == 0
+    assert frame["boards"] == json.loads(json.dumps(Wall(*first_generation("ga")).boards(tick)))
+    bright = [level > 150 for level in page.evaluate(BRIGHTNESS)]
+    assert bright == [not end for *_, end in frame["boards"]]
+
+    side = min(page.evaluate("[wall.clientWidth / 10, wall.clientHeight / 8]"))
+    page.click("#wall", position={"x": 2.5 * side, "y": 1.5 * side})
+    expect(page.locator("#snake")).to_have_text("13")
+    assert page.evaluate("network.getContext('2d').getImageData(0, 0, 500, 500).data.some(Boolean)")
+    page.keyboard.press("Escape")
+    expect(page.locator("#wall")).to_be_visible()
+
+    page.locator("[name=mutation_rate]").fill("0.9")
+    expect(page.locator("label", has_text="mutation rate")).to_contain_text("0.9")
+    page.select_option("#speed", label="Flat out")
+    wait_until(lambda: page.wait_for_timeout(20) or run.frame()["speed"] is None)
+    page.click("#pause")
+    wait_until(lambda: page.wait_for_timeout(20) or run.frame()["trained"] > 30)
+    page.wait_for_function(
+        "() => chart.getContext('2d').getImageData(0, 20, 280, 100).data.some(Boolean)"
+    )
+    page.goto("about:blank")
+    assert run.stop() == 130
+    assert checkpoint.load(tmp_path / "checkpoint.evolve").progress.dials == {"mutation_rate": 0.9}
+    steered, plain = (train("ga", seed=1, generations=9, out=out) for out in (tmp_path, None))
+    assert steered.history[0] == plain.history[0] != steered.history[8] != plain.history[8]
+
+
+def test_a_stalled_tab_changes_nothing_and_strangers_are_refused(start, tmp_path):
+    run = start("--recipe", "ga", "--out", tmp_path)
+    with socket.create_connection(("127.0.0.1", urlsplit(run.address).port)) as stalled:
+        stalled.sendall(b"GET /frame HTTP/1.1\r\n")
+        wait_until(lambda: run.frame()["trained"] > 100)
+    assert run.ask("/pace", "{}", Origin="http://example.invalid")[0] == 403
+    for path, body in [
+        ("/pace", '{"speed": 0}'),
+        ("/dials", '{"survivors": 2}'),
+        ("/dials", '{"population": 2}'),
+        ("/dials", "["),
+    ]:
+        assert run.ask(path, body)[0] == 400
+    assert run.ask("/frame?focus=x")[0] == 400 and run.ask("/frame?focus=80")[0] == 200
+    run.stop()
+    history = checkpoint.load(tmp_path / "checkpoint.evolve").progress.history
+    assert history[:100].tobytes() == train("ga", seed=1, generations=100).history.tobytes()
+
+
+def test_a_pause_holds_training_only_while_its_tab_is_there(monkeypatch):
+    monkeypatch.setattr(pace, "ABSENT_SECONDS", 3600)
+    clock, (_, played) = pace.Pace(None), first_generation("ga")
+    clock.set(None, paused=True, step=False)
+    trainer = threading.Thread(target=clock.offer, args=[played], daemon=True)
+    trainer.start()
+    time.sleep(0.2)
+    assert trainer.is_alive()
+    monkeypatch.setattr(pace, "ABSENT_SECONDS", 0.01)
+    assert clock.look() == (played, 0)
+    trainer.join(60)
+    assert not trainer.is_alive() and not clock.paused
+
+
+def test_a_terminal_shows_progress_and_the_result(tmp_path):
+    ours, theirs = pty.openpty()
+    line = [*SNAKERY, "evolve", "--recipe", "GA", "--generations", "20", "--set", "test_games=7"]
+    result = subprocess.run(line, stdout=subprocess.PIPE, stderr=theirs, text=True, check=True)
+    assert "Generation 1: score" in os.read(ours, 1 << 16).decode()
+    assert "On 7 fresh games" in result.stdout
+    assert "optimiser.mutation_rate = 0.3" in command("evolve", "--recipe", "ga", "--list").stdout
+    assert "add --watch" in command("evolve", "--speed", 3).stderr
