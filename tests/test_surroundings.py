@@ -77,6 +77,10 @@ def test_a_closed_pipe_ends_it_quietly(name, tmp_path):
         assert printing_to(pipe, PRINTING[name], tmp_path) == (141, [])
 
 
+def test_it_runs_with_no_output_at_all():
+    assert command(*ONE_GAME[:-1], preexec_fn=lambda: os.close(1)).returncode == 0
+
+
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
 @pytest.mark.parametrize("name", ["list", "run", "verify"])
 def test_output_that_is_lost_is_an_error(name, tmp_path):

@@ -17,8 +17,6 @@ from snakery.views.scene import title_of
 from snakery.views.screens import speed_of
 from snakery.views.web.templates import template
 
-__all__ = ["page", "template"]
-
 FILM = "<!-- film -->"
 ZEROS = repeat(0)
 
