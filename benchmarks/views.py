@@ -56,14 +56,14 @@ def pages():
         "`space`, 30": ("space", thirty, long),
         "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
     }
-    table("Page", "Ticks", "Export, s", "MB", "Open, s", "Seek, median ms", "Slowest, ms")
+    table("Page", "Ticks", "Export, CPU s", "MB", "Open, s", "Seek, median ms", "Slowest, ms")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for label, (game, players, settings) in games.items():
             replay, path = played(game, players, **settings), Path(folder, f"{game}.html")
-            began = time.perf_counter()
+            began = time.process_time()
             snakery.record(replay, path)
-            export, page = time.perf_counter() - began, browser.new_page()
+            export, page = time.process_time() - began, browser.new_page()
             began = time.perf_counter()
             page.goto(f"{path.as_uri()}#tick=0")
             page.wait_for_function("() => document.getElementById('news').hidden")
