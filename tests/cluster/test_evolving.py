@@ -3,9 +3,10 @@
 import subprocess
 import sys
 
-from support import command, plain, write
+from support import SNAKERY, command, plain, wait_until, write
 
 import snakery
+from snakery.evolve import train
 
 SCRIPT = """
 import sys
@@ -60,3 +61,16 @@ def test_a_scripts_own_sensors_and_fitness_travel(cluster, home):
     before = cluster.units_done()
     run = subprocess.run([sys.executable, "script.py", cluster.address], capture_output=True)
     assert run.returncode == 0 and cluster.units_done() > before + 4, run.stderr.decode()
+
+
+def test_an_evolution_resumes_after_its_scheduler(own_cluster, home):
+    own_cluster.add_worker("--nthreads", "1", "--no-nanny")
+    line = [*SNAKERY, "evolve", "--seed", "1", "--out", "there", "--cluster", own_cluster.address]
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as run:
+        wait_until((home / "there/best.brain").exists)
+        own_cluster.client.close()
+        own_cluster.scheduler.kill()
+        assert "Lost the Dask scheduler" in run.communicate(timeout=100)[1]
+    last = len(list(home.glob("there/champions/*"))) + 1
+    resumed, whole = (train(seed=1, generations=last, out=out) for out in ("there", None))
+    assert resumed.steps < whole.steps and resumed.history.tobytes() == whole.history.tobytes()

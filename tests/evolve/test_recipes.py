@@ -118,6 +118,15 @@ def test_cma_climbs_whatever_its_dials_say():
     assert np.abs(state["mean"] - 1).max() < 0.2
 
 
+def test_cma_stays_sound_with_a_crowd_and_on_an_endless_slope():
+    network, rng = RECIPES["strong"].changed({"hidden": []}).wiring(), np.random.default_rng(0)
+    state = (cma := Cma(population=1000, survivors=0.5)).start(network, rng)
+    for _ in range(30):
+        state = cma.breed(state, state["population"].sum(axis=1), rng)
+        assert state["C"].min() > 0
+    assert 1000 < state["mean"].mean() < 10**5
+
+
 class Climber(Optimiser):
     def start(self, network, rng):
         return {"population": rng.normal(size=(30, network.genes))}

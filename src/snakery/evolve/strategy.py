@@ -14,6 +14,8 @@ from snakery.settings import setting
 
 LEARNED = ("mean", "sigma", "C", "pc", "p_sigma", "g")
 """The library saves its optimiser only by pickling it. These attributes are all that it learns."""
+MAX_STEP = 1000
+"""Scaling all weights up changes no move, so nothing else would keep a long run from overflow."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Cma(Optimiser):
         best = np.argsort(-fitness, kind="stable")[: search.population_size]
         samples = mean + (state["population"][best] - mean) / state["mutation"]
         search.tell(list(zip(samples, -fitness[best], strict=True)))
+        search._sigma = min(search._sigma, MAX_STEP / np.sqrt(search._C.max()))
         drift = (search.mean - state["average"]) / (1 + self.averaging * search.generation)
         return self._ask(search) | {"average": state["average"] + drift}
 
@@ -49,7 +52,10 @@ class Cma(Optimiser):
 
         survivors = max(2, int(self.survivors * self.population))
         seed = int(rng.integers(2**32))
-        return SepCMA(np.zeros(genes), self.sigma, seed=seed, population_size=2 * survivors)
+        search = SepCMA(np.zeros(genes), self.sigma, seed=seed, population_size=2 * survivors)
+        # With many survivors for few genes, the library's rate passes 1 and variances go negative.
+        search._cmu = min(search._cmu, 1 - search._c1)
+        return search
 
     def _ask(self, search: Any) -> State:
         state = {name: np.array(getattr(search, f"_{name}")) for name in LEARNED}
