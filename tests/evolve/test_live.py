@@ -137,10 +137,21 @@ def test_a_stalled_tab_changes_nothing_and_strangers_are_refused(start, tmp_path
     assert history[:100].tobytes() == train("ga", seed=1, generations=100).history.tobytes()
 
 
+def test_one_control_leaves_the_others_alone(start):
+    run = start("--recipe", "ga", "--speed", 5)
+    for order, expected in [
+        ({"paused": True}, [5, True]),
+        ({"speed": None}, [None, True]),
+        ({"paused": False}, [None, False]),
+    ]:
+        assert run.ask("/pace", json.dumps(order))[0] == 204
+        assert [run.frame()[name] for name in ("speed", "paused")] == expected
+
+
 def test_a_pause_holds_training_only_while_its_tab_is_there(monkeypatch):
     monkeypatch.setattr(pace, "ABSENT_SECONDS", 3600)
     clock, (_, played) = pace.Pace(None), first_generation("ga")
-    clock.set(None, paused=True, step=False)
+    clock.pause(True)
     trainer = threading.Thread(target=clock.offer, args=[played], daemon=True)
     trainer.start()
     time.sleep(0.2)

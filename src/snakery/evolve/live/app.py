@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any
 
 import msgspec
+from msgspec import UNSET, UnsetType
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
@@ -33,8 +34,10 @@ class Question(msgspec.Struct):
 
 
 class Order(msgspec.Struct, forbid_unknown_fields=True):
-    speed: Annotated[float, msgspec.Meta(ge=1, le=1000)] | None = None
-    paused: bool = False
+    """It names only what changes, since a tab's idea of the rest may be a frame old."""
+
+    speed: Annotated[float, msgspec.Meta(ge=1, le=1000)] | UnsetType | None = UNSET
+    paused: bool | UnsetType = UNSET
     step: bool = False
 
 
@@ -104,7 +107,12 @@ class Live:
 
     async def _set_pace(self, request: Request) -> Response:
         order = msgspec.json.decode(await request.body(), type=Order)
-        self._pace.set(order.speed, order.paused, order.step)
+        if order.speed is not UNSET:
+            self._pace.set_speed(order.speed)
+        if order.paused is not UNSET:
+            self._pace.pause(order.paused)
+        if order.step:
+            self._pace.step()
         return Response(status_code=204)
 
     async def _turn_dials(self, request: Request) -> Response:

@@ -5,7 +5,7 @@ const dials = [...document.querySelectorAll("input[type=range]")];
 const MOVES = ["up", "right", "down", "left"];
 const ENDS = { won: "Won", wall: "Hit the wall", self: "Hit itself", starved: "Starved" };
 const CHART_EVERY = 250,
-  FRAME_EVERY = 20;
+  FRAME_EVERY = 22;
 
 let frame = { boards: [], paused: false, speed: null };
 let focus = -1,
@@ -13,7 +13,7 @@ let focus = -1,
   charted = 0;
 
 const post = (path, body) => fetch(path, { method: "POST", body: JSON.stringify(body) });
-const pace = (changes) => post("/pace", { speed: frame.speed, paused: frame.paused, ...changes });
+const pace = (changes) => post("/pace", changes);
 
 function enlarge(index) {
   focus = index < frame.boards.length ? index : -1;
@@ -85,7 +85,8 @@ async function nextFrame() {
 
 const after = (wait) => new Promise((resolve) => setTimeout(resolve, wait));
 for (;;) {
-  const soonest = after(FRAME_EVERY);
+  // A hidden tab gets no animation frames, so it falls silent and lets training go.
+  const soonest = Promise.all([after(FRAME_EVERY), new Promise(requestAnimationFrame)]);
   try {
     await nextFrame();
   } catch (error) {
@@ -94,5 +95,4 @@ for (;;) {
     break;
   }
   await soonest;
-  await new Promise(requestAnimationFrame);
 }

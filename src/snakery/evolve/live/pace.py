@@ -46,11 +46,20 @@ class Pace:
             self._started, self._present_until = True, time.monotonic() + ABSENT_SECONDS
             return shown, min(int(self._tick), last_tick(shown)) if shown else 0
 
-    def set(self, speed: float | None, paused: bool, step: bool) -> None:
+    def set_speed(self, speed: float | None) -> None:
         with self._change:
-            shown, _ = self.look()
-            self.speed, self.paused = speed, paused or step
-            if step and shown:
+            self.look()  # the clock runs at the old speed up to now
+            self.speed = speed
+
+    def pause(self, paused: bool) -> None:
+        with self._change:
+            self.look()
+            self.paused = paused
+
+    def step(self) -> None:
+        with self._change:
+            self.pause(True)
+            if shown := self._shown:
                 self._tick += 1 if self._tick < last_tick(shown) else LINGER_TICKS
 
     def _holds(self) -> bool:

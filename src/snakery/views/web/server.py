@@ -101,6 +101,8 @@ def _opened(app: ASGIApp, port: int) -> Iterator[tuple[uvicorn.Server, socket.so
     except OSError as error:
         raise InputError(f"Cannot use port {port} ({error.strerror}): try another.") from None
     with listener:
+        # Or else each answer's body waits 40 ms for the browser to acknowledge its head.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
         address = f"http://{LOOPBACK}:{port}/"
         print(address, flush=True)
