@@ -1,7 +1,9 @@
 """What a snek is shown. A spot is an offset from its head, y up, packed into one word."""
 
-from snakery.core.grid import GRID, NOWHERE, offset
-from snakery.core.jit import Words, kernel
+import numpy as np
+
+from snakery.core.grid import GRID, NOWHERE, at, offset
+from snakery.core.jit import Words, inlined, kernel
 from snakery.rules.sneks.sight import BODY, FOODS, HEADER, OCCUPIED, SPOT_BIAS, SPOT_ROW
 from snakery.rules.sneks.state import (
     CELL,
@@ -82,14 +84,23 @@ def _list_occupied(state: Words, head: int, out: Words, end: int) -> int:
     x, y = head % width, head // width
     columns = 2 * vision - 1 if 2 * vision - 1 < width else width
     rows = 2 * vision - 1 if 2 * vision - 1 < height else height
-    row = (y - rows // 2) % height
+    row, first = (y - rows // 2) % height, (x - columns // 2) % width
+    before_edge = min(columns, width - first)
     for _ in range(rows):
-        column = (x - columns // 2) % width
-        for _ in range(columns):
-            cell = row * width + column
-            if state[GRID + cell] > 0 and _squared_gap(state, head, cell) < vision * vision:
-                out[end] = _spot(state, head, cell)
-                end += 1
-            column = column + 1 if column + 1 < width else 0
+        for column, count in ((first, before_edge), (0, columns - before_edge)):
+            start = row * width + column
+            for cell in range(start, start + count if _any_occupied(state, start, count) else 0):
+                if state[GRID + cell] > 0 and _squared_gap(state, head, cell) < vision * vision:
+                    out[end] = _spot(state, head, cell)
+                    end += 1
         row = row + 1 if row + 1 < height else 0
     return end
+
+
+@inlined
+def _any_occupied(state: Words, start: int, count: int) -> bool:
+    """Most rows are empty, and this loop is simple enough to vectorise."""
+    most = np.int32(0)
+    for step in range(count):
+        most = max(most, state[at(GRID + start + step)])
+    return bool(most > 0)
