@@ -1,8 +1,9 @@
 """What sharing work out costs, on threads and on a Dask cluster on loopback.
 
-python benchmarks/cluster.py [units] [contest]
+python benchmarks/cluster.py [units] [contest] [speedup]
 """
 
+import functools
 import statistics
 import subprocess
 import sys
@@ -96,5 +97,24 @@ def contest():
             harness.row(title, f"{1000 * (time.process_time() - began) / games:.3f}")
 
 
+def speedup():
+    """By the wall clock, so it needs idle cores. The workers' start counts."""
+    harness.table("1,000 games of `perfect` on 10 x 10", "Seconds", "Speed-up")
+    contest = functools.partial(snakery.run, "classic", "perfect", seed=12, width=10, height=10)
+    contest(games=1)
+    alone = None
+    with loopback_cluster() as (client, _, _):
+        for title, crew in {
+            "One local core": {"jobs": 1},
+            "Two local cores": {"jobs": WORKERS},
+            "Two workers": {"executor": client},
+        }.items():
+            began = time.perf_counter()
+            contest(games=1000, **crew)
+            seconds = time.perf_counter() - began
+            alone = alone or seconds
+            harness.row(title, f"{seconds:.1f}", f"{alone / seconds:.2f}")
+
+
 if __name__ == "__main__":
-    harness.main({"units": units, "contest": contest})
+    harness.main({section.__name__: section for section in (units, contest, speedup)})
