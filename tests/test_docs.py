@@ -37,7 +37,7 @@ def start_and_leave(arguments):
 
 
 FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
-SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"]}
+SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"], "study": ["--quick", "--games=2"]}
 
 
 @pytest.mark.parametrize("name", [*FOLLOWED, "evolve", *SHORTENED])
@@ -53,11 +53,11 @@ def test_commands(name, tmp_path, monkeypatch):
     lines = re.findall("^snakery .*", script, re.M)
     assert lines
     for line in lines:
-        arguments = [*shlex.split(line, comments=True)[1:], *SHORTENED.get(name, ())]
+        arguments = shlex.split(line, comments=True)[1:]
         if arguments[0] in ("play", "watch"):
             start_and_leave(arguments)
             continue
-        run = command(*arguments)
+        run = command(*arguments, *SHORTENED.get(name, ()))
         assert run.returncode == 0 and "Fix:" not in run.stdout, f"{line}\n{run.stderr}"
         if line == "snakery validate ada":
             write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})

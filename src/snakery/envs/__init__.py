@@ -31,7 +31,7 @@ __getattr__ = lazy_names(
 def _register() -> None:
     require("envs", "snakery.envs")
     import gymnasium
-    import pettingzoo  # type: ignore[import-untyped]
+    import pettingzoo
 
     for game, rules in GAMES.items():
         name, keywords = f"snakery/{game.title()}-v0", {"game": game}

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from gymnasium import Space
 from numpy.typing import NDArray
-from pettingzoo import AECEnv, ParallelEnv  # type: ignore[import-untyped]
-from pettingzoo.utils import parallel_to_aec  # type: ignore[import-untyped]
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils import parallel_to_aec
 
 from snakery.core.seeds import given_or_drawn
 from snakery.envs.episodes import Arrays, Episodes

@@ -5,6 +5,7 @@ Play it with `python -m snakery.examples.retro_snake`.
 
 from __future__ import annotations
 
+import os
 import random
 import sys
 from typing import TYPE_CHECKING, Any
@@ -139,7 +140,7 @@ def new_game(board_size: Position = BOARD_SIZE, **options: Any) -> Game:
 
 def main() -> None:
     try:
-        if sys.platform == "win32" or not (sys.stdin.isatty() and sys.stdout.isatty()):
+        if os.name == "nt" or not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError("retro-games needs a Unix terminal: run this in one.")
         require("retro", "The teaching edition")
         from retro.errors import TerminalTooSmall
