@@ -217,7 +217,9 @@ def test_the_stored_checkpoint_still_resumes(tmp_path):
     assert history["generation"].tolist() == [1, 2, 3, 4, 5, 6] and history["steps"][2] == 9759
 
 
-@pytest.mark.parametrize(("name", "side", "least"), [("strong", 10, 98), ("ga", 20, 3)])
+@pytest.mark.parametrize(
+    ("name", "side", "least"), [("strong", 10, 98), ("strong", 20, 390), ("ga", 20, 3)]
+)
 def test_the_stored_brains_still_play(name, side, least):
     board = {"width": side, "height": side, "start_length": 5 if name == "ga" else 1}
     results = snakery.run("classic", STORED / f"{name}-v1.brain", games=50, seed=1, **board)

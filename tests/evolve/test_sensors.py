@@ -99,7 +99,7 @@ def naive_outlook(game, move):
         return life * max([0, *(stay(*at) - tick for tick, at in enumerate(route, 2))])
 
     legs = [((np.sign(ahead), 0), ahead), ((0, np.sign(right)), right)]
-    x, y = here
+    (x, y), loudness = here, max(3, 5 - 10 * reach)
     return {
         "food ahead": ahead * reach,
         "food to the right": right * reach,
@@ -108,7 +108,7 @@ def naive_outlook(game, move):
         "body's stay, ahead": stay(1, 0) * life,
         "wait, straight first": wait(legs),
         "wait, turning first": wait(legs[::-1]),
-        "lane's parity": 3 if [x % 2, y % 2, 1 - x % 2, 1 - y % 2][move] else -3,
+        "lane's parity": loudness if [x % 2, y % 2, 1 - x % 2, 1 - y % 2][move] else -loudness,
     }
 
 

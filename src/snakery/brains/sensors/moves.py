@@ -44,6 +44,8 @@ MOVE, FOOD, PARITY, LANES, AROUND, AGES, WALLS, TOUCH, ROUTES, BODY, SELF, RESTL
 
 BLOCKED_GAIN, LANE_GAIN = 16, 3
 """These two read louder than the rest, so that small mutations do not drown them."""
+LOUDEST_LANE = 5
+"""Past 10 x 10 the lanes grow towards this, since a longer game has more chances to stray."""
 
 DETOURS = np.array(
     [[4, 2, 4, 0, 0], [2, 2, 2, 0, 2], [4, 2, 0, 0, 0], [0, 0, 0, 2, 0], [0, 2, 0, 0, 0]]
@@ -82,6 +84,7 @@ def read(state: Words, move: int, out: Floats) -> None:
     out[ROUTES] = f32(wait_on_route(state, view, ahead, right, True)) * life
     out[ROUTES + 1] = f32(wait_on_route(state, view, ahead, right, False)) * life
     read_lanes(view, around, ahead, right, reach, out)
+    out[PARITY] *= max(f32(LANE_GAIN), f32(LOUDEST_LANE) - f32(10) * reach)
     read_neighbours(around, steps, life, out)
     read_places(state, view, reach, out)
     read_self(state, move, out)
@@ -93,7 +96,7 @@ def read_lanes(
 ) -> None:
     along, across = turned(view, 2 * view[0] + 1, 2 * view[1] + 1)
     lane, crossing = (across & 2) - 1, (along & 2) - 1
-    out[PARITY], out[PARITY + 1] = LANE_GAIN * lane, crossing
+    out[PARITY], out[PARITY + 1] = lane, crossing
 
     side = -lane * crossing  # the way that it could turn here, if this lane ran its way
     out[LANES] = sign(right * side)
