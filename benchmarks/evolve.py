@@ -59,7 +59,7 @@ def strong():
     brains = []
     for seed in SEEDS:
         early, _, last = stages = list(trained_for((5, 60, 240), seed))
-        large = (record(brain, 100, side=20) for brain in (early, last))
+        large = (record(brain, 500, side=20) for brain in (early, last))
         row(seed, *(record(brain, 10_000) for brain in stages), *large)
         brains.append(last)
 
@@ -80,9 +80,9 @@ def pooled(results, games):
 
 
 def odd():
-    table("Seed", "9 x 9, 60 s", "9 x 9, 180 s")
+    table("Seed", "60 s", "120 s", "300 s")
     for seed in SEEDS:
-        brains = trained_for((60, 180), seed, width=9, height=9)
+        brains = trained_for((60, 120, 300), seed, width=9, height=9)
         row(seed, *(record(brain, 5000, side=9) for brain in brains))
 
 
@@ -126,7 +126,7 @@ def ga():
 
 def population():
     table("Recipe", "Population", "Jobs", "M steps", "Seconds", "M steps a second", "Peak MB")
-    for recipe, generations in (("ga", 100), ("strong", 20)):
+    for recipe, generations in (("ga", 100), ("strong", 10)):
         for size, jobs in ((80, 1), (800, 1), (8000, 1), (8000, 2)):
             options = f"--recipe {recipe} --generations {generations} --jobs {jobs} --seed 2001"
             line = [*SNAKERY, "evolve", *options.split(), "--json", "--set", f"population={size}"]

@@ -109,6 +109,21 @@ def test_strong_learns_to_fill_the_board_and_a_larger_one():
         assert results.players[0].wins >= 0.99 * games
 
 
+def test_strong_learns_to_fill_an_odd_board():
+    assert train(seed=11, generations=150, width=5, height=5).test.wins > 900
+
+
+def test_an_odd_board_has_defaults_of_its_own_that_yield_to_choices():
+    strong, odd = RECIPES["strong"], {"width": 9, "height": 9}
+    assert strong.changed({"width": 9}).optimiser == strong.optimiser
+    assert strong.changed(odd).optimiser == Cma(population=96, survivors=0.3)
+    at_once = strong.changed(odd | {"population": 20})
+    assert at_once.optimiser == Cma(population=20, survivors=0.3)
+    assert at_once == strong.changed({"population": 20}).changed(odd).changed({})
+    own = strong.changed(odd | {"optimiser": Cma(), "fitness": survival, "sensors": "rays"})
+    assert (own.optimiser, str(own.wiring())) == (Cma(), "22-4-3")
+
+
 def test_cma_climbs_whatever_its_dials_say():
     network, rng = RECIPES["strong"].wiring(), np.random.default_rng(0)
     state = Cma().start(network, rng)

@@ -67,22 +67,21 @@ class Classroom:
 class FillQuickly:
     """The share of the board that was filled, and a bonus for a win.
 
-    Haste pays only in a win, or a snake would learn to die early; and only once nearly every game
-    is won, or it would learn to gamble.
+    Haste pays only in a win, or a snake would learn to die early. `haste_from` and `easy_pace`
+    keep it from learning to gamble.
     """
 
+    steepness: float = setting(1, "the power to which the filled share is raised", 0, 100)
     win: float = setting(1, "for filling the board", 0, LARGE)
     haste: float = setting(1, "more for a win, times 1 - moves / cells squared", 0, LARGE)
-    haste_from: float | None = setting(
-        None, "haste counts once this share is won; none: 0.9, or 0.999 on odd x odd", 0, 1
-    )
+    haste_from: float = setting(0.9, "haste counts once this share of games is won", 0, 1)
+    easy_pace: float = setting(0, "moves / cells squared below which haste earns no more", 0, 1)
 
     def __call__(self, games: Games) -> Any:
-        pace = np.maximum(0, 1 - games.ticks / games.cells**2)
-        usual = 0.999 if games.cells % 2 else 0.9  # odd x odd has no plan that is always safe
-        enough = usual if self.haste_from is None else self.haste_from
-        haste = self.haste if games.won.mean() >= enough else 0
-        return games.length / games.cells + games.won * (self.win + haste * pace)
+        filled = (games.length / games.cells) ** self.steepness
+        pace = 1 - np.clip(games.ticks / games.cells**2, self.easy_pace, 1)
+        haste = self.haste if games.won.mean() >= self.haste_from else 0
+        return filled + games.won * (self.win + haste * pace)
 
 
 def judge(fitness: Fitness, games: Games) -> Numbers:

@@ -45,6 +45,8 @@ class Recipe:
     )
     validation_share: float = setting(0.15, "ticks of validation for each tick of training", 0, 100)
     test_games: int = setting(1000, "fresh games on which it is then reported", 1, MAX_GAMES)
+    on_odd_boards: tuple[tuple[str, Any], ...] = ()
+    """Other defaults, which `changed` applies when both sides of the board are odd."""
 
     def wiring(self) -> Network:
         return Network(sensors_named(self.sensors), self.network)
@@ -81,7 +83,21 @@ class Recipe:
         given = flatten({name: value for name, value in changes.items() if name not in parts})
         for name in given.keys() - names:
             raise unknown(f"{self.name} setting", name, recipe.setting_names())
-        return configure(recipe, {names[name]: value for name, value in given.items()})
+        chosen = {names[name]: value for name, value in given.items()}
+        return configure(recipe, chosen)._suited_to_board({*chosen, *parts})
+
+    def _suited_to_board(self, chosen: set[str]) -> "Recipe":
+        """With the defaults for its board, but for the settings and parts that were chosen."""
+        pending = {
+            name: value
+            for name, value in self.on_odd_boards
+            if not chosen & {name, name.partition(".")[0]} and name in self.setting_names()
+        }
+        if "sensors" in chosen:
+            pending.pop("network.without", None)
+        if self.game.width * self.game.height % 2:
+            return configure(dataclasses.replace(self, on_odd_boards=()), pending)
+        return dataclasses.replace(self, on_odd_boards=tuple(pending.items()))
 
     def setting_names(self) -> dict[str, str]:
         nested_or_explained = (s.name for s in describe(self) if s.about.help or "." in s.name)
@@ -111,6 +127,20 @@ def _fingerprint(part: Any) -> str:
     return str(code.__name__)
 
 
+STRONG_ON_ODD_BOARDS = {
+    # One-way lanes cannot cover an odd x odd board, and a snake that keeps to them gets stuck at
+    # about 85% of it. So the last cells count for most.
+    "network.without": ("lanes",),
+    "fitness.steepness": 6,
+    # Dawdling would slow training down, and hurrying would lose games.
+    "fitness.haste_from": 0,
+    "fitness.easy_pace": 0.3,
+    # The last losses are rare, and show only in many games of each snake.
+    "optimiser.population": 96,
+    "optimiser.survivors": 0.3,
+    "more_games": 5,
+}
+
 RECIPES = {
     recipe.name: recipe
     for recipe in (
@@ -125,6 +155,7 @@ RECIPES = {
             optimiser=Cma(),
             games=2,
             more_games=1,
+            on_odd_boards=tuple(STRONG_ON_ODD_BOARDS.items()),
         ),
         Recipe(
             name="ga",
