@@ -51,10 +51,6 @@ function drawBoard(pen, [body, apples, , end], left, top, unit) {
   }
   pen.fillStyle = INK;
   fill(body[0], body[0], 0.08);
-  if (end && end !== "won") {
-    pen.fillStyle = `${PAGE}b8`;
-    pen.fillRect(left, top, about.width * unit, about.height * unit);
-  }
 }
 
 /** The size of a cell, and the distance from one board to the next. */
@@ -71,6 +67,11 @@ function drawWall(canvas, boards) {
     const left = Math.round((index % COLUMNS) * across),
       top = Math.round(Math.floor(index / COLUMNS) * down);
     drawBoard(pen, board, left, top, unit);
+    const [, , , end] = board;
+    if (end && end !== "won") {
+      pen.fillStyle = `${PAGE}b8`;
+      pen.fillRect(left, top, about.width * unit, about.height * unit);
+    }
   });
 }
 
