@@ -39,7 +39,7 @@ TERMINATED, TRUNCATED, PRESENT = range(3)
 
 STAGE_GAMES = 64
 """Games go through each stage in groups: short loops run faster, and so does clearing in bulk."""
-CACHED_BYTES, AHEAD = 1 << 21, 6
+CACHED_BYTES, AHEAD = 1 << 18, 6
 """Past this size, the games so many rows ahead are fetched from memory early."""
 _SEAT_GAP = np.uint64(0xD1B54A32D192ED03)
 

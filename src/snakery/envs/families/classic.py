@@ -104,7 +104,7 @@ def wake(state: Words) -> int:
 @kernel
 def fetch(state: Words) -> None:
     game = classic_of(state)
-    for row in range(-1, 2):
+    for row in range(-2, 3):
         prefetch(state, GRID + game.head + row * game.width)
     prefetch(state, game.ring + game.head_slot)
 
