@@ -11,6 +11,7 @@ import time
 from shutil import which
 
 import numpy as np
+import psutil
 from harness import SNAKERY, main, row, table
 
 import snakery
@@ -124,17 +125,26 @@ def ga():
         row(name, f"{middle / 1e6:.1f}", span, f"{middle / JAVASCRIPT_STEPS:.0f}")
 
 
+def watched_evolution(*options):
+    """The command's result, and its peak memory in MB."""
+    line = [*SNAKERY, "evolve", "--json", "--seed=2001", *options]
+    with psutil.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
+        peak = 0
+        while child.poll() is None:
+            peak = max(peak, child.memory_info().rss)
+            time.sleep(0.01)
+        return json.load(child.stdout), peak >> 20
+
+
 def population():
-    table("Recipe", "Population", "Jobs", "M steps", "Seconds", "M steps a second", "Peak MB")
+    table("Recipe", "Population", "Cores", "ms a generation", "M steps a second", "Peak MB")
     for recipe, generations in (("ga", 100), ("strong", 10)):
+        options = f"--recipe={recipe}", f"--generations={generations}"
+        watched_evolution(*options)  # compiling would take the most memory
         for size, jobs in ((80, 1), (800, 1), (8000, 1), (8000, 2)):
-            options = f"--recipe {recipe} --generations {generations} --jobs {jobs} --seed 2001"
-            line = [*SNAKERY, "evolve", *options.split(), "--json", "--set", f"population={size}"]
-            child = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-            result, peak = json.load(child.stdout), os.wait4(child.pid, 0)[2].ru_maxrss
-            steps, seconds = result["steps"] / 1e6, result["seconds"]
-            figures = (f"{figure:.1f}" for figure in (steps, seconds, steps / seconds))
-            row(recipe, f"{size:,}", jobs, *figures, peak >> 10)
+            result, peak = watched_evolution(*options, f"--jobs={jobs}", f"--set=population={size}")
+            each, rate = result["seconds"] / generations, result["steps"] / result["seconds"]
+            row(f"`{recipe}`", f"{size:,}", jobs, f"{1000 * each:,.1f}", f"{rate / 1e6:.1f}", peak)
 
 
 FRAMES = """() => new Promise((resolve) => {
