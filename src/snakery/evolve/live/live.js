@@ -2,7 +2,7 @@
 
 const $ = (id) => document.getElementById(id);
 const dials = [...document.querySelectorAll("input[type=range]")];
-const MOVES = ["up", "right", "down", "left"];
+const MOVES = ["↑", "→", "↓", "←"]; // in words, they would be taken for the network's turns
 const ENDS = { won: "Won", wall: "Hit the wall", self: "Hit itself", starved: "Starved" };
 const CHART_EVERY = 250,
   FRAME_EVERY = 22;
@@ -62,7 +62,7 @@ function showGames({ generation, tick, boards, focus: snake }) {
   $("snake").value = snake.index + 1;
   $("verdict").textContent = end
     ? `Score ${score}. ${ENDS[end] ?? "Cut off"}. Fitness ${short(snake.fitness)}.`
-    : `Score ${score}. Next move: ${MOVES[snake.move]}.`;
+    : `Score ${score}. Next move: ${MOVES[snake.move]}`;
   drawCloseUp($("board"), boards[snake.index]);
   drawNetwork($("network"), snake.layers, weights.layers);
 }
