@@ -37,6 +37,10 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     """It sees cells nearer than this; None if it sees all."""
     thickness: Annotated[int, Meta(ge=1, le=64)] = 1
     """Each of its cells is the top left of a square of this side."""
+    health: Annotated[int, Meta(ge=0, le=100)] | None = None
+    """A snake's, as a percentage, in a game that has it."""
+    ground: bool = False
+    """It tints its cells, and other figures may lie on top of it."""
 
 
 class Gauge(NamedTuple):
@@ -55,6 +59,10 @@ class Reasoning(Struct, frozen=True, omit_defaults=True):
     values: dict[int, float] = {}
     """What it thinks each `Move` is worth."""
     mode: str = ""
+    unit: str = ""
+    """What follows each value when it is shown, such as "%" for a chance of winning."""
+    territory: dict[int, tuple[int, ...]] = {}
+    """The cells that it thinks each snake controls, by the snake's index among the figures."""
 
 
 Thoughts = dict[int, Reasoning]
@@ -73,6 +81,26 @@ class Placing(NamedTuple):
     end: str | None
 
 
+class Mistake(Struct, frozen=True):
+    """A move that threw away a player's chances, which are from 0 to 1."""
+
+    tick: int
+    """That of the position in which it was chosen."""
+    seat: int
+    played: int
+    better: int
+    chance_played: float
+    chance_better: float
+
+
+class Analysis(Struct, frozen=True):
+    """What a search makes of a finished game."""
+
+    chances: list[list[float]]
+    """Each seat's chance of winning, for each tick from 0."""
+    mistakes: list[Mistake]
+
+
 class Frame(Struct, frozen=True):
     tick: int
     width: int
@@ -87,6 +115,8 @@ class Frame(Struct, frozen=True):
     """The name of what a snake's `score` counts. Some games have a true score only at their end."""
     result: tuple[Placing, ...] = ()
     """The players, the best first. Only the last frame of a finished game has this."""
+    prints: dict[int, str] = {}
+    """What each bot printed as it chose its move from here, by its snake's index."""
 
     def covered(self, cells: tuple[int, ...], thickness: int) -> tuple[int, ...]:
         """Every cell under the squares that are anchored at `cells`."""
