@@ -20,6 +20,7 @@ SNAKERY = [sys.executable, "-m", "snakery"]
 
 SMALL = {"columns": 16, "rows": 10}
 SETUPS = {
+    "battlesnake": {"players": 3, "ruleset": "royale", "width": 7, "height": 7, "shrink_every": 9},
     "classic": {"width": 8, "height": 6},
     "serpent": {"width": 16, "height": 12, "walls": 6, "bonus_chance": 0.05, "max_ticks": 200},
     "sneks": {"players": 3, "world": SMALL | {"food_count": 6}, "turn_limit": 120},

@@ -9,8 +9,9 @@ from support import CLASS, GAMES, ROOT, bot, command, little_memory, write
 
 import snakery
 from snakery import InputError, Replay
+from snakery.errors import Mismatch
 from snakery.frame import Change, Delta, Figure, Frame, Reasoning
-from snakery.replay import FORMAT, MAGIC, FrameRecorder, Mismatch, MoveRecorder, Summary
+from snakery.replay import FORMAT, MAGIC, FrameRecorder, MoveRecorder, Summary
 
 STORED = ROOT / "tests" / "stored"
 MINEFIELD = f"{ROOT}/examples/minefield.py:Minefield"

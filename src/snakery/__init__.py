@@ -11,14 +11,15 @@ if TYPE_CHECKING:
     from snakery.agents.registry import agent
     from snakery.arena.contest import run
     from snakery.arena.watching import watch
+    from snakery.batch import Batch
     from snakery.bots.board_view import BoardView
     from snakery.bots.bot import Bot, View
+    from snakery.bots.web_api import WebBot
     from snakery.brains.brain import Brain
     from snakery.core.moves import Move
     from snakery.errors import InputError
     from snakery.lazy import Lazy
     from snakery.replay import Replay
-    from snakery.rules.batch import Batch
     from snakery.rules.game import Game
     from snakery.rules.registry import make
     from snakery.rules.serpent.bot_api import SerpentView
@@ -42,6 +43,7 @@ __all__ = [
     "Rewards",
     "SerpentView",
     "View",
+    "WebBot",
     "agent",
     "make",
     "record",

@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the fix."""
 
 
+class Mismatch(InputError):
+    """A stored game is readable, but does not go as it says."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a misspelt name: it offers the nearest valid one."""
     from difflib import SequenceMatcher

@@ -8,6 +8,7 @@ MODULES = {
     "window": ["pygame"],
     "video": ["pygame", "imageio_ffmpeg"],
     "browser": ["starlette", "uvicorn"],
+    "http": ["pycurl", "starlette", "uvicorn"],
     "retro": ["retro"],
     "envs": ["gymnasium", "pettingzoo", "pygame"],
     "cluster": ["distributed"],

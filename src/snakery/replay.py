@@ -2,8 +2,10 @@
 
 import os
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -13,9 +15,9 @@ from msgspec.structs import replace
 
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import given_or_drawn
-from snakery.errors import InputError
+from snakery.errors import InputError, Mismatch
 from snakery.frame import Delta, Frame, Thoughts, carried_on, difference, unfold
-from snakery.rules.registry import game_named
+from snakery.rules.registry import game_named, named_games
 from snakery.rules.result import result_of, shown_measure
 from snakery.rules.standing import Standing
 from snakery.settings import values
@@ -26,6 +28,7 @@ from snakery.storage.msgpack_stream import Inflater, Reader
 MAGIC = b"SNAKERY REPLAY\n"
 FORMAT = FileFormat("replay", 1, "get a new copy")
 MAX_BYTES = 1 << 30
+MAX_GAME_FILE_BYTES = 1 << 28
 CHECKSUM_TICKS = 1000
 SMALL_BYTES = 1 << 20
 """Content of up to this size cannot take much memory, so it is decoded without a first check."""
@@ -38,10 +41,6 @@ MAX_COVERED = 1 << 23
 """The most cells that one figure of a film can cover, counting those that it covers twice."""
 
 BoardSide = Annotated[int, Meta(ge=2, le=1024)]
-
-
-class Mismatch(InputError):
-    """A replay is readable, but its game does not go as it says."""
 
 
 class FrameLog(Struct, frozen=True):
@@ -75,7 +74,10 @@ class Summary(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        content = files.read_bytes(files.as_path(path, "`path`"), MAX_BYTES, MAGIC)
+        """Open a replay, or a file in a game's own format."""
+        content = files.read_bytes(path := files.as_path(path, "`path`"), MAX_BYTES, MAGIC)
+        if content.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+            content = _from_game_file(path).to_bytes()
         return cls.from_bytes(content, str(path))
 
     @classmethod
@@ -113,6 +115,8 @@ class Replay(Summary, frozen=True, kw_only=True):
     film: FrameLog | None = None
     thoughts: dict[int, Thoughts] = {}
     """Agents' reasoning by tick. A tick is left out if `carried_on` predicts it from the last."""
+    annotations: Any = None
+    """What the game needs besides its seed and moves, such as its bots' colours."""
 
     def to_bytes(self) -> bytes:
         return MAGIC + bytes([FORMAT.version]) + zlib.compress(msgspec.msgpack.encode(self))
@@ -138,8 +142,20 @@ class Replay(Summary, frozen=True, kw_only=True):
             empty = Frame(0, film.width, film.height, film.wrap, (), measure=measure)
             yield from unfold(empty, film.deltas)
             return
-        for game in self._simulate(self._new_game(), stride=1):
+        for game in self.games():
             yield game.frame(self.players)
+
+    def games(self) -> Iterator[Any]:
+        """One game, which is yielded at its start and again after each tick."""
+        if self.film:
+            raise InputError("This replay holds frames, not moves, so its game cannot be rebuilt.")
+        return self._simulate(self._new_game(), stride=1)
+
+    def game_at(self, tick: int) -> Any:
+        """The game after so many ticks."""
+        if not (isinstance(tick, int) and 0 <= tick <= self.ticks):
+            raise InputError(f"This replay has the ticks 0 to {self.ticks:,}, not {tick!r}.")
+        return next(islice(self.games(), tick, None))
 
     def _clipped(self, thoughts: Thoughts, frame: Frame) -> Thoughts:
         """The thoughts without any seats and cells that the game does not have."""
@@ -174,7 +190,14 @@ class Replay(Summary, frozen=True, kw_only=True):
                 f"This replay has version {self.rules_version} of the {self.game} rules, and this "
                 f"Snakery has {spec.version}: upgrade Snakery."
             )
-        return spec.new(spec.settings(self.settings), self.seed, len(self.players))
+        return self._prepared(spec.new(spec.settings(self.settings), self.seed, len(self.players)))
+
+    def _prepared(self, game: Any) -> Any:
+        game.introduce(self.players)
+        if self.annotations is not None:
+            with FORMAT.decoding("This replay"):
+                game.annotate(self.annotations)
+        return game
 
     def _simulate(self, game: Any, stride: int) -> Iterator[Any]:
         """Play a new game, and yield it at its start and after every `stride` ticks."""
@@ -226,6 +249,13 @@ class MoveRecorder:
         if len(self._moves) % (CHECKSUM_TICKS * self._game.seats) == 0:
             self._checksums.append(self._game.checksum())
 
+    def follow(self, moves: Any) -> None:
+        """Play and add a whole game's move codes."""
+        stride = CHECKSUM_TICKS * self._game.seats
+        for start in range(0, len(moves), stride):
+            self._game.follow(moves[start : start + stride])
+            self.add(moves[start : start + stride])
+
     def replay(self, players: Sequence[str], faults: Sequence[str | None] = ()) -> Replay:
         game = self._game
         replay = Replay(
@@ -240,13 +270,14 @@ class MoveRecorder:
             moves=bytes(self._moves),
             checksums=[*self._checksums, game.checksum()],
             thoughts=self._thoughts,
+            annotations=game.annotations(),
         )
         if type(game_named(game.name)) is type(game.spec):
             return replay
         # Its name will not find its rules again, so the replay has to hold the frames.
         frames, again = FrameRecorder(), game.clone()
         again.reset(game.seed)
-        for position in replay._simulate(again, stride=1):
+        for position in replay._simulate(replay._prepared(again), stride=1):
             frames.add(position.frame(players))
         kept = (name for name in (*Summary.__struct_fields__, "thoughts") if name != "ticks")
         return frames.replay(**{name: getattr(replay, name) for name in kept})
@@ -267,6 +298,24 @@ class FrameRecorder:
         last, checksums = self._last, [_frames_checksum(self._deltas)]
         film = FrameLog(last.width, last.height, self._deltas, last.measure, last.wrap)
         return Replay(film=film, ticks=last.tick, checksums=checksums, **facts)
+
+
+def _from_game_file(path: Path) -> Replay:
+    content = files.read_bytes(path, MAX_GAME_FILE_BYTES).removeprefix(BOM_UTF8)
+    for spec in named_games().values():
+        if spec.game_file and spec.game_file.opening.match(content):
+            try:
+                game, players, moves = spec.game_file.read(content, spec)
+            except Mismatch as error:
+                raise Mismatch(f"{path} breaks the rules: {error}.") from None
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{path} cannot be read as a game of {spec.name}: {error}"
+                ) from None
+            recorder = MoveRecorder(game)
+            recorder.follow(moves)
+            return recorder.replay(players)
+    raise InputError(f"{path} is not a Snakery replay, nor a whole game in its own format.")
 
 
 def _frames_checksum(deltas: Iterable[Delta]) -> int:
@@ -336,7 +385,7 @@ def _check_large_file(reader: Reader, with_game: bool) -> dict[str, Any]:
             film = _check_large_film(reader, start)
         elif name == "thoughts":
             _check_large_thoughts(reader, start, start.ticks if film else count // seats, film)
-        elif name in Replay.__struct_fields__:
+        elif name in Replay.__struct_fields__ and name != "annotations":
             raise ValueError(f"its {name} is out of place")
         else:
             reader.value()

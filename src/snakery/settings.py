@@ -19,6 +19,8 @@ from snakery.errors import InputError, unknown
 S = TypeVar("S")
 
 MAX_TICKS = 10**15
+POSITION = "position"
+"""This setting is text. A dict that is given for it is its JSON, and no table of settings."""
 WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
 NESTED = re.compile(r"[(\[].*[(\[]")
@@ -71,6 +73,8 @@ def flatten(changes: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         name = prefix + str(key).strip().lower().replace("-", "_")
         if dataclasses.is_dataclass(value):
             value = {setting.name: setting.value for setting in describe(value)}
+        if isinstance(value, Mapping) and name == POSITION:
+            value = json.dumps(value, default=repr)
         more = flatten(value, name + ".") if isinstance(value, Mapping) else {name: value}
         if twice := flat.keys() & more.keys():
             raise InputError(f"{min(twice)} is given twice: keep one.")

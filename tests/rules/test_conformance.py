@@ -6,6 +6,7 @@ from support import SETUPS
 
 import snakery
 from snakery.agents.compiled_games import SelfPlay
+from snakery.core.end_reasons import SELF, WALL
 from snakery.core.moves import FORFEIT
 from snakery.replay import MoveRecorder, Replay
 from snakery.rules.registry import named_games
@@ -105,7 +106,7 @@ def test_a_safe_move_is_survived(name):
         for move in game.safe_moves(0):
             after = game.clone()
             step(after, [move, *moves[1:]])
-            assert after.standings()[0].end not in ("wall", "self")
+            assert after.standings()[0].end not in (game.spec.ends[WALL], game.spec.ends[SELF])
         step(game, moves)
 
 
@@ -113,3 +114,13 @@ def test_a_bot_that_fails_is_out(name):
     game, agents = new(name, 6)
     game.play_codes([FORFEIT, *choose(game, agents)[1:]])
     assert game.standings()[0].end == "fault" and (game.done or 0 not in game.playing())
+
+
+def test_a_batch_plays_its_games_out_whatever_its_size(name):
+    small, large = (snakery.Batch(name, size, seed=3, **SETUPS.get(name, {})) for size in (2, 9))
+    agents = ["greedy"] * small[0].seats
+    assert small.play(agents) == small[0].ticks + small[1].ticks > 0
+    large.play(agents)
+    assert large.done.all() and np.array_equal(small.states, large.states[:2])
+    with pytest.raises(snakery.InputError):
+        small.play([*agents, "greedy"])

@@ -21,6 +21,9 @@ class Agent(ABC):
         """What lay behind the latest move, for a viewer to draw."""
         return None
 
+    def allow(self, seconds: float) -> None:  # noqa: B027
+        """`snakery serve` calls this before each move, with the time that is left for it."""
+
     def fingerprint(self) -> str | None:
         """Text that changes whenever this agent's play does, such as a version and its weights.
 

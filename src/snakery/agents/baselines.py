@@ -11,6 +11,9 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.core.compiler.records import record_in
 from snakery.rules.candidate_moves import (
     CHOICES,
+    FLOODFILL,
+    GREEDY,
+    RANDOM,
     SCRATCH,
     choices_of,
     measure_room,
@@ -19,8 +22,6 @@ from snakery.rules.candidate_moves import (
 )
 from snakery.rules.kernels import Kernels
 
-RANDOM, GREEDY, FLOODFILL = range(3)
-
 
 @functools.cache
 def decider(kernels: Kernels) -> Decide:
@@ -28,10 +29,10 @@ def decider(kernels: Kernels) -> Decide:
 
     @kernel
     def decide(state: Words, memory: Words, seat: int) -> int:
-        last_resort, policy = rate_moves(state, memory, seat), choices_of(memory).policy
-        if policy == FLOODFILL:
+        last_resort = rate_moves(state, memory, seat)
+        if choices_of(memory).policy == FLOODFILL:
             measure_room(state, memory)
-        return pick(memory, policy != RANDOM, last_resort)
+        return pick(memory, last_resort)
 
     return decide
 

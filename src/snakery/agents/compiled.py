@@ -84,6 +84,11 @@ class CompiledAgent(Agent):
             self.prepare(game)
 
     @property
+    def is_one_kernel(self) -> bool:
+        """Whether its kernel is all that it does in a move, so that a compiled loop can call it."""
+        return type(self).move is CompiledAgent.move
+
+    @property
     def _name(self) -> str:
         return str(getattr(getattr(self, "spec", None), "name", type(self).__name__))
 

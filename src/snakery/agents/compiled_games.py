@@ -4,11 +4,12 @@ import time
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from snakery.agents.compiled import CompiledAgent, join_memories
 from snakery.core.compiler.function_pointers import address_of
 from snakery.core.compiler.jit import Words
-from snakery.core.game_loops import self_play
+from snakery.core.game_loops import self_play, self_play_each
 from snakery.rules.game import Game
 
 BURST_SECONDS = 0.05
@@ -36,8 +37,25 @@ class SelfPlay:
             ticks = min(self._burst, pause - game.ticks % pause) if pause else self._burst
             began = time.perf_counter()
             logged = self_play(game.state, advance, seats, memory, self._log[: ticks * len(agents)])
-            pace = logged / len(agents) / max(time.perf_counter() - began, 1e-6)
-            most = min(4 * self._burst, MAX_BURST_MOVES // len(agents))
-            self._burst = max(1, min(most, int(pace * BURST_SECONDS)))
+            self._pace(logged // len(agents), began, len(agents))
             game.refresh()
             yield self._log[:logged]
+
+    def play_each(
+        self, model: Game, states: Words, done: NDArray[np.bool_], agents: Sequence[CompiledAgent]
+    ) -> int:
+        """Play out the states of games like `model`, and return the number of ticks played."""
+        seats, memory = join_memories(agents, model)
+        advance, fresh = address_of(model.spec.kernels.advance), memory.copy()
+        cursor, played = np.zeros(2, np.int64), 0
+        while cursor[0] < len(done):
+            began, log = time.perf_counter(), self._log[: self._burst * len(agents)]
+            ticks = self_play_each(states, done, cursor, advance, seats, memory, fresh, log)
+            self._pace(ticks, began, len(agents))
+            played += ticks
+        return played
+
+    def _pace(self, ticks: int, began: float, seats: int) -> None:
+        pace = ticks / max(time.perf_counter() - began, 1e-6)
+        most = min(4 * self._burst, MAX_BURST_MOVES // seats)
+        self._burst = max(1, min(most, int(pace * BURST_SECONDS)))

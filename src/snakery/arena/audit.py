@@ -19,8 +19,8 @@ from snakery.arena.results_folder import (
     read_only,
 )
 from snakery.arena.schedule import ENDLESS, Match, schedule
-from snakery.errors import InputError
-from snakery.replay import Mismatch, Replay, Summary
+from snakery.errors import InputError, Mismatch
+from snakery.replay import Replay, Summary
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.output_folder import REPLAYS

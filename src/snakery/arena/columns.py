@@ -42,6 +42,10 @@ def columns(results: Results) -> list[Column]:
         shown.append(figures("Rating", _rating))
     shown.append(figures("Wins", lambda player: str(player.wins)))
     shown += map(measure, first.normalised or ["length", "ticks"][: 2 if results.seats == 1 else 1])
+    if any(player.latency for player in results.players):
+        shown.append(Column("Latency", _latency))
+    if any(player.moves is not None for player in results.players):
+        shown.append(Column("Missed", _missed))
     return [*shown, Column("Ends", _ends, numeric=False)]
 
 
@@ -53,6 +57,12 @@ def caption(results: Results) -> str:
         parts.append("The score adds up the normalised values, shown in round brackets.")
     if any(player.games and player.tied_with for player in results.players):
         parts.append("A range of places is a tie: more games would narrow it.")
+    if any(player.latency for player in results.players):
+        parts.append("Latency is in ms: the median, the 95th percentile and the worst.")
+    if any(player.missed_moves for player in results.players):
+        parts.append("A snake whose move is missed keeps going as it was.")
+    if not results.repeatable:
+        parts.append("These games do not repeat from the seed.")
     if results.failures_last:
         parts.append("A game in which a bot failed counts below those of all who played on.")
     if results.clear is not None:
@@ -71,6 +81,15 @@ def _within(value: float, interval: Interval | None, digits: int) -> str:
 def _rating(player: PlayerResult) -> str:
     rating, (_, high) = player.rating or 0, player.rating_interval or (0, 0)
     return f"{rating:.0f} ±{high - rating:.0f}"
+
+
+def _latency(player: PlayerResult) -> str:
+    times = player.latency
+    return f"{times.median:,} / {times.p95:,} / {times.worst:,}" if times else ""
+
+
+def _missed(player: PlayerResult) -> str:
+    return "" if player.moves is None else f"{player.missed_moves:,} of {player.moves:,}"
 
 
 def _ends(player: PlayerResult) -> str:

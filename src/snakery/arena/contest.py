@@ -109,8 +109,9 @@ class Contest(ExitStack):
     def play(self, progress: Progress = lambda done: None) -> Results:
         """`progress` is told the number of matches played, after each."""
         field = self.field
+        bounds = self.runner.bounds(field.seats)
         leaderboard = Leaderboard(
-            self._names(), field.seats == 1, field.options.until_clear, self.runner.bounds()
+            self._names(), field.seats == 1, field.options.until_clear, bounds
         )
         matches, done = self._schedule(), 0
         if self.store:
@@ -177,7 +178,7 @@ class Contest(ExitStack):
             chosen["--seats"] = f"on boards of up to {largest_table(max(1, players), field.seats)}"
         if not (asked.games or asked.until_clear or asked.debug):
             chosen["--games"] = f"{field.rounds} games each"
-        if chosen and players > SMALL_FIELD:
+        if chosen and (players > SMALL_FIELD or ("--seats" in chosen and field.boards > 1)):
             how = ", ".join(reversed(chosen.values()))
             yield f"{players} players play {how}. To change that, use {' or '.join(chosen)}."
 
@@ -223,6 +224,7 @@ class Contest(ExitStack):
             seconds=seconds,
             clear=self._is_clear(leaderboard) if field.options.until_clear else None,
             failures_last=leaderboard.counted_failures_last,
+            repeatable=field.is_repeatable,
             settings=values(self.runner.settings),
             players=players,
             notes=self.notes,

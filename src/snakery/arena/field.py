@@ -9,6 +9,7 @@ from snakery.arena.match_runner import MatchRunner
 from snakery.arena.options import ContestOptions
 from snakery.arena.referee import FailedTrial, Referee
 from snakery.arena.schedule import Match, largest_table, schedule, tables_in_round
+from snakery.bots.web_api import WebBotApi
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
 from snakery.players.handins import Finder, read_roster
@@ -54,12 +55,14 @@ class Field(ExitStack):
             raise InputError("--debug plays in this process: leave out the cluster.")
         if runner.solo and options.seats:
             raise InputError(f"In {runner.name} everyone plays alone: leave out --seats.")
-        if (options.seats or 0) > (most := runner.spec.seats[-1]):
+        if (options.seats or 0) > (most := runner.seats[-1]):
             raise InputError(
                 f"A board of {runner.name} takes at most {most} players: lower --seats."
             )
         self.runner, self.options, self._executor = runner, options, executor
         self.limits = configure(Limits(), limits, "limit")
+        if self.limits.move != Limits.move and isinstance(runner.spec.bot_api, WebBotApi):
+            raise InputError(f"In {runner.name} a setting gives a move's time: --set timeout=MS.")
         with ExitStack() as stack:
             self._can_fork = stack.enter_context(sharing_the_process())
             finder = Finder(None if roster is None else read_roster(as_path(roster, "`roster`")))
@@ -74,7 +77,15 @@ class Field(ExitStack):
     @property
     def seats(self) -> int:
         """The most players of the field on one board."""
-        return min(self.options.seats_for(len(self.playing)), self.runner.spec.seats[-1])
+        usual, takes = self.runner.spec.board_seats, self.runner.seats
+        return min(
+            self.options.seats_for(len(self.playing), usual and max(usual, takes[0])), takes[-1]
+        )
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether the same seed gives the same games."""
+        return not any(player.is_remote for player in self.players)
 
     @property
     def rounds(self) -> int:
@@ -134,9 +145,13 @@ class Field(ExitStack):
             raise InputError("--until-clear compares players: give at least two.")
         if self.options.player is not None and self.options.player not in names:
             raise unknown("player", self.options.player, names)
+        if not self.is_repeatable:
+            if self._executor is not None:
+                raise InputError("Bots at URLs are asked from this machine: leave out the cluster.")
+            self.notes.append("Games with a bot at a URL do not repeat from the seed.")
 
     def _check_seating(self) -> None:
-        players, game, takes = len(self.playing), self.runner.name, self.runner.spec.seats
+        players, game, takes = len(self.playing), self.runner.name, self.runner.seats
         if self.options.sparring or not players:
             return
         if players < takes[0]:
@@ -144,19 +159,20 @@ class Field(ExitStack):
             raise InputError(" ".join([needs, *self.reasons_left_out().values()]))
         if largest_table(players, self.seats) > takes[-1]:
             raise InputError(f"{game} is played in pairs: enter an even number.")
+        if players // self.boards < takes[0]:
+            raise InputError(f"A board takes {takes[0]} players here: enter a multiple of that.")
 
     def _prepare(self, record: bool) -> None:
         files = {n: one.entry for n, one in enumerate(self.players) if isinstance(one, FilePlayer)}
         self.left_out = {n: FailedTrial(entry.fault) for n, entry in files.items() if entry.fault}
-        partners = (
-            SPARRING_PARTNERS[: self.runner.spec.seats[-1] - 1] if self.options.sparring else []
-        )
+        spec, settings = self.runner.spec, self.runner.settings
+        partners = spec.rivals_for(settings, SPARRING_PARTNERS) if self.options.sparring else []
         self.referee = Referee(
             self.runner,
             self.players,
             self.limits,
             record,
-            resolve_players(partners, self.runner.spec, Finder()),
+            resolve_players(partners, spec, Finder()),
             self.options.debug,
         )
         self._has_workers = len(files) > len(self.left_out)
@@ -165,7 +181,7 @@ class Field(ExitStack):
                 start_fork_server(wait=False)  # it starts while the kernels load
             if open_to_bots := missing_guards():
                 self.notes.append(f"On this system, bots can {', and '.join(open_to_bots)}.")
-        seats, takes = largest_table(max(1, len(self.playing)), self.seats), self.runner.spec.seats
+        seats, takes = largest_table(max(1, len(self.playing)), self.seats), self.runner.seats
         self.referee.warm_up(min(max(seats, takes[0] - len(partners)), takes[-1]))
 
     def _open_pool(self) -> Pool:
@@ -184,5 +200,6 @@ class Field(ExitStack):
             return 1
         matches = max(1, self.boards * (1 if self.options.round else self.rounds))
         most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
-        objects = any(isinstance(player, ObjectPlayer) for player in self.players)
-        return min(matches, self.options.jobs or (1 if objects else min(most, usable_cores())))
+        # A server may answer only one request at a time, and would then miss its deadlines.
+        in_turn = any(isinstance(one, ObjectPlayer) or one.is_remote for one in self.players)
+        return min(matches, self.options.jobs or (1 if in_turn else min(most, usable_cores())))

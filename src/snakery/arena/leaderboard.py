@@ -40,6 +40,8 @@ class Leaderboard:
             self._rivals[name] = outcome.standing
             if outcome.output:
                 self._totals[name].add_output(outcome.output)
+            if outcome.replies:
+                self._totals[name].add_replies(outcome.replies, round_number + 1)
             if outcome.fault:
                 self._totals[name].add_fault(outcome.fault, round_number + 1)
         if not self._apart or len(self._rivals) == len(self._names):
@@ -114,6 +116,9 @@ class Leaderboard:
             ends=dict(totals.ends.most_common()),
             deaths=dict(totals.deaths.most_common()),
             faults=list(totals.faults.values()),
+            moves=totals.replies.moves if totals.replies else None,
+            missed_moves=totals.replies.missed if totals.replies else None,
+            latency=totals.latency(),
         )
 
     def _rows_left_out(self, played: Sequence[PlayerResult]) -> list[PlayerResult]:

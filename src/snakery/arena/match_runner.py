@@ -17,6 +17,7 @@ from snakery.bots.faults import Fault
 from snakery.core.moves import FORFEIT
 from snakery.errors import InputError
 from snakery.parallel import check_cancelled
+from snakery.players.replies import Replies
 from snakery.players.seats import AgentSeat, Place, Seat
 from snakery.players.tick_loop import Spectator, play_by_ticks, play_for
 from snakery.replay import CHECKSUM_TICKS, MoveRecorder
@@ -39,6 +40,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     standing: Standing
     fault: Fault | None = None
     output: str = ""
+    replies: Replies | None = None
 
 
 class MatchResult(NamedTuple):
@@ -51,8 +53,10 @@ class MatchRunner(ABC):
     """Whether it runs the user's Python during a game, which threads cannot share."""
 
     def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
-        self.spec, self.name, self.solo = spec, spec.name, spec.solo
+        self.spec, self.name = spec, spec.name
         self.settings, self._changes = spec.settings(changes), changes
+        self.seats = spec.seats_for(self.settings)
+        self.solo = self.seats[-1] == 1
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """A game's file goes to a cluster with the neighbours that it names, and is run there."""
@@ -76,7 +80,7 @@ class MatchRunner(ABC):
         """Seat one entrant at the start of a game, ask it for a move, and close its seat."""
 
     @abstractmethod
-    def bounds(self) -> Bounds:
+    def bounds(self, seats: int) -> Bounds:
         """The values that the measures of a standing can take."""
 
 
@@ -105,17 +109,23 @@ class CompiledRunner(MatchRunner):
         self, entrants: Sequence[Entrant], seed: int, record: bool, spectator: Spectator | None
     ) -> MatchResult:
         game = self._game(seed, len(entrants))
+        game.introduce(names := [entrant.name for entrant in entrants])
         recorder, encode = MoveRecorder(game) if record else None, game.encoder()
-        names = [entrant.name for entrant in entrants]
         seats: list[Seat] = []
         try:
             for index, entrant in enumerate(entrants):
                 seats.append(entrant.take_seat(Place(game, index, encode)))
+            for seat in seats:
+                seat.greet()
+            for seat in seats:
+                seat.start()
             shown = play_for(spectator, game, seats, names, recorder) if spectator else None
             for moves in shown or self._moves(game, seats, record):
                 check_cancelled()
                 if recorder:
                     recorder.add(moves)
+            for seat in seats if game.done else ():
+                seat.finish()
         finally:
             for seat in reversed(seats):
                 seat.close()
@@ -129,8 +139,8 @@ class CompiledRunner(MatchRunner):
             seat.ask()
             seat.answer()
 
-    def bounds(self) -> Bounds:
-        return cast(Bounds, self._game(0, self.spec.seats[0]).bounds())
+    def bounds(self, seats: int) -> Bounds:
+        return cast(Bounds, self._game(0, max(seats, self.seats[0])).bounds())
 
     def _game(self, seed: int, seats: int) -> Any:
         """A game at its start. Each thread keeps one, since a reset is cheaper than a new one."""
@@ -151,7 +161,7 @@ class CompiledRunner(MatchRunner):
 
 def outcomes_of(standings: Sequence[Standing], seats: Sequence[Seat]) -> list[Outcome]:
     pairs = zip(standings, seats, strict=True)
-    return [Outcome(standing, seat.fault, seat.output) for standing, seat in pairs]
+    return [Outcome(standing, seat.fault, seat.output, seat.replies) for standing, seat in pairs]
 
 
 def open_runner(game: Any, changes: Mapping[str, Any]) -> MatchRunner:

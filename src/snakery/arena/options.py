@@ -28,9 +28,9 @@ class ContestOptions:
     player: str | None = None
     """Only this player's games are played."""
 
-    def seats_for(self, players: int) -> int:
-        """The most players on one shared board."""
-        usual = players if players <= SMALL_FIELD else LARGE_FIELD_SEATS
+    def seats_for(self, players: int, usual: int | None = None) -> int:
+        """The most players on one shared board. A game may have a `usual` number."""
+        usual = usual or (players if players <= SMALL_FIELD else LARGE_FIELD_SEATS)
         return 1 if self.sparring else max(1, min(self.seats or usual, players))
 
     def rounds_for(self, players: int) -> int:

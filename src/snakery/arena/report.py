@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from msgspec import to_builtins
+
 from snakery.arena.columns import caption, columns
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsWriter
@@ -25,7 +27,8 @@ def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
     for _, names, outcomes, replay in store.matches():
         for name, outcome in zip(names, outcomes, strict=True):
             rank_key, kept = outcome.standing.rank_key, found.setdefault(name, {})
-            keys = {"best": -rank_key, "worst": rank_key} | ({"fault": 0} if outcome.fault else {})
+            failed = outcome.fault or (outcome.replies and outcome.replies.faults)
+            keys = {"best": -rank_key, "worst": rank_key} | ({"fault": 0} if failed else {})
             for kind, key in keys.items():
                 if kind not in kept or key < kept[kind][0]:
                     kept[kind] = key, replay
@@ -61,6 +64,8 @@ def _row(player: PlayerResult, with_id: bool) -> dict[str, Any]:
         "rating_low": rating_low,
         "rating_high": rating_high,
         **{f"normalised_{name}": value for name, value in player.normalised.items()},
+        **({} if player.moves is None else {"missed_moves": player.missed_moves}),
+        **{f"latency_{name}": ms for name, ms in to_builtins(player.latency or {}).items()},
         "first_fault": "".join(as_text(f"{f.where}: {f.message}") for f in player.faults[:1]),
         **{f"ended_{cause}": count for cause, count in player.ends.items()},
     }

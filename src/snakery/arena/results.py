@@ -30,6 +30,14 @@ class FaultReport(Struct, kw_only=True):
         return ", ".join(filter(None, [place, game, when]))
 
 
+class Latency(Struct):
+    """How long a bot at a URL took over its moves, in milliseconds."""
+
+    median: int
+    p95: int
+    worst: int
+
+
 class PlayerResult(Struct, kw_only=True):
     name: str
     id: str | None = None
@@ -48,6 +56,10 @@ class PlayerResult(Struct, kw_only=True):
     ends: dict[str, int]
     deaths: dict[str, int]
     faults: list[FaultReport]
+    moves: int | None = None
+    missed_moves: int | None = None
+    """Of its `moves`, in a game where a late or bad one does not put a bot out."""
+    latency: Latency | None = None
 
     @property
     def place(self) -> str:
@@ -67,6 +79,8 @@ class Results(Struct, kw_only=True):
     """Whether `until_clear` settled the top places before the cap, if it was given."""
     failures_last: bool
     """Whether some game in which a bot failed was counted below those of all who played on."""
+    repeatable: bool = True
+    """Whether the same seed gives the same games."""
     settings: dict[str, Any]
     players: list[PlayerResult]
     """The players, the best first."""

@@ -169,7 +169,8 @@ class ResultsWriter(ResultsReader):
             raise InputError(
                 f"{self.folder} holds games already, and there is no way to tell that "
                 f"{_listed(unproven)} is unchanged: give --out a new folder. To be able to resume, "
-                "give an agent a fingerprint() method, and name a bot or a mode by its file."
+                "give an agent a fingerprint() method and a server a `version`, and name a bot or "
+                "a mode by its file."
             )
         elif changed := _differences(stored, msgspec.json.decode(encoded)):
             raise self._output.refusal(f"holds another contest (changed: {_listed(changed)})")

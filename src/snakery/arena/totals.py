@@ -2,13 +2,16 @@
 
 import dataclasses
 import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
+from itertools import accumulate
 
-from snakery.arena.results import FaultReport
+from snakery.arena.results import FaultReport, Latency
 from snakery.bots.faults import Fault
 from snakery.bots.output import MAX_OUTPUT
 from snakery.players.limits import LOADING, MOVING, STRIKES
+from snakery.players.replies import Replies
 from snakery.rules.standing import Standing
 from snakery.stats.intervals import NOT_NEGATIVE, Interval, mean_interval
 
@@ -24,6 +27,7 @@ class Totals:
         self.probation: frozenset[str] = frozenset()
         """The phases in which it has run out of time too often."""
         self.output = ""
+        self.replies: Replies | None = None
         self._sums: dict[str, float] = {}
         self._first: dict[str, float] = {}
         self._squares: dict[str, float] = {}
@@ -53,8 +57,22 @@ class Totals:
             if len(self.output) > MAX_OUTPUT:
                 self.output = self.output[:MAX_OUTPUT] + "\n[cut: the rest was not kept]\n"
 
+    def add_replies(self, replies: Replies, game: int) -> None:
+        self.replies = self.replies or Replies()
+        self.replies.add(replies)
+        for fault in replies.faults:
+            self.add_fault(fault, game)
+
+    def latency(self) -> Latency | None:
+        if not (self.replies and (counts := self.replies.latencies)):
+            return None
+        times, moves = sorted(counts), sum(counts.values())
+        so_far = list(accumulate(counts[time] for time in times))
+        median, slow = (times[bisect_left(so_far, share * moves)] for share in (0.5, 0.95))
+        return Latency(median, slow, times[-1])
+
     def add_fault(self, fault: Fault, game: int) -> None:
-        key = (fault.kind, fault.file, fault.line)
+        key = fault.key
         if key in self.faults:
             self.faults[key].count += 1
         elif len(self.faults) < MAX_FAULT_REPORTS:

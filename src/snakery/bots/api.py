@@ -24,6 +24,14 @@ Fetch = Callable[[int], Message]
 """A session calls this for parts of this tick's message that it was not sent."""
 
 
+def pack(words: Iterable[int]) -> bytes:
+    return array("i", words).tobytes()
+
+
+def unpack(data: bytes) -> Message:
+    return memoryview(data).cast("i").tolist()
+
+
 class Session(Protocol):
     """One bot in one game."""
 
@@ -43,6 +51,9 @@ class BotApi:
     arguments: tuple[str, ...] = ("view",)
     telltale_methods: tuple[str, ...] = ()
     """A class with one of these is meant as a bot, whatever its name and its base."""
+    functions: tuple[str, ...] = ()
+    """If a bot may be a file of functions, their names."""
+    unpack = staticmethod(unpack)
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return only_bot_in(module, file, self.base, self.method, self.arguments)
@@ -88,14 +99,6 @@ class ViewSession:
             return MOVE_CODES[move]
         valid = 'Move.UP, Move.RIGHT, Move.DOWN or Move.LEFT (or "up", "right", "down", "left")'
         raise not_a_move(answer, valid, self._bot.move)
-
-
-def pack(words: Iterable[int]) -> bytes:
-    return array("i", words).tobytes()
-
-
-def unpack(data: bytes) -> Message:
-    return memoryview(data).cast("i").tolist()
 
 
 def from_numpy(answer: Any) -> object:

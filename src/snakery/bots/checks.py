@@ -37,20 +37,20 @@ def check_calls(bot: type, file: Path, name: str, *arguments: str) -> None:
             bot, file, "no method", message, f"Define `{missing[0]}` in the class."
         )
     for maker in ("__new__", "__init__"):
-        if not _accepts(function := getattr(bot, maker), "self"):
+        if not accepts(function := getattr(bot, maker), "self"):
             message = f"{bot.__name__}.{maker} cannot be called with only `self`."
             fix = f"Write `def {maker}(self):`, or give each other parameter or field a default."
             raise _error_at_function(function, bot, file, message, fix)
     method, wanted = getattr(bot, name), ", ".join(["self", *arguments])
     if inspect.isfunction(inspect.getattr_static(bot, name)):
         arguments = ("self", *arguments)
-    if isinstance(method, property) or not _accepts(method, *arguments):
+    if isinstance(method, property) or not accepts(method, *arguments):
         message = f"{bot.__name__}.{name} cannot be called as `{name}({wanted})`."
         fix = f"Write `def {name}({wanted}):`, with no decorator and no other parameters."
         raise _error_at_function(method, bot, file, message, fix)
 
 
-def _accepts(function: object, *arguments: str) -> bool:
+def accepts(function: object, *arguments: str) -> bool:
     """False only if calling it is sure to fail."""
     if not inspect.isfunction(function):
         return callable(function) or hasattr(function, "__get__")

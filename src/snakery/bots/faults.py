@@ -62,6 +62,11 @@ class Fault:
     """The tick that it was asked to play, counted from 1; 0 while loading."""
 
     @property
+    def key(self) -> tuple[object, ...]:
+        """Faults with the same key are reported once."""
+        return self.kind, self.file, self.line
+
+    @property
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file or ""
 

@@ -14,7 +14,20 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from snakery.cli import evolve, listing, new, play, record, run, study, validate, verify, watch
+from snakery.cli import (
+    evolve,
+    listing,
+    new,
+    play,
+    position,
+    record,
+    run,
+    serve,
+    study,
+    validate,
+    verify,
+    watch,
+)
 from snakery.errors import InputError
 from snakery.safe_text import printable
 
@@ -53,6 +66,8 @@ app.command("run")(run.run)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)
+app.command("position")(position.position)
+app.command("serve")(serve.serve)
 app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)
 app.command("new")(new.new)

@@ -1,5 +1,6 @@
 """Options that several commands share, and reading settings from them."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from snakery.errors import InputError
 
 MAX_CONFIG_BYTES = 1 << 20
+FILE_NAME = r"[^{\n]*\w\.[A-Za-z]\w+"
 GAME_HELP = "A name from `snakery list`, such as classic or sneks, or file.py:Class."
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
@@ -29,7 +31,8 @@ Limit = Annotated[
     Option(metavar="KEY=VALUE", help="Change a bot's limit: move, bank, load, idle or memory."),
 ]
 Seats = Annotated[
-    int | None, Option(metavar="K", help="Players on one board. Default: all of up to 10, else 6.")
+    int | None,
+    Option(metavar="K", help="Players on a board. Default: 4 in battlesnake; else 6 if over 10."),
 ]
 Roster = Annotated[
     Path | None,
@@ -46,10 +49,13 @@ Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last 
 
 
 def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
-    from snakery.settings import flatten
+    from snakery.settings import POSITION, flatten
 
     from_file = flatten(_read_config(config)) if config else {}
-    return from_file | flatten(read_pairs(assignments, "--set"))
+    settings = from_file | flatten(read_pairs(assignments, "--set"))
+    if isinstance(name := settings.get(POSITION), str) and re.fullmatch(FILE_NAME, name):
+        settings[POSITION] = _read_text(Path(name).expanduser())
+    return settings
 
 
 def read_pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
@@ -59,19 +65,23 @@ def read_pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
     return dict(assignment.split("=", 1) for assignment in assignments or ())
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    import re
-    import tomllib
-
+def _read_text(path: Path) -> str:
     from snakery.storage.files import read_bytes
 
     try:
-        text = read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")
+        return read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    text = _read_text(path)
+    try:
         # A person who writes True means true.
         text = re.sub(r"(?im)(=\s*)(true|false)(?=\s*(#|,|}|$))", lambda m: m[0].lower(), text)
         return tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " "))
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         number = re.search(r"line (\d+)", str(error))
         line = text.splitlines()[int(number[1]) - 1 :][:1] if number else []

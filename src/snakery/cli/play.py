@@ -16,7 +16,7 @@ def play(
         list[str] | None,
         Argument(
             metavar="PLAYER",
-            help="Rivals on a shared board (default: four agents), or else the agent behind Tab.",
+            help="Rivals on a shared board (default: some agents), or else the agent behind Tab.",
         ),
     ] = None,
     view: Annotated[Literal["terminal", "window"], Option(help="Where to play.")] = "terminal",
@@ -41,8 +41,9 @@ def play(
         agent, rivals = rivals[0], None
     person = Person.helped_by(agent, live.runner.spec)
     record = HighScore(live.variant)
+    rivals = rivals or live.runner.spec.rivals_for(live.runner.settings, RIVALS)
     with (
-        live.seating(rivals or RIVALS[: live.runner.spec.seats[-1] - 1], seed, {}, person) as name,
+        live.seating(rivals, seed, {}, person) as name,
         open_screen(view, live.style) as screen,
     ):
         show = PlayableShow(screen, live.title, speed or SPEED, name, person.controls, record)

@@ -10,7 +10,9 @@ from snakery.cli import options
 
 def record(
     replay: Annotated[Path, Argument(metavar="REPLAY", help="From `run --out`, or from --save.")],
-    out: Annotated[Path, Argument(metavar="OUT", help="Ends in .mp4, .gif, .png or .html.")],
+    out: Annotated[
+        Path, Argument(metavar="OUT", help="Ends in .mp4, .gif, .png, .html or .jsonl.")
+    ],
     start: Annotated[int, Option(metavar="TICK", help="The first tick.")] = 0,
     end: Annotated[
         int | None, Option(metavar="TICK", help="The last tick, which is the one that a PNG shows.")

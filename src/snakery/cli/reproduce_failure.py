@@ -22,7 +22,7 @@ class Again(NamedTuple):
     name_the_player: bool
 
     def lines(self, results: Results, player: str, fault: FaultReport) -> Iterator[str]:
-        if fault.kind == "missing":
+        if fault.kind == "missing" or not results.repeatable:
             return
         moment = [*self.options, "--seed", str(results.seed)]
         if fault.game:

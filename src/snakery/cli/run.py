@@ -12,7 +12,7 @@ def run(
     game: options.Game,
     players: Annotated[
         list[str],
-        Argument(metavar="PLAYER...", help="An agent, file.py:Class, a bot, or a folder of bots."),
+        Argument(metavar="PLAYER...", help="An agent, file.py:Class, a bot, a folder or a URL."),
     ],
     games: Annotated[
         int | None,
@@ -61,7 +61,7 @@ def run(
     ):
         for note in contest.notes:
             say(note)
-        if seed is None:
+        if seed is None and contest.field.is_repeatable:
             say(f"To play these games again, add --seed {contest.seed}")
         with display.progress_bar(contest.matches, shown=not debug) as progress:
             results = contest.play(progress)

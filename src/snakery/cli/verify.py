@@ -33,14 +33,13 @@ def verify(
 
 def _report(path: Path, check: Callable[[Path], str]) -> int:
     """Print what a check finds, and return the exit status that it calls for."""
-    from snakery.errors import InputError
-    from snakery.replay import Mismatch
+    from snakery.errors import InputError, Mismatch
     from snakery.safe_text import printable
 
     try:
         print(printable(check(path)))
     except Mismatch as error:
-        print(printable(f"FAIL {path}: {error}"))
+        print(printable(f"FAIL {path}: {str(error).removeprefix(f'{path} ')}"))
         return 1
     except InputError as error:
         reason = str(error) if str(path) in str(error) else f"{path}: {error}"

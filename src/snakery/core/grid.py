@@ -6,7 +6,7 @@ word a cell, positive where the cell is blocked, negative where it holds only fo
 
 import numpy as np
 
-from snakery.core.compiler.jit import Words, kernel, unsigned, wide
+from snakery.core.compiler.jit import Words, expanded, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.core.rng import below
@@ -25,13 +25,19 @@ BOARD = layout(
 board_of = reader(BOARD)
 
 
+@expanded
+def row_of(state: Words, cell: int) -> int:
+    """Dividing unsigned 32-bit numbers is much quicker than Python's floor division."""
+    return wide(np.uint32(cell) // max(np.uint32(board_of(state).width), np.uint32(1)))
+
+
 @kernel
 def neighbour(state: Words, cell: int, move: int) -> int:
     """The cell one step away, or NOWHERE beyond a border that does not wrap."""
     board = board_of(state)
     # A branch on the move would often be mispredicted, so `sideways` is a mask of bits.
     width, sideways, sign = board.width, -(move & 1), ((move + 1) & 2) - 1
-    row_start = wide(np.uint32(cell) // max(np.uint32(width), np.uint32(1))) * width
+    row_start = row_of(state, cell) * width
     step = sign * (width - (sideways & width - 1))
     span = board.cells - (sideways & board.cells - width)
     if unsigned(cell - (sideways & row_start) + step) < unsigned(span):
@@ -56,7 +62,7 @@ def shortest(difference: int, size: int) -> int:
 def offset(state: Words, origin: int, cell: int) -> tuple[int, int]:
     """How far right and how far down `cell` is from `origin`."""
     board = board_of(state)
-    rows = cell // board.width - origin // board.width
+    rows = row_of(state, cell) - row_of(state, origin)
     columns = cell - origin - rows * board.width
     if board.wrap:
         return shortest(columns, board.width), shortest(rows, board.height)

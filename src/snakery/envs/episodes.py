@@ -10,17 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.agents.compiled import join_memories
+from snakery.batch import MAX_BYTES
 from snakery.envs.batch_step import BAD_ACTION, EPISODE, EPISODE_SIZE, LOG_FULL, PRESENT, loop_for
 from snakery.envs.buffers import Buffers
 from snakery.envs.opponents import Opponents
 from snakery.envs.options import MOST, options_and_settings, whole_number
 from snakery.envs.spaces import Interface
 from snakery.errors import InputError
-from snakery.replay import CHECKSUM_TICKS, MoveRecorder, Replay
-from snakery.rules.batch import MAX_BYTES
+from snakery.replay import MoveRecorder, Replay
 from snakery.rules.registry import find_game
 
 INFOS = ("action_mask", "score", "end")
+USUAL_LEARNERS, USUAL_OPPONENTS = 4, ("floodfill", "greedy", "random")
 MAX_THREADS = 256
 FIRST_LOG_TICKS = 256
 BOOL, INT8, INT64 = np.dtype(np.bool_), np.dtype(np.int8), np.dtype(np.int64)
@@ -38,7 +39,7 @@ class Episodes:
         game: Any,
         keywords: Mapping[str, Any],
         count: int = 1,
-        learners: int = 1,
+        learners: int | None = 1,
         opponents: Any = None,
         step_limit: int | None = None,
         record: bool = True,
@@ -46,7 +47,11 @@ class Episodes:
     ) -> None:
         rules = find_game(game)
         self.options, settings = options_and_settings(rules, keywords)
+        if learners is None:
+            learners = 1 + len(rules.rivals_for(settings, ["learner"] * (USUAL_LEARNERS - 1)))
         self.learners = whole_number("players", learners, 1, rules.seats[-1])
+        if opponents is None:
+            opponents = rules.rivals_for(settings, USUAL_OPPONENTS, self.learners)
         self.opponents = Opponents(opponents, rules)
         if step_limit is not None:
             step_limit = whole_number("The step limit", step_limit, 1, MOST)
@@ -119,11 +124,8 @@ class Episodes:
         game, episode = self.game(index), self.episode_info[index]
         if episode["logged"]:
             game.reset(int(episode["logged_seed"]))
-        recorder, stride = MoveRecorder(game), CHECKSUM_TICKS * game.seats
-        moves = self._log[index, : episode["logged"]].astype(np.int32)
-        for start in range(0, len(moves), stride):
-            game.follow(moves[start : start + stride])
-            recorder.add(moves[start : start + stride])
+        recorder = MoveRecorder(game)
+        recorder.follow(self._log[index, : episode["logged"]].astype(np.int32))
         return recorder.replay(self.names(learners))
 
     def close(self) -> None:

@@ -17,8 +17,6 @@ from snakery.errors import InputError
 from snakery.replay import Replay
 from snakery.rules.registry import find_game
 
-USUAL_LEARNERS = 4
-
 Each = dict[str, Any]
 
 
@@ -40,11 +38,10 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
     ) -> None:
         if (game := find_game(game)).solo:
             raise InputError(f"{game.name} is a game for one snake: use its Gymnasium environment.")
-        players = min(USUAL_LEARNERS, game.seats[-1]) if players is None else players
         self.metadata = self.metadata | {"name": f"snakery_{game.name.lower()}_v0"}
         self.render_mode = checked_mode(render_mode)
         self._episodes = Episodes(game, keywords, 1, players, opponents, max_cycles, bool(record))
-        interface = self._episodes.interface
+        interface, players = self._episodes.interface, self._episodes.learners
         self.possible_agents = [f"{game.snake_word}_{seat}" for seat in range(players)]
         self.agents: list[str] = []
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}

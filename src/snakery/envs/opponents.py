@@ -20,15 +20,11 @@ from snakery.players.seats import Place, Seat
 from snakery.rules.game import Game
 from snakery.rules.spec import GameSpec
 
-USUAL_OPPONENTS = ("floodfill", "greedy", "random")
-
 
 class Opponents:
     def __init__(self, given: Any, spec: GameSpec) -> None:
         """`given` is any PLAYERs. They take their seats in that order."""
-        if given is None:
-            given = USUAL_OPPONENTS[: spec.seats[-1] - 1]
-        elif spec.solo and given:
+        if spec.solo and given:
             raise InputError(f"{spec.name} is a game for one snake: leave out opponents.")
         self._given, self._spec, stack = given, spec, ExitStack()
         self._seats: dict[int, tuple[Game, list[Seat]]] = {}
@@ -83,8 +79,7 @@ def _relay(state: Words, memory: Words, seat: int) -> int:
 
 def _compiled(player: Player) -> CompiledAgent:
     agent = player.new_agent()
-    is_kernel = isinstance(agent, CompiledAgent) and type(agent).move is CompiledAgent.move
-    return agent if is_kernel else _Relay()  # type: ignore[return-value]
+    return agent if isinstance(agent, CompiledAgent) and agent.is_one_kernel else _Relay()
 
 
 def _close_all(tables: dict[int, tuple[Game, list[Seat]]]) -> None:

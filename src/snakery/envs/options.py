@@ -19,7 +19,7 @@ class Options:
     actions: Literal["absolute", "relative"] = "absolute"
     window_size: int = setting(11, "cells a side", 3, WIDEST_WINDOW)
     cell_pixels: int | None = setting(None, "none: the picture fits 84 x 84", 1, 64)
-    sensors: str = setting("rays", "the set behind the features")
+    sensors: str | None = setting(None, "the set behind the features; none: the game's first")
     rewards: Rewards = field(default=Rewards())
 
     def check(self) -> None:

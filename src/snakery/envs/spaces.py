@@ -151,6 +151,7 @@ class Interface:
         offered, name = self._observers.features, self._options.sensors
         if not offered:
             raise InputError(f"{self._game.spec.name} has no features: choose another observation.")
+        name = next(iter(offered)) if name is None else name
         if name not in offered:
             raise unknown(f"{self._game.spec.name} sensors", name, offered)
         observe, self.names, bound = offered[name]

@@ -12,6 +12,7 @@ from snakery.players.handins import Entry, Workspace
 from snakery.players.limits import Limits
 from snakery.players.sandbox.seat import ConfinedSeat
 from snakery.players.seats import AgentSeat, LocalSeat, NamedAgentSeat, Place, Seat, UsersAgentSeat
+from snakery.players.web_seat import bot_seat
 from snakery.plugins import one_line_errors
 
 
@@ -29,6 +30,11 @@ class Player(ABC):
     @property
     def is_bot(self) -> bool:
         """Whether an error in it is a fault of its own, which does not end the contest."""
+        return False
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it is a server, whose games depend on more than their seed."""
         return False
 
     @property
@@ -91,8 +97,8 @@ class FilePlayer(Player):
         if self.entry.fault:
             return Seat(place, self.entry.fault)
         if limits is None:
-            return DebugSeat(place, self.entry, seed)
-        return ConfinedSeat(place, self.entry, seed, limits)
+            return bot_seat(place, lambda place: DebugSeat(place, self.entry, seed))
+        return bot_seat(place, lambda place: ConfinedSeat(place, self.entry, seed, limits))
 
     def fingerprint(self) -> str:
         return self.entry.fingerprint()
@@ -117,9 +123,9 @@ class ObjectPlayer(Player):
         return None if self.is_bot else self._new()
 
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
-        return (
-            LocalSeat(place, self._new) if self.is_bot else UsersAgentSeat(place, self._new(), seed)
-        )
+        if self.is_bot:
+            return bot_seat(place, lambda place: LocalSeat(place, self._new))
+        return UsersAgentSeat(place, self._new(), seed)
 
     def fingerprint(self) -> str | None:
         """Its play may depend on anything in this process, so only an agent itself can tell."""

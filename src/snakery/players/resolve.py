@@ -1,6 +1,7 @@
 """From what a user types or passes in, to players whose names tell them apart."""
 
 import os
+import re
 import sys
 import unicodedata
 from collections import defaultdict
@@ -25,12 +26,14 @@ from snakery.errors import InputError, unknown
 from snakery.players.handins import Finder
 from snakery.players.handins.filetypes import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
+from snakery.players.url_player import NAMED_URL, UrlPlayer
 from snakery.rules.built_in import importing_users_code
 from snakery.rules.spec import GameSpec
 from snakery.safe_text import printable
 from snakery.storage.folder_listing import files_under
 
 MAX_REPR = 60
+HOST_AND_PORT = re.compile(r"[\w.-]+:\d{2,5}(/.*)?")
 
 
 def resolve_players(specs: Any, game: GameSpec, finder: Finder) -> list[Player]:
@@ -118,6 +121,8 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
         return [spec]
     if not isinstance(spec, str | os.PathLike):
         return [_from_python(spec, game)]
+    if isinstance(spec, str) and (found_url := NAMED_URL.fullmatch(spec.strip())):
+        return [UrlPlayer.at(found_url["url"], found_url["name"], game)]
     if isinstance(spec, str) and (in_file := plugins.CLASS_IN_FILE.fullmatch(spec)):
         player = _from_file(in_file["file"], in_file["name"], in_file["options"], game)
         return [replace(player, longer_names=(spec,))]
@@ -153,6 +158,8 @@ def _names_agent(spec: str) -> bool:
         raise InputError(f"There is no file or folder {spec[:200]}.") from None
     if not exists and name.strip().lower() in named_agents():
         return True
+    if not exists and HOST_AND_PORT.fullmatch(spec):
+        raise InputError(f"A URL starts with http:// or https://, as in http://{spec[:200]}.")
     if exists or (Path(spec).suffix and ":" not in spec) or "/" in spec:
         return False
     if name.lower().endswith(".py"):

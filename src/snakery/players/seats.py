@@ -8,15 +8,18 @@ from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from snakery.agents.base import Agent
-from snakery.bots.api import Encoder, Message, Session, unpack
+from snakery.bots.api import Encoder, Message, Session
 from snakery.bots.faults import Fault, explain
+from snakery.bots.web_api import Said, WebSession
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.frame import Reasoning, checked
+from snakery.players.replies import Replies
 from snakery.plugins import one_line_errors
 
 
@@ -28,16 +31,35 @@ class Place(NamedTuple):
     encode: Encoder
 
 
+class Remark(Struct):
+    """What comes with a web bot's answer. With a `fault`, the move is missed."""
+
+    said: Said
+    fault: Fault | None = None
+
+
 class Seat:
     """Each tick, `ask` every seat and then collect each `answer`, so that workers overlap.
 
     A seat whose bot fails keeps the `fault`, and from then on answers FORFEIT.
     """
 
+    remark: Remark | None = None
+    replies: Replies | None = None
+
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
         self.game, self.index, self.encode = place
         self.fault = fault
         self.output = ""
+
+    def greet(self) -> None:
+        """Before a match every seat is greeted, and then every seat is told to `start`."""
+
+    def start(self) -> None:
+        pass
+
+    def allow(self, seconds: float) -> None:
+        """The next answer is due in so many seconds."""
 
     def ask(self) -> None:
         pass
@@ -48,6 +70,9 @@ class Seat:
     def reasoning(self) -> Reasoning | None:
         """Why it will give its next answer, if it can say."""
         return None
+
+    def finish(self) -> None:
+        """The game has been played to its end."""
 
     def close(self) -> None:
         pass
@@ -63,6 +88,9 @@ class AgentSeat(Seat):
         self.agent = agent
         self._shown = self.game
         self._decided: tuple[int, int] | None = None
+
+    def allow(self, seconds: float) -> None:
+        self.agent.allow(seconds)
 
     def reasoning(self) -> Reasoning | None:
         self._decided = self.game.ticks, self.answer()
@@ -131,17 +159,23 @@ class LocalSeat(Seat):
             return FORFEIT
         try:
             with self.surroundings():
-                return self.session.act(self._fetch(self.session.wanted))
+                code = self.session.act(self._fetch(self.session.wanted))
         except (Exception, SystemExit) as error:
             return self._failed(error)
+        if isinstance(web := self.session, WebSession):
+            self.remark = Remark(web.said, self._explained(web.error) if web.error else None)
+        return code
 
     def surroundings(self) -> AbstractContextManager[None]:
         return self.game.spec.bot_api.in_process(self.game.settings)  # type: ignore[no-any-return]
 
     def _fetch(self, wanted: int) -> Message:
-        return unpack(self.encode(self.index, wanted))
+        return self.game.spec.bot_api.unpack(self.encode(self.index, wanted))  # type: ignore[no-any-return]
 
     def _failed(self, error: BaseException, loading: bool = False) -> int:
+        return self.fail(self._explained(error), loading)
+
+    def _explained(self, error: BaseException) -> Fault:
         if type(error).__name__ == "BdbQuit":  # the user has left the debugger
             raise KeyboardInterrupt from None
-        return self.fail(explain(error, self.root, advise=self.game.spec.bot_api.diagnose), loading)
+        return explain(error, self.root, advise=self.game.spec.bot_api.diagnose)

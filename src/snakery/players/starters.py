@@ -17,7 +17,7 @@ GAME_LINE = re.compile(r"(?<=A bot for `)[^`]+")
 
 
 def write_starter(folder: Path, game: GameSpec) -> Path:
-    file = folder / "submission.py"
+    file = folder / game.starter_name
     if file.exists():
         raise InputError(f"{file} exists already: choose another folder.")
     if folder.exists() and not folder.is_dir():
@@ -45,5 +45,10 @@ def _game_of(source: str) -> str:
         return named[0]
     for name, game in built_in_games().items():
         if re.search(rf"class\s+\w+\s*\([\w.]*\b{game.bot_api.base.__name__}\b", source):
+            return name
+    for name, game in built_in_games().items():
+        if game.bot_api.functions and re.search(
+            rf"(?m)^(async )?def {game.bot_api.method}\(", source
+        ):
             return name
     return USUAL_GAME

@@ -18,6 +18,7 @@ from snakery.rules.kernels import Kernels
 MAX_CHOICES = 5
 FAR = -1
 SPARE_ROOM = 8
+RANDOM, GREEDY, FLOODFILL = range(3)
 
 CHOICES = layout(
     rng=np.uint64,
@@ -56,6 +57,12 @@ def move_rater(kernels: Kernels) -> Callable[[Words, Words, int], int]:
         return heading
 
     return kernels.rate_moves or kernel(rate_moves)
+
+
+@kernel
+def heeds_cost(memory: Words) -> bool:
+    """If not, a game may spare itself the work of rating the moves that it offers."""
+    return bool(choices_of(memory).policy != RANDOM)
 
 
 @kernel
@@ -106,13 +113,13 @@ def _all_joined(state: Words, memory: Words) -> bool:
 
 
 @kernel
-def pick(memory: Words, heed_cost: bool, last_resort: int) -> int:
+def pick(memory: Words, last_resort: int) -> int:
     """Take the roomiest choice, then the cheapest, and draw lots for a tie."""
     choices = choices_of(memory)
     move, best, ties = last_resort, 1 << 62, 0
     for index in range(choices.count):
         choice = choice_at(memory, FIRST + index * STRIDE)
-        badness = (choice.room_short << 32) + choice.cost * heed_cost
+        badness = (choice.room_short << 32) + choice.cost * heeds_cost(memory)
         if badness < best:
             best, ties = badness, 0
         if badness == best:

@@ -3,7 +3,7 @@
 import math
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +25,8 @@ from snakery.rules.standing import Bounds, Standing
 from snakery.style import ColorConfig
 
 COLORS = ColorConfig()
+ONE_MOVE = (int, str, np.integer)
+MOVES_IN = [[move for move in range(8) if bits >> move & 1] for bits in range(1 << 8)]
 
 
 class Game(ABC):
@@ -111,12 +113,12 @@ class Game(ABC):
 
     def step(self, moves: Any) -> None:
         """Play one move for each seat. Those of snakes that are out are ignored."""
-        moves = [moves] if isinstance(moves, str | int) else list(moves)
+        moves = (moves,) if isinstance(moves, ONE_MOVE) else tuple(moves)
         if len(moves) != self.seats:
             raise InputError(f"Give {self.seats} moves, one a seat, not {len(moves)}.")
         codes = self.spec.move_codes
         for move in moves:
-            if self.done or not isinstance(move, str | int | np.integer) or move not in codes:
+            if self.done or not isinstance(move, ONE_MOVE) or move not in codes:
                 raise self._bad_step(move)
         self.play_codes([codes[move] for move in moves])
 
@@ -156,7 +158,7 @@ class Game(ABC):
     def safe_moves(self, seat: int = 0) -> list[int]:
         """The codes of the moves that are neither ignored nor fatal at once."""
         bits = self.spec.kernels.safe_moves(self.state, self._checked_seat(seat))
-        return [move for move in range(bits.bit_length()) if bits >> move & 1]
+        return MOVES_IN[bits & 0xFF].copy()
 
     def frame(self, names: Sequence[str] = ()) -> Frame:
         """The present picture, with the snakes called `names`."""
@@ -206,6 +208,23 @@ class Game(ABC):
         """A new function that writes this game's messages to bots, as its `bot_api` reads them."""
         safe_moves = self.spec.kernels.safe_moves
         return lambda seat, wanted: encode_board(self.frame(), seat, safe_moves(self.state, seat))
+
+    def position(self, seat: int = 0) -> str:
+        """What this seat knows of the position, as text for the setting `position`."""
+        raise InputError(f"A game of {self.name} cannot be saved as a position.")
+
+    def introduce(self, names: Sequence[str]) -> None:  # noqa: B027
+        """Before a match, the game is told its players' names."""
+
+    def hear(self, seat: int, said: Mapping[str, str]) -> None:  # noqa: B027
+        """A bot has said something besides its move, such as its colour."""
+
+    def annotations(self) -> Any:
+        """Plain data that a replay has to keep besides the seed and the moves, or None."""
+        return None
+
+    def annotate(self, annotations: Any) -> None:  # noqa: B027
+        """Take those back from a replay, at the start. Raise ValueError if they are damaged."""
 
     def _checked_drawing(self, drawn: Any) -> Any:
         """Bots see only the figures, so food that is missing there would make a contest unfair."""

@@ -15,6 +15,7 @@ from snakery.rules.spec import GameSpec
 from snakery.storage.script_dependencies import digest_with_neighbours
 
 if TYPE_CHECKING:
+    from snakery.rules.battlesnake.game import BattlesnakeGame
     from snakery.rules.classic.game import ClassicGame
     from snakery.rules.game import Game
     from snakery.rules.serpent.game import SerpentGame
@@ -79,6 +80,10 @@ def make(
     players: int = ...,
     **settings: Any,
 ) -> "SneksGame": ...
+@overload
+def make(
+    game: Literal["battlesnake"], seed: int | None = ..., players: int = ..., **settings: Any
+) -> "BattlesnakeGame": ...
 @overload
 def make(game: Any, seed: int | None = ..., players: int = ..., **settings: Any) -> "Game": ...
 def make(

@@ -1,7 +1,8 @@
 """A game's spec: all that the rest of Snakery knows about it. This imports without Numba."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from snakery.settings import configure, setting
 
 if TYPE_CHECKING:
     from snakery.rules.game import Game
+    from snakery.rules.game_file import GameFile
     from snakery.rules.kernels import Kernels
     from snakery.rules.observing.observers import Observers
     from snakery.rules.observing.sensors import Sensors
@@ -42,6 +44,8 @@ class GameSpec:
     """A frozen dataclass of its settings."""
     seats = range(1, 2)
     """How many players a board can take."""
+    board_seats: int | None = None
+    """The usual number on one board, if there is one. A larger field is split into such boards."""
     move_codes: Mapping[object, int] = MOVE_CODES
     ends: tuple[str | None, ...] = (*ENDS[:RIVAL], "snake", *ENDS[RIVAL + 1 :])
     rewards = Rewards(score=1)
@@ -59,6 +63,9 @@ class GameSpec:
     bot_api = BotApi()
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""
+    starter_name = "submission.py"
+    game_file: "GameFile | Lazy | None" = None
+    """Another program's format for this game, which opens as a replay and which `record` writes."""
     file: Path | None = None
     class_name = ""
     """This and `file` are set if the game was named as "file.py:Class"."""
@@ -80,5 +87,20 @@ class GameSpec:
     def settings(self, changes: Mapping[str, Any]) -> Any:
         return configure(self.defaults, changes)
 
+    def seats_for(self, settings: Any) -> range:
+        """How many players a board takes with these settings."""
+        return self.seats
+
+    def rivals_for(self, settings: Any, agents: Sequence[str], players: int = 1) -> list[str]:
+        """As many of `agents` as suit a board with so many `players`, repeated if it needs more."""
+        seats = _within(self.seats_for(settings), self.board_seats or players + len(agents))
+        return list(islice(cycle(agents), max(0, seats - players)))
+
     def new(self, settings: Any, seed: int, seats: int | None = None) -> Any:
-        return self.game(self, settings, seed, self.seats[0] if seats is None else seats)
+        if seats is None:
+            seats = _within(self.seats_for(settings), self.board_seats or 1)
+        return self.game(self, settings, seed, seats)
+
+
+def _within(seats: range, wanted: int) -> int:
+    return min(max(wanted, seats[0]), seats[-1])

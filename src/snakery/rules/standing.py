@@ -23,6 +23,8 @@ class Standing(Struct, frozen=True, omit_defaults=True):
     """The number of deaths by each cause. A snake that respawns can die many times."""
     counts_last: bool = False
     """Its bot failed in a game where playing on can lower the score, so failing could have paid."""
+    by: int | None = None
+    """The seat of the snake that it ran into, in a game that says."""
 
     @property
     def rank_key(self) -> float:

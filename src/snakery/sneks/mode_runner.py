@@ -90,7 +90,7 @@ class ModeRunner(MatchRunner):
                 world.observers.append(_stop_after_first_tick)
                 world.run()
 
-    def bounds(self) -> Bounds:
+    def bounds(self, seats: int) -> Bounds:
         return self._bounds
 
     def _load(self) -> tuple[type[World], Config]:

@@ -4,12 +4,14 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from snakery.errors import InputError
 from snakery.extras import require
 from snakery.frame import Frame
 from snakery.replay import Replay
+from snakery.rules.registry import game_named
 from snakery.settings import configure
 from snakery.storage import files
 from snakery.style import Style, style_of
@@ -56,7 +58,7 @@ def record(
     style = style_of(replay.settings, graphics)
     kind, end = path.suffix.lower(), replay.ticks if end is None else min(end, replay.ticks)
     if kind not in EXTRAS:
-        raise InputError(f"Cannot tell the format of {path}: end it in {', '.join(EXTRAS)}.")
+        return _write_game_file(replay, path, (start, end, every) == (0, replay.ticks, 1))
     if not 0 <= start <= end or every < 1:
         raise InputError(f"Choose ticks in order from 0 to {replay.ticks}, at least 1 apart.")
     if kind == ".gif" and style.record_fps > MAX_GIF_FPS:
@@ -89,6 +91,18 @@ def record(
                 write_gif(partial, lambda: _pictures(replay, frames(), style), style.record_fps)
             else:
                 write_mp4(partial, _pictures(replay, frames(), style), style.record_fps)
+
+
+def _write_game_file(replay: Replay, path: Path, is_whole: bool) -> None:
+    own = getattr(game_named(replay.game), "game_file", None)
+    if not own or own.suffix != path.suffix.lower():
+        known = ", ".join([*EXTRAS, *([own.suffix] if own else [])])
+        raise InputError(f"Cannot tell the format of {path}: end it in {known}.")
+    if not is_whole:
+        raise InputError(f"A {own.suffix} file holds a whole game: leave out start, end and every.")
+    files.check_target(path)
+    with files.atomically(path) as partial, partial.open("wb") as file:
+        file.writelines(own.write(replay.games()))
 
 
 def _selected_frames(replay: Replay, start: int, end: int, every: int) -> Iterator[Frame]:

@@ -10,13 +10,23 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from snakery.bots.api import BotApi, Message, unpack
+from snakery.bots.api import BotApi, Message
 from snakery.bots.faults import explain
 from snakery.bots.output import flush_standard_streams
 from snakery.bots.randomness import seed_bot
+from snakery.bots.web_api import WebSession
 from snakery.worker.confine import limit_memory
 from snakery.worker.loading import load_bot
-from snakery.worker.protocol import CONFINED, FETCH, READY, REPLIES, Job, receive
+from snakery.worker.protocol import (
+    CONFINED,
+    FETCH,
+    READY,
+    REMARK,
+    REPLIES,
+    Job,
+    length_prefixed,
+    receive,
+)
 
 SCRATCH_VARIABLES = ["HOME", "TMPDIR"] + ["USERPROFILE", "TEMP"] * (sys.platform == "win32")
 
@@ -38,12 +48,15 @@ def run_bot(
         return
     try:
         channel.send(CONFINED)
-        _play(load_bot(Path(job.file), api), api, channel)
+        _play(load_bot(Path(job.file), api), api, channel, job)
     except BaseException as error:
         _reserve.clear()
         flush_standard_streams()
-        fault = explain(error, Path(job.root), job.memory >> 20, api.diagnose)
-        _report(channel, json.dumps(dataclasses.asdict(fault), ensure_ascii=False))
+        _report(channel, json.dumps(_fault(error, api, job), ensure_ascii=False))
+
+
+def _fault(error: BaseException, api: BotApi, job: Job) -> dict[str, object]:
+    return dataclasses.asdict(explain(error, Path(job.root), job.memory >> 20, api.diagnose))
 
 
 def _set_up(job: Job) -> None:
@@ -56,17 +69,22 @@ def _set_up(job: Job) -> None:
     limit_memory(job.memory)
 
 
-def _play(bot: type, api: BotApi, channel: socket.socket) -> None:
+def _play(bot: type, api: BotApi, channel: socket.socket, job: Job) -> None:
     def fetch(wanted: int) -> Message:
         channel.send(REPLIES[FETCH][wanted])
         return unpack(receive(channel))
 
-    session = api.session(bot, fetch)
+    session, unpack = api.session(bot, fetch), api.unpack
+    web = session if isinstance(session, WebSession) else None
     code = READY
     while True:
         flush_standard_streams()
         channel.send(REPLIES[code][session.wanted])
         code = session.act(unpack(receive(channel)))
+        if web and (web.said or web.error):
+            remark = {"said": web.said, "fault": web.error and _fault(web.error, api, job)}
+            text = json.dumps(remark, ensure_ascii=False).encode(errors="replace")
+            channel.sendall(REPLIES[REMARK][0] + length_prefixed(text))
 
 
 def _report(channel: socket.socket, text: str) -> None:

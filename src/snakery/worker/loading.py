@@ -1,6 +1,7 @@
 """Load a bot from its file, in a worker or under --debug."""
 
 from pathlib import Path
+from types import ModuleType
 
 from snakery.bots.api import BotApi
 from snakery.bots.checks import check_calls, subclasses_in
@@ -15,9 +16,14 @@ def load_bot(file: Path, api: BotApi) -> type:
         bot = api.find_class(module, file)
     except BotError as error:
         specs = built_in_games().values()
-        others = [f"`{spec.name}`" for spec in specs if subclasses_in(module, spec.bot_api.base)]
-        if others and not subclasses_in(module, api.base):
+        others = [f"`{spec.name}`" for spec in specs if _is_written_for(module, spec.bot_api)]
+        if others and not _is_written_for(module, api):
             error.fix = f"This is a bot for another game: run it in {' or '.join(others)}."
         raise
     check_calls(bot, file, api.method, *api.arguments)
     return bot
+
+
+def _is_written_for(module: ModuleType, api: BotApi) -> bool:
+    has_functions = api.functions and all(hasattr(module, name) for name in api.functions)
+    return bool(has_functions or subclasses_in(module, api.base))

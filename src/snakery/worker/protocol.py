@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 REPLY = 0x80
 CODE_MASK, WANTED_SHIFT, WANTED_MASK = 0b111, 3, 0b111
-FETCH, READY = 6, 7
-"""Besides a move, a reply can ask for more of this tick's data, or say that the bot has loaded."""
+REMARK, FETCH, READY = 5, 6, 7
+"""Besides a move, a reply can ask for more of this tick's data, or say that the bot has loaded.
+
+A web bot's move may come after a REMARK: a length, and JSON of what it said or of its fault."""
 CONFINED = b"\0"
 """A bot cannot prevent or forge this byte, so a failure before it is not the bot's."""
 

@@ -43,6 +43,11 @@ class SourceCache:
             self._outlines[file] = outline_of(_code_of(file))
         return self._outlines[file]
 
+    def is_entry_point(self, file: Path, name: str) -> bool:
+        """Whether a file has the name of a starter, which says nothing about whose it is."""
+        is_main = versions.unlabelled(_module(name)) == "main" and not name.startswith("test")
+        return is_submission(name) or (is_main and bool(self.outline(file).rate_functions()))
+
     def rate(self, files: dict[str, Path]) -> dict[str, Completeness]:
         """Rate how complete a bot each of one student's code files is, by its original name."""
         outlines = {name: self.outline(file) for name, file in files.items()}
@@ -158,12 +163,14 @@ class BotChooser:
 
         def rank_key(name: str) -> tuple[object, ...]:
             is_base = best_importer.get(_module(name), -1) >= rated[name]
+            is_entry_point = self.sources.is_entry_point(files[name].path, name)
             return (
                 rated[name] >= Completeness.PARTIAL,
-                versions.is_submission(name) or not is_base,
+                is_entry_point or not is_base,
                 files[name].attempt,
                 latest[versions.unversioned_path(name)] == name,
                 rated[name],
+                is_entry_point and not is_submission(name) and not versions.is_backup(name),
                 versions.preference(name),
             )
 

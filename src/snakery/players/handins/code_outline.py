@@ -23,6 +23,8 @@ BASES = {api.base.__name__ for api in _APIS}
 METHOD_OF_BASE = {api.base.__name__: api.method for api in _APIS if not api.class_name}
 """A subclass of one of these is a bot under any name, once it has this method."""
 TELLTALE_METHODS = {method for api in _APIS for method in api.telltale_methods}
+FUNCTION_APIS = [api for api in _APIS if api.functions]
+"""Their bots may be files of functions."""
 
 
 def parse(source: str | bytes) -> ast.Module:
@@ -73,7 +75,20 @@ class Outline:
     classes: list[ClassOutline] = field(default_factory=list)
     imports: set[str] = field(default_factory=set)
     """Every module, package and name that an import statement mentions."""
+    functions: dict[str, list[str]] = field(default_factory=dict)
+    """The parameters of each function at the top of the file."""
     broken: bool = False
+
+    def rate_functions(self) -> Completeness:
+        """A helper may be called `move`, so a bot needs more of the names, or the parameter."""
+        rate, names = Completeness.NO_BOT, self.functions.keys() | self.imports
+        for api in FUNCTION_APIS:
+            found = names & {*api.functions}
+            if api.method in found and (api.functions[0] in found or len(found) > 2):
+                return Completeness.COMPLETE
+            if self.functions.get(api.method) == list(api.arguments):
+                rate = Completeness.PARTIAL
+        return rate
 
 
 def outline_of(sources: Iterable[str | bytes]) -> Outline:
@@ -107,17 +122,20 @@ def rate_outlines(outlines: Mapping[Key, Outline]) -> dict[Key, Completeness]:
         return Completeness.NO_BOT
 
     return {
-        key: max(map(rate, outline.classes), default=Completeness.NO_BOT)
+        key: max([outline.rate_functions(), *map(rate, outline.classes)])
         for key, outline in outlines.items()
     }
 
 
-def bot_class(outline: Outline) -> str | None:
-    """The name of the class that should play: a fixed name, or else the last that is a bot."""
+def bot_names(outline: Outline) -> list[str]:
+    """What should play: a class of a fixed name, or else the last that is a bot, or functions."""
     bots = _descendants(BASES, outline.classes)
     names = [c.name for c in outline.classes if c.bases & bots or c.methods & TELLTALE_METHODS]
     names += [one.name for one in outline.classes if one.name in FIXED_NAMES]
-    return names[-1] if names else None
+    functions = [
+        name for api in FUNCTION_APIS for name in api.functions if name in outline.functions
+    ]
+    return names[-1:] or functions * bool(outline.rate_functions())
 
 
 def _descendants(ancestors: set[str], classes: list[ClassOutline]) -> set[str]:
@@ -140,6 +158,8 @@ def _add(statement: ast.AST, outline: Outline, aliases: dict[str, str]) -> None:
             methods = frozenset(one.name for one in body if isinstance(one, ast.FunctionDef))
             parents = frozenset(aliases.get(parent, parent) for parent in names)
             outline.classes.append(ClassOutline(name, parents, methods))
+        case ast.FunctionDef(name=name, args=args) | ast.AsyncFunctionDef(name=name, args=args):
+            outline.functions[name] = [parameter.arg for parameter in args.args]
         case ast.Assign(targets=[ast.Name(id=name)]) if name in FIXED_NAMES:
             outline.classes.append(ClassOutline(name))
         case ast.Import(names=imported) | ast.ImportFrom(names=imported):
@@ -162,5 +182,7 @@ def _outline_broken_code(text: str, outline: Outline) -> None:
     if not found and (named or methods & TELLTALE_METHODS):
         found = [ClassOutline(name) for name in FIXED_NAMES]
     outline.classes += found
+    for name, first in re.findall(r"(?m)^(?:async +)?def +(\w+)\W*(\w*)", text):
+        outline.functions[name] = [first]
     for line in re.findall(r"(?m)^[ \t]*(?:import|from) (.*)", text):
         outline.imports.update(re.findall(r"\w+", line))

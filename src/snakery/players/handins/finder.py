@@ -93,7 +93,8 @@ class Finder:
         if not handins:
             raise InputError(
                 f"No bots in {path}. Looked for submission.py, and for .py files and notebooks "
-                f"with a {' or '.join(sorted(BASES))} class, in it and in its folders and archives."
+                f"with a {' or '.join(sorted(BASES))} class or a function move(game_state), in it "
+                "and in its folders and archives."
             )
         return handins, others
 

@@ -129,8 +129,8 @@ def _variable(node: ast.expr) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def needed_for(bot: str, cells: list[str]) -> list[str]:
-    """Return the cells with blank lines in place of whatever the class `bot` does not need."""
+def needed_for(bot: set[str], cells: list[str]) -> list[str]:
+    """Return the cells with blank lines in place of whatever the names in `bot` do not need."""
     statements = [one for cell, source in enumerate(cells) for one in statements_of(cell, source)]
     if len(statements) > MAX_STATEMENTS:
         return cells
@@ -142,13 +142,13 @@ def needed_for(bot: str, cells: list[str]) -> list[str]:
     ]
 
 
-def _without_drafts(bot: str, statements: list[Statement]) -> list[Statement]:
+def _without_drafts(bot: set[str], statements: list[Statement]) -> list[Statement]:
     """Leave out definitions that a later cell replaces, and imports of a saved copy of the bot."""
     current: list[Statement] = []
     replaced: set[str] = set()
     for one in reversed(statements):
         may_be_draft = one.node is None or one.is_definition
-        if (may_be_draft and one.binds <= replaced) or (one.is_import and bot in one.binds):
+        if (may_be_draft and one.binds <= replaced) or (one.is_import and bot & one.binds):
             continue
         current.append(one)
         if may_be_draft:
@@ -158,14 +158,14 @@ def _without_drafts(bot: str, statements: list[Statement]) -> list[Statement]:
     return current[::-1]
 
 
-def _without_tests(bot: str, statements: list[Statement]) -> list[Statement]:
+def _without_tests(bot: set[str], statements: list[Statement]) -> list[Statement]:
     """Leave out the calls that involve the bot, directly or through a function."""
     definitions = [one for one in statements if one.is_definition]
     links = ((read, name) for one in definitions for name in one.binds for read in one.reads)
-    users = Graph(links).reach([bot])
+    users = Graph(links).reach(bot)
 
     def is_test(one: Statement) -> bool:
-        if one.node is None or one.is_definition or bot in one.binds:
+        if one.node is None or one.is_definition or bot & one.binds:
             return False
         calls = (node for node in ast.walk(one.node) if isinstance(node, ast.Call))
         return any(names_used_at_once(call) & users for call in calls)
@@ -173,11 +173,11 @@ def _without_tests(bot: str, statements: list[Statement]) -> list[Statement]:
     return [one for one in statements if not is_test(one)]
 
 
-def _trace(bot: str, statements: list[Statement]) -> set[Statement]:
+def _trace(bot: set[str], statements: list[Statement]) -> set[Statement]:
     """Find the statements that bind or alter what the bot needs, and what those need in turn."""
     altered, end = _alterations(statements), len(statements)
     # A later loop that reuses the name `i` is not needed by an earlier one.
-    needed_until = {bot: end, ANYTHING: end}
+    needed_until = dict.fromkeys([*bot, ANYTHING], end)
     kept: set[Statement] = set()
     while more := [
         (place, one)

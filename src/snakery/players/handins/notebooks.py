@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from snakery.players.handins.archives import safe_parts
-from snakery.players.handins.code_outline import bot_class, outline_of, parse
+from snakery.players.handins.code_outline import bot_names, outline_of, parse
 from snakery.players.handins.notebook_dependencies import needed_for
 
 MAX_MAGICS = 200
@@ -61,11 +61,11 @@ def convert(notebook: Path) -> list[Path]:
     for cell in cells:
         if cell.writes:
             written[notebook.with_name(cell.writes)] = cell.code
-        if not cell.writes or bot_class(outline_of([cell.code])):
+        if not cell.writes or bot_names(outline_of([cell.code])):
             run.append(cell)
     sources = [cell.code for cell in run]
-    if name := bot_class(outline_of(sources)):
-        sources = needed_for(name, sources)
+    if names := bot_names(outline_of(sources)):
+        sources = needed_for({*names}, sources)
     script = [""] * len(cells)
     for cell, source in zip(run, sources, strict=True):
         if source.strip():

@@ -13,8 +13,10 @@ from snakery.players.handins.entry import OWN_FOLDER_FIX, Entry
 from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, is_code, is_hidden
 from snakery.players.handins.handin import HandIn
 from snakery.players.handins.workspace import Workspace
+from snakery.rules.built_in import built_in_games
 
-MISSING_FIX = "Hand in a folder or zip that holds submission.py."
+STARTER_NAMES = {game.starter_name for game in built_in_games().values()}
+MISSING_FIX = "Hand in a folder or zip that holds your bot's file, such as submission.py."
 MAX_LISTED = 5
 DOWNLOAD_NUMBER = re.compile(r" ?\(\d\d?\)(?=\.py$)")
 
@@ -135,7 +137,7 @@ def _choice_notes(choice: Choice, bot: str, handin: HandIn) -> list[str]:
     which = "the latest " if choice.bot in choice.resubmitted else ""
     if choice.passed_over:
         return [f"using {which}{choice.bot}, not {_listing(choice.passed_over)}."]
-    is_plain = Path(bot).name == "submission.py" or handin.bot or handin.may_be_teachers
+    is_plain = Path(bot).name in STARTER_NAMES or handin.bot or handin.may_be_teachers
     return [f"using {which}{choice.bot}."] if which or not is_plain else []
 
 

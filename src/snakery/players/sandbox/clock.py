@@ -21,11 +21,12 @@ UNCERTAIN_WEIGHT = 0.1
 class Clock:
     """The seat calls `end_turn` when its bot answers, and the watchdog's thread calls `check`.
 
-    Turn 0 is the loading of the bot, and each later turn is a move.
+    Turn 0 is the loading of the bot, and each later turn is a move. On a `lenient` clock a slow
+    move is only late, and every move may draw on the whole bank before it counts as hung.
     """
 
-    def __init__(self, pid: int, limits: Limits) -> None:
-        self._pid, self._limits = pid, limits
+    def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
+        self._pid, self._limits, self._lenient = pid, limits, lenient
         self._turn, self._bank = 0, limits.bank
         self._loaded_at = self._turn_began = 0.0
         self._deadline = limits.load
@@ -34,17 +35,21 @@ class Clock:
         self._checked_turn, self._checked_at = -1, 0.0
         self._idle_before = self._idle_in_turn = 0.0
 
-    def end_turn(self) -> None:
-        cpu = self._cpu_time()
+    def end_turn(self) -> BotError | None:
+        """Return the bot's fault if it was late, or raise it if it is out of time."""
+        cpu, late = self._cpu_time(), None
         left = self._deadline - cpu
         if left < 0:
             raise self._out_of_time(cpu)
         if not self._turn:
             self._loaded_at = cpu
+        elif self._lenient:
+            late = self._lateness(cpu - self._turn_began)
         elif left < self._bank:
             self._bank = left
         self._turn += 1
         self._turn_began, self._deadline = cpu, cpu + self._limits.move + self._bank
+        return late
 
     def check(self, owes_reply: Callable[[], bool]) -> None:
         """Raise the bot's fault if it has worked or waited for too long."""
@@ -52,7 +57,7 @@ class Clock:
         if cpu > self._deadline:
             raise self._out_of_time(cpu)
         if turn != self._checked_turn:
-            self._idle_before, self._idle_in_turn = self._idle(), 0.0
+            self._idle_before, self._idle_in_turn = 0.0 if self._lenient else self._idle(), 0.0
         elif owes_reply():
             idle = self._idle_time(min(now - self._checked_at, LONGEST_GAP), cpu - self.cpu)
             if owes_reply() and turn == self._turn:  # After its answer, a bot is right to wait.
@@ -61,6 +66,13 @@ class Clock:
         if self._idle() > self._limits.idle:
             message = f"It slept or waited for more than {self._limits.idle:g} s in all."
             raise BotError("timeout", message, "Remove sleep() and anything else that waits.")
+
+    def _lateness(self, worked: float) -> BotError | None:
+        took = worked + self._idle_in_turn * (self._checked_turn == self._turn)
+        if took <= self._limits.move:
+            return None
+        message = f"It took {1000 * took:,.0f} ms, and has {1000 * self._limits.move:,.0f}."
+        return BotError("late", message, "Do less in a move, or raise the setting `timeout`.")
 
     def _idle(self) -> float:
         return self._idle_before + max(0.0, self._idle_in_turn - self._limits.move)
@@ -90,6 +102,9 @@ class Clock:
             message = f"It ran out of time: loading may take {limits.load:g} s of CPU time."
             fix = "Look for an endless loop or slow work outside the class, which runs on import."
             return BotError("timeout", message, fix)
+        if self._lenient:
+            message = f"It was stopped after {_seconds(last)} in one call."
+            return BotError("timeout", message, "Look for an endless loop, or do less work.")
         message = (
             f"It ran out of time: a move may take {limits.move:g} s of CPU time, and slower moves "
             f"share a bank of {limits.bank:g} s in each game."

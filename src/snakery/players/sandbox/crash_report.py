@@ -1,4 +1,4 @@
-"""Turn a worker's final report, which its bot may have forged, into a fault."""
+"""Read a worker's final report and its remarks, which its bot may have forged."""
 
 import re
 import signal
@@ -8,7 +8,9 @@ from contextlib import suppress
 import msgspec
 
 from snakery.bots.faults import KINDS, MAX_FRAMES, MAX_MESSAGE, BotError, Fault, located
+from snakery.bots.web_api import INFO_FIELDS, MAX_SAID
 from snakery.players.handins import Entry
+from snakery.players.seats import Remark
 
 STACK_LINE = re.compile(r'^ *File "(.*)", line (\d{1,9}) in ', re.M)
 MAX_LINE = 10**9
@@ -41,6 +43,16 @@ def fault_of_dead(entry: Entry, exit_code: int, report: bytes) -> Fault:
         "may have hit the memory limit, which the organiser can raise with --limit memory=MB."
     )
     return fault_of_stopped(entry, BotError("crash", _how_it_ended(exit_code), fix), report)
+
+
+def remark_in(report: bytes) -> Remark | None:
+    with suppress(ValueError, RecursionError):
+        remark = msgspec.json.decode(report, type=Remark)
+        known = remark.said.keys() <= {"shout", *INFO_FIELDS}
+        is_short = all(len(text) <= MAX_SAID for text in remark.said.values())
+        if known and is_short and (not remark.fault or _is_plausible(remark.fault)):
+            return remark
+    return None
 
 
 def _is_plausible(fault: Fault) -> bool:

@@ -7,11 +7,13 @@ import marshal
 import os
 import tempfile
 import weakref
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from snakery.bots.faults import BotError, Fault
 from snakery.bots.importing import search_path
+from snakery.bots.web_api import WebBotApi
 from snakery.core.moves import FORFEIT
 from snakery.players.handins import Entry
 from snakery.players.limits import Limits
@@ -19,7 +21,7 @@ from snakery.players.sandbox import crash_report
 from snakery.players.sandbox.launcher import start_worker
 from snakery.players.sandbox.process import Worker, cannot_run_bots
 from snakery.players.sandbox.watchdog import Monitor
-from snakery.players.seats import Place, Seat
+from snakery.players.seats import Place, Remark, Seat
 from snakery.plugins import home_of
 from snakery.worker import protocol, scratch
 from snakery.worker.protocol import (
@@ -27,6 +29,7 @@ from snakery.worker.protocol import (
     CONFINED,
     FETCH,
     READY,
+    REMARK,
     REPLY,
     WANTED_MASK,
     WANTED_SHIFT,
@@ -49,7 +52,10 @@ class ConfinedSeat(Seat):
         self._entry = entry
         self._worker = start_worker(entry.root, _game_json(self.game))
         self._channel = self._worker.channel
-        self._monitor = Monitor(self._worker, limits)
+        self._is_web_bot = isinstance(api := self.game.spec.bot_api, WebBotApi)
+        if self._is_web_bot:
+            limits = replace(limits, move=api.timeout(self.game.settings))
+        self._monitor = Monitor(self._worker, limits, lenient=self._is_web_bot)
         self._release = weakref.finalize(self, _release, self._monitor, self._worker)
         self._exit_code: int | None = None
         self._loading, self._wanted = True, 0
@@ -80,9 +86,14 @@ class ConfinedSeat(Seat):
                 reply = self._receive()
                 code, wanted = reply & CODE_MASK, reply >> WANTED_SHIFT & WANTED_MASK
                 if code <= self._highest_code:
-                    self._monitor.clock.end_turn()
+                    if late := self._monitor.clock.end_turn():
+                        fault = crash_report.fault_of_stopped(self._entry, late, b"")
+                        self.remark = Remark({}, fault)
                     self._wanted = wanted
                     return code
+                if code == REMARK and self._is_web_bot and not self.remark:
+                    self.remark = self._receive_remark()
+                    continue
                 if code != FETCH or wanted | self._wanted == self._wanted:
                     raise _protocol_error()
                 self._wanted |= wanted
@@ -130,6 +141,22 @@ class ConfinedSeat(Seat):
         if self._monitor.reason:
             raise _WorkerEnded
         return reply[0]
+
+    def _receive_remark(self) -> Remark:
+        self._monitor.awaits_reply = True  # The move is still to come.
+        size = int.from_bytes(self._read_exactly(protocol.LENGTH_BYTES))
+        fits = size <= protocol.MAX_REPORT_BYTES
+        if not (remark := fits and crash_report.remark_in(self._read_exactly(size))):
+            raise _protocol_error()
+        return Remark(remark.said, remark.fault and self._entry.explain_withheld(remark.fault))
+
+    def _read_exactly(self, size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if not (more := self._read(size - len(data))):
+                raise _WorkerEnded
+            data += more
+        return data
 
     def _end_with_fault(self, error: BotError | _WorkerEnded) -> int:
         """End the worker, and work out what went wrong and where."""

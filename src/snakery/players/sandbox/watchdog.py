@@ -33,8 +33,8 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 class Monitor:
     """Checks one worker against its limits. Stopping the worker wakes a seat that waits for it."""
 
-    def __init__(self, worker: Worker, limits: Limits) -> None:
-        self.clock = Clock(worker.pid, limits)
+    def __init__(self, worker: Worker, limits: Limits, lenient: bool = False) -> None:
+        self.clock = Clock(worker.pid, limits, lenient)
         self.awaits_reply = False
         """Whether the seat has yet to read a reply. The seat keeps this up to date."""
         self.reason: Exception | None = None

@@ -20,6 +20,9 @@ class Tile(IntEnum):
     WAKE = 11
     OBSTACLE = 12
     UNSEEN = 13
+    LONGER_HEAD = 14
+    """Of a rival that is at least as long."""
+    SHORTER_HEAD = 15
 
 
 COLORS = {
@@ -37,4 +40,6 @@ COLORS = {
     Tile.WAKE: (20, 70, 60),
     Tile.OBSTACLE: (90, 130, 255),
     Tile.UNSEEN: (36, 36, 36),
+    Tile.LONGER_HEAD: (255, 140, 0),
+    Tile.SHORTER_HEAD: (0, 220, 255),
 }

@@ -92,21 +92,23 @@ def is_one_students(children: list[Path], chooser: BotChooser) -> bool:
     rated = {code[name]: rate for name, rate in chooser.sources.rate(code).items() if rate}
     if not rated:
         return False
-    main = max(rated, key=lambda file: (versions.is_submission(file.name), rated[file]))
+    entry_points = [file for file in rated if chooser.sources.is_entry_point(file, file.name)]
+    main = max(rated, key=lambda file: (file in entry_points, rated[file]))
 
     def imports(file: Path, other: Path) -> bool:
         return stem(other) in chooser.sources.outline(file).imports
 
     def goes_with_main(file: Path) -> bool:
-        """It is a version of `submission.py`, or holds main's base class or its tests."""
+        """It is a version of the entry point, or holds main's base class, logic or tests."""
         is_linked = imports(main, file) or imports(file, main)
-        return versions.is_submission(file.name) or (
-            is_linked and rated[file] < Completeness.COMPLETE
+        is_part = (
+            rated[file] < Completeness.COMPLETE or chooser.sources.outline(file).rate_functions()
         )
+        return file in entry_points or bool(is_linked and is_part)
 
     owners = {stem(main), *(stem(file) for file in rated if not goes_with_main(file))}
     # `submission.py` names nobody, so its folder does. It may have one experiment beside it.
-    most = 2 if versions.is_submission(main.name) else 1
+    most = 2 if entry_points else 1
     for child in children:
         if len(owners) > most:
             break

@@ -1,13 +1,19 @@
 """Many games stepped by one compiled call."""
 
+import copy
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from snakery.agents.base import Agent
+from snakery.agents.compiled import CompiledAgent
+from snakery.agents.compiled_games import SelfPlay
+from snakery.agents.registry import agent
 from snakery.core.compiler.function_pointers import address_of
 from snakery.core.game_loops import step_each
-from snakery.core.seeds import given_or_drawn
+from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.rules.game import Game
 from snakery.rules.registry import make
@@ -49,3 +55,18 @@ class Batch:
             raise InputError(f"Moves are whole numbers from 0 to {highest}.")
         advance = address_of(self._model.spec.kernels.advance)
         step_each(self.states, advance, seats, codes.astype(np.int32).ravel(), self.done)
+
+    def play(self, agents: Sequence[Any]) -> int:
+        """Have one compiled agent a seat play every game to its end. Returns the ticks played."""
+        if isinstance(agents, str) or len(agents) != self._model.seats:
+            raise InputError(f"Give a list of {self._model.seats} agents, one a seat.")
+        made = [
+            copy.copy(one)
+            if isinstance(one, Agent)
+            else agent(one, derive(self.seed, "seat", seat))
+            for seat, one in enumerate(agents)
+        ]
+        compiled = [one for one in made if isinstance(one, CompiledAgent) and one.is_one_kernel]
+        if len(compiled) < len(made):
+            raise InputError("A batch is played by compiled agents: give others to snakery.run.")
+        return SelfPlay().play_each(self._model, self.states, self.done, compiled)

@@ -1,0 +1,138 @@
+"""Bots that answer JSON requests, as web servers do: `info`, `start`, `move` and `end`.
+
+The same bot can be a file of these functions, or a server at a URL. A late or bad answer does not
+put it out: its snake only keeps going as it was. The game's encoder writes the requests.
+"""
+
+import inspect
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from snakery.bots.api import BotApi, Fetch
+from snakery.bots.checks import accepts, subclasses_in
+from snakery.bots.faults import BotError, not_a_move
+from snakery.bots.server_stand_ins import STAND_INS
+from snakery.core.moves import MAINTAIN, MOVE_CODES
+
+INFO, START, MOVE, END = range(4)
+CALLS = ("info", "start", "move", "end")
+INFO_FIELDS = ("author", "color", "head", "tail", "version")
+MAX_SAID = 256
+VALID = 'a dict whose "move" is "up", "down", "left" or "right"'
+
+Said = dict[str, str]
+"""What an answer holds besides a move: a `shout`, or the INFO_FIELDS."""
+
+
+class WebBot:
+    """The four functions as a class, for a bot that is given from Python."""
+
+    def info(self) -> Any:
+        return {"apiversion": "1"}
+
+    def start(self, game_state: dict[str, Any]) -> Any:
+        pass
+
+    def move(self, game_state: dict[str, Any]) -> Any:
+        """Return a dict such as {"move": "up"}."""
+        raise NotImplementedError
+
+    def end(self, game_state: dict[str, Any]) -> Any:
+        pass
+
+
+class WebBotApi(BotApi):
+    """Each message is one of the CALLS as a byte, and then its request."""
+
+    base = WebBot
+    arguments = ("game_state",)
+    functions = CALLS
+    unpack = staticmethod(bytes)  # type: ignore[assignment]
+
+    def timeout(self, settings: Any) -> float:
+        """The seconds that a bot has for an answer."""
+        return float(settings.timeout / 1000)
+
+    def find_class(self, module: ModuleType, file: Path) -> type:
+        found = {name: call for name in CALLS if callable(call := getattr(module, name, None))}
+        if "move" not in found:
+            if subclasses_in(module, WebBot):
+                return super().find_class(module, file)
+            fix = "Define `def move(game_state):` in it, or run its server and give its URL."
+            raise BotError("no method", "It has no function `move`.", fix, str(file))
+        if not accepts(found["move"], "game_state"):
+            code, fix = found["move"].__code__, "Write `def move(game_state):`, or give its URL."
+            message = "`move` cannot be called with the request alone."
+            raise BotError("no method", message, fix, code.co_filename, code.co_firstlineno)
+        return type("Functions", (WebBot,), {name: staticmethod(found[name]) for name in found})
+
+    def session(self, new_bot: Callable[[], Any], fetch: Fetch) -> "WebSession":
+        return WebSession(new_bot())
+
+    def prepare_worker(self, settings: str) -> None:
+        sys.modules.update(STAND_INS)
+
+    @contextmanager
+    def in_process(self, settings: Any) -> Iterator[None]:
+        absent = STAND_INS.keys() - sys.modules.keys()
+        sys.modules.update({name: STAND_INS[name] for name in absent})
+        try:
+            yield
+        finally:
+            for name in absent:
+                sys.modules.pop(name, None)
+
+
+class WebSession:
+    wanted = 0
+
+    def __init__(self, bot: WebBot) -> None:
+        self._calls = [getattr(bot, name) for name in CALLS]
+        self.said: Said = {}
+        self.error: BaseException | None = None
+        """This and `said` are of the latest call."""
+
+    def act(self, message: Any) -> int:
+        call, self.said, self.error = message[0], {}, None
+        function = self._calls[call]
+        try:
+            answer = function() if call == INFO else function(json.loads(message[1:]))
+            if type(answer) is not dict and inspect.iscoroutine(answer):
+                import asyncio
+
+                answer = asyncio.run(answer)
+            code, self.said = read_answer(call, answer, function)
+        except (Exception, SystemExit) as error:
+            code, self.error = MAINTAIN, error
+        return code
+
+
+def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, Said]:
+    """The move in an answer, which is a dict or its JSON, and what else it says."""
+    if call in (START, END):
+        return MAINTAIN, {}
+    if isinstance(answer, str | bytes):
+        answer = _parsed(answer)
+    if call == INFO:
+        return MAINTAIN, _said(answer, INFO_FIELDS) if isinstance(answer, dict) else {}
+    move = answer.get("move") if isinstance(answer, dict) else None
+    if not (isinstance(move, str) and move in MOVE_CODES):
+        raise not_a_move(answer, VALID, function)
+    return MOVE_CODES[move], _said(answer, ("shout",)) if len(answer) > 1 else {}
+
+
+def _parsed(text: str | bytes) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text.decode(errors="replace") if isinstance(text, bytes) else text
+
+
+def _said(answer: dict[Any, Any], fields: tuple[str, ...]) -> Said:
+    texts = {name: answer[name] for name in fields if isinstance(answer.get(name), str)}
+    return {name: text[:MAX_SAID].encode(errors="replace").decode() for name, text in texts.items()}

@@ -1,0 +1,167 @@
+"""The files of `battlesnake play --output`: a line for the game, one a turn, and the result.
+
+They hold no moves, so those are read off the heads. A snake that goes out leaves no trace of its
+last move, and is given the likeliest one that the rest of the board agrees with.
+"""
+
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+import msgspec
+import numpy as np
+
+from snakery.core.grid import distance, neighbour
+from snakery.core.moves import UP
+from snakery.errors import Mismatch
+from snakery.rules.battlesnake import maps
+from snakery.rules.battlesnake.api_json import Board, Result
+from snakery.rules.battlesnake.game import BattlesnakeGame
+from snakery.rules.battlesnake.position import cell_of, move_between, put_items, read_request
+from snakery.rules.battlesnake.requests import RequestWriter
+from snakery.rules.battlesnake.settings import Map
+from snakery.rules.battlesnake.state import hazard_stacks, put_food
+from snakery.rules.battlesnake.step import play_turn
+from snakery.rules.battlesnake.transcript import Items
+from snakery.rules.game_file import GameFile, StoredGame
+
+MAX_GUESSES = 1000
+"""The sets of last moves that are tried for the snakes that go out in one turn."""
+
+
+def read(content: bytes, spec: Any) -> StoredGame:
+    _, *lines = filter(bytes.strip, content.splitlines())
+    result = msgspec.json.decode(lines.pop(), type=Result) if _is_result(lines[-1:]) else None
+    if not lines:
+        raise ValueError("It has no turns.")
+    requests = map(read_request, lines)
+    first = next(requests)
+    settings = spec.settings({"position": lines[0].decode(), "max_ticks": max(len(lines), 10**5)})
+    game: BattlesnakeGame = spec.new(settings, 0)
+    transcript, moves, before = game.transcript, [], first
+    for request in requests:
+        board = request.board
+        if game.done or (request.turn, request.game) != (game.turn + 1, first.game):
+            raise Mismatch(f"turn {request.turn} does not follow turn {game.turn} of its game")
+        moves += _play_to(game, before.board, board)
+        if first.game.map in get_args(Map):
+            check_draws(game, board)
+        put_items(game.state, board)
+        hazards = None if board.hazards == before.board.hazards else board.hazards
+        transcript.items[game.ticks] = Items(board.food, hazards)
+        transcript.note_request(game.ticks, request)
+        before = request
+    if result and (not game.done or result.winner_id != _result_of(game).winner_id):
+        raise Mismatch("its last turn does not give the result that it states")
+    names = [profile.name or profile.id for profile in transcript.profiles]
+    game.reset(0)
+    game.annotate(msgspec.to_builtins(transcript))
+    return StoredGame(game, names, np.array(moves, np.int32))
+
+
+def write(positions: Iterable[BattlesnakeGame]) -> Iterator[bytes]:
+    """`positions` is one game, which has played one more tick each time that it is yielded."""
+    writer, seat = None, 0
+    for game in positions:
+        is_first, writer = writer is None, writer or RequestWriter(game)
+        seat = game.alive.index(True) if any(game.alive) else seat
+        request = writer.request(seat)
+        yield from map(_line, [request.game, request] if is_first else [request])
+        if game.done:
+            yield _line(_result_of(game))
+
+
+def _line(content: object) -> bytes:
+    return msgspec.json.encode(content) + b"\n"
+
+
+def _is_result(lines: list[bytes]) -> bool:
+    return any(b'"winnerId"' in line and b'"board"' not in line for line in lines)
+
+
+def _result_of(game: BattlesnakeGame) -> Result:
+    for profile, standing in zip(game.transcript.profiles, game.standings(), strict=True):
+        if standing.end == "won":
+            return Result(profile.id, profile.name, False)
+    return Result("", "", game.seats > 1)
+
+
+def _play_to(game: BattlesnakeGame, before: Board, after: Board) -> list[int]:
+    """Play the moves that lead to the next board, with no draws, and return them."""
+    ids, turn = game.transcript.ids, game.turn + 1
+    heads = {snake.id: snake.body[0] for snake in before.snakes}
+    choices = [_last_moves(game, seat) if id in heads else [UP] for seat, id in enumerate(ids)]
+    wanted: list[object] = [None] * game.seats
+    same_size = (after.width, after.height) == (before.width, before.height)
+    for snake in after.snakes:
+        head, wraps = heads.get(snake.id), game.settings.wraps
+        move = move_between(after, head, snake.body[0], wraps) if head and same_size else None
+        if move is None:
+            raise Mismatch(f"in turn {turn}, {snake.name} is not a step from where it was")
+        choices[ids.index(snake.id)] = [move]
+        cells = [cell_of(after, point, "segment") for point in snake.body]
+        wanted[ids.index(snake.id)] = cells, snake.health
+    start, food = game.state.copy(), {cell_of(after, point, "food") for point in after.food}
+    fitting = []
+    for moves in itertools.islice(itertools.product(*choices), MAX_GUESSES):
+        game.state[:] = start
+        play_turn(game.state, np.array(moves, np.int32), 0)
+        snakes = enumerate(zip(game.alive, game.health, strict=True))
+        if wanted == [
+            (game.cells_of(n), health) if is_in else None for n, (is_in, health) in snakes
+        ]:
+            fitting.append((moves, game.state.copy()))
+            if food.issuperset(game.food_cells()):  # Snakes that met on food have eaten it.
+                del fitting[:-1]
+                break
+    if not fitting:
+        raise Mismatch(f"no moves lead to the snakes of turn {turn}")
+    moves, game.state[:] = fitting[0]
+    game.refresh()
+    return list(moves)
+
+
+def _last_moves(game: BattlesnakeGame, seat: int) -> list[int]:
+    """The moves that could put a snake out: first those into a rival's reach, then straight on."""
+    snakes, safe = game.snakes_as("head", "heading"), game.safe_moves(seat)
+    (head, heading), rivals = snakes[seat], [n for n in game.playing() if n != seat]
+
+    def is_contested(move: int) -> bool:
+        cell = neighbour(game.state, head, move)
+        return any(distance(game.state, snakes[rival][0], cell) == 1 for rival in rivals)
+
+    fatal = [move for move in range(4) if move not in safe or is_contested(move)]
+    return sorted(fatal, key=lambda move: (move not in safe, move != heading, move == heading ^ 2))
+
+
+def check_draws(game: BattlesnakeGame, board: Board) -> None:
+    """Refuse food and hazards that the map could not have drawn."""
+    state, settings = game.state.copy(), game.settings
+    kept, food = game.food_cells(), {cell_of(board, point, "food") for point in board.food}
+    new, lacking = food.difference(kept), max(0, settings.minimum_food - len(kept))
+    most = (lacking or settings.food_spawn_chance > 1) * (settings.map != "empty")
+    is_sound = food.issuperset(kept) and len(new) <= most
+    for cell in new:
+        is_sound &= maps.takes_food(state, cell)
+        if is_sound:
+            put_food(state, cell)
+    if len(new) < min(most, lacking):
+        is_sound &= not any(maps.takes_food(state, n) for n in range(game.width * game.height))
+    if not is_sound:
+        raise Mismatch(f"the food of turn {game.turn} could not have appeared")
+    possible = [hazard_stacks(state).tobytes()]
+    if settings.shrinks and game.turn % settings.shrink_every == 0:
+        possible = [_after_shrinking(game, side) for side in range(4)]
+    put_items(state, board)
+    if hazard_stacks(state).tobytes() not in possible:
+        raise Mismatch(f"the hazards of turn {game.turn} could not have appeared")
+
+
+def _after_shrinking(game: BattlesnakeGame, side: int) -> bytes:
+    state = game.state.copy()
+    maps.move_side_in(state, side)
+    return bytes(hazard_stacks(state).tobytes())
+
+
+OFFICIAL_FILE = GameFile(".jsonl", re.compile(rb'\s*\{[^{\n]*"ruleset"'), read, write)

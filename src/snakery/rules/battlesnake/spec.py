@@ -1,0 +1,62 @@
+"""The spec of Battlesnake."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from snakery.bots.web_api import WebBotApi
+from snakery.core.moves import ACTION_CODES
+from snakery.errors import InputError
+from snakery.lazy import Lazy, load
+from snakery.rules.battlesnake.settings import MAX_SNAKES, BattlesnakeSettings
+from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards
+from snakery.settings import configure, setting
+
+ENDS = (
+    *(None, "won", "wall-collision", "snake-self-collision", "out-of-health", "limit", "fault"),
+    *("snake-collision", "hazard", "head-collision"),
+)
+"""The official names, in the order of `core.end_reasons`, with one more."""
+
+
+@dataclass(frozen=True)
+class BattlesnakeRewards(Rewards):
+    win: float = setting(1.0, "for being the last snake left", -MAX_REWARD, MAX_REWARD)
+
+
+class Battlesnake(GameSpec):
+    name = "battlesnake"
+    summary = "Snakes eat to stay alive, and the last one left wins."
+    defaults = BattlesnakeSettings()
+    seats = range(1, MAX_SNAKES + 1)
+    board_seats = 4
+    move_codes = ACTION_CODES
+    ends = ENDS
+    rewards = BattlesnakeRewards()
+    game = Lazy(".game:BattlesnakeGame")
+    kernels = Lazy(".kernels:KERNELS")
+    observers = Lazy(".observe:OBSERVERS")
+    game_file = Lazy(".official_file:OFFICIAL_FILE")
+    bot_api = WebBotApi()
+    starter = Path(__file__).with_name("starter.py")
+    starter_name = "main.py"
+
+    def settings(self, changes: Mapping[str, Any]) -> BattlesnakeSettings:
+        """A position brings the settings of its own game, which `changes` may override."""
+        asked = configure(self.defaults, changes)
+        if not (start := asked.start()):
+            return asked
+        implied = load(f"{__package__}.position:settings_in")(start)
+        settings = configure(configure(self.defaults, implied), changes)
+        if (settings.width, settings.height) != (start.board.width, start.board.height):
+            raise InputError("A position has its own size: leave out width and height.")
+        return settings
+
+    def seats_for(self, settings: BattlesnakeSettings) -> range:
+        if start := settings.start():
+            return range(len(start.board.snakes), len(start.board.snakes) + 1)
+        return range(1, 2) if settings.ruleset == "solo" else self.seats
+
+
+GAMES = [Battlesnake]

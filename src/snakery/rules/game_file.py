@@ -1,0 +1,28 @@
+"""A game's own file format, as another program writes it. Views open such a file as a replay."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from snakery.core.compiler.jit import Words
+    from snakery.rules.game import Game
+
+
+class StoredGame(NamedTuple):
+    game: "Game"
+    """At its start."""
+    players: list[str]
+    moves: "Words"
+    """One code for each seat in each tick."""
+
+
+class GameFile(NamedTuple):
+    suffix: str
+    """`record` writes this format to a file that ends so."""
+    opening: re.Pattern[bytes]
+    """How such a file starts. It has to be JSON."""
+    read: Callable[[bytes, Any], StoredGame]
+    """`read(content, spec)` raises ValueError for damage, and `Mismatch` for a broken rule."""
+    write: Callable[[Iterable[Any]], Iterator[bytes]]
+    """It is given the game at its start, and again after each tick."""

@@ -1,0 +1,87 @@
+"""The four routes of Battlesnake's API."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.requests import Request as HttpRequest
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from snakery.errors import InputError
+from snakery.rules.battlesnake.api_json import Request
+from snakery.rules.battlesnake.position import MAX_REQUEST_BYTES, read_request
+from snakery.safe_text import say
+from snakery.serve.sessions import Sessions
+
+BODY_SECONDS = 10
+LONGEST_MOVE = 10
+"""The seconds that a move may take, whatever its request allows."""
+THINKING_SHARE = 0.9
+"""A player that watches the clock is given this much of the time, so that it ends before it."""
+
+Handler = Callable[[Request, bytes, float], Awaitable[Mapping[str, str]]]
+
+
+def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) -> Starlette:
+    """It answers `margin` seconds before a request's timeout, or halfway if that is later."""
+
+    async def start(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
+        session = sessions.find(request, body)
+        session.position_of(request)
+        session.start(body)
+        return {}
+
+    async def move(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
+        session, timeout = sessions.find(request, body), request.game.timeout / 1000
+        position = session.position_of(request)
+        allowed = min(max(timeout - margin, timeout / 2), LONGEST_MOVE)
+        thinking = session.move(body, position, arrived + THINKING_SHARE * allowed)
+        answer = None
+        try:
+            left = arrived + allowed - time.monotonic()
+            answer = await asyncio.wait_for(asyncio.wrap_future(thinking), left)
+        except TimeoutError:
+            say(f"{sessions.player.name} was late in turn {request.turn}: a safe move was sent.")
+        except InputError as error:
+            say(str(error))
+        return answer or session.quick_answer(position)
+
+    async def end(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
+        sessions.end(request, body)
+        return {}
+
+    posts = [
+        Route(f"/{one.__name__}", _checked(one), methods=["POST"]) for one in (start, move, end)
+    ]
+    about = JSONResponse({**info, "apiversion": "1"})
+    return Starlette(routes=[Route("/", about, methods=["GET"]), *posts])
+
+
+def _checked(handler: Handler) -> Callable[[HttpRequest], Awaitable[Response]]:
+    async def endpoint(http: HttpRequest) -> Response:
+        arrived = time.monotonic()
+        try:
+            body = await asyncio.wait_for(_body_of(http), BODY_SECONDS)
+            return JSONResponse(await handler(read_request(body), body, arrived))
+        except (TimeoutError, ClientDisconnect):
+            raise HTTPException(408, "The request did not arrive whole.") from None
+        except (InputError, UnicodeDecodeError) as error:
+            raise HTTPException(400, str(error)) from None
+
+    return endpoint
+
+
+async def _body_of(http: HttpRequest) -> bytes:
+    body, promised = bytearray(), int(http.headers.get("content-length", 0))
+    too_large = HTTPException(413, f"A request has at most {MAX_REQUEST_BYTES:,} bytes.")
+    if promised > MAX_REQUEST_BYTES:
+        raise too_large
+    async for chunk in http.stream():
+        body += chunk
+        if len(body) > MAX_REQUEST_BYTES:
+            raise too_large
+    return bytes(body)

@@ -1,0 +1,92 @@
+"""Starting the server: the player is found, tried and warmed up before the port is opened."""
+
+import gc
+import ipaddress
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+import uvicorn
+
+from snakery.errors import InputError
+from snakery.players.handins import Finder
+from snakery.players.limits import Limits
+from snakery.players.resolve import resolve_players
+from snakery.players.sandbox.launcher import fork_server
+from snakery.rules.battlesnake.position import read_request
+from snakery.rules.battlesnake.settings import MAX_SIDE
+from snakery.rules.registry import find_game, make
+from snakery.safe_text import say
+from snakery.serve.app import battlesnake_app
+from snakery.serve.sessions import Sessions
+from snakery.settings import configure
+from snakery.worker.confine import missing_guards
+
+USUAL_INFO = {"author": "", "color": "#5cd678", "head": "default", "tail": "default"}
+WARM_UP_BOARDS = ((11, 2), (11, 4), (MAX_SIDE, 2))
+"""Sides and snakes. An agent may have compiled code for each kind of board."""
+KEEP_ALIVE_SECONDS = 120
+
+
+def serve(
+    player: Any, host: str, port: int, margin: float, limits: Mapping[str, Any], color: str | None
+) -> None:
+    """Answer requests until Ctrl-C."""
+    with closing(Finder()) as finder, fork_server():
+        players = resolve_players(player, find_game("battlesnake"), finder)
+        if len(players) != 1:
+            names = ", ".join(one.name for one in players[:5])
+            raise InputError(f"A server plays one snake: name one of {names}.")
+        for note in finder.notes:
+            say(note)
+        if players[0].is_bot and (gaps := missing_guards()):
+            say(f"On this system, bots can {', and '.join(gaps)}.")
+        with Sessions(players[0], configure(Limits(), limits, "limit")) as sessions:
+            info = USUAL_INFO | _warm_up(sessions) | ({"color": color} if color else {})
+            app = battlesnake_app(sessions, info, margin)
+            config = uvicorn.Config(
+                app,
+                lifespan="off",
+                ws="none",
+                log_level="error",
+                timeout_keep_alive=KEEP_ALIVE_SECONDS,
+                timeout_graceful_shutdown=1,
+            )
+            config.load()
+            gc.freeze()  # Sweeping Numba's objects would take most of a move's time.
+            with _listen(host, port) as listener:
+                uvicorn.Server(config).run([listener])
+
+
+def _warm_up(sessions: Sessions) -> dict[str, str]:
+    """Play a move on a few boards, and return what the player says of itself."""
+    for side, snakes in WARM_UP_BOARDS[: 1 if sessions.player.is_bot else None]:
+        body = make("battlesnake", 0, snakes, width=side, height=side).position().encode()
+        session = sessions.find(request := read_request(body), body)
+        info, position = session.info().result(), session.position_of(request)
+        session.quick_answer(position)
+        if not (sessions.player.is_bot or sessions.player.is_remote):
+            session.move(body, position, time.monotonic()).result()
+        sessions.end(request)
+    return info
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+        family = socket.AF_INET if address.version == 4 else socket.AF_INET6
+        listener = socket.create_server((str(address), port), family=family)
+    except ValueError:
+        raise InputError(f"--listen takes an IP address, such as 0.0.0.0, not {host!r}.") from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {host}, port {port} ({error.strerror}): try another."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    shown = address if address.version == 4 else f"[{address}]"
+    print(f"http://{shown}:{listener.getsockname()[1]}/", flush=True)
+    who = "this machine" if address.is_loopback else "anyone who can reach this machine"
+    say(f"It answers {who}. Ctrl-C stops.")
+    return listener

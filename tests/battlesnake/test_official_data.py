@@ -1,0 +1,67 @@
+"""Agreement with games that the official engine played. They are not part of the project."""
+
+import json
+import lzma
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from battlesnakes import points
+from support import ROOT
+
+import snakery
+from snakery.core.moves import MOVE_CODES
+from snakery.rules.battlesnake.official_file import check_draws
+from snakery.rules.battlesnake.position import read_request
+from snakery.rules.battlesnake.step import play_turn
+
+DATA = ROOT.parent / "shared" / "data" / "battlesnake"
+pytestmark = pytest.mark.skipif(
+    not DATA.is_dir(), reason=f"{DATA.name} data is not beside the project"
+)
+
+
+def as_request(game, turn):
+    snakes = [
+        {"id": str(seat), "health": snake["health"], "body": points(snake["body"])}
+        for seat, snake in enumerate(turn["snakes"])
+        if "body" in snake
+    ]
+    items = {"food": points(turn["food"]), "hazards": points(turn["hazards"])}
+    return {"turn": turn["turn"], "board": {"snakes": snakes, **items, **game}}
+
+
+def test_every_turn_agrees_with_its_causes():
+    compared = 0
+    for line in lzma.decompress((DATA / "games.jsonl.xz").read_bytes()).splitlines():
+        settings = json.loads(line)
+        turns, size = settings.pop("turns"), {name: settings[name] for name in ("width", "height")}
+        game = snakery.make("battlesnake", 0, position=as_request(size, turns[0]), **settings)
+        for before, after in pairwise(turns):
+            game.load(read_request(json.dumps(as_request(size, before))))
+            moves = np.array([MOVE_CODES[move or "up"] for move in after["moves"]], np.int32)
+            over = play_turn(game.state, moves, 0)
+            outcomes = zip(game.bodies, game.health, game.standings(), strict=True)
+            for was, now, (body, health, own) in zip(
+                before["snakes"], after["snakes"], outcomes, strict=True
+            ):
+                if "body" in now:
+                    assert (list(map(list, body)), health) == (now["body"], now["health"])
+                elif "body" in was:
+                    assert (own.end, own.by, game.turn) == (now["end"], now.get("by"), now["turn"])
+            assert list(map(list, game.food)) == after["food"][: len(game.food)]
+            check_draws(game, read_request(json.dumps(as_request(size, after))).board)
+            assert over == (after is turns[-1]) or after["turn"] == 400
+            compared += 1
+    assert compared == 18_721
+
+
+def test_the_official_tools_file_is_verified_and_written_back(tmp_path):
+    replay = snakery.Replay.load(DATA / "cli-output.jsonl")
+    replay.verify()
+    snakery.record(replay, tmp_path / "again.jsonl")
+    theirs, ours = (
+        [line.partition(',"you":')[0] for line in file.read_text().splitlines()]
+        for file in (DATA / "cli-output.jsonl", tmp_path / "again.jsonl")
+    )
+    assert ours == theirs
