@@ -133,7 +133,8 @@ class Frame(Struct, frozen=True):
     def __str__(self) -> str:
         """Snakes as letters with a capital head, and the rest as their MARKS."""
         marks = ["."] * (self.width * self.height)
-        for index, figure in reversed(list(enumerate(self.figures))):
+        top_first = sorted(enumerate(self.figures), key=lambda pair: pair[1].ground)
+        for index, figure in reversed(top_first):
             mark = MARKS.get(figure.kind, chr(ord("a") + index % 26))
             for cell in self.covered(figure.cells, figure.thickness):
                 marks[cell] = mark

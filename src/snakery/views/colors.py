@@ -8,6 +8,7 @@ BLACK = (0, 0, 0)
 WHITE, TEXT, MUTED, ACCENT = (255, 255, 255), (232, 238, 234), (140, 153, 145), (255, 209, 102)
 SHADES = 8
 """A snake darkens from head to tail in this many steps."""
+GROUND_TINT = 0.35
 SURVIVING_ENDS = (None, "won", "limit")
 
 
@@ -27,4 +28,16 @@ def is_dead(figure: Figure) -> bool:
 
 
 def back_to_front(frame: Frame) -> list[Figure]:
-    return sorted(frame.figures, key=lambda figure: (figure.kind == "snake", not is_dead(figure)))
+    """List the figures that lie on the ground, in the order in which to draw them."""
+    figures = (figure for figure in frame.figures if not figure.ground)
+    return sorted(figures, key=lambda figure: (figure.kind == "snake", not is_dead(figure)))
+
+
+def tints(frame: Frame, background: Color) -> dict[int, Color]:
+    """Give the colour of each cell whose ground is not the plain background."""
+    tinted: dict[int, Color] = {}
+    for figure in frame.figures:
+        if figure.ground:
+            color = mix(background, figure.color, GROUND_TINT)
+            tinted |= dict.fromkeys(frame.covered(figure.cells, figure.thickness), color)
+    return tinted

@@ -9,7 +9,17 @@ from snakery.core.moves import DOWN, LEFT, RIGHT, STEPS, UP
 from snakery.frame import Color, Figure, Frame, Reasoning
 from snakery.style import FIT_BOARD, Style, TailDecorationBehavior
 from snakery.views import panel_painter, sprites
-from snakery.views.colors import ACCENT, BLACK, SHADES, WHITE, back_to_front, is_dead, mix, shades
+from snakery.views.colors import (
+    ACCENT,
+    BLACK,
+    SHADES,
+    WHITE,
+    back_to_front,
+    is_dead,
+    mix,
+    shades,
+    tints,
+)
 from snakery.views.panel import Caption
 from snakery.views.quiet_pygame import pygame
 
@@ -46,6 +56,8 @@ class Painter:
         """Paint the frame. The next call reuses the returned picture."""
         self._update_effects(frame)
         self.picture.blit(self._background, (0, 0))
+        for cell, color in tints(frame, self._colors.background).items():
+            self._board.fill(color, (*self._corner(cell), self.pitch, self.pitch))
         for index, trail in self._trails.items():
             self._paint_trail(frame.figures[index], trail)
         for index, reasoning in frame.thoughts.items():

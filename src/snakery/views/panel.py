@@ -30,7 +30,7 @@ class Row(NamedTuple):
     value: str = ""
     figure: Figure | None = None
     fill: float | None = None
-    """A gauge's share of its maximum."""
+    """How full its bar is, from 0 to 1, if it shows a gauge or a snake's health."""
     color: Color = MUTED
 
 
@@ -99,6 +99,8 @@ def _stat_rows(frame: Frame, focus: int | None) -> Iterator[Row]:
         stats.setdefault("Length", number(len(snake.cells)))
         for at, (name, text) in enumerate(stats.items()):
             yield Row(name, text, color=MUTED if at else TEXT)
+        if snake.health is not None:
+            yield Row("Health", number(snake.health), fill=snake.health / 100)
     for name, value, maximum in frame.gauges:
         if maximum:
             fill = max(0.0, min(1.0, value / maximum))
@@ -125,7 +127,8 @@ def _ranking_rows(frame: Frame, places: list[int], focus: int | None) -> list[Ro
     for index in sorted(places, key=lambda index: -frame.figures[index].score):
         snake = frame.figures[index]
         color = ACCENT if index == focus else MUTED if is_dead(snake) else TEXT
-        rows.append(Row(printable(snake.name), number(snake.score), snake, color=color))
+        health = None if snake.health is None or is_dead(snake) else snake.health / 100
+        rows.append(Row(printable(snake.name), number(snake.score), snake, health, color))
     return rows
 
 

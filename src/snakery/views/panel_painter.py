@@ -4,7 +4,7 @@ import functools
 
 from snakery.frame import Color, Figure, Frame
 from snakery.views import sprites
-from snakery.views.colors import ACCENT, MUTED, TEXT, WHITE, is_dead, mix, shades
+from snakery.views.colors import ACCENT, GROUND_TINT, MUTED, TEXT, WHITE, is_dead, mix, shades
 from snakery.views.panel import Caption, Row, panel
 from snakery.views.quiet_pygame import pygame
 
@@ -44,6 +44,8 @@ def _paint_row(picture: pygame.Surface, line: pygame.Rect, row: Row, background:
 
 
 def _icon(figure: Figure, background: Color) -> pygame.Surface:
+    if figure.ground:
+        return sprites.segment(mix(background, figure.color, GROUND_TINT), ICON, 0, 0b1111)
     if figure.kind != "snake":
         return sprites.item(figure.kind, figure.color, ICON)
     return sprites.segment(shades(figure.color, background, is_dead(figure))[0], ICON, 1, 0)

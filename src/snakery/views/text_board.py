@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from snakery.frame import MARKS, Color, Frame
-from snakery.views.colors import SHADES, WHITE, back_to_front, is_dead, mix, shades
+from snakery.views.colors import SHADES, WHITE, back_to_front, is_dead, mix, shades, tints
 
 HEADS, BODY, PLANNED = "^>v<", "*", "."
 
@@ -26,17 +26,20 @@ def text_board(
     A board that is still too large scrolls with the snake that is followed, or is shrunk.
     """
     columns, rows = room
-    marks = _marks(frame, background)
+    marks, ground = _marks(frame, background), tints(frame, background)
     centre = next(iter(frame.figures[follow].cells), None) if follow is not None else None
     if (2 * frame.width <= columns and frame.height <= rows) or not unicode:
         empty = "·" if unicode else " ", mix(background, WHITE, 0.16)
+        hazards = _ground_marks(frame, background)
         return [
             [
-                Glyph(f"{mark} ", color, background)
-                for mark, color in (marks.get(c, empty) for c in row)
+                Glyph(f"{mark} ", color, ground.get(cell, background))
+                for cell in row
+                for mark, color in [marks.get(cell, hazards.get(cell, empty))]
             ]
             for row in _viewport(frame, centre, columns // 2, rows)
         ]
+    marks = {cell: (" ", color) for cell, color in ground.items()} | marks
     if centre is None:
         shrink = math.ceil(max(frame.width / columns, frame.height / rows / 2))
         marks, frame = _shrunk(frame, marks, shrink)
@@ -64,6 +67,16 @@ def _marks(frame: Frame, background: Color) -> Marks:
         head = HEADS[figure.heading], mix(colors[0], WHITE, 0.2 if is_dead(figure) else 0.45)
         marks |= dict.fromkeys(frame.covered(figure.cells[:1], figure.thickness), head)
     return marks
+
+
+def _ground_marks(frame: Frame, background: Color) -> Marks:
+    """Mark the tinted cells faintly too, for terminals that show no colour."""
+    return {
+        cell: (MARKS.get(figure.kind, BODY), mix(background, figure.color, 0.6))
+        for figure in frame.figures
+        if figure.ground
+        for cell in frame.covered(figure.cells, figure.thickness)
+    }
 
 
 def _viewport(frame: Frame, centre: int | None, columns: int, rows: int) -> list[list[int]]:

@@ -153,8 +153,10 @@ class Board {
     const looking = head !== undefined && (!isDead(followed) || followed.crash != null);
     const limited = sight && looking && followed.sight !== undefined;
     const seen = (cell) => !limited || Math.hypot(...this.offset(head, cell)) < followed.sight;
+    for (const figure of figures) if (figure.ground) this.drawGround(figure);
     if (limited) this.drawFog(seen);
     figures.forEach((figure, index) => {
+      if (figure.ground) return;
       if (figure.kind !== "snake") return this.drawItem(figure, seen);
       if (this.about.trails)
         this.drawTrail(figure, frameLog.tracks[index].recentHeads(frame, TRAIL_FRAMES), seen);
@@ -258,6 +260,11 @@ class Board {
         from = x + 1;
       }
     }
+  }
+
+  drawGround({ color, cells, thickness }) {
+    this.pen.fillStyle = css(mix(this.about.colors.ground, color, 0.35));
+    for (const cell of cells) this.onCell(cell, thickness, () => this.pen.fillRect(0, 0, 1, 1));
   }
 
   /** `sight` limits what blocks the way. Food is never hidden. */

@@ -5,7 +5,8 @@ const LISTED_DEATHS = 80;
 
 const $ = (id) => document.getElementById(id);
 
-function icon({ kind, color }) {
+function icon({ kind, color, ground }) {
+  if (ground) return element("i", { style: `background: ${css(color, 0.5)}; border-radius: 0` });
   if (kind === "snake") return element("i", { style: `background: ${css(color)}` });
   const canvas = element("canvas", { width: 28, height: 28 }),
     pen = canvas.getContext("2d");
@@ -22,6 +23,8 @@ function row(tag, figure, name, note = "", value = "") {
   ];
   return element(tag, { className: "row" }, ...(figure ? [icon(figure)] : []), ...parts);
 }
+
+const healthBar = (value) => element("progress", { max: 100, value, ariaLabel: "Health" });
 
 class Panel {
   /** Rows are kept from frame to frame, since a click is lost if its button is replaced. */
@@ -61,7 +64,7 @@ class Panel {
   drawSnakes(ranked, figures, follow) {
     const shown = new Set(),
       list = $("snakes");
-    ranked.forEach(({ index, name, place, score, end }, at) => {
+    ranked.forEach(({ index, name, place, score, end, health }, at) => {
       const key = `${index} ${name}`;
       if (!this.rows.has(key)) {
         this.rows.set(key, list.appendChild(row("button", figures[index], name)));
@@ -76,7 +79,7 @@ class Panel {
       line.classList.toggle("out", !place && isDead({ end }));
       line.setAttribute("aria-pressed", follow !== null && index === follow);
       label.textContent = place && ranked.length > 1 ? `${place}. ${name}` : name;
-      note.textContent = end ?? "";
+      note.replaceChildren(end ?? (health === undefined ? "" : healthBar(health)));
       value.textContent = score;
     });
     for (const line of this.rows.values()) line.hidden = !shown.has(line);
@@ -95,6 +98,7 @@ class Panel {
     $("readings").replaceChildren(
       ...(snake ? [reading(measure, number(snake.score))] : []),
       ...(snake && measure !== "Length" ? [reading("Length", number(snake.cells.length))] : []),
+      ...(snake?.health >= 0 ? [reading("Health", snake.health, healthBar(snake.health))] : []),
       ...gauges,
       ...(reasoning?.mode ? [reading("Mode", reasoning.mode)] : []),
       ...Object.entries(reasoning?.values ?? {}).map(([move, value]) =>
