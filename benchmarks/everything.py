@@ -71,6 +71,9 @@ def settings_at(game, scale, ticks=TICKS):
     """The game's defaults, with `scale` times the cells and the items."""
     rules, side = GAMES.get(game, GAMES["sneks"]), scale**0.5
     usual = rules.defaults
+    if game == "battlesnake":
+        width = min(25, max(7, round(usual.width * side)))
+        return {"width": width, "height": width, "max_ticks": ticks}
     if rules.solo:
         counted = ("foods", "walls", "hazards") if game == "serpent" else ()
         items = {name: max(1, round(getattr(usual, name) * scale)) for name in counted}
@@ -85,6 +88,8 @@ def settings_at(game, scale, ticks=TICKS):
 
 
 def seats_at(game, scale):
+    if game == "battlesnake":
+        return min(16, max(2, round(4 * scale)))
     return 1 if game in GAMES and GAMES[game].solo else max(2, round(10 * scale))
 
 
