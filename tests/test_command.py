@@ -91,7 +91,7 @@ def test_a_new_bot_passes_at_once(tmp_path, game):
     assert command("new", tmp_path / "ada", "--game", game).returncode == 0
     run = command("validate", tmp_path / "ada", "--games", 1)
     assert run.returncode == 0 and f"1 of 1 passed in {game}" in run.stdout
-    assert "exists already" in command("new", tmp_path / "ada").stderr
+    assert "exists already" in command("new", tmp_path / "ada", "--game", game).stderr
 
 
 def test_validate_explains_each_failure(tmp_path):

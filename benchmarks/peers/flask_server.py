@@ -1,4 +1,4 @@
-"""Serve a Battlesnake bot's main.py with Flask's own server, on loopback: flask_server.py FOLDER."""
+"""Serve a Battlesnake bot with Flask's own server, on loopback: flask_server.py FOLDER."""
 
 import logging
 import sys

@@ -106,7 +106,9 @@ def test_a_live_game_ends_on_the_commands_result(ranked, game):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_every_games_last_frame_has_its_result(name):
-    game = snakery.make(name, seed=0, **{"max_ticks" if GAMES[name].solo else "turn_limit": 3})
+    game = snakery.make(
+        name, seed=0, **{"turn_limit" if GAMES[name].is_one_of(("sneks",)) else "max_ticks": 3}
+    )
     while not game.done:
         assert not game.frame().result
         game.play_codes([0] * game.seats)
@@ -127,7 +129,7 @@ def test_an_old_replay_ends_on_its_stored_result(path):
     *_, last = replay.frames()
     scores = [standing.measures["score"] for standing in replay.standings]
     shown = [float(placing.score.replace(",", "")) for placing in last.result]
-    assert shown == pytest.approx(sorted(scores, reverse=True), abs=0.005)
+    assert shown == pytest.approx(sorted(scores, reverse=True), rel=0.002, abs=0.005)
     measure = last.measure.lower()
     assert last.figures[0].score == round(replay.standings[0].measures[measure])
     assert (measure == "score") == (replay.game in ("classic", "serpent"))

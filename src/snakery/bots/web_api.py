@@ -18,11 +18,14 @@ from snakery.bots.checks import accepts, subclasses_in
 from snakery.bots.faults import BotError, not_a_move
 from snakery.bots.server_stand_ins import STAND_INS
 from snakery.core.moves import MAINTAIN, MOVE_CODES
+from snakery.lazy import load
 
 INFO, START, MOVE, END = range(4)
 CALLS = ("info", "start", "move", "end")
 INFO_FIELDS = ("author", "color", "head", "tail", "version")
 MAX_SAID = 256
+JSON_DECODER = "msgspec.json:decode"
+"""It is thrice as fast as `json`. Only the workers of these games import it."""
 VALID = 'a dict whose "move" is "up", "down", "left" or "right"'
 
 Said = dict[str, str]
@@ -76,6 +79,7 @@ class WebBotApi(BotApi):
 
     def prepare_worker(self, settings: str) -> None:
         sys.modules.update(STAND_INS)
+        load(JSON_DECODER)
 
     @contextmanager
     def in_process(self, settings: Any) -> Iterator[None]:
@@ -92,6 +96,7 @@ class WebSession:
     wanted = 0
 
     def __init__(self, bot: WebBot) -> None:
+        self._decode = load(JSON_DECODER)
         self._calls = [getattr(bot, name) for name in CALLS]
         self.said: Said = {}
         self.error: BaseException | None = None
@@ -101,7 +106,7 @@ class WebSession:
         call, self.said, self.error = message[0], {}, None
         function = self._calls[call]
         try:
-            answer = function() if call == INFO else function(json.loads(message[1:]))
+            answer = function() if call == INFO else function(self._decode(message[1:]))
             if type(answer) is not dict and inspect.iscoroutine(answer):
                 import asyncio
 

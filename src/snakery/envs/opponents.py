@@ -47,6 +47,7 @@ class Opponents:
             self._take_seats(number, model.with_state(row[: len(model.state)]), seed)
         game, seats = self._seats[number]
         playing = [seat for seat in seats if seat.index in game.playing()]
+        playing.sort(key=lambda seat: not seat.is_timed)
         for seat in playing:
             seat.ask()
         for seat in playing:

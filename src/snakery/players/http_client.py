@@ -1,6 +1,7 @@
-"""One connection to a bot's server. It goes only to that URL: no proxy, and no redirect."""
+"""Requests to bots' servers. They go only to the given URL: no proxy, and no redirect."""
 
 import posixpath
+import threading
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -10,6 +11,7 @@ from snakery.bots.faults import BotError
 
 MAX_REPLY_BYTES = 64_000
 HEADERS = ["Content-Type: application/json", "Expect:"]
+POLL_SECONDS = 0.01
 KEEP_UP = "Look at the server's log, and keep it running until the games end."
 
 
@@ -18,11 +20,43 @@ class Reply(NamedTuple):
     seconds: float
 
 
+class _Transfers:
+    """The requests that one thread has under way. Waiting for any of them carries all along."""
+
+    _of_thread = threading.local()
+
+    def __init__(self) -> None:
+        self.multi, self.users = pycurl.CurlMulti(), 0
+        self._ended: dict[pycurl.Curl, tuple[int, str]] = {}
+
+    @classmethod
+    def shared(cls) -> "_Transfers":
+        transfers = getattr(cls._of_thread, "transfers", None)
+        if not (transfers and transfers.users):
+            transfers = cls._of_thread.transfers = cls()
+        transfers.users += 1
+        return transfers
+
+    def wait_for(self, curl: pycurl.Curl) -> tuple[int, str]:
+        """Return its error's code and text, or 0 if it has none."""
+        while curl not in self._ended:
+            self.multi.perform()
+            _, succeeded, failed = self.multi.info_read()
+            self._ended |= dict.fromkeys(succeeded, (0, ""))
+            self._ended |= {one: (code, text) for one, code, text in failed}
+            if curl not in self._ended:
+                due = self.multi.timeout() / 1000
+                self.multi.select(due if 0 <= due < POLL_SECONDS else POLL_SECONDS)
+        self.multi.remove_handle(curl)
+        return self._ended.pop(curl)
+
+
 class Connection:
-    """It is kept alive between requests. One thread at a time may use it."""
+    """It is kept alive between requests. Use it in the thread that made it."""
 
     def __init__(self, url: str, timeout: float) -> None:
         self._parts, self._timeout = urlsplit(url)._replace(fragment=""), timeout
+        self._transfers, self._path = _Transfers.shared(), "?"
         self._received = bytearray()
         self._curl = curl = pycurl.Curl()
         curl.setopt(pycurl.PROTOCOLS, pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS)
@@ -33,25 +67,35 @@ class Connection:
         curl.setopt(pycurl.HTTPHEADER, HEADERS)
         curl.setopt(pycurl.WRITEFUNCTION, self._receive)
 
-    def request(self, path: str = "", body: bytes | None = None) -> Reply:
-        """POST `body` to `path` under the URL, or GET the URL itself. The timeout covers it all."""
+    def send(self, path: str = "", body: bytes | None = None) -> None:
+        """Queue a POST of `body` to `path` under the URL, or a GET of the URL itself.
+
+        All that are queued start together, at the next `receive` of any of this thread's.
+        """
         curl, parts = self._curl, self._parts
-        joined = parts._replace(path=posixpath.join(parts.path or "/", path)) if path else parts
-        curl.setopt(pycurl.URL, joined.geturl().encode())
+        if path != self._path:
+            joined = posixpath.join(parts.path or "/", path) if path else parts.path
+            curl.setopt(pycurl.URL, parts._replace(path=joined).geturl().encode())
         if body is None:
             curl.setopt(pycurl.HTTPGET, True)
         else:
             curl.setopt(pycurl.POSTFIELDS, body)
+        self._path = path
         self._received.clear()
-        try:
-            curl.perform()
-            content = self._checked(curl.getinfo(pycurl.RESPONSE_CODE))
-        except pycurl.error as error:
-            content = self._failure(*error.args)
+        self._transfers.multi.add_handle(curl)
+
+    def receive(self) -> Reply:
+        """The timeout covers the whole exchange, so a server cannot trickle its answer."""
+        code, reason = self._transfers.wait_for(curl := self._curl)
+        status = curl.getinfo(pycurl.RESPONSE_CODE)
+        content = self._failure(code, reason) if code else self._checked(status)
         return Reply(content, curl.getinfo(pycurl.TOTAL_TIME))
 
     def close(self) -> None:
         self._curl.close()
+        self._transfers.users -= 1
+        if not self._transfers.users:
+            self._transfers.multi.close()
 
     def _receive(self, data: bytes) -> int:
         self._received += data
@@ -63,7 +107,7 @@ class Connection:
         fix = "Give the URL that it redirects to." if 300 <= status < 400 else KEEP_UP
         return BotError("bad reply", f"It answered with status {status}, not 200.", fix)
 
-    def _failure(self, code: int, reason: str = "") -> BotError:
+    def _failure(self, code: int, reason: str) -> BotError:
         if code == pycurl.E_OPERATION_TIMEDOUT:
             message = f"It did not answer within {1000 * self._timeout:,.0f} ms."
             return BotError("late", message, "Answer sooner, or raise the setting `timeout`.")

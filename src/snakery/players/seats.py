@@ -46,6 +46,8 @@ class Seat:
 
     remark: Remark | None = None
     replies: Replies | None = None
+    is_timed = False
+    """Whether its clock runs until its answer is collected, which must then be done first."""
 
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
         self.game, self.index, self.encode = place

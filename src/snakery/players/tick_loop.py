@@ -17,10 +17,13 @@ Spectator = Callable[[Frame], bool]
 
 def play_by_ticks(game: Game, seats: Sequence[Seat]) -> Iterator[list[int]]:
     """Play to the end, yielding each tick's codes. A snake that is out is not asked."""
+    any_timed = any(seat.is_timed for seat in seats)
     while not game.done:
         playing = [seats[index] for index in game.playing()]
         if not playing:
             raise InputError(f"No snake is left in {game.name}: its `advance` must then return 1.")
+        if any_timed:
+            playing.sort(key=lambda seat: not seat.is_timed)
         for seat in reversed(playing):  # so when the first has answered, most have
             seat.ask()
         codes = [UP] * len(seats)

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -21,7 +20,7 @@ from snakery.players.web_seat import WebBotSeat
 from snakery.rules.spec import GameSpec
 
 if TYPE_CHECKING:
-    from snakery.players.http_client import Connection, Reply
+    from snakery.players.http_client import Connection
 
 NAMED_URL = re.compile(r"(?:(?P<name>[^=/]+)=)?(?P<url>https?://.*)", re.I | re.S)
 FIRST_CONTACT_SECONDS = 10
@@ -41,7 +40,8 @@ class UrlPlayer(Player):
             raise InputError(f"Bots of {game.name} cannot play by URL: give a file or a folder.")
         require("http", "A bot at a URL")
         with closing(_connect(url, FIRST_CONTACT_SECONDS)) as connection:
-            content = connection.request().content
+            connection.send()
+            content = connection.receive().content
         if isinstance(content, BotError) or not content.lstrip().startswith(b"{"):
             reason = content if isinstance(content, BotError) else "Its answer to GET is not JSON."
             raise InputError(
@@ -63,21 +63,20 @@ class UrlPlayer(Player):
 
 
 class UrlSeat(Seat):
-    """Its requests run in a thread, so that all bots think at once, each on its own clock."""
+    is_timed = True
 
     def __init__(self, place: Place, url: str) -> None:
         super().__init__(place)
         self._connection = _connect(url, self.game.spec.bot_api.timeout(self.game.settings))
-        self._thread = ThreadPoolExecutor(1, "snakery-http")
 
     def ask(self) -> None:
         message = self.encode(self.index, 0)
         self._call = message[0]
         arguments = () if self._call == INFO else (CALLS[self._call], message[1:])
-        self._reply: Future[Reply] = self._thread.submit(self._connection.request, *arguments)
+        self._connection.send(*arguments)
 
     def answer(self) -> int:
-        content, seconds = self._reply.result()
+        content, seconds = self._connection.receive()
         latency = {"latency": str(int(1000 * seconds))} if self._call == MOVE else {}
         try:
             if isinstance(content, BotError):
@@ -91,7 +90,6 @@ class UrlSeat(Seat):
         return code
 
     def close(self) -> None:
-        self._thread.shutdown()
         self._connection.close()
 
 

@@ -31,6 +31,7 @@ class WebBotSeat(Seat):
         self._new_seat: Callable[[], Seat] = lambda: new_seat(place._replace(encode=self._message))
         self._call, self._has_started, self._restarts = INFO, False, 0
         self._inner = self._new_seat()
+        self.is_timed = self._inner.is_timed
 
     def greet(self) -> None:
         if self.info is None:
@@ -42,7 +43,7 @@ class WebBotSeat(Seat):
     def start(self) -> None:
         self.greet()
         if self._inner.fault and not self.fault and self._restarts < MAX_RESTARTS:
-            self._close_inner()
+            self.close()
             self._inner, self._has_started = self._new_seat(), False
             self._restarts += 1
         if not self._has_started:
@@ -73,9 +74,6 @@ class WebBotSeat(Seat):
         self._exchange(END)
 
     def close(self) -> None:
-        self._close_inner()
-
-    def _close_inner(self) -> None:
         self._inner.close()
         self.output, self._inner.output = self.output + self._inner.output, ""
 

@@ -4,6 +4,7 @@ import math
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from struct import pack_into
 from typing import Any, Self
 
 import numpy as np
@@ -106,6 +107,8 @@ class Game(ABC):
     def _adopt(self, state: Words) -> None:
         self.state = state
         self._board = record_in(state, self._header)
+        self._moves: Any = np.zeros(self.seats, np.int32)  # Refilling is quicker than a new one.
+        self._moves_format = f"{self.seats}i"
 
     def refresh(self) -> None:
         """Bring `done` up to date after a kernel has changed the state."""
@@ -116,15 +119,17 @@ class Game(ABC):
         moves = (moves,) if isinstance(moves, ONE_MOVE) else tuple(moves)
         if len(moves) != self.seats:
             raise InputError(f"Give {self.seats} moves, one a seat, not {len(moves)}.")
-        codes = self.spec.move_codes
+        code_of, codes = self.spec.move_codes.get, []
         for move in moves:
-            if self.done or not isinstance(move, ONE_MOVE) or move not in codes:
+            if self.done or not isinstance(move, ONE_MOVE) or (code := code_of(move)) is None:
                 raise self._bad_step(move)
-        self.play_codes([codes[move] for move in moves])
+            codes.append(code)
+        self.play_codes(codes)
 
     def play_codes(self, codes: Sequence[int]) -> None:
         """Play one tick of codes that are known to be moves of this game, or FORFEIT."""
-        self.done = self.spec.kernels.advance(self.state, np.array(codes, np.int32), 0) != 0
+        pack_into(self._moves_format, self._moves, 0, *codes)
+        self.done = self.spec.kernels.advance(self.state, self._moves, 0) != 0
 
     def follow(self, moves: Words) -> int:
         """Play checked move codes, `seats` a tick, up to the end. Returns how many were used."""
@@ -157,8 +162,9 @@ class Game(ABC):
 
     def safe_moves(self, seat: int = 0) -> list[int]:
         """The codes of the moves that are neither ignored nor fatal at once."""
-        bits = self.spec.kernels.safe_moves(self.state, self._checked_seat(seat))
-        return MOVES_IN[bits & 0xFF].copy()
+        if not 0 <= seat < self.seats:
+            raise self._bad_seat(seat)
+        return MOVES_IN[self.spec.kernels.safe_moves(self.state, seat) & 0xFF].copy()
 
     def frame(self, names: Sequence[str] = ()) -> Frame:
         """The present picture, with the snakes called `names`."""
@@ -242,8 +248,11 @@ class Game(ABC):
 
     def _checked_seat(self, seat: int) -> int:
         if not 0 <= seat < self.seats:
-            raise InputError(f"This game's seats are 0 to {self.seats - 1}, not {seat}.")
+            raise self._bad_seat(seat)
         return seat
+
+    def _bad_seat(self, seat: int) -> InputError:
+        return InputError(f"This game's seats are 0 to {self.seats - 1}, not {seat}.")
 
     def _bad_step(self, move: object) -> InputError:
         if self.done:

@@ -18,7 +18,7 @@ from snakery.rules.battlesnake.api_json import Board, Request
 from snakery.rules.battlesnake.maps import most_snakes
 from snakery.rules.battlesnake.position import put_items, put_position
 from snakery.rules.battlesnake.requests import RequestWriter, points_of
-from snakery.rules.battlesnake.settings import BattlesnakeSettings
+from snakery.rules.battlesnake.settings import MAX_SIDE, BattlesnakeSettings
 from snakery.rules.battlesnake.spec import ENDS
 from snakery.rules.battlesnake.state import (
     BATTLESNAKE,
@@ -26,8 +26,8 @@ from snakery.rules.battlesnake.state import (
     SNAKE,
     battlesnake_of,
     blank,
-    copy_body,
     hazard_stacks,
+    list_cells,
 )
 from snakery.rules.battlesnake.transcript import Items, Transcript
 from snakery.rules.game import Game
@@ -60,16 +60,16 @@ class BattlesnakeGame(Game):
 
     @property
     def health(self) -> list[int]:
-        return [health for (health,) in self.snakes_as("health")]
+        return list(self._columns[FIELDS["health"]].tolist())
 
     @property
     def bodies(self) -> list[list[Point]]:
         """Each seat's segments, the head first. A snake that is out has none."""
-        return [self._points(self.cells_of(seat)) for seat in range(self.seats)]
+        return list(map(self._points, self.cells()[0]))
 
     @property
     def food(self) -> list[Point]:
-        return self._points(self.food_cells())
+        return self._points(self.cells()[1])
 
     @property
     def hazards(self) -> list[Point]:
@@ -91,14 +91,14 @@ class BattlesnakeGame(Game):
         return [seat for seat, end in enumerate(self._ends.tolist()) if end == PLAYING]
 
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:
-        figures, colors = [], self.transcript.colors()
+        figures, colors, (bodies, foods) = [], self.transcript.colors(), self.cells()
         snakes = self.snakes_as("head", "heading", "length", "health", "end", "out_at")
         for seat, (head, heading, length, health, end, out_at) in enumerate(snakes):
-            cells, is_in = tuple(self.cells_of(seat)), end in NOT_DEATHS
+            cells, is_in = tuple(bodies[seat]), end in NOT_DEATHS
             crash = head if not is_in and out_at == self.ticks and end != FAULT else None
             look = names[seat], colors[seat], cells, heading, length, ENDS[end], crash
             figures.append(Figure("snake", *look, health=health * is_in))
-        food = Figure("food", "food", APPLE_COLOR, tuple(self.food_cells()))
+        food = Figure("food", "food", APPLE_COLOR, tuple(foods))
         hazards = tuple(np.flatnonzero(hazard_stacks(self.state)).tolist())
         name = "hazard" * bool(hazards or self.settings.shrinks)
         return [*figures, food, Figure("hazard", name, HAZARD_COLOR, hazards, ground=True)]
@@ -201,19 +201,17 @@ class BattlesnakeGame(Game):
 
     def snakes_as(self, *fields: str) -> list[tuple[int, ...]]:
         """These fields of each snake. Reading a NumPy record would cost as much as a turn."""
-        columns = self._columns.tolist()
-        return list(zip(*(columns[FIELDS[field]] for field in fields), strict=True))
+        columns = [self._columns[FIELDS[field]].tolist() for field in fields]
+        return list(zip(*columns, strict=True))
 
-    def cells_of(self, seat: int) -> list[int]:
-        """A snake's segments, the head first."""
-        if self._ends[seat] not in NOT_DEATHS:
-            return []
-        out = np.empty(self._lengths[seat], np.int32)
-        cells: list[int] = out[: copy_body(self.state, seat, out)].tolist()[::-1]
-        return cells + cells[-1:] * (len(out) - len(cells))
-
-    def food_cells(self) -> list[int]:
-        return list(self.state[self._board["foods"] :][: self._board["food_count"]].tolist())
+    def cells(self) -> tuple[list[list[int]], list[int]]:
+        """The cells of each seat's segments, the head first, and those of the food."""
+        lengths, ends = self._lengths.tolist(), self._ends.tolist()
+        out = np.empty(sum(lengths) + MAX_SIDE**2, np.int32)
+        cells, bodies, start = out[: list_cells(self.state, out)].tolist(), [], 0
+        for length, end in zip(lengths, ends, strict=True):
+            bodies.append(cells[start : (start := start + length * (end in NOT_DEATHS))])
+        return bodies, cells[start:]
 
     def _new_transcript(self) -> Transcript:
         start = self.settings.start()
@@ -244,6 +242,5 @@ class BattlesnakeGame(Game):
         return bool(self._board["over"])
 
     def _facts(self) -> list[Any]:
-        bodies = ([-1, *self.cells_of(seat)] for seat in range(self.seats))
-        snakes = self.snakes_as("health", "end", "out_at", "by")
-        return [*bodies, *snakes, [-1, *self.food_cells()], hazard_stacks(self.state)]
+        (bodies, food), snakes = self.cells(), self.snakes_as("health", "end", "out_at", "by")
+        return [*([-1, *body] for body in bodies), *snakes, [-1, *food], hazard_stacks(self.state)]

@@ -2,7 +2,8 @@
 
 from snakery.core.compiler.jit import Words, inlined, kernel, wide
 from snakery.core.end_reasons import PLAYING
-from snakery.core.grid import NOWHERE, distance, neighbour
+from snakery.core.grid import NOWHERE, distance, neighbour, offset
+from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.rules.battlesnake.state import (
     NOBODY,
     battlesnake_of,
@@ -15,8 +16,10 @@ from snakery.rules.battlesnake.step import advance, arrive, deal
 from snakery.rules.candidate_moves import SPARE_ROOM, heeds_cost, offer, start_choosing
 from snakery.rules.kernels import Kernels
 
-HEAD_ON_COST, HAZARD_COST = 100, 4
-"""To the baselines, these are as bad as being so many more steps from food."""
+HEAD_ON_COST, HAZARD_COST = 100, 2
+"""For the baselines, beside the 1 that a step toward food gains."""
+LOWEST_MOVE = sum(((bits & -bits).bit_length() - 1) << 2 * bits for bits in range(1, 16))
+"""A table, two bits an entry, of the lowest move in each set of moves."""
 
 
 @kernel
@@ -32,26 +35,26 @@ def status(state: Words, seat: int) -> tuple[int, float, int]:
     return wide(own.end), float(own.length), wide(own.meals)
 
 
-@kernel
+@inlined
 def safe_moves(state: Words, seat: int) -> int:
     """The moves that it survives, unless a rival's head comes to the same cell."""
     own, moves = snake_at(state, seat), 0
-    for move in range(4 if own.end == PLAYING else 0):
-        moves |= _is_safe(state, own.health, neighbour(state, own.head, move)) << move
+    if own.end == PLAYING:
+        may_starve = own.health <= 1 or battlesnake_of(state).has_hazards
+        for move in range(4):  # A branch on what is in the way would often be mispredicted.
+            cell = neighbour(state, own.head, move)
+            cell = own.head if cell == NOWHERE else cell
+            owner = owner_of(state, cell)
+            rival = snake_at(state, max(0, owner))
+            is_left = (rival.tail == cell) & (rival.stacked == 0) & (cell != own.head)
+            is_safe = (owner == NOBODY) | is_left
+            if may_starve:
+                is_safe &= arrive(state, own.health, cell)[1] == PLAYING
+            moves |= is_safe << move
     return moves
 
 
 @inlined
-def _is_safe(state: Words, health: int, cell: int) -> bool:
-    if arrive(state, health, cell)[1] != PLAYING:
-        return False
-    if owner_of(state, cell) == NOBODY:
-        return True
-    owner = snake_at(state, owner_of(state, cell))
-    return bool(owner.tail == cell and not owner.stacked)
-
-
-@kernel
 def nearest_food(state: Words, head: int) -> int:
     nearest, least = NOWHERE, battlesnake_of(state).cells
     for index in range(battlesnake_of(state).food_count):
@@ -61,15 +64,30 @@ def nearest_food(state: Words, head: int) -> int:
     return nearest
 
 
-@kernel
-def is_threatened(state: Words, seat: int, cell: int) -> bool:
-    """Whether a rival that is at least as long could move its head to `cell`."""
+@inlined
+def moves_toward(state: Words, head: int, cell: int) -> tuple[int, int]:
+    """A bit for each move that gets nearer to `cell`, and how far away it is."""
+    right, down = offset(state, head, cell)
+    moves = (down < 0) << UP | (right > 0) << RIGHT | (down > 0) << DOWN | (right < 0) << LEFT
+    return moves, abs(right) + abs(down)
+
+
+@inlined
+def threatened_moves(state: Words, seat: int) -> int:
+    """A bit for each move to a cell that a rival of at least its length could enter too."""
+    own, threatened = snake_at(state, seat), 0
     for other in range(battlesnake_of(state).seats):
         rival = snake_at(state, other)
-        is_match = rival.end == PLAYING and rival.length >= snake_at(state, seat).length
-        if is_match and other != seat and distance(state, rival.head, cell) == 1:
-            return True
-    return False
+        moves, steps = moves_toward(state, own.head, rival.head)
+        threatened |= moves * ((steps == 2) & (rival.end == PLAYING) & (rival.length >= own.length))
+    return threatened
+
+
+@inlined
+def moves_to_food(state: Words, seat: int) -> int:
+    head = snake_at(state, seat).head
+    food = nearest_food(state, head)
+    return 0 if food == NOWHERE else moves_toward(state, head, food)[0]
 
 
 @kernel
@@ -77,19 +95,17 @@ def ticks_to_starve(state: Words, seat: int) -> int:
     return wide(snake_at(state, seat).health)
 
 
-@kernel
+@inlined
 def rate_moves(state: Words, memory: Words, seat: int) -> int:
-    own, safe, rated = snake_at(state, seat), safe_moves(state, seat), heeds_cost(memory)
+    own, safe, threatened, to_food = snake_at(state, seat), safe_moves(state, seat), 0, 0
     start_choosing(memory, own.length + SPARE_ROOM, battlesnake_of(state).cells + 1)
-    food = nearest_food(state, own.head) if rated and safe else NOWHERE
-    for move in range(4):
-        if safe >> move & 1:
-            cell, cost = neighbour(state, own.head, move), 0
-            if rated:
-                cost = HEAD_ON_COST * is_threatened(state, seat, cell)
-                cost += HAZARD_COST * hazards_on(state, cell)
-                cost += 0 if food == NOWHERE else distance(state, cell, food)
-            offer(memory, move, cell, move, cost)
+    if safe and heeds_cost(memory):
+        threatened, to_food = threatened_moves(state, seat), moves_to_food(state, seat)
+    while safe:
+        move, safe = LOWEST_MOVE >> 2 * safe & 3, safe & safe - 1
+        cell = neighbour(state, own.head, move)
+        cost = HEAD_ON_COST * (threatened >> move & 1) - (to_food >> move & 1)
+        offer(memory, move, cell, move, cost + HAZARD_COST * hazards_on(state, cell))
     return wide(own.heading)
 
 

@@ -164,6 +164,7 @@ def move_side_in(state: Words, side: int) -> None:
     """Royale's hazards are then all the cells outside the safe rectangle, one deep."""
     game = battlesnake_of(state)
     game.insets[side] += 1
+    game.has_hazards = True
     for word in range(game.hazards, game.snakes):
         state[word] = 0
     for cell in range(game.cells):

@@ -4,9 +4,9 @@ import numpy as np
 
 from snakery.core.compiler.jit import Words, kernel, unsigned
 from snakery.core.end_reasons import NOT_DEATHS
-from snakery.core.grid import NOWHERE, distance, neighbour
+from snakery.core.grid import NOWHERE, neighbour
 from snakery.core.moves import Move
-from snakery.rules.battlesnake.kernels import is_threatened, nearest_food, safe_moves
+from snakery.rules.battlesnake.kernels import moves_to_food, safe_moves, threatened_moves
 from snakery.rules.battlesnake.settings import MAX_HEALTH
 from snakery.rules.battlesnake.state import (
     ahead_of,
@@ -49,10 +49,9 @@ def tiles(state: Words, workspace: Words, seat: int, out: Bytes) -> None:
     game, own = battlesnake_of(state), snake_at(state, seat)
     left, top = tile_grid.corner(state, workspace, own.head)
     tile_grid.draw_empty_board(workspace, left, top, out)
-    for word in range(game.snakes - game.hazards):
-        for cell in range(4 * word, 4 * word + 4 if state[game.hazards + word] else 0):
-            if hazards_on(state, cell):
-                out[index_of(state, workspace, left, top, cell)] = HAZARD_TILE
+    for cell in range(game.cells * game.has_hazards):
+        if hazards_on(state, cell):
+            out[index_of(state, workspace, left, top, cell)] = HAZARD_TILE
     for index in range(game.food_count):
         out[index_of(state, workspace, left, top, food_cell(state, index))] = FOOD
     for other in range(game.seats):
@@ -87,10 +86,9 @@ def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
             out[unsigned(HEALTH * cells + snake.head)] = tile_grid.share(snake.health, MAX_HEALTH)
     for index in range(game.food_count):
         out[unsigned(FOODS * cells + food_cell(state, index))] = 1
-    for word in range(game.snakes - game.hazards):
-        for cell in range(4 * word, 4 * word + 4 if state[unsigned(game.hazards + word)] else 0):
-            if hazards_on(state, cell):
-                out[unsigned(HAZARDS * cells + cell)] = 1
+    for cell in range(game.cells * game.has_hazards):
+        if hazards_on(state, cell):
+            out[unsigned(HAZARDS * cells + cell)] = 1
     wake = neighbour(state, own.head, own.heading ^ 2)
     if options_of(workspace).wake and wake != NOWHERE:
         out[WAKE * cells + wake] = 1
@@ -99,14 +97,12 @@ def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
 @kernel
 def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
     game, own, safe = battlesnake_of(state), snake_at(state, seat), safe_moves(state, seat)
-    food, longest = nearest_food(state, own.head), 0
+    threatened, to_food, longest = threatened_moves(state, seat), moves_to_food(state, seat), 0
     for move in range(4):
         cell, at = neighbour(state, own.head, move), move * len(MOVE_FEATURES)
-        out[at], out[at + 4] = safe >> move & 1, move == own.heading
-        if cell != NOWHERE:
-            out[at + 1], out[at + 2] = is_threatened(state, seat, cell), hazards_on(state, cell) > 0
-        if cell != NOWHERE and food != NOWHERE:
-            out[at + 3] = distance(state, cell, food) < distance(state, own.head, food)
+        out[at], out[at + 1] = safe >> move & 1, threatened >> move & 1
+        out[at + 2] = cell != NOWHERE and hazards_on(state, cell) > 0
+        out[at + 3], out[at + 4] = to_food >> move & 1, move == own.heading
     for other in range(game.seats):
         if other != seat and snake_at(state, other).end in NOT_DEATHS:
             longest = max(longest, snake_at(state, other).length)

@@ -66,8 +66,9 @@ def write(positions: Iterable[BattlesnakeGame]) -> Iterator[bytes]:
     for game in positions:
         is_first, writer = writer is None, writer or RequestWriter(game)
         seat = game.alive.index(True) if any(game.alive) else seat
-        request = writer.request(seat)
-        yield from map(_line, [request.game, request] if is_first else [request])
+        if is_first:
+            yield _line(writer.info)
+        yield writer(seat) + b"\n"
         if game.done:
             yield _line(_result_of(game))
 
@@ -107,12 +108,10 @@ def _play_to(game: BattlesnakeGame, before: Board, after: Board) -> list[int]:
     for moves in itertools.islice(itertools.product(*choices), MAX_GUESSES):
         game.state[:] = start
         play_turn(game.state, np.array(moves, np.int32), 0)
-        snakes = enumerate(zip(game.alive, game.health, strict=True))
-        if wanted == [
-            (game.cells_of(n), health) if is_in else None for n, (is_in, health) in snakes
-        ]:
+        snakes = zip(game.cells()[0], game.health, strict=True)
+        if wanted == [(cells, health) if cells else None for cells, health in snakes]:
             fitting.append((moves, game.state.copy()))
-            if food.issuperset(game.food_cells()):  # Snakes that met on food have eaten it.
+            if food.issuperset(game.cells()[1]):  # Snakes that met on food have eaten it.
                 del fitting[:-1]
                 break
     if not fitting:
@@ -138,7 +137,7 @@ def _last_moves(game: BattlesnakeGame, seat: int) -> list[int]:
 def check_draws(game: BattlesnakeGame, board: Board) -> None:
     """Refuse food and hazards that the map could not have drawn."""
     state, settings = game.state.copy(), game.settings
-    kept, food = game.food_cells(), {cell_of(board, point, "food") for point in board.food}
+    kept, food = game.cells()[1], {cell_of(board, point, "food") for point in board.food}
     new, lacking = food.difference(kept), max(0, settings.minimum_food - len(kept))
     most = (lacking or settings.food_spawn_chance > 1) * (settings.map != "empty")
     is_sound = food.issuperset(kept) and len(new) <= most

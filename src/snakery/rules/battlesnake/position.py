@@ -96,6 +96,7 @@ def put_items(state: Words, board: Board) -> None:
     hazards = [cell_of(board, point, "") for point in board.hazards if _is_on(board, point)]
     stacks = np.bincount(np.array(hazards, np.intp), minlength=game.cells)
     hazard_stacks(state)[:] = np.minimum(stacks, MAX_STACK)
+    game.has_hazards |= bool(hazards)
     rows, columns = np.nonzero(stacks.reshape(board.height, board.width) == 0)
     if len(rows):
         game.insets[UP], game.insets[DOWN] = rows.min(), board.height - 1 - rows.max()

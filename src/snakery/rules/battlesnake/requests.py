@@ -3,11 +3,11 @@
 import functools
 from typing import TYPE_CHECKING
 
-import msgspec
 import numpy as np
+from msgspec.json import encode
 from msgspec.structs import replace
 
-from snakery.core.end_reasons import NOT_DEATHS, WALL
+from snakery.core.end_reasons import WALL
 from snakery.core.moves import STEPS
 from snakery.errors import InputError
 from snakery.rules.battlesnake.api_json import Board, GameInfo, Point, Request, Snake
@@ -24,39 +24,38 @@ class RequestWriter:
 
     def __init__(self, game: "BattlesnakeGame") -> None:
         self._game, self._points = game, points_of(game.width, game.height)
-        self._info, self._stacks = _info_of(game), hazard_stacks(game.state)
+        self._size = game.width, game.height
+        self.info, self._stacks = _info_of(game), hazard_stacks(game.state)
         self._hazards: tuple[bytes, list[Point]] = b"", []
         if start := game.settings.start():  # Its own list keeps their order, and any off the board.
             self._hazards = hazard_stacks(game.blank).tobytes(), start.board.hazards
         self._last_seen: dict[int, tuple[int, Snake]] = {}
-        self._built: tuple[object, Board] | None = None
+        self._moment, self._request = (-1, -1), b""
 
     def __call__(self, seat: int, wanted: int = 0, /) -> bytes:
-        return msgspec.json.encode(self.request(seat))
-
-    def request(self, seat: int) -> Request:
         game = self._game
-        moment = game.ticks, game.revision
-        if not self._built or self._built[0] != moment:
-            self._built = moment, self._board(moment[0])
+        tick = game.ticks
+        if self._moment != (tick, game.revision):
+            self._moment = tick, game.revision
+            request = Request(game=self.info, turn=game.turn, board=self._board(tick))
+            self._request = encode(request).removesuffix(b"null}")  # `you` is the last field.
         seen_at, you = self._last_seen.get(seat, (None, None))
-        if seen_at != moment[0]:
+        if seen_at != tick:
             you = self._as_it_fell(seat, seen_at, you)
-        return Request(game=self._info, turn=game.turn, board=self._built[1], you=you)
+        return b"%b%b}" % (self._request, encode(you))
 
     def _board(self, tick: int) -> Board:
         game, point, snakes = self._game, self._points.__getitem__, []
-        transcript = game.transcript
+        transcript, (bodies, foods), healths = game.transcript, game.cells(), game.health
         shouts = transcript.shouts.get(tick, NOTHING_SAID)
         latencies = transcript.latencies.get(tick, NOTHING_SAID)
-        for seat, (health, end) in enumerate(game.snakes_as("health", "end")):
-            if end in NOT_DEATHS:
-                profile, body = transcript.profiles[seat], list(map(point, game.cells_of(seat)))
+        for seat, profile in enumerate(transcript.profiles):
+            if body := list(map(point, bodies[seat])):
                 snake = Snake(
                     id=profile.id,
                     name=profile.name,
                     latency=latencies.get(seat, "0"),
-                    health=health,
+                    health=healths[seat],
                     body=body,
                     head=body[0],
                     length=len(body),
@@ -66,10 +65,8 @@ class RequestWriter:
                 )
                 snakes.append(snake)
                 self._last_seen[seat] = tick, snake
-        food, hazards = list(map(point, game.food_cells())), self._hazard_points()
-        return Board(
-            height=game.height, width=game.width, snakes=snakes, food=food, hazards=hazards
-        )
+        (width, height), food, hazards = self._size, list(map(point, foods)), self._hazard_points()
+        return Board(height=height, width=width, snakes=snakes, food=food, hazards=hazards)
 
     def _hazard_points(self) -> list[Point]:
         if self._stacks.tobytes() != self._hazards[0]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader, size_of
+from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import BOARD, GRID, NOWHERE
 from snakery.rules.battlesnake.settings import BattlesnakeSettings
 
@@ -33,6 +34,7 @@ BATTLESNAKE = layout(
     has_food=np.int32,
     food_chance=np.int32,
     minimum_food=np.int32,
+    has_hazards=np.int32,  # or may have
     hazard_damage=np.int32,
     shrink_every=np.int32,  # or 0, if the board does not shrink
     insets=(np.int32, 4),  # how far royale's hazards reach in from each side, by move
@@ -157,10 +159,17 @@ def take_off_board(state: Words, seat: int) -> None:
 
 
 @kernel
-def copy_body(state: Words, seat: int, out: Words) -> int:
-    """Write a living snake's cells from its tail to its head, each once, and return how many."""
-    cell, count = snake_at(state, seat).tail, 0
-    while cell != NOWHERE:
-        out[count], cell = cell, ahead_of(state, cell)
-        count += 1
-    return count
+def list_cells(state: Words, out: Words) -> int:
+    """Write each living snake's segments, the head first, and then the food. Returns how many."""
+    game, end = battlesnake_of(state), 0
+    for seat in range(game.seats):
+        snake = snake_at(state, seat)
+        if snake.end in NOT_DEATHS:
+            cell, end = snake.tail, end + snake.length
+            for place in range(snake.length):
+                out[end - 1 - place] = cell
+                if place >= snake.stacked:
+                    cell = ahead_of(state, cell)
+    for index in range(game.food_count):
+        out[end + index] = food_cell(state, index)
+    return wide(end + game.food_count)
