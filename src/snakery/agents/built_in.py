@@ -1,6 +1,6 @@
 """The table of built-in agents, which imports without Numba."""
 
-from snakery.agents.options import FsmOptions, PerfectOptions
+from snakery.agents.options import FsmOptions, PerfectOptions, TacticianOptions
 from snakery.agents.serpent_ladder.presets import PRESETS
 from snakery.agents.spec import AgentSpec
 
@@ -26,6 +26,13 @@ AGENTS = {
             "Greedy, among the moves that leave it the most room.",
             EVERY_GAME,
             "snakery.agents.baselines:Floodfill",
+        ),
+        AgentSpec(
+            "tactician",
+            "Searches ahead against its rivals' best replies.",
+            ("battlesnake", "sneks"),
+            "snakery.agents.tactician.agent:Tactician",
+            TacticianOptions(),
         ),
         AgentSpec(
             "hamilton",

@@ -1,11 +1,13 @@
-"""The options of `perfect` and `fsm`, which are kept apart so that they import without Numba."""
+"""The options of built-in agents, which are kept apart so that they import without Numba."""
 
 from dataclasses import dataclass
 from typing import Literal
 
+from snakery.errors import InputError
 from snakery.settings import setting
 
 MAX_DEPTH = 16
+LEVEL_NODES = (1, 40, 300, 2_500, 20_000)
 
 
 @dataclass(frozen=True)
@@ -20,3 +22,22 @@ class FsmOptions:
         "path", "what it keeps varied; path: sequences of lengths; final: last lengths"
     )
     safe: bool = setting(False, "true: a future that ends trapped counts as dead")
+
+
+@dataclass(frozen=True)
+class TacticianOptions:
+    level: int | None = setting(None, "evenly spaced strengths; none: 5", 1, len(LEVEL_NODES))
+    nodes: int | None = setting(None, "joint moves searched for a move; repeats exactly", 1, 10**10)
+    ms: float | None = setting(None, "milliseconds for a move; does not repeat", 0.01, 3_600_000)
+
+    @property
+    def is_default(self) -> bool:
+        return not (self.level or self.nodes or self.ms)
+
+    @property
+    def node_limit(self) -> int:
+        return self.nodes or LEVEL_NODES[(self.level or len(LEVEL_NODES)) - 1]
+
+    def check(self) -> None:
+        if self.level and (self.nodes or self.ms):
+            raise InputError("A level is a number of nodes: give it without nodes and ms.")

@@ -1,0 +1,1 @@
+"""`tactician`: one alpha-beta search, with a model of each shared board. See docs/tactician.md."""

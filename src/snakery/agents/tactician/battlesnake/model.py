@@ -1,0 +1,207 @@
+"""Battlesnake for the search: the game's own turn, with no new food or hazards."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from snakery.agents.tactician.battlesnake import network
+from snakery.agents.tactician.battlesnake.features import describer_for
+from snakery.agents.tactician.battlesnake.network import (
+    FIELDS,
+    HIDDEN,
+    LINEAR_BIAS,
+    MODES,
+    OWN,
+    forward,
+)
+from snakery.agents.tactician.battlesnake.territory import HAZARDS, PASSABLE
+from snakery.agents.tactician.battlesnake.workspace import (
+    Mask,
+    ModelTables,
+    root_of,
+    tables,
+    tables_of,
+)
+from snakery.agents.tactician.model import DRAW, SCALE, SURE, UNDECIDED, WIN, Model, Setup
+from snakery.core.compiler.bitboards import Bitboards, as_words, bitboards, from_words
+from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
+from snakery.core.compiler.memory_ops import copy
+from snakery.core.end_reasons import LIMIT, PLAYING, WON
+from snakery.core.grid import GRID
+from snakery.rules.battlesnake.kernels import moves_toward, safe_moves
+from snakery.rules.battlesnake.settings import MAX_HEALTH
+from snakery.rules.battlesnake.state import (
+    battlesnake_of,
+    hazards_on,
+    size_in_use,
+    snake_at,
+    snake_table,
+)
+from snakery.rules.battlesnake.step import play_turn
+
+SMALL, LARGE = bitboards(128), bitboards(640)
+STANDARD, WITH_HAZARDS, WRAPPED, CONSTRICTOR = range(len(MODES))
+NETWORKS_A_MODE = len(FIELDS)
+WORD_BITS = np.left_shift(np.uint32(1), np.arange(32, dtype=np.uint32)).view(np.int32)
+
+
+def set_up(game: Any, networks: network.Floats | None = None) -> Setup:
+    boards = boards_for(game)
+    masks = [as_words(bits, boards.size) for bits in _fixed_masks(game) + [0] * game.seats]
+    networks = network.trained_networks() if networks is None else networks
+    seats = game.seats
+    workspace = tables.pack(
+        ModelTables(np.concatenate(masks), seats, seats, seats, networks, seats)
+    )
+    size = max(len(game.state), GRID + boards.size)
+    return Setup(_model_for(boards), size, workspace, functools.partial(_explain, boards.size))
+
+
+def boards_for(game: Any) -> Bitboards:
+    return SMALL if game.width * game.height <= SMALL.size else LARGE
+
+
+def _fixed_masks(game: Any) -> list[int]:
+    def cells(holds: Callable[[int, int], bool]) -> int:
+        everywhere = ((x, y) for y in range(game.height) for x in range(game.width))
+        return sum(holds(*point) << cell for cell, point in enumerate(everywhere))
+
+    right, bottom = game.width - 1, game.height - 1
+    masks = {
+        Mask.BOARD: cells(lambda x, y: True),
+        Mask.NOT_LEFTMOST: cells(lambda x, y: x > 0),
+        Mask.NOT_RIGHTMOST: cells(lambda x, y: x < right),
+        Mask.EDGE: cells(lambda x, y: not game.settings.wraps and not (x % right and y % bottom)),
+        Mask.EVEN: cells(lambda x, y: (x + y) % 2 == 0),
+    }
+    return [masks.get(Mask(index), 0) for index in range(Mask.OWNED)]
+
+
+@functools.cache
+def _model_for(boards: Bitboards) -> Model:
+    describe, words = describer_for(boards), boards.size // 32
+
+    @kernel
+    def set_root(state: Words, seat: int, position: Words, workspace: Words) -> None:
+        copy(position, 0, state, 0, size_in_use(state))
+        game, root, masks = battlesnake_of(position), root_of(workspace), tables_of(workspace).masks
+        game.rng, root.seat = 0, seat
+        mode = (
+            WRAPPED
+            if game.wrap
+            else WITH_HAZARDS
+            if game.has_hazards or game.shrink_every
+            else STANDARD
+        )
+        root.networks = NETWORKS_A_MODE * (CONSTRICTOR if game.constricts else mode)
+        for word in range(words):
+            masks[PASSABLE * words + word], masks[HAZARDS * words + word] = 0, 0
+        for cell in range(game.cells):
+            damage, bit = hazards_on(state, cell) * game.hazard_damage, WORD_BITS[cell & 31]
+            masks[HAZARDS * words + (cell >> 5)] |= bit if damage > 0 else 0
+            masks[PASSABLE * words + (cell >> 5)] |= bit if damage < MAX_HEALTH - 1 else 0
+
+    @kernel
+    def evaluate(position: Words, workspace: Words) -> int:
+        return max(
+            -SURE, min(SURE, int(SCALE * log_odds(workspace, describe(position, workspace))))
+        )
+
+    return Model(set_root, size_in_use, list_options, play, evaluate)
+
+
+@kernel
+def list_options(position: Words, workspace: Words, options: Any) -> None:
+    """All rivals make their first choice in one reply, their second in the next, and so on.
+
+    That tries every move of every rival, in no more replies than a duel has. A rival's first
+    choices are those toward the snake.
+    """
+    seat = root_of(workspace).seat
+    own, safe, count = snake_at(position, seat), safe_moves(position, seat), 0
+    options.moves[0] = own.heading
+    for move in range(4):
+        if safe >> move & 1:
+            options.moves[count], count = move, count + 1
+    options.move_count, options.reply_count = max(1, count), 1
+    for reply in range(4):
+        options.replies[reply] = 0
+    for other in range(battlesnake_of(position).seats):
+        safe = 0 if other == seat else safe_moves(position, other)
+        if safe:
+            toward, count, choices = (
+                moves_toward(position, snake_at(position, other).head, own.head)[0],
+                0,
+                0,
+            )
+            for wanted in (safe & toward, safe & ~toward):
+                for move in range(4):
+                    choices |= (wanted >> move & 1) * move << 2 * count
+                    count += wanted >> move & 1
+            for reply in range(4):
+                choice = choices >> 2 * min(reply, count - 1) & 3
+                options.replies[reply] |= choice << 2 * other
+            options.reply_count = max(options.reply_count, count)
+
+
+@inlined
+def play(position: Words, workspace: Words, move: int, reply: int) -> int:
+    game, seat, moves = (
+        battlesnake_of(position),
+        root_of(workspace).seat,
+        tables_of(workspace).moves,
+    )
+    for other in range(game.seats):
+        moves[unsigned(other)] = move if other == seat else reply >> 2 * other & 3
+    play_turn(position, moves, 0)
+    end = snake_at(position, seat).end
+    if end == PLAYING:
+        return UNDECIDED
+    is_draw = end == LIMIT or (game.living == 0 and game.last_standing)
+    return WIN if end == WON else DRAW if is_draw else -WIN
+
+
+@inlined
+def log_odds(workspace: Words, snakes: int) -> float:
+    """That the searching snake wins, given each snake's own inputs."""
+    model, root = tables_of(workspace), root_of(workspace)
+    weights, inputs = model.networks[root.networks + min(snakes, NETWORKS_A_MODE) - 1], model.inputs
+    share, own, rivals = np.float32(1 / max(1, snakes - 1)), 0.0, -math.inf
+    for index in range(snakes):
+        for feature in range(OWN):
+            inputs[index, OWN + feature] = 0
+        for other in range(snakes):
+            if other != index:
+                add_share(inputs[index], inputs[other], share)
+    for index in range(snakes):
+        forward(weights, inputs[index], model.activity[index])
+        score = float(model.activity[index, HIDDEN])
+        if model.fronts[index].seat == root.seat:
+            own = score
+        elif rivals == -math.inf:
+            rivals = score
+        else:  # This is the log of the sum of their exponentials.
+            rivals = max(rivals, score) + math.log1p(math.exp(-abs(rivals - score)))
+    return own - rivals if snakes > 1 else own - LINEAR_BIAS
+
+
+@inlined
+def add_share(inputs: Any, rival: Any, share: float) -> None:
+    for feature in range(OWN):
+        inputs[OWN + feature] += share * rival[feature]
+
+
+def _explain(
+    size: int, line: list[Words], workspace: Words
+) -> tuple[tuple[int, ...], dict[int, tuple[int, ...]]]:
+    snakes = describer_for(SMALL if size == SMALL.size else LARGE)(line[0], workspace)
+    model, seat = tables_of(workspace), root_of(workspace).seat
+    owned = map(from_words, model.masks.reshape(-1, size // 32)[Mask.OWNED :])
+    territory = {
+        other: tuple(cell for cell in range(size) if bits >> cell & 1 and line[0][GRID + cell] <= 0)
+        for other, bits in zip(model.fronts["seat"][:snakes].tolist(), owned, strict=False)
+    }
+    return tuple(int(snake_table(position)["head"][seat]) for position in line[1:]), territory
