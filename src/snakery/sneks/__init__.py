@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from snakery.lazy import lazy_names
 from snakery.rules.sneks.bot_api.cell import Action, Cell, CellManager, Direction
 from snakery.rules.sneks.bot_api.snek import Snek
+from snakery.rules.sneks.bot_api.tick_view import Rival
 from snakery.rules.sneks.modes import (
     ClassicConfig,
     SpaceConfig,
@@ -72,6 +73,7 @@ __all__ = [
     "GraphicsConfig",
     "NormalizedScore",
     "Recorder",
+    "Rival",
     "Score",
     "Singleton",
     "Snek",

@@ -11,7 +11,7 @@ import struct
 from typing import NamedTuple
 
 REPLY = 0x80
-CODE_MASK, WANTED_SHIFT, WANTED_MASK = 0b111, 3, 0b111
+CODE_MASK, WANTED_SHIFT, WANTED_MASK = 0b111, 3, 0b1111
 REMARK, FETCH, READY = 5, 6, 7
 """Besides a move, a reply can ask for more of this tick's data, or say that the bot has loaded.
 

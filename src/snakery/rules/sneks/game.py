@@ -13,8 +13,10 @@ from snakery.errors import InputError
 from snakery.frame import Color, Figure
 from snakery.rules.game import Game
 from snakery.rules.result import shown_measure
+from snakery.rules.sneks.as_seen import as_seen
+from snakery.rules.sneks.extras import write_extras
 from snakery.rules.sneks.kernels import SHOWN_MEASURES
-from snakery.rules.sneks.message_format import HEADER, SUMMARY
+from snakery.rules.sneks.message_format import EXTRAS, FIRST_RIVAL, HEADER, SUMMARY
 from snakery.rules.sneks.scoring import Criteria, NormalizedScore, Score, normalize_game
 from snakery.rules.sneks.settings import Config
 from snakery.rules.sneks.spec import Sneks
@@ -58,6 +60,13 @@ class SneksGame(Game):
 
     def encoder(self) -> Encoder:
         return SneksEncoder(self)
+
+    def seen_by(self, seat: int) -> Words | None:
+        if not self.settings.snek.extras:
+            return None
+        seen = np.empty_like(self.state)
+        as_seen(self.state, self._checked_seat(seat), seen)
+        return seen
 
     def playing(self) -> Sequence[int]:
         return [seat for seat, ended in enumerate(self._ended.tolist()) if not ended]
@@ -156,7 +165,12 @@ class SneksEncoder:
             # The grid and the nodes lie before the table, and a sighting lists no more than them.
             self._words = np.empty(HEADER + int(sneks_of(state)["entities"]) + SUMMARY, np.int32)
             self._state, self._view = state, self._words.data
-        return self._view[: brief(state, seat, wanted, self._words)].tobytes()
+        briefing = self._view[: brief(state, seat, wanted, self._words)].tobytes()
+        if wanted & EXTRAS and self._game.settings.snek.extras:
+            extras = np.empty(FIRST_RIVAL + len(state), np.int32)
+            end, summary = write_extras(state, seat, self._game.ticks, extras), -4 * SUMMARY
+            return briefing[:summary] + extras[:end].tobytes() + briefing[summary:]
+        return briefing
 
 
 def bounds_of(config: Config, criteria: Criteria) -> Bounds:

@@ -1,6 +1,6 @@
 """The Sneks games' answers to what shared code asks of any game."""
 
-from snakery.core.compiler.jit import Words, kernel, wide
+from snakery.core.compiler.jit import Words, inlined, kernel, wide
 from snakery.core.end_reasons import ENDS, LIMIT, PLAYING
 from snakery.core.grid import NOWHERE, distance, is_open, neighbour
 from snakery.core.moves import MAINTAIN
@@ -46,10 +46,17 @@ def safe_moves(state: Words, seat: int) -> int:
     """The actions after which a snek's way is clear, as far as it can see."""
     snek, moves = entity_at(state, offset_of(state, seat)), 0
     for action in range(0 if snek.ended or snek.length == 0 else MAINTAIN + 1):
-        vx, vy = accelerate(state, snek.vx, snek.vy, action)
-        speed = abs(vx) + abs(vy)
-        moves |= (_fly(state, snek.head, vx, vy, speed)[2] == speed) << action
+        moves |= (landing(state, seat, action) != NOWHERE) << action
     return moves
+
+
+@inlined
+def landing(state: Words, seat: int, action: int) -> int:
+    """Where an action takes a snek's head, or NOWHERE if it sees something in the way."""
+    snek = entity_at(state, offset_of(state, seat))
+    vx, vy = accelerate(state, snek.vx, snek.vy, action)
+    cell, _, flown = _fly(state, snek.head, vx, vy, abs(vx) + abs(vy))
+    return cell if flown == abs(vx) + abs(vy) else NOWHERE
 
 
 @kernel

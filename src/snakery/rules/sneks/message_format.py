@@ -6,9 +6,14 @@ and the occupied cells end, and then those three lists of spots. The nearest foo
 A briefing is what a bot is sent: a sighting that lists cell numbers in place of spots, and then a
 summary. The summary is the free cells up, right, down and left, and the number of the nearest
 food's cell or -1. It spares most bots the work of building sets.
+
+The extras come just before the summary, if they are asked for and the contest allows them: the
+tick, the cell that each action leads to or -1, and the rivals in sight. A rival is its
+seat, whether it lives, whether its head is in sight, vx, vy, a count, and its cells from the tail.
 """
 
-BODY, FOODS, OCCUPIED = 1, 2, 4
+BODY, FOODS, OCCUPIED, EXTRAS = 1, 2, 4, 8
+TICK, LANDINGS, FIRST_RIVAL, RIVAL_HEADER = 0, 1, 6, 6
 HEADER = 7
 SUMMARY, NEAREST_FOOD = 5, 4
 

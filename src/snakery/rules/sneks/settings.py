@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 from snakery.core.moves import MAX_SIDE
@@ -41,6 +41,8 @@ class SnekConfig:
     idle_allowed: bool = setting(False, "false: braking to a halt reverses instead")
     initial_bearing: Bearing = field(default=Bearing(0, 1))
     respawn: bool = setting(False, "a crashed snek starts again")
+    _: KW_ONLY  # A mode's own fields keep the places that they have in sneks-engine.
+    extras: bool = setting(True, "false: bots get only what sneks-engine gives them")
 
     @property
     def has_momentum(self) -> bool:

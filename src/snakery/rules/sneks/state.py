@@ -22,8 +22,9 @@ CELL, NEXT, NODE_SIZE = 0, 1, 2
 SMALLEST_ASTEROID, LARGEST_ASTEROID = 3, 12
 
 VACANT, SNEK, DYNAMIC, STATIC, FOOD = range(5)
-SELF, OTHER_SNEK, OBSTACLE, FAULT, RULE = range(5)
-CAUSES = ("self", "snek", "obstacle", "fault", "rule")
+SELF, OTHER_SNEK, OBSTACLE, FAULT, RULE, UNSEEN = range(6)
+CAUSES = ("self", "snek", "obstacle", "fault", "rule", "unseen")
+"""Only the game as one snek sees it has rivals that are unseen."""
 
 SNEKS = layout(
     BOARD,
@@ -81,8 +82,7 @@ ENTITY_SIZE = size_of(ENTITY)
 def blank(config: Config, entities: int, nodes: int) -> Words:
     """An empty board with space for that many entities and nodes."""
     cells = config.world.columns * config.world.rows
-    first_node = GRID + cells + cells % 2
-    table = first_node + nodes * NODE_SIZE
+    table = _first_node(cells) + nodes * NODE_SIZE
     state = np.zeros(table + entities * ENTITY_SIZE, np.int32)
     game, snek = sneks_of(state), config.snek
     game.width, game.height = config.world.columns, config.world.rows
@@ -91,8 +91,15 @@ def blank(config: Config, entities: int, nodes: int) -> Words:
     game.axis_limit, game.combined_limit = snek.directional_speed_limit, snek.combined_speed_limit
     game.idle_allowed, game.respawn = snek.idle_allowed, snek.respawn
     game.start_vx, game.start_vy = snek.initial_bearing.x, snek.initial_bearing.y
-    game.entities, game.fresh_node = table, first_node
+    game.entities, game.fresh_node = table, _first_node(cells)
     return state
+
+
+def _first_node(cells: int) -> int:
+    return GRID + cells + cells % 2
+
+
+first_node = kernel(_first_node)
 
 
 def with_space_for(state: Words, entities: int, nodes: int) -> Words:

@@ -20,6 +20,7 @@ from snakery.rules.sneks.state import (
     OTHER_SNEK,
     SELF,
     SNEK,
+    UNSEEN,
     claims,
     entity_at,
     has_food,
@@ -172,7 +173,7 @@ def is_covered(state: Words, food: Any) -> bool:
 def comes_back(state: Words, entity: Any) -> bool:
     """Whether an entity that has ended starts again."""
     if entity.kind == SNEK:
-        return bool(sneks_of(state).respawn and entity.cause != FAULT)
+        return bool(sneks_of(state).respawn and entity.cause not in (FAULT, UNSEEN))
     return bool(entity.kind == FOOD)
 
 

@@ -78,6 +78,18 @@ def nearest_food(state: Words, head: int) -> int:
     return nearest
 
 
+@inlined
+def is_in_sight(state: Words, head: int, cell: int) -> bool:
+    vision = sneks_of(state).vision
+    return bool(_squared_gap(state, head, cell) < vision * vision)
+
+
+@kernel
+def number_from(state: Words, head: int, cell: int) -> int:
+    """The number that a briefing gives to a cell."""
+    return _number_of(state, _spot(state, head, cell))
+
+
 @kernel
 def _squared_gap(state: Words, head: int, cell: int) -> int:
     right, down = offset(state, head, cell)
@@ -108,7 +120,7 @@ def _free_cells(state: Words, head: int, move: int) -> int:
     vision, cell = sneks_of(state).vision, head
     for count in range(vision):
         cell = neighbour(state, cell, move)
-        if state[GRID + cell] > 0 and _squared_gap(state, head, cell) < vision * vision:
+        if state[GRID + cell] > 0 and is_in_sight(state, head, cell):
             return count
     return int(vision)
 
@@ -144,7 +156,7 @@ def _list_occupied(state: Words, head: int, out: Words, end: int) -> int:
         for column, count in ((first, before_edge), (0, columns - before_edge)):
             start = row * width + column
             for cell in range(start, start + count if _any_occupied(state, start, count) else 0):
-                if state[GRID + cell] > 0 and _squared_gap(state, head, cell) < vision * vision:
+                if state[GRID + cell] > 0 and is_in_sight(state, head, cell):
                     out[end] = _spot(state, head, cell)
                     end += 1
         row = row + 1 if row + 1 < height else 0

@@ -3,13 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
-from snakery.core.moves import MOVE_CODES
+from snakery.bots.faults import BotError
+from snakery.core.moves import ACTION_CODES, MOVE_CODES
 from snakery.rules.sneks.bot_api.cell import OFFSETS, Action, Cell, Direction
 from snakery.rules.sneks.bot_api.cell_cache import ray
-from snakery.rules.sneks.bot_api.tick_view import KEY, Briefing
-from snakery.rules.sneks.message_format import BODY, FOODS, NEAREST_FOOD, OCCUPIED, SUMMARY
+from snakery.rules.sneks.bot_api.flood import room_from, shortest_path
+from snakery.rules.sneks.bot_api.tick_view import KEY, Briefing, Rival
+from snakery.rules.sneks.message_format import BODY, FOODS, NEAREST_FOOD, OCCUPIED, SUMMARY, TICK
 from snakery.rules.sneks.settings import Bearing, Config, in_force
 
 T = TypeVar("T")
@@ -102,6 +104,46 @@ class Snek(ABC):
             if (gap := dx * dx + dy * dy) < least:
                 best, least = direction, gap
         return best
+
+    # The rest are extras, which sneks-engine does not have. None calls another through `self`,
+    # since an older bot may have its own method of that name.
+
+    def get_tick(self) -> int:
+        """How many ticks have been played."""
+        return _briefing(self).extras()[TICK]
+
+    def get_rivals(self) -> list[Rival]:
+        """The other sneks, living or dead, that are at least partly within vision."""
+        return list(_briefing(self).rivals())
+
+    def safe_moves(self) -> list[Action]:
+        """The actions whose way is clear now. MAINTAIN is listed only in a game with momentum."""
+        briefing = _briefing(self)
+        safe = [action for action in Action if briefing.landing(ACTION_CODES[action])]
+        coasts = (in_force.running or Config()).snek.has_momentum
+        return [action for action in safe if coasts or action != Action.MAINTAIN]
+
+    def room(self, move: Action | Direction) -> int:
+        """How many cells can be reached after `move`; 0 if it is not safe. Unseen ones count."""
+        landing = _briefing(self).landing(ACTION_CODES[move])
+        return room_from(landing, _blocked(self)) if landing else 0
+
+    def path_to(self, cell: Cell) -> list[Direction] | None:
+        """The steps of a shortest way round all that it sees now, or None if there is none."""
+        return shortest_path(Cell(0, 0), cell, _blocked(self))
+
+
+def _briefing(snek: Snek) -> Briefing:
+    if briefing := snek.__dict__.get(KEY):
+        return cast(Briefing, briefing)
+    message = "It asked about the game before its first move."
+    raise BotError("exception", message, "Ask in get_next_action, and not in __init__.")
+
+
+def _blocked(snek: Snek) -> list[Cell]:
+    briefing = _briefing(snek)
+    briefing.extras()  # This refuses if they are turned off.
+    return [*briefing.read(OCCUPIED), *briefing.read(BODY)]
 
 
 def overridden_senses(kind: type) -> set[str]:
