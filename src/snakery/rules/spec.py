@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from snakery.bots.api import BotApi
 from snakery.core.end_reasons import ENDS, RIVAL
 from snakery.core.moves import MOVE_CODES
-from snakery.lazy import Lazy
-from snakery.settings import configure, setting
+from snakery.lazy import Lazy, load
+from snakery.settings import configure, flatten, setting
 
 if TYPE_CHECKING:
     from snakery.rules.game import Game
@@ -31,6 +31,10 @@ class Rewards:
     score: float = setting(0.0, "for each point of the game's score", -MAX_REWARD, MAX_REWARD)
     tick: float = setting(0.0, "for each tick survived", -MAX_REWARD, MAX_REWARD)
     death: float = setting(-1.0, "for a crash or starving", -MAX_REWARD, MAX_REWARD)
+
+
+def is_saved_position(text: str) -> bool:
+    return '"snakery_position"' in text
 
 
 class GameSpec:
@@ -85,6 +89,11 @@ class GameSpec:
         return any(vars(base).get("name") in names for base in type(self).__mro__)
 
     def settings(self, changes: Mapping[str, Any]) -> Any:
+        """A saved position brings the settings of its own game, which `changes` may override."""
+        start = flatten(changes).get("position")
+        if isinstance(start, str) and is_saved_position(start):
+            saved = load("snakery.rules.position_file:saved_settings")(start, self.name)
+            changes = flatten(saved) | flatten(changes)
         return configure(self.defaults, changes)
 
     def seats_for(self, settings: Any) -> range:

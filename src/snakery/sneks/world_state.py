@@ -33,6 +33,8 @@ class Board:
     done = False
 
     def __init__(self, config: Config, seed: int, growth: int) -> None:
+        if config.position:
+            raise InputError("A custom mode sets its own board up: leave out `position`.")
         self.settings, self.has_momentum = config, config.snek.has_momentum
         self.width, self.height = config.world.columns, config.world.rows
         self.state = blank(config, entities=0, nodes=0)

@@ -14,6 +14,7 @@ from snakery.rules.classic.bot_api import ATE, OPENING, STEPPED, ClassicView
 from snakery.rules.classic.position_text import Position
 from snakery.rules.classic.settings import ClassicSettings
 from snakery.rules.classic.state import CLASSIC, apple_cells, blank, body_cells, classic_of
+from snakery.rules.position_file import write_position
 from snakery.rules.solo_game import SoloGame
 from snakery.rules.standing import Bounds
 from snakery.style import APPLE_COLOR
@@ -64,13 +65,17 @@ class ClassicGame(SoloGame):
     def __str__(self) -> str:
         return str(Position((self.width, self.height), self.body, self.food, self.heading))
 
+    def position(self, seat: int = 0) -> str:
+        counts = {"score": self.score, "hunger": int(self._board["hunger"]), "end": self.end}
+        return write_position(self, self._checked_seat(seat), **counts, board=str(self).split("\n"))
+
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:
         apples = Figure("food", "apple", APPLE_COLOR, tuple(apple_cells(self.state).tolist()))
         return self._snake(body_cells(self.state), names[0]), apples
 
     def bounds(self) -> Bounds:
         cells, start = self.width * self.height, self.settings.start()
-        meals = cells - (len(start.body) if start else self.settings.start_length)
+        meals = cells - (len(start.body) - start.score if start else self.settings.start_length)
         ticks = 0, self.settings.max_ticks or math.inf
         return {"score": (0, meals), "length": (1, cells), "ticks": ticks}
 
@@ -82,7 +87,8 @@ class ClassicGame(SoloGame):
                 rules.push_head(state, y * width + x)
             for x, y in position.food:
                 rules.put_apple(state, y * width + x)
-            classic_of(state)["heading"] = position.heading
+            for name in ("heading", "ticks", "score", "hunger", "end"):
+                classic_of(state)[name] = getattr(position, name)
         return state
 
     def _facts(self) -> list[Any]:

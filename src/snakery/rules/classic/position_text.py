@@ -19,6 +19,11 @@ class Position(NamedTuple):
     body: list[Point]
     food: list[Point]
     heading: int
+    # Only a saved position has the rest.
+    ticks: int = 0
+    score: int = 0
+    hunger: int = 0
+    end: int = 0
 
     def __str__(self) -> str:
         width, height = self.size

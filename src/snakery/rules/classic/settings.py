@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from snakery.core.moves import MAX_SIDE
 from snakery.errors import InputError
+from snakery.lazy import load
 from snakery.rules.classic.position_text import Position
+from snakery.rules.spec import is_saved_position
 from snakery.settings import MAX_TICKS, setting
 
 
@@ -19,10 +21,17 @@ class ClassicSettings:
         None, "ticks without a meal that end the game; none: 4 x cells; 0: never", 0, MAX_TICKS
     )
     max_ticks: int | None = setting(None, "cuts the game off; none: no limit", 1, MAX_TICKS)
-    position: str = setting("", "a board to start from, as print(game) writes it; sets the size")
+    position: str = setting("", "a saved position or a printed board to start from; sets the size")
 
     def start(self) -> Position | None:
+        if is_saved_position(self.position):
+            saved: Position = load(f"{__package__}.position:start_of")(self)
+            return saved
         return Position.parse(self.position, self.wrap) if self.position else None
+
+    def patience(self, cells: int) -> int:
+        """The ticks without a meal that end a game on so many cells; 0 if none do."""
+        return 4 * cells if self.starve_after is None else self.starve_after
 
     def check(self) -> None:
         if position := self.start():

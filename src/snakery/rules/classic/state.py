@@ -40,7 +40,7 @@ def blank(settings: ClassicSettings) -> Words:
     state = np.zeros(GRID + 2 * cells + apple_slots + apple_slots % 2, np.int32)
     game = classic_of(state)
     game.width, game.height, game.cells, game.wrap = width, height, cells, settings.wrap
-    game.starve_after = 4 * cells if settings.starve_after is None else settings.starve_after
+    game.starve_after = settings.patience(cells)
     game.max_ticks = settings.max_ticks or 0
     game.foods, game.start_length = settings.foods, settings.start_length
     game.ring, game.apples = GRID + cells, GRID + 2 * cells

@@ -147,6 +147,6 @@ def start(state: Words) -> None:
     game = classic_of(state)
     if game.length:
         restock(state)
-        game.end = verdict(state)
+        game.end = game.end or verdict(state)
     else:
         deal(state, game.start_length)

@@ -14,6 +14,7 @@ from snakery.frame import Figure, Gauge
 from snakery.rules.observing.tiles import COLORS, Tile
 from snakery.rules.serpent import step as rules
 from snakery.rules.serpent.bot_api import SerpentView
+from snakery.rules.serpent.position import lay_out, position_of
 from snakery.rules.serpent.settings import KINDS, SerpentSettings
 from snakery.rules.serpent.state import (
     DETAILS,
@@ -118,6 +119,10 @@ class SerpentGame(SoloGame):
             *(rules.safe_moves(self.state, 0), len(cells), len(pairs), *cells, *pairs),
         ]
 
+    def position(self, seat: int = 0) -> str:
+        self._checked_seat(seat)
+        return position_of(self)
+
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:
         snake = self._snake(body_cells(self.state), names[0], self.thickness)
         cells: list[list[int]] = [[] for _ in KINDS]
@@ -148,7 +153,10 @@ class SerpentGame(SoloGame):
         self._details = record_in(state, DETAILS, int(self._board["details"]))
 
     def blank_state(self) -> Words:
-        return blank(self.settings)
+        state = blank(self.settings)
+        if self.settings.position:
+            lay_out(state, self.settings)
+        return state
 
     def _facts(self) -> list[Any]:
         numbers = [self.score, self.thickness, self.hunger, self._board["end"]]

@@ -53,6 +53,7 @@ class SerpentSettings:
     brick: Wall = field(default=Wall(-10, -1, 0.30))
     iron: Wall = field(default=Wall(-15, -2, 0.15))
     hazard: Trim = field(default=Trim(-20, -2))
+    position: str = setting("", "a saved position to start from; brings its own settings")
 
     @property
     def effects(self) -> list[Reward | Trim]:

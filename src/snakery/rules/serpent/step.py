@@ -180,7 +180,10 @@ def remove_item(state: Words, slot: int) -> None:
 
 @kernel
 def deal(state: Words) -> None:
+    """Set a game up, unless a position has been laid out."""
     game = serpent_of(state)
+    if game.length:
+        return
     game.heading = RIGHT
     for behind in range(game.start_length - 1, -1, -1):
         push_head(state, cell_at(state, game.width // 2 - behind, game.height // 2))

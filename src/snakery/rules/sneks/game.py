@@ -13,6 +13,7 @@ from snakery.errors import InputError
 from snakery.frame import Color, Figure
 from snakery.rules.game import Game
 from snakery.rules.result import shown_measure
+from snakery.rules.sneks import position
 from snakery.rules.sneks.as_seen import as_seen
 from snakery.rules.sneks.extras import write_extras
 from snakery.rules.sneks.kernels import SHOWN_MEASURES
@@ -61,6 +62,9 @@ class SneksGame(Game):
     def encoder(self) -> Encoder:
         return SneksEncoder(self)
 
+    def position(self, seat: int = 0) -> str:
+        return position.position_of(self, self._checked_seat(seat))
+
     def seen_by(self, seat: int) -> Words | None:
         if not self.settings.snek.extras:
             return None
@@ -78,12 +82,12 @@ class SneksGame(Game):
     @property
     def bodies(self) -> list[list[Point]]:
         """Each seat's cells, the head first."""
-        return [self._points(seat) for seat in range(self.seats)]
+        return [self.points_of(seat) for seat in range(self.seats)]
 
     @property
     def food(self) -> list[Point]:
         food = (self._entities["kind"] == FOOD) & (self._entities["ended"] == 0)
-        return [point for index in np.flatnonzero(food).tolist() for point in self._points(index)]
+        return [point for index in np.flatnonzero(food).tolist() for point in self.points_of(index)]
 
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:
         colors, sight = self.settings.graphics.colors, self.settings.snek.vision_range
@@ -108,7 +112,8 @@ class SneksGame(Game):
     def bounds(self) -> Bounds:
         return bounds_of(self.settings, self.spec.criteria)
 
-    def _points(self, index: int) -> list[Point]:
+    def points_of(self, index: int) -> list[Point]:
+        """The cells of an entity: the sneks come first, then the food, then the asteroids."""
         cells = cells_of(self.state, index, self._entities[index]["length"])
         return [(cell % self.width, self.height - 1 - cell // self.width) for cell in cells]
 
@@ -127,18 +132,19 @@ class SneksGame(Game):
                 f"A {world.columns} x {world.rows} board is too small for {self.seats} sneks, "
                 f"{others}: raise world.columns and world.rows, or have fewer."
             )
-        speed = (
-            snek.combined_speed_limit + abs(snek.initial_bearing.x) + abs(snek.initial_bearing.y)
-        )
+        saved = position.read(self.settings) if self.settings.position else None
         # At least half of a snek's segments were laid on cells that nothing else claimed, so
         # bodies need at most two nodes a cell. The rest is for what one tick sweeps.
-        nodes = 2 * cells + world.food_count + (2 * self.seats + rock) * (speed + 1)
+        nodes = 2 * cells + world.food_count + (2 * self.seats + rock) * (snek.top_speed + 1)
         entities = self.seats + world.food_count + asteroids
-        state = blank(self.settings, entities, nodes)
+        state = blank(self.settings, entities, nodes + (saved.segments if saved else 0))
         header = sneks_of(state)
         header.count, header.seats, header.growth = entities, self.seats, self.spec.growth
         header.foods, header.asteroids = world.food_count, asteroids
         header.shown_measure = SHOWN_MEASURES.index(self.measure)
+        if saved:
+            position.lay_out(state, saved, self.settings)
+            self.you = saved.you
         return state
 
     def _is_over(self) -> bool:

@@ -75,8 +75,10 @@ def draw_asteroid(state: Words, out: Words) -> tuple[int, int, int]:
 
 @kernel
 def deal(state: Words) -> None:
-    """Put the sneks, the food and the asteroids on a blank board."""
+    """Put the sneks, the food and the asteroids on a blank board. A position has them already."""
     game = sneks_of(state)
+    if game.nodes_used:
+        return
     for index in range(game.seats + game.foods):
         entity = entity_at(state, offset_of(state, index))
         entity.kind = SNEK if index < game.seats else FOOD

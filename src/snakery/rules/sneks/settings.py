@@ -45,6 +45,12 @@ class SnekConfig:
     extras: bool = setting(True, "false: bots get only what sneks-engine gives them")
 
     @property
+    def top_speed(self) -> int:
+        """Nothing covers more cells than this in a tick."""
+        start = self.initial_bearing
+        return self.combined_speed_limit + abs(start.x) + abs(start.y)
+
+    @property
     def has_momentum(self) -> bool:
         return self.idle_allowed or self.combined_speed_limit > 1
 
@@ -111,6 +117,8 @@ class Config(metaclass=_ConfigType):
     registrar_submission_sneks: int = 1
     profile: bool = False
     debug: bool = True
+    _: KW_ONLY
+    position: str = setting("", "a saved position to start from; brings its own settings")
 
     @classmethod
     def defaults(cls) -> Self:

@@ -6,7 +6,7 @@ from typing import Any
 
 from snakery.core.end_reasons import ENDS
 from snakery.core.moves import ACTION_CODES
-from snakery.lazy import Lazy
+from snakery.lazy import Lazy, load
 from snakery.rules.sneks.bot_api import SneksBotApi
 from snakery.rules.sneks.modes import ClassicConfig, SpaceConfig, ToroidalConfig
 from snakery.rules.sneks.scoring import Criteria
@@ -40,6 +40,12 @@ class Sneks(GameSpec):
     """The measures that a score adds up."""
     growth = 0
     """What a living snek's size gains in every tick."""
+
+    def seats_for(self, settings: Config) -> range:
+        if not settings.position:
+            return self.seats
+        sneks = len(load(f"{__package__}.position:read")(settings).sneks)
+        return range(sneks, sneks + 1)
 
 
 class Space(Sneks):

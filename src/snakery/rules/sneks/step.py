@@ -38,7 +38,7 @@ def advance(state: Words, moves: Words, first: int) -> int:
     settle_all(state)
     clear_trails(state)
     game.ticks += 1
-    game.over = game.ticks >= game.turn_limit or not anyone_left(state)
+    game.over = is_over(state)
     if not game.over:
         renew(state)
     return 1 if game.over else 0
@@ -175,6 +175,12 @@ def comes_back(state: Words, entity: Any) -> bool:
     if entity.kind == SNEK:
         return bool(sneks_of(state).respawn and entity.cause not in (FAULT, UNSEEN))
     return bool(entity.kind == FOOD)
+
+
+@kernel
+def is_over(state: Words) -> bool:
+    game = sneks_of(state)
+    return bool(game.ticks >= game.turn_limit or not anyone_left(state))
 
 
 @kernel

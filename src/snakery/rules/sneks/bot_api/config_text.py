@@ -17,7 +17,9 @@ STOCK = {
 
 def portable(settings: Any) -> str:
     """One line of JSON. Values that it cannot hold, such as an organiser's objects, become text."""
-    return json.dumps(_describe(settings), default=repr, skipkeys=True)
+    described = _describe(settings)
+    described["plain"]["position"] = ""  # It shows what lies beyond a snek's vision.
+    return json.dumps(described, default=repr, skipkeys=True)
 
 
 def _describe(settings: Any) -> dict[str, Any]:
