@@ -12,6 +12,7 @@ from snakery.views.panel import number, outcome, snakes
 from snakery.views.show import Screen, Show
 
 STEERING = MOVE_CODES | {"w": UP, "a": LEFT, "s": DOWN, "d": RIGHT}
+KEYS_IN_PLAY = ("q", "escape", "r", "+", "=", "-", " ", "p")
 
 
 class PlayableShow(Show):
@@ -61,9 +62,16 @@ class PlayableShow(Show):
         self._save_high_score()
         super().hold_last_frame(end_delay)
 
+    def listed_keys(self) -> dict[str, str]:
+        looking_back = {key: use for key, use in Show.keys.items() if key != "tab"}
+        return looking_back if self.over else self.keys
+
     def press(self, key: str) -> None:
         controls = self._controls
-        if key in STEERING or key == "tab":
+        if self.over:  # The keys now go back over the game, as they do for a spectator.
+            if key != "tab":
+                super().press(key)
+        elif key in STEERING or key == "tab":
             controls.handed_over = (
                 key == "tab" and not controls.handed_over and bool(controls.autopilot)
             )
@@ -75,13 +83,15 @@ class PlayableShow(Show):
             if self.paused:
                 self.paused = False
                 self.step()
-        elif key != "n":
+        elif key in KEYS_IN_PLAY:
             super().press(key)
         self._started |= not self.paused
 
     def status(self) -> str:
         snake = self._controls.snake
-        if self.over or self.frame.result:
+        if self.over and (self._typed or not self.at_end):
+            return super().status()
+        if self.at_end:
             news = f", a new {self._best_label.lower()}" * self._is_new_best
             return f"{self.verdict()}{news}. Press r or q"
         if not self._started:

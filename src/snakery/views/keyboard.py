@@ -8,8 +8,11 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-NAMES = {"\t": "tab", "\x1b": "escape"}
-ARROWS = {"A": "up", "B": "down", "C": "right", "D": "left"}
+NAMES = {
+    **{"\t": "tab", "\x1b": "escape", "\n": "enter", "\r": "enter"},
+    **{"\x7f": "backspace", "\b": "backspace", "\x1b[1~": "home", "\x1b[4~": "end"},
+}
+FINAL_LETTERS = {"A": "up", "B": "down", "C": "right", "D": "left", "H": "home", "F": "end"}
 KEY = re.compile(r"\x1b[\[O][0-?]*[ -/]*[@-~]|\x1b[^\x1b]|.", re.DOTALL)
 UNFINISHED = re.compile(r"\x1b([\[O][0-?]*)?\Z")
 SEQUENCE_SECONDS = 0.05
@@ -18,7 +21,7 @@ SEQUENCE_SECONDS = 0.05
 if sys.platform == "win32":
     import msvcrt
 
-    SEQUENCES = {"H": "\x1b[A", "P": "\x1b[B", "M": "\x1b[C", "K": "\x1b[D"}
+    SEQUENCES = {code: f"\x1b[{letter}" for code, letter in zip("HPMKGO", "ABCDHF", strict=True)}
 
     @contextmanager
     def unbuffered_keys() -> Iterator[None]:
@@ -72,4 +75,4 @@ class Keyboard:
 
 
 def _name(key: str) -> str:
-    return ARROWS.get(key[-1], "other") if len(key) > 1 else NAMES.get(key, key.lower())
+    return NAMES.get(key) or (FINAL_LETTERS.get(key[-1], "other") if len(key) > 1 else key.lower())

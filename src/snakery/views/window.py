@@ -19,6 +19,11 @@ KEY_NAMES = {
     pygame.K_LEFT: "left",
     pygame.K_TAB: "tab",
     pygame.K_ESCAPE: "escape",
+    pygame.K_RETURN: "enter",
+    pygame.K_KP_ENTER: "enter",
+    pygame.K_BACKSPACE: "backspace",
+    pygame.K_HOME: "home",
+    pygame.K_END: "end",
 }
 INTERRUPT_CHECK_SECONDS = 0.1
 DESKTOP_SHARE = 0.9
