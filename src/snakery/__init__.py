@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from snakery.agents.base import Agent
     from snakery.agents.compiled import CompiledAgent
     from snakery.agents.registry import agent
+    from snakery.analysis import analyse
     from snakery.arena.contest import run
     from snakery.arena.watching import watch
     from snakery.batch import Batch
@@ -45,6 +46,7 @@ __all__ = [
     "View",
     "WebBot",
     "agent",
+    "analyse",
     "make",
     "record",
     "run",

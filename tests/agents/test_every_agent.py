@@ -6,7 +6,12 @@ import snakery
 from snakery import InputError
 from snakery.agents.built_in import AGENTS
 
-SETUPS = {"classic": {"width": 8, "height": 8}, "serpent": {}, "sneks": {}}
+SETUPS = {
+    "classic": {"width": 8, "height": 8},
+    "serpent": {},
+    "sneks": {},
+    "battlesnake": {"players": 1},
+}
 PAIRS = [(agent, game) for agent in AGENTS for game in SETUPS]
 FITTING = [(agent, game) for agent, game in PAIRS if game in (AGENTS[agent].games or [game])]
 
@@ -14,7 +19,8 @@ FITTING = [(agent, game) for agent, game in PAIRS if game in (AGENTS[agent].game
 @pytest.mark.parametrize(("agent", "name"), FITTING)
 def test_it_does_not_see_the_games_draws(agent, name):
     game = snakery.make(name, 2, **SETUPS[name])
-    honest, misled = snakery.agent(agent, seed=1), snakery.agent(agent, seed=1)
+    options = {"nodes": 300} if agent == "tactician" else {}
+    honest, misled = (snakery.agent(agent, seed=1, **options) for _ in range(2))
     while not game.done and game.ticks < 450:
         other = game.clone()
         other.reseed(game.ticks)

@@ -35,6 +35,10 @@ class TacticianOptions:
         return not (self.level or self.nodes or self.ms)
 
     @property
+    def repeats(self) -> bool:
+        return not self.ms
+
+    @property
     def node_limit(self) -> int:
         return self.nodes or LEVEL_NODES[(self.level or len(LEVEL_NODES)) - 1]
 

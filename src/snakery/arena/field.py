@@ -85,7 +85,7 @@ class Field(ExitStack):
     @property
     def is_repeatable(self) -> bool:
         """Whether the same seed gives the same games."""
-        return not any(player.is_remote for player in self.players)
+        return all(player.repeats for player in self.players)
 
     @property
     def rounds(self) -> int:
@@ -145,7 +145,7 @@ class Field(ExitStack):
             raise InputError("--until-clear compares players: give at least two.")
         if self.options.player is not None and self.options.player not in names:
             raise unknown("player", self.options.player, names)
-        if not self.is_repeatable:
+        if any(player.is_remote for player in self.players):
             if self._executor is not None:
                 raise InputError("Bots at URLs are asked from this machine: leave out the cluster.")
             self.notes.append("Games with a bot at a URL do not repeat from the seed.")

@@ -15,6 +15,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from snakery.cli import (
+    analyse,
     evolve,
     listing,
     new,
@@ -67,6 +68,7 @@ app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)
 app.command("position")(position.position)
+app.command("analyse")(analyse.analyse)
 app.command("serve")(serve.serve)
 app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)

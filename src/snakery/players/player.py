@@ -34,8 +34,12 @@ class Player(ABC):
 
     @property
     def is_remote(self) -> bool:
-        """Whether it is a server, whose games depend on more than their seed."""
         return False
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the same seed makes it play the same, as far as Snakery can tell."""
+        return not self.is_remote
 
     @property
     def student_id(self) -> str | None:
@@ -64,6 +68,10 @@ class AgentPlayer(Player):
     @property
     def in_process(self) -> bool:
         return not self.spec.is_built_in
+
+    @property
+    def repeats(self) -> bool:
+        return getattr(self.options, "repeats", True)
 
     def new_agent(self) -> Agent:
         with one_line_errors(self.name):

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from snakery.core import flood
-from snakery.core.compiler.jit import Words, kernel
+from snakery.core.compiler.jit import Words, inlined, kernel
 from snakery.core.compiler.records import layout, reader, size_of
 from snakery.core.grid import NOWHERE, board_of, distance, is_open, neighbour
 from snakery.core.rng import below
@@ -112,7 +112,7 @@ def _all_joined(state: Words, memory: Words) -> bool:
     return bool(links >= count - 1)
 
 
-@kernel
+@inlined
 def pick(memory: Words, last_resort: int) -> int:
     """Take the roomiest choice, then the cheapest, and draw lots for a tie."""
     choices = choices_of(memory)

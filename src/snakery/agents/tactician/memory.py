@@ -72,7 +72,7 @@ def position_at(memory: Words, ply: int) -> Words:
 
 @inlined
 def key_of(memory: Words, position: Words, size: int) -> int:
-    """A hash of the position and the seat. It is a sum of products, which the compiler can vectorise."""
+    """A hash of the position and the seat, as a sum of products so that it vectorises."""
     multipliers, total = tables_of(memory).multipliers, unsigned(search_of(memory).seat)
     for index in range(size):
         word = np.uint32(position[unsigned(index)])

@@ -30,7 +30,7 @@ NODES_A_CLOCK_CHECK = 256
 
 class Search(NamedTuple):
     think: Callable[[Words, Words, int, bool], int]
-    """`think(state, memory, seat, wants_value)` returns the best move within the memory's limits."""
+    """`think(state, memory, seat, wants_value)` returns the best move that it has time for."""
     follow_line: Callable[[Words], int]
     """After that, it plays the expected line out in the memory's positions, and says how far."""
 

@@ -1,4 +1,4 @@
-"""Sets of cells as the bits of one wide integer, which kernels combine with `&`, `|`, `~` and shifts.
+"""Sets of cells as the bits of one wide integer, for `&`, `|`, `~` and shifts in kernels.
 
 With the JIT off they are Python's own integers. Either way, bits that are shifted off the board
 have to be masked away.
@@ -41,7 +41,7 @@ class Bitboards(NamedTuple):
     store: Any
     """`store(words, start, bits)` fills `size // 32` words."""
     where_positive: Any
-    """`where_positive(words, start)` has a bit for each of the next `size` words that is above 0."""
+    """`where_positive(words, start)` has a bit for each positive one of `size` words."""
 
 
 def as_words(bits: int, size: int) -> Words:
@@ -125,9 +125,9 @@ def _define(functions: Any, operands: Any, write: Any, result: Any = None) -> No
         fits = len(kinds) == len(operands) and all(map(isinstance, kinds, operands))
         return (result or kinds[0]) if fits else None
 
+    by_arity = (lambda a: typer(a)), (lambda a, b: typer(a, b))  # Numba reads the signature.
     for function in functions:
-        one, two = (lambda a: typer(a)), (lambda a, b: typer(a, b))
-        type_callable(function)(lambda context, arity=(one, two)[len(operands) - 1]: arity)
+        type_callable(function)(lambda context: by_arity[len(operands) - 1])
         lower_builtin(function, *operands)(lambda _, builder, __, values: write(builder, *values))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from snakery.bots.api import Encoder
 from snakery.core.compiler.jit import Words
 from snakery.core.end_reasons import FAULT, NOT_DEATHS, PLAYING
-from snakery.core.moves import Point
+from snakery.core.moves import FORFEIT, MAINTAIN, Point
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.frame import Figure
@@ -76,6 +76,12 @@ class BattlesnakeGame(Game):
         """A cell is listed once for each hazard that is stacked on it."""
         stacks = hazard_stacks(self.state)
         return self._points(np.repeat(np.arange(len(stacks)), stacks).tolist())
+
+    def direction_of(self, seat: int, code: int) -> int | None:
+        """Where a move takes a snake. A missed move keeps its heading, and a forfeit has none."""
+        if code == MAINTAIN:
+            return self.snakes_as("heading")[seat][0]
+        return None if code == FORFEIT else code
 
     def request(self, seat: int = 0) -> dict[str, Any]:
         """What the API would send this seat now."""

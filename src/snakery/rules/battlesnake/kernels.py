@@ -78,8 +78,9 @@ def threatened_moves(state: Words, seat: int) -> int:
     own, threatened = snake_at(state, seat), 0
     for other in range(battlesnake_of(state).seats):
         rival = snake_at(state, other)
-        moves, steps = moves_toward(state, own.head, rival.head)
-        threatened |= moves * ((steps == 2) & (rival.end == PLAYING) & (rival.length >= own.length))
+        if rival.end == PLAYING and other != seat:
+            moves, steps = moves_toward(state, own.head, rival.head)
+            threatened |= moves * ((steps == 2) & (rival.length >= own.length))
     return threatened
 
 
@@ -99,7 +100,7 @@ def ticks_to_starve(state: Words, seat: int) -> int:
 def rate_moves(state: Words, memory: Words, seat: int) -> int:
     own, safe, threatened, to_food = snake_at(state, seat), safe_moves(state, seat), 0, 0
     start_choosing(memory, own.length + SPARE_ROOM, battlesnake_of(state).cells + 1)
-    if safe and heeds_cost(memory):
+    if safe & safe - 1 and heeds_cost(memory):
         threatened, to_food = threatened_moves(state, seat), moves_to_food(state, seat)
     while safe:
         move, safe = LOWEST_MOVE >> 2 * safe & 3, safe & safe - 1

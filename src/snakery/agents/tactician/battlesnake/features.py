@@ -14,7 +14,7 @@ from snakery.agents.tactician.battlesnake.territory import (
 )
 from snakery.agents.tactician.battlesnake.workspace import tables_of
 from snakery.core.compiler.bitboards import Bitboards, count
-from snakery.core.compiler.jit import Words, inlined, kernel
+from snakery.core.compiler.jit import Words, inlined, kernel, wide
 from snakery.core.grid import distance, row_of
 from snakery.rules.battlesnake.state import battlesnake_of, hazards_on, snake_at
 
@@ -65,7 +65,7 @@ def describer_for(boards: Bitboards) -> Callable[[Words, Words], int]:
             x[28], x[29] = count(owned & food), front.to_food
             x[30] = min(max(front.to_food + 12 - snake.health, 0), 16)
             x[31] = max(0, 8 - snake.health // step_cost) * (step_cost > 1) + (step_cost > 1)
-        return game.living
+        return wide(game.living)
 
     return describe
 

@@ -189,7 +189,7 @@ def log_odds(workspace: Words, snakes: int) -> float:
 
 
 @inlined
-def add_share(inputs: Any, rival: Any, share: float) -> None:
+def add_share(inputs: Any, rival: Any, share: Any) -> None:
     for feature in range(OWN):
         inputs[OWN + feature] += share * rival[feature]
 
