@@ -82,7 +82,7 @@ def search_for(model: Model) -> Search:
                         bar = high - 1 if answered else low
                         value = search(memory, ply + 1, depth - 2, bar, bar + 1)
                         is_late = value > bar if answered else value <= bar
-                    if not is_late:
+                    if not (is_late or progress.stopped):
                         value = search(memory, ply + 1, depth - 1, low, high)
                 if progress.stopped:
                     return 0
@@ -128,7 +128,7 @@ def search_for(model: Model) -> Search:
             position, options = position_at(memory, ply), tables.options[ply]
             key = key_of(memory, position, size(position))
             entry = entry_for(memory, key)
-            if entry.key != key:
+            if ply and entry.key != key:
                 return ply
             list_options(position, tables.workspace, options)
             move = in_order(0, entry.move, options.move_count)
