@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from snakery.agents.registry import agent
     from snakery.analysis import analyse
     from snakery.arena.contest import run
+    from snakery.arena.one_move import ask
     from snakery.arena.watching import watch
     from snakery.batch import Batch
     from snakery.bots.board_view import BoardView
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from snakery.core.moves import Move
     from snakery.errors import InputError
     from snakery.lazy import Lazy
+    from snakery.post_mortem import post_mortems
     from snakery.replay import Replay
     from snakery.rules.game import Game
     from snakery.rules.registry import make
@@ -47,7 +49,9 @@ __all__ = [
     "WebBot",
     "agent",
     "analyse",
+    "ask",
     "make",
+    "post_mortems",
     "record",
     "run",
     "setting",

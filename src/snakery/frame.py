@@ -118,6 +118,12 @@ class Frame(Struct, frozen=True):
     prints: dict[int, str] = {}
     """What each bot printed as it chose its move from here, by its snake's index."""
 
+    def index_of(self, name: str, seat: int) -> int | None:
+        """Find a player's snake among the figures, which a custom mode may put in any order."""
+        figures = enumerate(self.figures)
+        own = [index for index, one in figures if one.kind == "snake" and one.name == name]
+        return seat if seat in own else next(iter(own), None)
+
     def covered(self, cells: tuple[int, ...], thickness: int) -> tuple[int, ...]:
         """Every cell under the squares that are anchored at `cells`."""
         if thickness == 1:

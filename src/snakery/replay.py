@@ -145,17 +145,21 @@ class Replay(Summary, frozen=True, kw_only=True):
         for game in self.games():
             yield game.frame(self.players)
 
-    def games(self) -> Iterator[Any]:
-        """One game, which is yielded at its start and again after each tick."""
+    def games(self, stride: int = 1) -> Iterator[Any]:
+        """One game, yielded at its start and after every `stride` ticks, which divides 1,000."""
         if self.film:
             raise InputError("This replay holds frames, not moves, so its game cannot be rebuilt.")
-        return self._simulate(self._new_game(), stride=1)
+        return self._simulate(self._new_game(), stride)
 
     def game_at(self, tick: int) -> Any:
-        """The game after so many ticks."""
-        if not (isinstance(tick, int) and 0 <= tick <= self.ticks):
-            raise InputError(f"This replay has the ticks 0 to {self.ticks:,}, not {tick!r}.")
-        return next(islice(self.games(), tick, None))
+        """The game at a tick. One that began from a saved position may not have the first."""
+        games = self.games()
+        first = (game := next(games)).ticks
+        if not (isinstance(tick, int) and first <= tick <= self.ticks):
+            raise InputError(
+                f"This replay has the ticks {first:,} to {self.ticks:,}, not {tick!r}."
+            )
+        return next(islice(games, tick - first - 1, None)) if tick > first else game
 
     def _clipped(self, thoughts: Thoughts, frame: Frame) -> Thoughts:
         """The thoughts without any seats and cells that the game does not have."""

@@ -19,6 +19,7 @@ from snakery.errors import InputError, unknown
 S = TypeVar("S")
 
 MAX_TICKS = 10**15
+MAX_POSITION_BYTES = 1 << 24
 POSITION = "position"
 """This setting is text. A dict that is given for it is its JSON, and no table of settings."""
 WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

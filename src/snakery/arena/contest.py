@@ -9,7 +9,7 @@ from typing import Any
 
 from snakery.arena.field import Field
 from snakery.arena.leaderboard import Leaderboard
-from snakery.arena.match_runner import open_runner
+from snakery.arena.match_runner import MatchResult, open_runner
 from snakery.arena.options import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions
 from snakery.arena.parallel_matches import play_in_order
 from snakery.arena.referee import Fixture
@@ -24,6 +24,7 @@ from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
 
 Progress = Callable[[int], object]
+OnMatch = Callable[[int, list[str], MatchResult], object]
 
 
 def run(
@@ -74,8 +75,11 @@ class Contest(ExitStack):
         out: str | os.PathLike[str] | None,
         executor: Any = None,
         roster: str | os.PathLike[str] | None = None,
+        on_match: OnMatch | None = None,
     ) -> None:
+        """`on_match` is given each new match's round from 1, its players and its result."""
         super().__init__()
+        self._on_match, record = on_match, out is not None or on_match is not None
         self._is_excerpt = options.round is not None or options.player is not None
         if self._is_excerpt and (out is not None or options.until_clear):
             raise InputError(
@@ -85,7 +89,7 @@ class Contest(ExitStack):
         self.runner = open_runner(game, settings)
         self.store: ResultsWriter | None = None
         with ExitStack() as stack:
-            field = Field(self.runner, specs, options, limits, out is not None, roster, executor)
+            field = Field(self.runner, specs, options, limits, record, roster, executor)
             self.field = stack.enter_context(field)
             if out is None:
                 field.admit()
@@ -127,6 +131,8 @@ class Contest(ExitStack):
             for match, played in play_in_order(field.pool, matches, fixture):
                 if self.store:
                     self.store.add(match, field.names(match), played)
+                if self._on_match:
+                    self._on_match(match.round + 1, field.names(match), played)
                 leaderboard.add(match.round, field.names(match), played.outcomes)
                 progress(done := done + 1)
                 ended = time.perf_counter()
@@ -155,7 +161,18 @@ class Contest(ExitStack):
         identity = self._identity()
         if store.version == 1 and identity["game"]:  # it knew nothing of a mode's other files
             identity["game"] = identity["game"].partition(" + ")[0]
+        self._allow_for_new_settings(stored, identity)
         store.begin_contest(identity, field.rounds)
+
+    def _allow_for_new_settings(self, stored: dict[str, Any], identity: dict[str, Any]) -> None:
+        """A setting that is newer than a folder changes nothing, as long as it has its default."""
+        if isinstance(old := stored.get("settings"), dict):
+            usual, now = values(self.runner.spec.defaults), identity["settings"]
+            identity["settings"] = {
+                name: value
+                for name, value in now.items()
+                if name in old or name not in usual or value != usual[name]
+            }
 
     def _keep_format_1_defaults(self) -> None:
         """Such a folder carries on as it began: on one board, and for 20 games."""
@@ -230,6 +247,8 @@ class Contest(ExitStack):
             notes=self.notes,
             head_to_head=head_to_head,
             output=leaderboard.output(),
+            cpu=leaderboard.cpu(),
+            limits=values(field.limits.in_game(self.runner.spec.bot_api, self.runner.settings)),
         )
         if self.store:
             load("snakery.arena.report:write_reports")(results, self.store)

@@ -10,6 +10,7 @@ from snakery.arena.ratings import HeadToHead
 from snakery.arena.results import PlayerResult
 from snakery.arena.totals import Totals
 from snakery.bots.faults import Fault
+from snakery.players.cpu_use import CpuUse
 from snakery.rules.standing import Bounds, Standing, with_failures_last
 from snakery.stats.intervals import Interval
 from snakery.stats.significance import FixedComparison, SequentialComparison, place_ranges
@@ -40,6 +41,8 @@ class Leaderboard:
             self._rivals[name] = outcome.standing
             if outcome.output:
                 self._totals[name].add_output(outcome.output)
+            if outcome.cpu:
+                self._totals[name].cpu = outcome.cpu.plus(self._totals[name].cpu)
             if outcome.replies:
                 self._totals[name].add_replies(outcome.replies, round_number + 1)
             if outcome.fault:
@@ -60,6 +63,9 @@ class Leaderboard:
     def output(self) -> dict[str, str]:
         everyone = self._totals | self._left_out
         return {name: totals.output for name, totals in everyone.items() if totals.output}
+
+    def cpu(self) -> dict[str, CpuUse]:
+        return {name: totals.cpu for name, totals in self._totals.items() if totals.cpu}
 
     def leaderboard(self, ids: Mapping[str, str | None]) -> tuple[list[PlayerResult], Shares]:
         """The players, the best first, and how often each finished ahead of each other."""

@@ -11,6 +11,7 @@ from snakery.arena.single_match import SingleMatch
 from snakery.frame import Frame
 from snakery.players.person import Person
 from snakery.players.tick_loop import Spectator
+from snakery.prints import SeatPrints
 from snakery.rules.registry import find_game
 from snakery.safe_text import say
 from snakery.settings import values
@@ -34,6 +35,7 @@ class LiveGame:
         self.variant = " ".join([self.runner.name, *changed])
         """The game with its changes, under which a high score is kept."""
         self.replay: bytes | None = None
+        self.prints: SeatPrints = {}
         self._save, self._record = save, bool(save) or view == "browser"
         self._faults: list[str] = []
         check_screen(view)
@@ -74,14 +76,14 @@ class LiveGame:
                 interrupted = True
                 return False
 
-        outcomes, replay = self._match.play(show, self._record)
+        outcomes, replay, prints = self._match.play(show, self._record)
         self._faults = [
             f"{name} is out: {outcome.fault} {outcome.fault.fix}"
             for name, outcome in zip(self._match.names, outcomes, strict=True)
             if outcome.fault
         ]
         if replay and (ticks or not self.replay):  # a game that never began replaces no other
-            self.replay = replay
+            self.replay, self.prints = replay, prints
             if self._save:
                 files.write_bytes(self._save, replay)
         if interrupted:

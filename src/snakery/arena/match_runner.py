@@ -17,9 +17,11 @@ from snakery.bots.faults import Fault
 from snakery.core.moves import FORFEIT
 from snakery.errors import InputError
 from snakery.parallel import check_cancelled
+from snakery.players.cpu_use import CpuUse
 from snakery.players.replies import Replies
 from snakery.players.seats import AgentSeat, Place, Seat
 from snakery.players.tick_loop import Spectator, play_by_ticks, play_for
+from snakery.prints import SeatPrints
 from snakery.replay import CHECKSUM_TICKS, MoveRecorder
 from snakery.rules.registry import find_game
 from snakery.rules.spec import GameSpec
@@ -41,11 +43,14 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     fault: Fault | None = None
     output: str = ""
     replies: Replies | None = None
+    cpu: CpuUse | None = None
 
 
 class MatchResult(NamedTuple):
     outcomes: list[Outcome]
     replay: bytes | None
+    prints: SeatPrints
+    """By the seats of the replay, which holds none of them."""
 
 
 class MatchRunner(ABC):
@@ -131,7 +136,7 @@ class CompiledRunner(MatchRunner):
                 seat.close()
         faults = (str(seat.fault) if seat.fault else None for seat in seats)
         replay = recorder.replay(names, list(faults)).to_bytes() if recorder else None
-        return MatchResult(outcomes_of(game.standings(), seats), replay)
+        return match_result(game.standings(), seats, replay)
 
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> None:
         game = self._game(seed, seats)
@@ -159,9 +164,16 @@ class CompiledRunner(MatchRunner):
         return play_by_ticks(game, seats)
 
 
-def outcomes_of(standings: Sequence[Standing], seats: Sequence[Seat]) -> list[Outcome]:
-    pairs = zip(standings, seats, strict=True)
-    return [Outcome(standing, seat.fault, seat.output, seat.replies) for standing, seat in pairs]
+def match_result(
+    standings: Sequence[Standing], seats: Sequence[Seat], replay: bytes | None
+) -> MatchResult:
+    outcomes = [
+        Outcome(standing, seat.fault, seat.output, seat.replies, seat.cpu)
+        for standing, seat in zip(standings, seats, strict=True)
+    ]
+    return MatchResult(
+        outcomes, replay, {n: one.prints for n, one in enumerate(seats) if one.prints}
+    )
 
 
 def open_runner(game: Any, changes: Mapping[str, Any]) -> MatchRunner:

@@ -96,10 +96,9 @@ class Referee:
             )
             entrants.append(Entrant(seated[one].name, take_seat))
         with self._surroundings(match.seed), self._explained():
-            outcomes, replay = self.runner.play(entrants, match.seed, self.record, spectator)
-        return MatchResult(
-            [outcomes[order.index(one)] for one in range(len(match.players))], replay
-        )
+            played = self.runner.play(entrants, match.seed, self.record, spectator)
+        own = [played.outcomes[order.index(one)] for one in range(len(match.players))]
+        return played._replace(outcomes=own)
 
     def hold_trial(self, index: int) -> FailedTrial | None:
         """Ask a bot for a first move in several openings. One move is enough to pass.

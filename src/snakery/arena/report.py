@@ -1,13 +1,20 @@
 """Writing a contest's HTML report, CSV file and JSON file."""
 
 import json
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from msgspec import to_builtins
 
 from snakery.arena.columns import caption, columns
+from snakery.arena.deaths import Death, Deaths
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsWriter
+from snakery.errors import InputError
+from snakery.prints import SeatPrints, read_prints
+from snakery.replay import Replay
 from snakery.storage.output_folder import REPORT
 from snakery.views.spreadsheet import as_text, spreadsheet
 from snakery.views.web.templates import template
@@ -18,7 +25,7 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
     with_id = any(player.id for player in results.players)
     rows = [_row(player, with_id) for player in results.players]
     store.write(RESULTS_CSV, spreadsheet(rows, missing=0))
-    store.write(REPORT, as_html(results, highlights(store)).encode())
+    store.write(REPORT, as_html(results, highlights(store), first_deaths(results, store)).encode())
 
 
 def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
@@ -35,7 +42,21 @@ def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
     return {name: {kind: kept[kind][1] for kind in kept} for name, kept in found.items()}
 
 
-def as_html(results: Results, replays: dict[str, dict[str, str]]) -> str:
+def first_deaths(results: Results, store: ResultsWriter) -> dict[str, list[Death]]:
+    deaths = Deaths(len(results.players))
+    for game, names, outcomes, path in store.matches():
+        with suppress(InputError):  # `snakery verify` tells of a replay that is lost or damaged.
+            deaths.add(game + 1, names, outcomes, partial(_recorded, store.folder / path), path)
+    return deaths.of
+
+
+def _recorded(path: Path) -> tuple[Replay, SeatPrints]:
+    return Replay.load(path), read_prints(path)
+
+
+def as_html(
+    results: Results, replays: dict[str, dict[str, str]], deaths: dict[str, list[Death]]
+) -> str:
     endings = [player.ends | player.deaths for player in results.players]
     return template("report.html.jinja", "snakery.arena").render(
         results=results,
@@ -43,6 +64,7 @@ def as_html(results: Results, replays: dict[str, dict[str, str]]) -> str:
         caption=caption(results),
         endings=endings,
         replays=replays,
+        deaths=deaths,
         causes=sorted({cause for ending in endings for cause in ending}),
     )
 

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from snakery.players.cpu_use import CpuUse
 from snakery.stats.intervals import Interval
 
 
@@ -62,6 +63,11 @@ class PlayerResult(Struct, kw_only=True):
     latency: Latency | None = None
 
     @property
+    def deaths_in_play(self) -> int:
+        """Those that no fault caused."""
+        return sum(self.deaths.values()) - self.deaths.get("fault", 0)
+
+    @property
     def place(self) -> str:
         best, worst = self.places
         return str(best) if best == worst else f"{best}-{worst}"
@@ -88,7 +94,10 @@ class Results(Struct, kw_only=True):
     head_to_head: list[list[float | None]]
     """`[a][b]` is the share of their games in which `players[a]` finished ahead of `players[b]`."""
     output: dict[str, str]
-    """The start of what each bot printed."""
+    """The start and the end of what each bot printed."""
+    cpu: dict[str, CpuUse] = {}
+    """What each confined bot used. Like `seconds`, it differs from run to run."""
+    limits: dict[str, float] = {}
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it, which leaves out the bots' output."""

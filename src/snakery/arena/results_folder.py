@@ -14,10 +14,11 @@ import msgspec
 from snakery.arena.match_runner import MatchResult, Outcome
 from snakery.arena.schedule import Match
 from snakery.errors import InputError
+from snakery.prints import write_prints
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.format_errors import FileFormat
-from snakery.storage.output_folder import REPLAYS, REPORT, OutputFolder
+from snakery.storage.output_folder import PRINTS, REPLAYS, REPORT, OutputFolder
 
 FORMAT = FileFormat("results", 2, "use a new folder")
 RESULTS_CSV, RESULTS_JSON = "results.csv", "results.json"
@@ -136,7 +137,7 @@ class ResultsWriter(ResultsReader):
     def __init__(self, folder: Path) -> None:
         self.folder, self._output = folder, OutputFolder(folder)
         if not (folder / RESULTS_DATABASE).exists():
-            self._output.refuse_to_overwrite(REPLAYS, *REPORTS)
+            self._output.refuse_to_overwrite(REPLAYS, PRINTS, *REPORTS)
         with self.explaining_errors():
             self._output.prepare()
         super().__init__(folder, folder / RESULTS_DATABASE)
@@ -155,6 +156,7 @@ class ResultsWriter(ResultsReader):
             self._database.executescript(SCHEMA)
             self.version = FORMAT.version
         self._output.prepare(*REPORTS, f"{REPLAYS}/*.replay")
+        files.remove_leftovers(self.folder / PRINTS, "*.json")
 
     def begin_contest(self, identity: dict[str, Any], rounds: int) -> None:
         """Start this contest here, or make sure that it is the one that is stored."""
@@ -187,6 +189,7 @@ class ResultsWriter(ResultsReader):
         encoded = [msgspec.json.encode(part).decode() for part in (names, played.outcomes)]
         with self.explaining_errors():
             files.write_bytes(self.folder / replay, played.replay or b"")
+            write_prints(self.folder / replay, played.prints)
             row = [match.round, match.table, *encoded, replay]
             self._database.execute("INSERT INTO matches VALUES (?, ?, ?, ?, ?)", row)
 

@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from snakery.arena.results import FaultReport, Latency
 from snakery.bots.faults import Fault
-from snakery.bots.output import MAX_OUTPUT
+from snakery.bots.output import both_ends
+from snakery.players.cpu_use import CpuUse
 from snakery.players.limits import LOADING, MOVING, STRIKES
 from snakery.players.replies import Replies
 from snakery.rules.standing import Standing
@@ -27,6 +28,7 @@ class Totals:
         self.probation: frozenset[str] = frozenset()
         """The phases in which it has run out of time too often."""
         self.output = ""
+        self.cpu: CpuUse | None = None
         self.replies: Replies | None = None
         self._sums: dict[str, float] = {}
         self._first: dict[str, float] = {}
@@ -52,10 +54,7 @@ class Totals:
             self._normalised[name] = self._normalised.get(name, 0) + value
 
     def add_output(self, output: str) -> None:
-        if len(self.output) <= MAX_OUTPUT:
-            self.output += output
-            if len(self.output) > MAX_OUTPUT:
-                self.output = self.output[:MAX_OUTPUT] + "\n[cut: the rest was not kept]\n"
+        self.output = both_ends({0: self.output + output})[0]
 
     def add_replies(self, replies: Replies, game: int) -> None:
         self.replies = self.replies or Replies()

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from snakery.errors import InputError
 from snakery.players.tick_loop import Spectator
+from snakery.prints import load_with_prints, with_prints
 from snakery.replay import Replay
 from snakery.rules.registry import game_named
 from snakery.settings import configure, flatten, setting
@@ -64,7 +65,8 @@ def watch(
             if viewing.view != "browser":
                 return _show(viewing, live.title, live.style, live.play)
             live.play(lambda frame: True)
-        return _serve("replay_app", Replay.from_bytes(live.replay or b""), live.style, viewing)
+        played = with_prints(Replay.from_bytes(live.replay or b""), live.prints)
+        return _serve("replay_app", played, live.style, viewing)
 
     if seed is not None or any((save, limits, seats, roster, round, player, sparring, debug)):
         raise InputError(
@@ -74,7 +76,7 @@ def watch(
         if view not in (None, "browser"):
             raise InputError(f"A folder opens in the browser. For the {view}, name one replay.")
         return _serve("folder_app", path, changes, viewing)
-    replay = subject if isinstance(subject, Replay) else Replay.load(subject)
+    replay = subject if isinstance(subject, Replay) else load_with_prints(subject)
     style = style_of(replay.settings, changes)
     if viewing.view == "browser":
         return _serve("replay_app", replay, style, viewing)

@@ -114,7 +114,7 @@ def explain(
         return located(error.kind, str(error), error.fix, error.frames or frames, root)
     if isinstance(error, SyntaxError) and error.filename:
         frames.append(traceback.FrameSummary(error.filename, error.lineno, ""))
-    own = [frame for frame in frames if _is_own(Path(frame.filename), root)]
+    own = [frame for frame in frames if is_own(Path(frame.filename), root)]
     files = [frame.filename for frame in own]
     if diagnosis := advise(error, files) or diagnose(error, files, memory):
         kind, fix = diagnosis
@@ -138,7 +138,7 @@ def located(
     kind: str, message: str, fix: str, frames: list[traceback.FrameSummary], root: Path | None
 ) -> Fault:
     """A fault at the innermost of the student's `frames`."""
-    own = [frame for frame in frames if _is_own(Path(frame.filename), root)][-MAX_FRAMES:]
+    own = [frame for frame in frames if is_own(Path(frame.filename), root)][-MAX_FRAMES:]
     message = re.sub(r" at 0x\w+", "", message[:MAX_MESSAGE])
     if not own:
         return Fault(kind, message, fix)
@@ -156,7 +156,7 @@ def located(
     return Fault(kind, message, fix, names[-1], own[-1].lineno, trace)
 
 
-def _is_own(file: Path, root: Path | None) -> bool:
+def is_own(file: Path, root: Path | None) -> bool:
     if file.is_relative_to(PACKAGE) or "site-packages" in file.parts:
         return False
     return not file.is_relative_to(STANDARD_LIBRARY) if root is None else file.is_relative_to(root)

@@ -16,6 +16,8 @@ import typer
 
 from snakery.cli import (
     analyse,
+    deaths,
+    debug,
     evolve,
     listing,
     new,
@@ -74,12 +76,14 @@ app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)
 app.command("new")(new.new)
 app.command("validate")(validate.validate)
+app.command("deaths")(deaths.deaths)
+app.command("debug")(debug.debug)
 app.command("verify")(verify.verify)
 app.command("list")(listing.listing)
 
 
 def main() -> None:
-    if "--debug" in sys.argv:
+    if "--debug" in sys.argv or sys.argv[1:2] == ["debug"]:
         _hash_as_workers_do()
     # NumPy's idle threads would only slow the start and compete with the games.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

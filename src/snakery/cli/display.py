@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 
 from rich import box
 from rich.console import Console
@@ -11,12 +12,14 @@ from rich.padding import Padding
 from rich.table import Table
 
 from snakery.arena.columns import Column, caption, columns
+from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
 from snakery.arena.results import PlayerResult, Results
 from snakery.cli.reproduce_failure import Again
 from snakery.safe_text import printable
 
 REDRAW_SECONDS = 0.1
 PIPE_WIDTH = 200
+SHOWN_OUTPUT_LINES = 10
 
 
 def console() -> Console:
@@ -75,6 +78,54 @@ def _table(results: Results, shown: list[Column]) -> Table:
         cells = (column.text(player) for column in shown)
         table.add_row(*cells, style="red" if player.faults else None)
     return table
+
+
+def show_deaths(
+    out: Console, results: Results, player: PlayerResult, deaths: Deaths, again: Again, boards: int
+) -> None:
+    """The first few in full, and then a line for each."""
+    shown = deaths.of.get(player.name, [])
+    for death in shown[:boards]:
+        show_death(out, death)
+        out.print(
+            f"    {printable(again.watch_line(results, player.name, death.game))}", soft_wrap=True
+        )
+    for death in shown[boards:]:
+        _show_headline(out, death)
+    if (more := player.deaths_in_play - len(shown)) > 0:
+        out.print(f"  And {more:,} more.")
+
+
+def _show_headline(out: Console, death: Death) -> None:
+    game = f"Game {death.game}. " * bool(death.game)
+    out.print(Padding(printable(game + death.post_mortem.headline), (0, 0, 0, 2), expand=False))
+
+
+def show_death(out: Console, death: Death) -> None:
+    found = death.post_mortem
+    _show_headline(out, death)
+    legend = (f"{mark}  {printable(meaning)}" for mark, meaning in found.legend.items())
+    for row, meaning in zip_longest(drawing := found.drawing(), legend, fillvalue=""):
+        out.print(f"    {row:{len(drawing[0])}}   {meaning}".rstrip(), no_wrap=True)
+    for line in found.remarks():
+        out.print(f"    {printable(line)}")
+    for tick, line in death.last_prints:
+        out.print(f"    Printed at tick {tick:,}: {printable(line)}", style="dim")
+
+
+def show_output(out: Console, output: str) -> None:
+    lines, each = output.splitlines(), SHOWN_OUTPUT_LINES // 2
+    if len(lines) > SHOWN_OUTPUT_LINES:
+        lines[each:-each] = ["..."]
+    out.print("  It printed:")
+    for line in lines:
+        out.print(f"    {printable(line[:LONGEST_LINE])}", style="dim")
+
+
+def show_cpu_use(out: Console, results: Results, name: str) -> None:
+    if name in results.cpu:
+        figures = results.cpu[name].against(results.limits).items()
+        out.print("  CPU: " + "; ".join(f"{title} {text}" for title, text in figures), style="dim")
 
 
 def show_faults(out: Console, results: Results, player: PlayerResult, again: Again) -> None:

@@ -49,12 +49,13 @@ Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last 
 
 
 def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
-    from snakery.settings import POSITION, flatten
+    from snakery.settings import MAX_POSITION_BYTES, POSITION, flatten
+    from snakery.storage.files import read_text
 
     from_file = flatten(_read_config(config)) if config else {}
     settings = from_file | flatten(read_pairs(assignments, "--set"))
     if isinstance(name := settings.get(POSITION), str) and re.fullmatch(FILE_NAME, name):
-        settings[POSITION] = _read_text(Path(name).expanduser())
+        settings[POSITION] = read_text(Path(name).expanduser(), MAX_POSITION_BYTES)
     return settings
 
 
@@ -65,19 +66,12 @@ def read_pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
     return dict(assignment.split("=", 1) for assignment in assignments or ())
 
 
-def _read_text(path: Path) -> str:
-    from snakery.storage.files import read_bytes
-
-    try:
-        return read_bytes(path, MAX_CONFIG_BYTES).decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
-
-
 def _read_config(path: Path) -> dict[str, Any]:
     import tomllib
 
-    text = _read_text(path)
+    from snakery.storage.files import read_text
+
+    text = read_text(path, MAX_CONFIG_BYTES)
     try:
         # A person who writes True means true.
         text = re.sub(r"(?im)(=\s*)(true|false)(?=\s*(#|,|}|$))", lambda m: m[0].lower(), text)

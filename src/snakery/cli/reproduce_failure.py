@@ -24,14 +24,20 @@ class Again(NamedTuple):
     def lines(self, results: Results, player: str, fault: FaultReport) -> Iterator[str]:
         if fault.kind == "missing" or not results.repeatable:
             return
+        yield f"Again: {_command(*self.replay, *self._moment(results, player, fault.game))}"
+        if fault.game and fault.tick:
+            yield self.watch_line(results, player, fault.game)
+
+    def watch_line(self, results: Results, player: str, game: int) -> str:
+        return f"Watch: {_command(*self.watch, *self._moment(results, player, game))}"
+
+    def _moment(self, results: Results, player: str, game: int) -> list[str]:
         moment = [*self.options, "--seed", str(results.seed)]
-        if fault.game:
-            moment += ["--round", str(fault.game)]
+        if game:
+            moment += ["--round", str(game)]
         if self.name_the_player:
             moment += [f"--player={player}"] if player.startswith("-") else ["--player", player]
-        yield f"Again: {_command(*self.replay, *moment)}"
-        if fault.game and fault.tick:
-            yield f"Watch: {_command(*self.watch, *moment)}"
+        return moment
 
 
 def given_options(**options: Sequence[str] | Path | int | bool | None) -> list[str]:

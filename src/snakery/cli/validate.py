@@ -1,5 +1,6 @@
 """The command `snakery validate`."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,8 @@ from typer import Argument, Exit, Option
 
 from snakery.cli import options
 
-SHOWN_OUTPUT_LINES = 10
+SHOWN_BOARDS = 5
+"""A bot's later deaths get a line each."""
 
 
 def validate(
@@ -26,14 +28,20 @@ def validate(
     round_number: options.Round = None,
     player: options.Player = None,
     debug: options.Debug = False,
+    positions: Annotated[
+        Path | None, Option(metavar="DIR", help="Save the position before each death here.")
+    ] = None,
 ) -> None:
     """Check one bot or a whole class by playing it. Exits with 1 if any bot fails."""
     from snakery.arena.contest import Contest
+    from snakery.arena.deaths import Deaths, save_position
+    from snakery.arena.match_runner import MatchResult
     from snakery.arena.options import ContestOptions
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, as_argument, given_options
     from snakery.players.starters import game_for
-    from snakery.safe_text import printable, say
+    from snakery.replay import Replay
+    from snakery.safe_text import say
     from snakery.settings import configure
 
     replay = ["validate", as_argument(path), *given_options(game=game and [game])]
@@ -42,7 +50,17 @@ def validate(
     plan = configure(ContestOptions(debug=debug, sparring=True, player=player), wishes)
     settings = options.read_settings(config, assignments)
     limits = options.read_pairs(limit, "--limit")
-    with Contest(game, [path], plan, seed, settings, limits, None, roster=roster) as contest:
+
+    def note_deaths(number: int, names: list[str], played: MatchResult) -> None:
+        recorded = cache(lambda: (Replay.from_bytes(played.replay or b""), played.prints))
+        for death in deaths.add(number, names, played.outcomes, recorded):
+            if positions:
+                say(f"Saved {save_position(recorded()[0], death, positions)}")
+
+    with Contest(
+        game, [path], plan, seed, settings, limits, None, None, roster, note_deaths
+    ) as contest:
+        deaths = Deaths(len(contest.field.players))
         for note in contest.notes:
             say(note)
         with display.progress_bar(contest.matches, shown=not debug) as progress:
@@ -60,10 +78,13 @@ def validate(
             summary = f"{bot.mean['ticks']:,.0f} ticks, length {bot.mean['length']:,.0f}"
             out.print(f"ok   {bot.name}: {summary} on average; ends: {ends}", style="green")
         display.show_faults(out, results, bot, again)
-        if len(results.players) == 1 and bot.name in results.output:
-            out.print("  It printed, at first:")
-            for line in results.output[bot.name].splitlines()[:SHOWN_OUTPUT_LINES]:
-                out.print(f"    {printable(line[:200])}", style="dim")
+        display.show_cpu_use(out, results, bot.name)
+        is_alone = len(results.players) == 1
+        display.show_deaths(out, results, bot, deaths, again, SHOWN_BOARDS * is_alone)
+        if is_alone and bot.name in results.output:
+            display.show_output(out, results.output[bot.name])
+    if len(results.players) > 1 and any(deaths.of.values()):
+        out.print("\nTo see the boards of a bot's deaths, add --player NAME.")
     sound = sum(not bot.faults for bot in results.players)
     out.print(f"\n{sound} of {len(results.players)} passed in {results.game}.")
     raise Exit(sound < len(results.players))

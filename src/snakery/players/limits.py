@@ -1,7 +1,10 @@
 """The time and memory that a confined bot may use."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
+from snakery.bots.api import BotApi
+from snakery.bots.web_api import WebBotApi
 from snakery.settings import setting
 
 LOADING, MOVING = "loading", "moving"
@@ -19,6 +22,10 @@ class Limits:
     load: float = setting(5.0, "CPU time for importing the bot", 0.1, 3600)
     idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
     memory: int = setting(256, "megabytes", 32, 1 << 20)
+
+    def in_game(self, api: BotApi, settings: Any) -> "Limits":
+        """A game of web bots has its own time for a move."""
+        return replace(self, move=api.timeout(settings)) if isinstance(api, WebBotApi) else self
 
     def on_probation(self, phases: frozenset[str]) -> "Limits":
         """The tighter limits for a bot that keeps running out of time in these phases."""

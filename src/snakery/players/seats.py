@@ -14,11 +14,13 @@ from msgspec.structs import replace
 from snakery.agents.base import Agent
 from snakery.bots.api import Encoder, Message, Session
 from snakery.bots.faults import Fault, explain
+from snakery.bots.output import Prints
 from snakery.bots.web_api import Said, WebSession
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.frame import Reasoning, checked
+from snakery.players.cpu_use import CpuUse
 from snakery.players.replies import Replies
 from snakery.plugins import one_line_errors
 
@@ -48,11 +50,23 @@ class Seat:
     replies: Replies | None = None
     is_timed = False
     """Whether its clock runs until its answer is collected, which must then be done first."""
+    cpu: CpuUse | None = None
+    keeps_prints = False
+    """If so, it can be asked before a frame is shown, so that the frame has what it printed."""
 
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
         self.game, self.index, self.encode = place
         self.fault = fault
-        self.output = ""
+        self.prints: Prints = {}
+        """This and `cpu` are filled in when it is closed."""
+
+    @property
+    def output(self) -> str:
+        return "".join(self.prints.values())
+
+    def printed(self) -> str:
+        """What it printed in this tick, once it has answered."""
+        return self.prints.get(self.game.ticks, "")
 
     def greet(self) -> None:
         """Before a match every seat is greeted, and then every seat is told to `start`."""

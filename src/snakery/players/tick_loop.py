@@ -19,16 +19,7 @@ def play_by_ticks(game: Game, seats: Sequence[Seat]) -> Iterator[list[int]]:
     """Play to the end, yielding each tick's codes. A snake that is out is not asked."""
     any_timed = any(seat.is_timed for seat in seats)
     while not game.done:
-        playing = [seats[index] for index in game.playing()]
-        if not playing:
-            raise InputError(f"No snake is left in {game.name}: its `advance` must then return 1.")
-        if any_timed:
-            playing.sort(key=lambda seat: not seat.is_timed)
-        for seat in reversed(playing):  # so when the first has answered, most have
-            seat.ask()
-        codes = [UP] * len(seats)
-        for seat in playing:
-            codes[seat.index] = seat.answer()
+        codes = _answers(_playing(game, seats, any_timed), [UP] * len(seats))
         game.play_codes(codes)
         yield codes
 
@@ -41,12 +32,30 @@ def play_for(
     recorder: MoveRecorder | None,
 ) -> Iterator[list[int]]:
     """`play_by_ticks`, showing each position with the reasons for the moves to come."""
-    ticks = play_by_ticks(game, seats)
     while True:
-        playing = () if game.done else game.playing()
-        thoughts = {index: why for index in playing if (why := seats[index].reasoning())}
+        playing = [] if game.done else _playing(game, seats)
+        thoughts = {seat.index: why for seat in playing if (why := seat.reasoning())}
         if recorder:
             recorder.note(thoughts)
-        if not spectator(replace(game.frame(names), thoughts=thoughts)) or game.done:
+        early = [seat for seat in playing if seat.keeps_prints]
+        codes = _answers(early, [UP] * len(seats))
+        prints = {seat.index: text for seat in early if (text := seat.printed())}
+        if not spectator(replace(game.frame(names), thoughts=thoughts, prints=prints)) or game.done:
             return
-        yield next(ticks)
+        game.play_codes(_answers([seat for seat in playing if not seat.keeps_prints], codes))
+        yield codes
+
+
+def _playing(game: Game, seats: Sequence[Seat], any_timed: bool = True) -> list[Seat]:
+    if playing := [seats[index] for index in game.playing()]:
+        return sorted(playing, key=lambda seat: not seat.is_timed) if any_timed else playing
+    raise InputError(f"No snake is left in {game.name}: its `advance` must then return 1.")
+
+
+def _answers(seats: Sequence[Seat], codes: list[int]) -> list[int]:
+    """Fill in the codes of these seats."""
+    for seat in reversed(seats):  # so when the first has answered, most have
+        seat.ask()
+    for seat in seats:
+        codes[seat.index] = seat.answer()
+    return codes

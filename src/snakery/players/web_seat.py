@@ -32,6 +32,7 @@ class WebBotSeat(Seat):
         self._call, self._has_started, self._restarts = INFO, False, 0
         self._inner = self._new_seat()
         self.is_timed = self._inner.is_timed
+        self.keeps_prints = self._inner.keeps_prints
 
     def greet(self) -> None:
         if self.info is None:
@@ -70,12 +71,19 @@ class WebBotSeat(Seat):
                 replies.latencies[milliseconds] = replies.latencies.get(milliseconds, 0) + 1
         return code
 
+    def printed(self) -> str:
+        return self._inner.printed()
+
     def finish(self) -> None:
         self._exchange(END)
 
     def close(self) -> None:
-        self._inner.close()
-        self.output, self._inner.output = self.output + self._inner.output, ""
+        inner = self._inner
+        inner.close()
+        for tick, text in inner.prints.items():
+            self.prints[tick] = self.prints.get(tick, "") + text
+        self.cpu = inner.cpu.plus(self.cpu) if inner.cpu else self.cpu
+        inner.prints, inner.cpu = {}, None
 
     def _exchange(self, call: int) -> Said:
         if self._inner.fault:

@@ -40,6 +40,8 @@ class Game(ABC):
     """The name of what a snake's `score` counts while the game is under way."""
     has_momentum = False
     """Whether a move pushes a snake rather than turns it, so that it may also coast."""
+    you = 0
+    """The seat that a position was saved for, or whose bot has this copy of the game."""
     _header = BOARD
 
     def __init__(self, spec: GameSpec, settings: Any, seed: int, seats: int) -> None:

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from snakery.core.moves import Point
 from snakery.errors import InputError
-from snakery.settings import values
+from snakery.settings import POSITION, values
 from snakery.storage.format_errors import FileFormat
 
 FORMAT = FileFormat("position", 1, "correct it, or save it again with `snakery position`")
@@ -39,7 +39,7 @@ def write_position(game: Any, seat: int, **fields: Any) -> str:
     """One line for each field, or for each of its items if they are rows or records."""
     usual = values(game.spec.defaults)
     changed = {name: value for name, value in values(game.settings).items() if value != usual[name]}
-    changed.pop("position", None)
+    changed.pop(POSITION, None)
     head = SavedPosition(
         FORMAT.version, game=game.name, settings=changed, tick=game.ticks, you=seat
     )
@@ -49,7 +49,7 @@ def write_position(game: Any, seat: int, **fields: Any) -> str:
         if isinstance(value, list) and value and isinstance(value[0], str | dict):
             text = "[\n    " + ",\n    ".join(map(json.dumps, value)) + "\n  ]"
         lines.append(f'  "{name}": {text}')
-    return "{\n" + ",\n".join(lines) + "\n}\n"
+    return "{\n" + ",\n".join(lines) + "\n}"
 
 
 def read_position(text: str, kind: type[P]) -> P:

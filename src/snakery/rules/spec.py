@@ -11,7 +11,7 @@ from snakery.bots.api import BotApi
 from snakery.core.end_reasons import ENDS, RIVAL
 from snakery.core.moves import MOVE_CODES
 from snakery.lazy import Lazy, load
-from snakery.settings import configure, flatten, setting
+from snakery.settings import POSITION, configure, flatten, setting
 
 if TYPE_CHECKING:
     from snakery.rules.game import Game
@@ -52,6 +52,8 @@ class GameSpec:
     """The usual number on one board, if there is one. A larger field is split into such boards."""
     move_codes: Mapping[object, int] = MOVE_CODES
     ends: tuple[str | None, ...] = (*ENDS[:RIVAL], "snake", *ENDS[RIVAL + 1 :])
+    ends_without_crash: tuple[str, ...] = ("starved", "fault", "rule")
+    """A post-mortem does not look for what a snake hit if it ended so."""
     rewards = Rewards(score=1)
     unused_settings: Mapping[str, str] = MappingProxyType({})
     """Settings that a contest refuses, each with what to use in its place."""
@@ -90,7 +92,7 @@ class GameSpec:
 
     def settings(self, changes: Mapping[str, Any]) -> Any:
         """A saved position brings the settings of its own game, which `changes` may override."""
-        start = flatten(changes).get("position")
+        start = flatten(changes).get(POSITION)
         if isinstance(start, str) and is_saved_position(start):
             saved = load("snakery.rules.position_file:saved_settings")(start, self.name)
             changes = flatten(saved) | flatten(changes)

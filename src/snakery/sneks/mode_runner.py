@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from snakery.agents.base import Agent
-from snakery.arena.match_runner import Entrant, MatchResult, MatchRunner, outcomes_of
+from snakery.arena.match_runner import Entrant, MatchResult, MatchRunner, match_result
 from snakery.core.moves import MAINTAIN
 from snakery.errors import InputError
 from snakery.players.seats import AgentSeat
@@ -78,7 +78,7 @@ class ModeRunner(MatchRunner):
                 standings=list(standings),
                 faults=[snek.fault and str(snek.fault) for snek in sneks],
             ).to_bytes()
-        return MatchResult(outcomes_of(standings, [snek._seat for snek in sneks]), replay)
+        return match_result(standings, [snek._seat for snek in sneks], replay)
 
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> None:
         idle = [(f"seat {n}", lambda place: AgentSeat(place, _Idle())) for n in range(1, seats)]

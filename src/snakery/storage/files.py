@@ -57,6 +57,13 @@ def read_bytes(path: Path, limit: int, signature: bytes = b"") -> bytes:
     return content
 
 
+def read_text(path: Path, limit: int) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
 def check_target(path: Path) -> None:
     """Refuse a file that cannot be written, before the work of making its content."""
     if path.is_dir():

@@ -6,7 +6,7 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.storage import files
 
-REPLAYS, REPORT = "replays", "report.html"
+REPLAYS, PRINTS, REPORT = "replays", "prints", "report.html"
 
 
 class OutputFolder:

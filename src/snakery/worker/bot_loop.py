@@ -12,9 +12,9 @@ from pathlib import Path
 
 from snakery.bots.api import BotApi, Message
 from snakery.bots.faults import explain
-from snakery.bots.output import flush_standard_streams
+from snakery.bots.output import flush_standard_streams, log
 from snakery.bots.randomness import seed_bot
-from snakery.bots.web_api import WebSession
+from snakery.bots.web_api import MOVE, WebSession
 from snakery.worker.confine import limit_memory
 from snakery.worker.loading import load_bot
 from snakery.worker.protocol import (
@@ -66,6 +66,7 @@ def _set_up(job: Job) -> None:
     sys.argv = [job.file]
     sys.path[:0] = job.import_path
     seed_bot(job.seed)
+    log.moves = 0
     limit_memory(job.memory)
 
 
@@ -76,11 +77,13 @@ def _play(bot: type, api: BotApi, channel: socket.socket, job: Job) -> None:
 
     session, unpack = api.session(bot, fetch), api.unpack
     web = session if isinstance(session, WebSession) else None
-    code = READY
+    code, moves = READY, 0
     while True:
         flush_standard_streams()
         channel.send(REPLIES[code][session.wanted])
-        code = session.act(unpack(receive(channel)))
+        message, log.moves = unpack(receive(channel)), moves
+        code = session.act(message)
+        moves += not web or message[0] == MOVE
         if web and (web.said or web.error):
             remark = {"said": web.said, "fault": web.error and _fault(web.error, api, job)}
             text = json.dumps(remark, ensure_ascii=False).encode(errors="replace")

@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 from snakery.bots.faults import BotError
+from snakery.players.cpu_use import CpuUse
 from snakery.players.limits import Limits
 
 CHECK_EVERY = 0.02
@@ -28,8 +29,10 @@ class Clock:
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
         self._pid, self._limits, self._lenient = pid, limits, lenient
         self._turn, self._bank = 0, limits.bank
-        self._loaded_at = self._turn_began = 0.0
-        self._deadline = limits.load
+        self._turn_began = 0.0
+        self._began = self._loaded_at = self._turn_began = self._cpu_time()
+        self._deadline, self._slowest = self._began + limits.load, 0.0
+        self._stopped_at: float | None = None
         # Only `check` uses the rest.
         self.cpu = 0.0
         self._checked_turn, self._checked_at = -1, 0.0
@@ -43,13 +46,27 @@ class Clock:
             raise self._out_of_time(cpu)
         if not self._turn:
             self._loaded_at = cpu
-        elif self._lenient:
-            late = self._lateness(cpu - self._turn_began)
-        elif left < self._bank:
-            self._bank = left
+        else:
+            if cpu - self._turn_began > self._slowest:
+                self._slowest = cpu - self._turn_began
+            if self._lenient:
+                late = self._lateness(cpu - self._turn_began)
+            elif left < self._bank:
+                self._bank = left
         self._turn += 1
         self._turn_began, self._deadline = cpu, cpu + self._limits.move + self._bank
         return late
+
+    def use(self) -> CpuUse:
+        """What the bot has used, with the turn in which it ran out of time."""
+        end = self._stopped_at or self._turn_began
+        loaded_at, is_cut_off = self._loaded_at if self._turn else end, bool(self._stopped_at)
+        moves, total = max(0, self._turn - (not is_cut_off)), end - loaded_at
+        slowest = max(self._slowest, min(total, end - self._turn_began))
+        bank = self._limits.bank - (0 if is_cut_off and moves else self._bank)
+        return CpuUse(
+            moves, total, slowest, None if self._lenient else bank, loaded_at - self._began
+        )
 
     def check(self, owes_reply: Callable[[], bool]) -> None:
         """Raise the bot's fault if it has worked or waited for too long."""
@@ -97,7 +114,7 @@ class Clock:
             return self._turn_began
 
     def _out_of_time(self, cpu: float) -> BotError:
-        limits, last = self._limits, cpu - self._turn_began
+        limits, last, self._stopped_at = self._limits, cpu - self._turn_began, cpu
         if not self._turn:
             message = f"It ran out of time: loading may take {limits.load:g} s of CPU time."
             fix = "Look for an endless loop or slow work outside the class, which runs on import."

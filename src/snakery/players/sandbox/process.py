@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
-from snakery.bots.output import MAX_OUTPUT, MAX_OUTPUT_BYTES
+from snakery.bots.output import read_log
 from snakery.errors import InputError
 from snakery.worker.scratch import make_folder, remove_folder
 
@@ -96,15 +96,16 @@ class Worker(ABC):
                 self.pid = self._start(far_end, self._output)
             undo.pop_all()
 
-    def end(self) -> tuple[int | None, str]:
-        """Kill it and clear up. Returns its exit code, unless that is lost, and what it printed."""
+    def end(self) -> tuple[int | None, bytes]:
+        """Kill it and clear up. Returns its exit code, unless that is lost, and its log."""
         with self.channel, self._output:
             if self._owner != os.getpid():  # This is a fork of the host, and only has copies.
-                return None, ""
-            code = self._reap()
-            self._output.seek(0)
-            printed = self._output.read(MAX_OUTPUT_BYTES).decode(errors="replace")
-            return code, printed[: MAX_OUTPUT + 1]
+                return None, b""
+            return self._reap(), self.log()
+
+    def log(self) -> bytes:
+        """What it has printed so far. Ask only while it waits for a message, or has ended."""
+        return read_log(self._output.fileno())
 
     @abstractmethod
     def ask_for_stack(self) -> None:

@@ -7,12 +7,12 @@ import marshal
 import os
 import tempfile
 import weakref
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from snakery.bots.faults import BotError, Fault
 from snakery.bots.importing import search_path
+from snakery.bots.output import MARK, prints_in
 from snakery.bots.web_api import WebBotApi
 from snakery.core.moves import FORFEIT
 from snakery.players.handins import Entry
@@ -47,18 +47,19 @@ class _WorkerEnded(Exception):
 
 
 class ConfinedSeat(Seat):
+    keeps_prints = True
+
     def __init__(self, place: Place, entry: Entry, seed: int, limits: Limits) -> None:
         super().__init__(place)
         self._entry = entry
         self._worker = start_worker(entry.root, _game_json(self.game))
         self._channel = self._worker.channel
         self._is_web_bot = isinstance(api := self.game.spec.bot_api, WebBotApi)
-        if self._is_web_bot:
-            limits = replace(limits, move=api.timeout(self.game.settings))
+        limits = limits.in_game(api, self.game.settings)
         self._monitor = Monitor(self._worker, limits, lenient=self._is_web_bot)
         self._release = weakref.finalize(self, _release, self._monitor, self._worker)
         self._exit_code: int | None = None
-        self._loading, self._wanted = True, 0
+        self._loading, self._wanted, self._first_tick = True, 0, self.game.ticks
         self._highest_code = max(self.game.spec.move_codes.values())
         job = protocol.Job(
             file=str(entry.file),
@@ -101,11 +102,20 @@ class ConfinedSeat(Seat):
         except (BotError, _WorkerEnded) as error:
             return self._end_with_fault(error)
 
+    def printed(self) -> str:
+        if not self._release.alive:
+            return super().printed()
+        log, moves = self._worker.log(), self.game.ticks - self._first_tick
+        start = log.find(MARK % moves)
+        return "" if start < 0 else prints_in(log[start:], 0).get(moves, "")
+
     def close(self) -> None:
         if ended := self._release():
-            self._exit_code, self.output = ended
+            self._exit_code, log = ended
+            self.prints, self.cpu = prints_in(log, self._first_tick), self._monitor.clock.use()
 
     def _wait_until_loaded(self) -> None:
+        self._first_tick = self.game.ticks
         self._monitor.begin_reading()
         if (first := self._read(1)) != CONFINED:
             report = self._final_report(first).decode(errors="replace")
@@ -203,7 +213,7 @@ def _import_path(file: Path, root: Path) -> list[str]:
     return search_path(file, root)
 
 
-def _release(monitor: Monitor, worker: Worker) -> tuple[int | None, str]:
+def _release(monitor: Monitor, worker: Worker) -> tuple[int | None, bytes]:
     monitor.end()
     return worker.end()
 

@@ -198,6 +198,8 @@ class BattlesnakeGame(Game):
                 )
             put_position(state, start.board, [snake.id for snake in start.board.snakes])
             battlesnake_of(state).first_turn = start.turn
+            ids = [snake.id for snake in start.board.snakes]
+            self.you = ids.index(start.you.id) if start.you and start.you.id in ids else 0
         elif self.seats > (most := most_snakes(settings.width, settings.height)):
             raise InputError(
                 f"A {settings.width} x {settings.height} board takes {most} snakes, not "

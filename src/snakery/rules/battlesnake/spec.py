@@ -33,6 +33,7 @@ class Battlesnake(GameSpec):
     board_seats = 4
     move_codes = ACTION_CODES
     ends = ENDS
+    ends_without_crash = ("out-of-health", "fault")
     rewards = BattlesnakeRewards()
     game = Lazy(".game:BattlesnakeGame")
     kernels = Lazy(".kernels:KERNELS")

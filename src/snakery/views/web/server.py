@@ -18,6 +18,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from snakery.errors import InputError
+from snakery.prints import load_with_prints
 from snakery.replay import Replay
 from snakery.style import Style, style_of
 from snakery.views.open_screen import has_desktop
@@ -47,7 +48,7 @@ def folder_app(folder: Path, graphics: Mapping[str, Any], speed: float | None) -
         if link == REPORT:
             return FileResponse(path, headers=HEADERS, media_type="text/html")
         try:
-            replay = Replay.load(path)
+            replay = load_with_prints(path)
             style = style_of(replay.settings, graphics)
             html = b"".join(page(replay, replay.frames(), style, speed, in_list=True))
         except InputError as error:

@@ -1,0 +1,106 @@
+"""Asking a player for one move in a saved position, for a test or in the debugger."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from snakery.core.moves import MAINTAIN
+from snakery.core.seeds import derive, given_or_drawn
+from snakery.errors import InputError
+from snakery.players.handins import Finder
+from snakery.players.limits import Limits
+from snakery.players.resolve import resolve_players
+from snakery.players.sandbox.launcher import fork_server
+from snakery.players.seats import Place, Seat
+from snakery.players.starters import game_for
+from snakery.players.user_code_lock import users_game
+from snakery.post_mortem.what_if import move_words, survives, surviving_moves
+from snakery.rules.registry import find_game
+from snakery.settings import MAX_POSITION_BYTES, POSITION
+from snakery.storage import files
+
+
+class Answer(NamedTuple):
+    move: str | None
+    """It is None if the bot failed."""
+    is_safe: bool
+    safe_moves: list[str]
+    """Those that it survives if every rival keeps going as it is."""
+    fault: str | None
+    printed: str
+
+    def __str__(self) -> str:
+        safe = f"Safe moves: {', '.join(self.safe_moves) or 'none'}."
+        verdict = f"It plays {self.move}, which is {'safe' if self.is_safe else 'fatal'}. {safe}"
+        return f"It failed: {self.fault}" if self.fault else verdict
+
+
+def ask(
+    player: Any,
+    position: str | os.PathLike[str],
+    *,
+    game: Any = None,
+    seed: int = 0,
+    debug: bool = False,
+    settings: Mapping[str, Any] | None = None,
+) -> Answer:
+    """The move that a new `player` makes in the position in a file.
+
+    `game` is needed only if neither the file nor the bot tells which it is. With `debug`, a bot
+    runs in this process, with no limits.
+    """
+    return ask_through(lambda seat: seat.answer(), player, position, game, seed, debug, settings)
+
+
+def ask_through(
+    get_answer: Callable[[Seat], int],
+    player: Any,
+    position: str | os.PathLike[str],
+    game: Any,
+    seed: int,
+    debug: bool,
+    settings: Mapping[str, Any] | None,
+) -> Answer:
+    text = files.read_text(files.as_path(position, "`position`"), MAX_POSITION_BYTES)
+    if not text.strip():
+        raise InputError(f"{position} is empty: save a position with `snakery position`.")
+    spec = find_game(game or _game_of(text, player))
+    board = spec.new(spec.settings({**(settings or {}), POSITION: text}), given_or_drawn(seed))
+    if board.done or board.you not in board.playing():
+        raise InputError(f"In {position} the snake is out already: save an earlier tick.")
+    with ExitStack() as stack:
+        finder = stack.enter_context(closing(Finder()))
+        stack.enter_context(fork_server())
+        players = resolve_players(player, spec, finder)
+        if len(players) != 1:
+            raise InputError(f"Name one bot to ask, not {len(players)}.")
+        stack.enter_context(users_game(seed))
+        place, limits = Place(board, board.you, board.encoder()), None if debug else Limits()
+        own_seed = derive(seed, "seat", board.you)
+        with closing(players[0].take_seat(place, own_seed, limits)) as seat:
+            seat.start()
+            seat.ask()
+            code = get_answer(seat)
+    return _judged(board, seat, code)
+
+
+def _game_of(text: str, player: Any) -> str:
+    with suppress(ValueError, RecursionError, AttributeError):
+        # A position must not name a file to run.
+        if isinstance(name := json.loads(text).get("game"), str) and ".py" not in name.lower():
+            return name
+    if isinstance(player, str | os.PathLike) and Path(player).exists():
+        return game_for(Path(player))
+    raise InputError("This position does not say what game it is from: name it, as with --game.")
+
+
+def _judged(game: Any, seat: Seat, code: int) -> Answer:
+    snake, words = game.spec.kernels.snake, move_words(game)
+    moves = [MAINTAIN if game.has_momentum else snake(game.state, n)[1] for n in range(game.seats)]
+    safe = [words[move] for move in surviving_moves(game, seat.index, moves)]
+    if fault := seat.fault or next(iter(seat.replies.faults if seat.replies else ()), None):
+        return Answer(None, False, safe, f"{fault} {fault.fix}", seat.output)
+    return Answer(words[code], survives(game, seat.index, moves, code), safe, None, seat.output)

@@ -1,0 +1,30 @@
+"""The command `snakery debug`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from snakery.cli import options
+
+
+def debug(
+    player: Annotated[str, Argument(metavar="BOT", help="Your bot. It runs with no guards.")],
+    position: Annotated[Path, Argument(metavar="POSITION", help="From `snakery position`.")],
+    game: Annotated[
+        str | None, Option(metavar="G", help="Default: the one that the position or bot is for.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="S", help="For the bot's random numbers.")] = 0,
+    assignments: options.Set = None,
+    stop: Annotated[bool, Option(help="Stop at the first line of its move.")] = True,
+) -> None:
+    """Run a bot on a saved position, in Python's debugger. Exits with 1 unless its move is safe."""
+    from snakery.arena.one_move import ask_through
+    from snakery.players.debugger import answer_in_debugger
+    from snakery.safe_text import printable
+
+    get_answer = answer_in_debugger if stop else lambda seat: seat.answer()
+    settings = options.read_settings(None, assignments)
+    answer = ask_through(get_answer, player, position, game, seed, True, settings)
+    print(printable(str(answer)))
+    raise Exit(not answer.is_safe)

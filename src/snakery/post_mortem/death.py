@@ -1,0 +1,54 @@
+"""One death, and the sentences that tell it."""
+
+from msgspec import Struct
+
+
+class PostMortem(Struct, frozen=True, kw_only=True):
+    """Names in it are users' text, which whoever shows it has to escape."""
+
+    tick: int
+    """The first tick that shows it dead."""
+    last_tick: int
+    """That of the position in which it chose its last move, which `board` shows."""
+    cause: str
+    """As the results' `ends` name it."""
+    hit: str | None
+    """What it ran into, in words such as "its own body" or "the head of ada"."""
+    hit_seat: int | None
+    """The seat of the snake that it ran into, which may be its own."""
+    last_moves: list[str]
+    """The oldest first."""
+    safe_moves: list[str] | None
+    """Those that it would have survived, had the others moved as they did.
+
+    It is None if the replay holds frames and not moves, since the rules cannot then be asked.
+    """
+    free_sides: list[str]
+    """The ways in which the next cell was empty."""
+    board: list[str]
+    """The rows round its head, from the top, with one character a cell."""
+    crash: tuple[int, int] | None
+    """The column and the row of `board` at which it crashed."""
+    legend: dict[str, str]
+    """What the characters of `board` stand for."""
+
+    @property
+    def headline(self) -> str:
+        what = f"it hit {self.hit} ({self.cause})" if self.hit else f"it ended: {self.cause}"
+        return f"At tick {self.tick:,} {what}."
+
+    def drawing(self) -> list[str]:
+        """The board with its cells spaced out, and brackets round that of the crash."""
+        rows = [f" {' '.join(row)} " for row in self.board]
+        if self.crash:
+            at, row = 2 * self.crash[0], rows[self.crash[1]]
+            rows[self.crash[1]] = f"{row[:at]}[{row[at + 1]}]{row[at + 3 :]}"
+        return rows
+
+    def remarks(self) -> list[str]:
+        moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."
+        if self.safe_moves is None:
+            return [moves, f"Free cells lay: {', '.join(self.free_sides) or 'nowhere'}."]
+        if not self.safe_moves:
+            return [moves, "No move was safe by then, so look at the ticks before."]
+        return [moves, f"Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."]

@@ -1,0 +1,78 @@
+"""Finding a seat's deaths in a replay, and asking the rules what would have saved it."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import Any
+
+import numpy as np
+
+from snakery.core.end_reasons import ENDS, NOT_DEATHS
+from snakery.core.moves import FORFEIT, MOVES
+from snakery.errors import InputError
+from snakery.post_mortem.death import PostMortem
+from snakery.post_mortem.scene import Scene
+from snakery.post_mortem.what_if import deaths_so_far, move_words, surviving_moves
+from snakery.replay import Replay
+from snakery.rules.spec import GameSpec
+
+LAST_MOVES = 8
+STRIDE = 250
+"""So many ticks at a time are played in compiled code, until they hold a death."""
+
+
+def post_mortems(replay: Replay, seat: int, most: int | None = None) -> list[PostMortem]:
+    """The deaths of `replay.players[seat]` in order, or the first `most` of them.
+
+    A bot that is out through a fault has one too, with the cause "fault".
+    """
+    if seat not in range(len(replay.players)):
+        raise InputError(f"This replay's seats are 0 to {len(replay.players) - 1}, not {seat!r}.")
+    count = max(0, sum(replay.standings[seat].deaths.values()))
+    found = _in_frames(replay, seat) if replay.film else _in_moves(replay, seat)
+    return list(islice(found, count if most is None else min(count, most)))
+
+
+def _in_moves(replay: Replay, seat: int) -> Iterator[PostMortem]:
+    games = replay.games(STRIDE)
+    ahead = next(games)
+    game, first = ahead.clone(), ahead.ticks
+    codes = np.frombuffer(replay.moves, np.uint8)
+    moves = codes[: len(codes) // game.seats * game.seats].reshape(-1, game.seats)
+    for _ in games:
+        played = game.ticks - first
+        while deaths_so_far(game, seat) != deaths_so_far(ahead, seat) and played < len(moves):
+            before = game.clone()
+            game.follow(moves[played].astype(np.int32))
+            played += 1
+            if deaths_so_far(game, seat) != deaths_so_far(before, seat):
+                yield _post_mortem(replay, seat, before, game, moves[:played])
+        game = ahead.clone()
+
+
+def _post_mortem(replay: Replay, seat: int, before: Any, after: Any, moves: Any) -> PostMortem:
+    old, new = (game.standings()[seat] for game in (before, after))
+    causes = (cause for cause, count in new.deaths.items() if count > old.deaths.get(cause, 0))
+    scene = Scene(before.frame(replay.players), after.frame(replay.players), seat, new.by)
+    words = move_words(before)
+    last_moves = [words[code] for code in moves[-LAST_MOVES:, seat].tolist() if code != FORFEIT]
+    safe = [words[code] for code in surviving_moves(before, seat, moves[-1].tolist())]
+    facts = scene.facts(next(causes, new.end or "crash"), before.spec.ends_without_crash)
+    return PostMortem(**facts, last_moves=last_moves, safe_moves=safe)
+
+
+def _in_frames(replay: Replay, seat: int) -> Iterator[PostMortem]:
+    """With no rules to ask, a move is the way that the snake came to face."""
+    name, headings = replay.players[seat], deque[str](maxlen=LAST_MOVES)
+    causes = [*replay.standings[seat].deaths.keys() - {"fault"}]
+    for before, after in pairwise(replay.frames()):
+        index = after.index_of(name, seat)
+        if index is None or index != before.index_of(name, seat) or before.figures[index].end:
+            continue
+        own = after.figures[index]
+        if own.end != "fault":
+            headings.append(str(MOVES[own.heading]))
+        if own.crash is not None or own.end not in (ENDS[code] for code in NOT_DEATHS):
+            cause = own.end or (causes[0] if len(causes) == 1 else "crash")
+            facts = Scene(before, after, index).facts(cause, GameSpec.ends_without_crash)
+            yield PostMortem(**facts, last_moves=list(headings), safe_moves=None)

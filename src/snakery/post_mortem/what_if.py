@@ -1,0 +1,36 @@
+"""Asking the rules what another move would have done."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from snakery.core.end_reasons import NOT_DEATHS
+
+
+def deaths_so_far(game: Any, seat: int) -> tuple[int, bool]:
+    """This changes when the snake dies, whether or not it comes back."""
+    kernels = game.spec.kernels
+    return kernels.crashes(game.state, seat), kernels.status(game.state, seat)[0] not in NOT_DEATHS
+
+
+def survives(game: Any, seat: int, moves: Sequence[int], code: int) -> bool:
+    """Whether a snake survives playing `code` while the other seats play their `moves`."""
+    return deaths_so_far(_after(game, seat, moves, code), seat) == deaths_so_far(game, seat)
+
+
+def surviving_moves(game: Any, seat: int, moves: Sequence[int]) -> list[int]:
+    """Of several with one effect, such as a turn into the neck that is ignored, one is given."""
+    plain, by_effect = game.safe_moves(seat), dict[int, int]()
+    for code in sorted(move_words(game), key=lambda code: (code not in plain, code)):
+        if survives(game, seat, moves, code):
+            by_effect.setdefault(_after(game, seat, moves, code).checksum(), code)
+    return sorted(by_effect.values())
+
+
+def move_words(game: Any) -> dict[int, str]:
+    return {code: word for word, code in game.spec.move_codes.items() if isinstance(word, str)}
+
+
+def _after(game: Any, seat: int, moves: Sequence[int], code: int) -> Any:
+    trial = game.clone()
+    trial.play_codes([*moves[:seat], code, *moves[seat + 1 :]])
+    return trial

@@ -1,0 +1,170 @@
+"""Post-mortems, and the way from a death to a position, the debugger and a test."""
+
+import json
+import re
+from contextlib import closing
+
+import msgspec
+import pytest
+from scenery import played
+from support import CLASS, GAMES, ROOT, SETUPS, bot, command, write
+from terminal import Terminal
+
+import snakery
+from snakery import Agent, InputError, post_mortems
+
+
+def moving(*moves):
+    class Scripted(Agent):
+        def move(self, game, seat=0):
+            return moves[min(game.ticks, len(moves) - 1)]
+
+    return Scripted()
+
+
+def sneks_position(*sneks, **more):
+    settings = {"world.columns": 9, "world.rows": 7, "world.food_count": 0, "turn_limit": 3}
+    listed = [{"body": body, "bearing": bearing} for body, bearing in sneks]
+    head = {"snakery_position": 1, "game": "sneks", "settings": settings}
+    return json.dumps(head | {"sneks": listed} | more)
+
+
+def test_a_wall_in_classic():
+    replay = played("classic", [moving("right", "up")], position="r r > . .\n. . . @ .")
+    (death,) = post_mortems(replay, 0)
+    assert death.drawing() == [
+        " + + + +[+]+ + ",
+        " + . o o > . + ",
+        " + . . . @ . + ",
+        " + + + + + + + ",
+    ]
+    assert (death.last_tick, death.tick, death.cause, death.hit) == (1, 2, "wall", "the border")
+    assert (death.last_moves, death.safe_moves) == (["right", "up"], ["right", "down"])
+    assert msgspec.convert(msgspec.to_builtins(death), type(death)) == death
+
+
+@pytest.mark.parametrize(
+    ("rival", "hit", "safe"),
+    [
+        (([[5, 3], [6, 3]], [-1, 0]), "the head of bob", ["up", "down"]),
+        (([[3, 4], [4, 4], [4, 3], [5, 3]], [-1, 0]), "the body of bob", ["down"]),
+    ],
+)
+def test_whose_part_it_hit_and_what_would_have_saved_it(rival, hit, safe):
+    start = sneks_position(([[3, 3], [2, 3], [1, 3]], [1, 0]), rival)
+    replay = played("sneks", {"ada": moving("right"), "bob": moving("left")}, position=start)
+    assert replay.players == ["ada", "bob"]
+    (death,) = post_mortems(replay, 0)
+    assert (death.hit, death.hit_seat, death.safe_moves) == (hit, 1, safe)
+    assert death.legend["A a"] == "bob"
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_every_death_of_every_game_is_explained(name):
+    class Blind(Agent):
+        def move(self, game, seat=0):
+            return (game.ticks // 3 + seat) % 4 if game.ticks > 40 else self.careful(game, seat)
+
+        def careful(self, game, seat):
+            return (game.safe_moves(seat) or [0])[game.ticks % 2 - 1]
+
+    settings = dict(SETUPS[name]) | ({"wrap": False} if name == "serpent" else {})
+    seats = settings.pop("players", 1)
+    if name == "serpent":
+        settings["starve_after"] = 60
+    replay = played(name, {f"p{n}": Blind() for n in range(seats)}, **settings)
+    found = [post_mortems(replay, seat) for seat in range(seats)]
+    assert any(found)
+    for seat, deaths in enumerate(found):
+        causes = [death.cause for death in deaths]
+        assert {cause: causes.count(cause) for cause in causes} == replay.standings[seat].deaths
+        for death in deaths:
+            assert (death.hit is None) == (death.cause in GAMES[name].ends_without_crash)
+            assert death.last_moves[-1] not in death.safe_moves
+            assert set("^>v<") & set("".join(death.board))
+            game = replay.game_at(death.last_tick)
+            again = snakery.make(name, position=game.position(seat))
+            assert again.safe_moves(again.you) == game.safe_moves(seat)
+
+
+def test_a_replay_of_frames_is_explained_without_its_rules():
+    replay = played(
+        f"{ROOT}/examples/minefield.py:Minefield", [CLASS / "reckless", CLASS / "drunk"]
+    )
+    found = [one for seat in range(len(replay.players)) for one in post_mortems(replay, seat)]
+    assert len(found) == sum(sum(one.deaths.values()) for one in replay.standings) > 0
+    assert all(one.safe_moves is None and "Free cells" in one.remarks()[1] for one in found)
+    with pytest.raises(InputError, match="seats are 0 to"):
+        post_mortems(replay, 99)
+
+
+def test_a_game_from_a_later_tick_is_recorded_and_explained():
+    start = sneks_position(([[3, 3]], [1, 0]), ([[7, 3]], [-1, 0]), tick=997)
+    players = {"ada": moving("right"), "bob": moving("left")}
+    replay = played("sneks", players, position=start, turn_limit=2000)
+    replay.verify()
+    assert [death.tick for death in post_mortems(replay, 1)] == [999]
+    assert replay.game_at(998).bodies == [[(4, 3)], [(6, 3)]]
+    with pytest.raises(InputError, match="ticks 997 to 999"):
+        replay.game_at(5)
+
+
+GREEDY = bot(
+    "self.turn += 1",
+    "print('<i>turn', self.turn)",
+    "return self.get_direction_to_destination(self.get_closest_food())",
+)
+
+
+@pytest.fixture(scope="module")
+def validated(tmp_path_factory):
+    careful = bot("return max(self.safe_moves(), key=self.room)")
+    files = {"ada/submission.py": GREEDY, "careful/submission.py": careful}
+    folder = write(tmp_path_factory.mktemp("work"), files)
+    done = command("validate", "ada", "--games", 1, "--positions", "deaths", cwd=folder)
+    assert done.returncode == 0, done.stderr
+    (position,) = (folder / "deaths").iterdir()
+    return folder, done.stdout, position
+
+
+def test_validate_explains_a_death_and_saves_its_position(validated):
+    folder, printed, position = validated
+    tick = int(re.search(r"Game 1\. At tick (\d+) it hit its own body \(self\)", printed)[1])
+    assert f"Printed at tick {tick - 1}: <i>turn {tick}\n" in printed and "[o]" in printed
+    assert re.search(r"CPU: mean move [\d.]+ of 50 ms; .* bank [\d.]+ of 3 s", printed)
+    assert position.name == f"ada-game1-tick{tick - 1}.json"
+    fatal, fixed = (snakery.ask(folder / name, position) for name in ("ada", "careful"))
+    assert not fatal.is_safe and f"{fatal.move}.\n" in printed and fatal.printed == "<i>turn 1\n"
+    assert f"Safe at tick {tick - 1}: {', '.join(fatal.safe_moves)}." in printed
+    assert fixed.is_safe and fixed.move in fixed.safe_moves
+
+
+def test_one_command_stops_in_the_bots_move(validated):
+    folder, _, position = validated
+    with closing(Terminal(["snakery", "debug", folder / "ada", position], {})) as terminal:
+        terminal.see(r"-> self.turn \+= 1\s+\(Pdb\)")
+        terminal.type("n\np 41 + self.turn\n")
+        terminal.see(r"42\s+\(Pdb\)")
+        terminal.type("n\nn\nn\n")
+        terminal.see("which is fatal")
+        assert terminal.process.wait(60) == 1
+
+
+def test_a_battlesnake_is_asked_as_the_snake_of_the_position(tmp_path):
+    source = "def move(game_state):\n    print(game_state['you']['id'])\n    return 1 / 0\n"
+    text = snakery.make("battlesnake", 0).position(2)
+    write(tmp_path, {"ada/submission.py": source, "at.json": text})
+    answer = snakery.ask(tmp_path / "ada", tmp_path / "at.json")
+    assert answer.printed.strip() == json.loads(text)["you"]["id"]
+    assert not answer.is_safe and "submission.py:3" in str(answer)
+
+
+def test_the_report_and_the_deaths_command(validated):
+    folder = validated[0]
+    snakery.run("sneks", {"<b>ada": folder / "ada"}, games=2, seed=0, out=folder / "out")
+    report = (folder / "out/report.html").read_text("utf-8")
+    assert report.count('class="death"') == 2 and 'id="cpu"' in report
+    assert "<b>ada" not in report and "<i>turn" not in report and "&lt;i&gt;turn" in report
+    link, tick = re.search(r'href="([^#"]+)#tick=(\d+)&amp;follow=%3Cb%3Eada', report).groups()
+    printed = command("deaths", folder / "out" / link).stdout
+    assert f"Printed at tick {tick}: <i>turn {int(tick) + 1}\n" in printed
