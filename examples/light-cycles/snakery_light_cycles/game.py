@@ -6,6 +6,8 @@ from .state import blank, trail_of
 
 
 class LightCyclesGame(Game):
+    hides_nothing = True  # Bots may look ahead on copies of it.
+
     def blank_state(self):
         return blank(self.settings.width, self.settings.height, self.settings.wrap, self.seats)
 

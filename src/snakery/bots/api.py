@@ -15,6 +15,7 @@ from snakery.bots.bot import Bot, View
 from snakery.bots.checks import only_bot_in
 from snakery.bots.diagnoses import Diagnosis
 from snakery.bots.faults import not_a_move
+from snakery.bots.lookahead import FetchGame, no_copy
 from snakery.core.moves import MOVE_CODES
 
 Message = list[int]
@@ -53,13 +54,17 @@ class BotApi:
     """A class with one of these is meant as a bot, whatever its name and its base."""
     functions: tuple[str, ...] = ()
     """If a bot may be a file of functions, their names."""
+    secret_settings: tuple[str, ...] = ()
+    """A worker is not told these, since they show more than its snake sees."""
     unpack = staticmethod(unpack)
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return only_bot_in(module, file, self.base, self.method, self.arguments)
 
-    def session(self, new_bot: Callable[[], Any], fetch: Fetch) -> Session:
-        return ViewSession(new_bot(), self.view)
+    def session(
+        self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame = no_copy
+    ) -> Session:
+        return ViewSession(new_bot(), self.view, fetch_game)
 
     def settings_as_text(self, settings: Any) -> str:
         """One line of ASCII for `prepare_worker`."""
@@ -84,13 +89,14 @@ class BotApi:
 class ViewSession:
     wanted = 0
 
-    def __init__(self, bot: Any, new_view: type[View]) -> None:
-        self._bot, self._new_view = bot, new_view
+    def __init__(self, bot: Any, new_view: type[View], fetch_game: FetchGame) -> None:
+        self._bot, self._new_view, self._fetch_game = bot, new_view, fetch_game
         self._view: View | None = None
 
     def act(self, message: Message) -> int:
         if self._view is None:
             self._view = self._new_view(message)
+            self._view._fetch_game = self._fetch_game
         else:
             self._view.update(message)
         answer = self._bot.move(self._view)

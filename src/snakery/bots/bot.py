@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from snakery.bots.lookahead import FetchGame, copy_game, no_copy
 from snakery.core.moves import MOVES, STEPS, Move, Point
 
 
@@ -29,6 +30,7 @@ class View:
     heading: Move
     _safe: int
     """A bit for each safe move. The rules work it out, and the host sends it."""
+    _fetch_game: FetchGame = staticmethod(no_copy)
 
     def __init__(self, message: list[int]) -> None:
         self.update(message)
@@ -110,6 +112,10 @@ class View:
                     reached = self.next_point(path[-1].opposite, reached)
                 return path[::-1]
         return None
+
+    def copy_game(self, seed: int | None = None) -> Any:
+        """The game as a `snakery.Game`, to `clone()` and `step()`. Its future draws are its own."""
+        return copy_game(self._fetch_game, seed)
 
     def _explore(self, first_moves: list[Move]) -> Iterator[tuple[Point, Move]]:
         """Reachable points, nearest first, each with the move that enters it."""

@@ -16,6 +16,7 @@ from typing import Any
 from snakery.bots.api import BotApi, Fetch
 from snakery.bots.checks import accepts, subclasses_in
 from snakery.bots.faults import BotError, not_a_move
+from snakery.bots.lookahead import FetchGame, no_copy
 from snakery.bots.server_stand_ins import STAND_INS
 from snakery.core.moves import MAINTAIN, MOVE_CODES
 from snakery.lazy import load
@@ -74,7 +75,9 @@ class WebBotApi(BotApi):
             raise BotError("no method", message, fix, code.co_filename, code.co_firstlineno)
         return type("Functions", (WebBot,), {name: staticmethod(found[name]) for name in found})
 
-    def session(self, new_bot: Callable[[], Any], fetch: Fetch) -> "WebSession":
+    def session(
+        self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame = no_copy
+    ) -> "WebSession":
         return WebSession(new_bot())
 
     def prepare_worker(self, settings: str) -> None:

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from snakery.agents.base import Agent
 from snakery.bots.api import Encoder, Message, Session
 from snakery.bots.faults import Fault, explain
+from snakery.bots.lookahead import no_copy
 from snakery.bots.output import Prints
 from snakery.bots.web_api import Said, WebSession
 from snakery.core.moves import FORFEIT
@@ -166,7 +167,9 @@ class LocalSeat(Seat):
         self.session: Session | None = None
         try:
             with self.surroundings():
-                self.session = self.game.spec.bot_api.session(new_bot, self._fetch)
+                self.session = self.game.spec.bot_api.session(
+                    new_bot, self._fetch, self._fetch_game
+                )
         except (Exception, SystemExit) as error:
             self._failed(error, loading=True)
 
@@ -187,6 +190,10 @@ class LocalSeat(Seat):
 
     def _fetch(self, wanted: int) -> Message:
         return self.game.spec.bot_api.unpack(self.encode(self.index, wanted))  # type: ignore[no-any-return]
+
+    def _fetch_game(self) -> Any:
+        state = self.game.state_for_bot(self.index)
+        return no_copy() if state is None else self.game.copy_for(self.index, state)
 
     def _failed(self, error: BaseException, loading: bool = False) -> int:
         return self.fail(self._explained(error), loading)

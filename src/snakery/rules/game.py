@@ -40,6 +40,8 @@ class Game(ABC):
     """The name of what a snake's `score` counts while the game is under way."""
     has_momentum = False
     """Whether a move pushes a snake rather than turns it, so that it may also coast."""
+    hides_nothing = False
+    """Whether bots may have copies of the whole state, but for its random stream."""
     you = 0
     """The seat that a position was saved for, or whose bot has this copy of the game."""
     _header = BOARD
@@ -97,6 +99,21 @@ class Game(ABC):
         other.__dict__.update(self.__dict__)
         other._adopt(state)
         other.refresh()
+        return other
+
+    def seen_by(self, seat: int) -> Words | None:
+        """A new state that holds only what a seat's bot may know, or None if it gets no copy."""
+        return self.state.copy() if self.hides_nothing else None
+
+    def state_for_bot(self, seat: int) -> Words | None:
+        """`seen_by`, without the random stream whatever that does."""
+        if (state := self.seen_by(seat)) is not None:
+            record_in(state, BOARD)["rng"] = 0
+        return state
+
+    def copy_for(self, seat: int, state: Words) -> Self:
+        other = self.with_state(state)
+        other.you, other.seed = seat, 0
         return other
 
     def __copy__(self) -> Self:

@@ -14,6 +14,7 @@ from snakery.style import SNAKE_COLOR
 class SoloGame(Game):
     """Points are (x, y) from the top left, so `Move.UP` lowers y."""
 
+    hides_nothing = True
     _step: Callable[[Words, int], int]
     """The kernel that plays one move. Calling it is quicker than passing an array of moves."""
 

@@ -51,6 +51,9 @@ class Board:
 
     safe_moves, _checked_seat = Game.safe_moves, Game._checked_seat
 
+    def state_for_bot(self, seat: int) -> None:
+        """Its rules are partly a mode's Python, so a bot gets no copy of it."""
+
     def take_position(self, other: "Board", seed: int) -> None:
         """Become a copy of `other`, but with future draws that come from `seed`."""
         self._adopt(other.state.copy())

@@ -9,14 +9,18 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from snakery.bots.api import BotApi, Message
 from snakery.bots.faults import explain
+from snakery.bots.lookahead import no_copy
 from snakery.bots.output import flush_standard_streams, log
 from snakery.bots.randomness import seed_bot
 from snakery.bots.web_api import MOVE, WebSession
+from snakery.lazy import load
 from snakery.worker.confine import limit_memory
 from snakery.worker.loading import load_bot
+from snakery.worker.preload import Prepared
 from snakery.worker.protocol import (
     CONFINED,
     FETCH,
@@ -35,12 +39,15 @@ _reserve = [bytes(4 << 20)]
 
 
 def run_bot(
-    channel: socket.socket, api: BotApi, enforce_guards: Callable[[], None] | None = None
+    channel: socket.socket, prepared: Prepared, enforce_guards: Callable[[], None] | None = None
 ) -> None:
     """Play until the process is killed. This returns only after it has reported a failure."""
+    api = prepared.api
     try:
         job = Job(*marshal.loads(receive(channel)))
         _set_up(job)
+        if prepared.game_of:
+            load("snakery.rules.warm_up:use_cache_in")(job.scratch)
         if enforce_guards:
             enforce_guards()
     except Exception as error:
@@ -48,7 +55,7 @@ def run_bot(
         return
     try:
         channel.send(CONFINED)
-        _play(load_bot(Path(job.file), api), api, channel, job)
+        _play(load_bot(Path(job.file), api), prepared, channel, job)
     except BaseException as error:
         _reserve.clear()
         flush_standard_streams()
@@ -67,15 +74,21 @@ def _set_up(job: Job) -> None:
     sys.path[:0] = job.import_path
     seed_bot(job.seed)
     log.moves = 0
-    limit_memory(job.memory)
+    limit_memory(job.memory + job.preloaded)
 
 
-def _play(bot: type, api: BotApi, channel: socket.socket, job: Job) -> None:
+def _play(bot: type, prepared: Prepared, channel: socket.socket, job: Job) -> None:
     def fetch(wanted: int) -> Message:
         channel.send(REPLIES[FETCH][wanted])
         return unpack(receive(channel))
 
-    session, unpack = api.session(bot, fetch), api.unpack
+    def fetch_game() -> Any:
+        channel.send(REPLIES[FETCH][0])
+        state = receive(channel)
+        return game_of(state, job.seat) if game_of and state else no_copy()
+
+    api, game_of = prepared
+    session, unpack = api.session(bot, fetch, fetch_game), api.unpack
     web = session if isinstance(session, WebSession) else None
     code, moves = READY, 0
     while True:

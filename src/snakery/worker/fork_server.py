@@ -16,7 +16,7 @@ from typing import NoReturn
 from snakery.bots.api import BotApi
 from snakery.worker import multiprocessing_shim
 from snakery.worker.bot_loop import run_bot
-from snakery.worker.preload import configure, preload
+from snakery.worker.preload import Prepared, configure, preload
 from snakery.worker.protocol import REQUEST, START, length_prefixed, receive
 from snakery.worker.scratch import make_folder, remove_folder
 
@@ -57,14 +57,14 @@ def _prepare(control: socket.socket) -> None:
 
 
 def _answer_requests(control: socket.socket, call_filter: bytes, workers: set[int]) -> None:
-    api = BotApi()
+    prepared = Prepared(BotApi())
     while True:
         request, files, _, _ = socket.recv_fds(control, REQUEST.size, MAX_FILES)
         if not request:
             return
         serial, value = REQUEST.unpack(request)
         if value == START:
-            answer = os.fork() or _become_worker(control, api, call_filter, *files)
+            answer = os.fork() or _become_worker(control, prepared, call_filter, *files)
             workers.add(answer)
             for file in files:
                 os.close(file)
@@ -72,7 +72,7 @@ def _answer_requests(control: socket.socket, call_filter: bytes, workers: set[in
             workers.remove(value)
             answer = _end(value)
         else:
-            api = configure(control.recv(-value, socket.MSG_WAITALL).decode())
+            prepared = configure(control.recv(-value, socket.MSG_WAITALL).decode())
             gc.freeze()  # Otherwise each worker's collector would copy every page.
             answer = 0
         control.sendall(REQUEST.pack(serial, answer))
@@ -80,7 +80,7 @@ def _answer_requests(control: socket.socket, call_filter: bytes, workers: set[in
 
 def _become_worker(
     control: socket.socket,
-    api: BotApi,
+    prepared: Prepared,
     call_filter: bytes,
     channel: int,
     output: int,
@@ -102,7 +102,7 @@ def _become_worker(
         os.dup2(output, 2)
         os.close(output)
         os.close(channel)
-        run_bot(control, api, enforce_guards)
+        run_bot(control, prepared, enforce_guards)
     finally:
         os._exit(0)
 

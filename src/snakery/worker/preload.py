@@ -5,9 +5,10 @@ import json
 import signal
 import socket
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from types import CodeType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakery.bots.api import BotApi
 from snakery.bots.faults import refuse_breakpoint
@@ -34,15 +35,21 @@ def preload(channel: socket.socket) -> None:
         faulthandler.register(signal.SIGUSR1, channel.fileno(), all_threads=False, chain=True)
 
 
-def configure(game: str) -> BotApi:
+class Prepared(NamedTuple):
+    api: BotApi
+    game_of: Callable[[bytes, int], Any] | None = None
+    """If the compiled rules are loaded, this makes a game of a state and a seat."""
+
+
+def configure(game: str) -> Prepared:
     """Get ready for a game's bots, given where its API is and its settings, as JSON."""
-    home, name, settings = json.loads(game)
+    home, name, settings, rules = json.loads(game)
     if home.lower().endswith(".py"):
         api: BotApi = load("snakery.plugins:class_in_file")(home, name)()
     else:
         api = load(f"{home}:{name}")()
     api.prepare_worker(settings)
-    return api
+    return Prepared(api, rules and load("snakery.rules.warm_up:warm_up")(*rules))
 
 
 def _make_star_import_lazy(package: ModuleType) -> None:

@@ -15,9 +15,12 @@ CODE_MASK, WANTED_SHIFT, WANTED_MASK = 0b111, 3, 0b1111
 REMARK, FETCH, READY = 5, 6, 7
 """Besides a move, a reply can ask for more of this tick's data, or say that the bot has loaded.
 
+A FETCH that wants nothing asks for the game's state, and gets no bytes if the bot may not have it.
 A web bot's move may come after a REMARK: a length, and JSON of what it said or of its fault."""
 CONFINED = b"\0"
 """A bot cannot prevent or forge this byte, so a failure before it is not the bot's."""
+RULES_LOADED = b"\1"
+"""A worker that is not forked sends this first if it had the compiled rules to load."""
 
 MAX_REPORT_BYTES = 32_000
 LENGTH_BYTES = 4
@@ -43,6 +46,9 @@ class Job(NamedTuple):
     seed: int
     memory: int
     """The memory limit, in bytes."""
+    preloaded: int
+    """The bytes that the compiled rules take, which do not count against it."""
+    seat: int
 
 
 REPLIES = [
@@ -59,9 +65,11 @@ def length_prefixed(payload: bytes) -> bytes:
 def receive(channel: socket.socket) -> bytes:
     """Read the next message. The protocol never has two on their way at once."""
     data = channel.recv(1 << 12)
-    while len(data) < LENGTH_BYTES + int.from_bytes(data[:LENGTH_BYTES]):
-        more = channel.recv(1 << 20)
-        if not more:
+    if len(data) >= LENGTH_BYTES + int.from_bytes(data[:LENGTH_BYTES]):
+        return data[LENGTH_BYTES:]
+    longer = bytearray(data)
+    while len(longer) < LENGTH_BYTES + int.from_bytes(longer[:LENGTH_BYTES]):
+        if not (more := channel.recv(1 << 18)):
             raise ConnectionResetError("the other side has gone")
-        data += more
-    return data[LENGTH_BYTES:]
+        longer += more
+    return bytes(memoryview(longer)[LENGTH_BYTES:])

@@ -14,6 +14,7 @@ from typing import BinaryIO, NoReturn
 
 from snakery.worker.bot_loop import run_bot
 from snakery.worker.preload import configure, preload
+from snakery.worker.protocol import RULES_LOADED
 
 
 def main() -> NoReturn:
@@ -25,13 +26,15 @@ def main() -> NoReturn:
     else:
         channel = socket.socket(fileno=int(handle))
     preload(channel)
-    api = configure(commands.readline().decode())
+    prepared = configure(commands.readline().decode())
+    if prepared.game_of:
+        channel.send(RULES_LOADED)
     listener = threading.Thread(
         target=_answer_stack_requests, args=(commands, channel, threading.get_ident())
     )
     listener.start()
     try:
-        run_bot(channel, api)
+        run_bot(channel, prepared)
     finally:
         _finish_sending(channel)
         listener.join()

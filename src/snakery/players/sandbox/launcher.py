@@ -11,8 +11,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+from snakery.core.compiler.cache import cache_folder
 from snakery.lazy import load
 from snakery.players.sandbox.process import Sandbox, Worker, cannot_run_bots
+from snakery.worker.protocol import RULES_LOADED
 
 CAN_FORK = sys.platform != "win32"
 
@@ -25,12 +27,15 @@ ENVIRONMENT = {
 INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
 
-def start_worker(root: Path, game: str) -> Worker:
-    """Start a process that may read `root`, is set up for `game`, and waits for its job."""
+def start_worker(root: Path, game: str, with_rules: bool = False) -> Worker:
+    """Start a process that may read `root`, is set up for `game`, and waits for its job.
+
+    Workers `with_rules` have a fork server of their own, so that the others stay small.
+    """
     try:
         if not CAN_FORK:
-            return _StandaloneWorker(str(root), game)
-        worker: Worker = _shared.get().start_worker(str(root), game)
+            return _StandaloneWorker(str(root), game, with_rules)
+        worker: Worker = _shared.get(with_rules).start_worker(str(root), game)
     except OSError as error:
         raise cannot_run_bots(error) from None
     return worker
@@ -47,25 +52,27 @@ def _python(module: str) -> list[str]:
     return [sys.executable, "-P", "-s", "-X", "utf8", "-c", script, home, *installed]
 
 
-def _environment() -> dict[str, str]:
+def _environment(with_rules: bool) -> dict[str, str]:
     inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    if with_rules:  # It loads the host's compiled code, and turns to another cache before any bot.
+        inherited["SNAKERY_CACHE"] = str(cache_folder().parent.absolute())
     return ENVIRONMENT | inherited | {"TMPDIR": tempfile.gettempdir()}
 
 
 class _SharedServer:
-    """This process's fork server, which all of its threads share."""
+    """This process's fork servers, which all of its threads share."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._server: Any = None
+        self._servers: dict[bool, Any] = {}
         self._users = 0
 
-    def get(self) -> Any:
+    def get(self, with_rules: bool = False) -> Any:
         with self._lock:
-            if not (self._server and self._server.is_open):
+            if not (with_rules in self._servers and self._servers[with_rules].is_open):
                 start = load("snakery.players.sandbox.fork_server:ForkServer")
-                self._server = start(_python("fork_server"), _environment())
-            return self._server
+                self._servers[with_rules] = start(_python("fork_server"), _environment(with_rules))
+            return self._servers[with_rules]
 
     def add_users(self, count: int) -> None:
         with self._lock:
@@ -74,13 +81,13 @@ class _SharedServer:
                 self.close()
 
     def close(self) -> None:
-        if self._server:
-            self._server.close()
+        for server in list(self._servers.values()):
+            server.close()
 
     def reset_after_fork(self) -> None:
         """After a fork, the server and its users are the parent's, and the lock may be held."""
         self.close()
-        self._lock, self._server, self._users = threading.Lock(), None, 0
+        self._lock, self._servers, self._users = threading.Lock(), {}, 0
 
 
 _shared = _SharedServer()
@@ -117,9 +124,11 @@ def end_all_workers() -> None:
 class _StandaloneWorker(Worker):
     """The host's end of `snakery.worker.without_fork`."""
 
-    def __init__(self, root: str, game: str) -> None:
-        self._game = game
+    def __init__(self, root: str, game: str, with_rules: bool) -> None:
+        self._game, self._with_rules = game, with_rules
         super().__init__(Sandbox(root, tempfile.gettempdir()))
+        if with_rules:  # Its clock must not start until it has loaded them.
+            self.channel.recv(len(RULES_LOADED))
 
     def ask_for_stack(self) -> None:
         with suppress(OSError):
@@ -129,7 +138,7 @@ class _StandaloneWorker(Worker):
         self._process.kill()
 
     def _start(self, channel: socket.socket, output: IO[bytes]) -> int:
-        command, environment = _python("without_fork"), _environment()
+        command, environment = _python("without_fork"), _environment(self._with_rules)
         if sys.platform == "win32":  # A venv's python.exe starts the real one, under another id.
             command[0] = vars(sys)["_base_executable"]
             environment["__PYVENV_LAUNCHER__"] = sys.executable

@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
 from typing import IO, Any
 
+import psutil
+
 from snakery.bots.output import read_log
 from snakery.errors import InputError
 from snakery.worker.scratch import make_folder, remove_folder
@@ -102,6 +104,13 @@ class Worker(ABC):
             if self._owner != os.getpid():  # This is a fork of the host, and only has copies.
                 return None, b""
             return self._reap(), self.log()
+
+    def memory(self) -> int:
+        """The bytes that it holds now, by the larger of the measures that limit it."""
+        with suppress(psutil.Error, OSError):  # If it has died, its channel will say so.
+            held = psutil.Process(self.pid).memory_info()
+            return int(max(held.rss, getattr(held, "data", 0)))
+        return 0
 
     def log(self) -> bytes:
         """What it has printed so far. Ask only while it waits for a message, or has ended."""

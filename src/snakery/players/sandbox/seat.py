@@ -2,13 +2,11 @@
 
 import errno
 import functools
-import json
 import marshal
 import os
 import tempfile
 import weakref
 from pathlib import Path
-from typing import Any
 
 from snakery.bots.faults import BotError, Fault
 from snakery.bots.importing import search_path
@@ -18,11 +16,11 @@ from snakery.core.moves import FORFEIT
 from snakery.players.handins import Entry
 from snakery.players.limits import Limits
 from snakery.players.sandbox import crash_report
+from snakery.players.sandbox.game_text import game_text, needs_the_rules
 from snakery.players.sandbox.launcher import start_worker
 from snakery.players.sandbox.process import Worker, cannot_run_bots
 from snakery.players.sandbox.watchdog import Monitor
 from snakery.players.seats import Place, Remark, Seat
-from snakery.plugins import home_of
 from snakery.worker import protocol, scratch
 from snakery.worker.protocol import (
     CODE_MASK,
@@ -52,11 +50,15 @@ class ConfinedSeat(Seat):
     def __init__(self, place: Place, entry: Entry, seed: int, limits: Limits) -> None:
         super().__init__(place)
         self._entry = entry
-        self._worker = start_worker(entry.root, _game_json(self.game))
+        self._has_rules = needs_the_rules(entry.root, self.game)
+        self._worker = start_worker(
+            entry.root, game_text(self.game, self._has_rules), self._has_rules
+        )
+        preloaded = self._worker.memory() if self._has_rules else 0
         self._channel = self._worker.channel
         self._is_web_bot = isinstance(api := self.game.spec.bot_api, WebBotApi)
         limits = limits.in_game(api, self.game.settings)
-        self._monitor = Monitor(self._worker, limits, lenient=self._is_web_bot)
+        self._monitor = Monitor(self._worker, limits, self._is_web_bot, preloaded)
         self._release = weakref.finalize(self, _release, self._monitor, self._worker)
         self._exit_code: int | None = None
         self._loading, self._wanted, self._first_tick = True, 0, self.game.ticks
@@ -68,6 +70,8 @@ class ConfinedSeat(Seat):
             scratch=self._worker.sandbox.scratch,
             seed=seed,
             memory=limits.memory << 20,
+            preloaded=preloaded,
+            seat=self.index,
         )
         self._send(marshal.dumps(tuple(job)))
 
@@ -94,6 +98,10 @@ class ConfinedSeat(Seat):
                     return code
                 if code == REMARK and self._is_web_bot and not self.remark:
                     self.remark = self._receive_remark()
+                    continue
+                if code == FETCH and not wanted and not self._is_web_bot:
+                    state = self.game.state_for_bot(self.index) if self._has_rules else None
+                    self._send(b"" if state is None else state.tobytes())
                     continue
                 if code != FETCH or wanted | self._wanted == self._wanted:
                     raise _protocol_error()
@@ -191,20 +199,6 @@ class ConfinedSeat(Seat):
                 break
             report += more
         return report
-
-
-def _game_json(game: Any) -> str:
-    """Describe the game for `preload.configure`. The last text is cached, as it seldom changes."""
-    global _last_game_json
-    api, settings, text = _last_game_json
-    if api is not game.spec.bot_api or settings is not game.settings:
-        api, settings = game.spec.bot_api, game.settings
-        text = json.dumps([home_of(type(api)), type(api).__name__, api.settings_as_text(settings)])
-        _last_game_json = api, settings, text
-    return text
-
-
-_last_game_json: tuple[Any, Any, str] = None, None, ""
 
 
 @functools.lru_cache(maxsize=1024)

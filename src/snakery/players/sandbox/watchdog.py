@@ -33,13 +33,16 @@ _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 class Monitor:
     """Checks one worker against its limits. Stopping the worker wakes a seat that waits for it."""
 
-    def __init__(self, worker: Worker, limits: Limits, lenient: bool = False) -> None:
+    def __init__(
+        self, worker: Worker, limits: Limits, lenient: bool = False, preloaded: int = 0
+    ) -> None:
+        """`preloaded` is the bytes of memory that are not the bot's."""
         self.clock = Clock(worker.pid, limits, lenient)
         self.awaits_reply = False
         """Whether the seat has yet to read a reply. The seat keeps this up to date."""
         self.reason: Exception | None = None
         """Why the worker was stopped. Anything but a `BotError` is a failure of the host."""
-        self._worker, self._limits = worker, limits
+        self._worker, self._limits, self._preloaded = worker, limits, preloaded
         self._measured_at, self._kill_at = 0.0, math.inf
         self._owner, self._lock = os.getpid(), threading.RLock()
         self._is_over = self._is_being_read = False
@@ -109,7 +112,10 @@ class Monitor:
     def _check_memory(self) -> None:
         """Measure memory here too, since only Linux has a cap, and that omits shared mappings."""
         with suppress(psutil.Error, OSError):  # If it has just died, its channel will say so.
-            if psutil.Process(self._worker.pid).memory_info().rss > self._limits.memory << 20:
+            if (
+                psutil.Process(self._worker.pid).memory_info().rss - self._preloaded
+                > self._limits.memory << 20
+            ):
                 message = f"It used more than {self._limits.memory} MB."
                 raise BotError(
                     "memory", message, f"Keep less in memory. {raising_limit(self._limits.memory)}"

@@ -86,8 +86,8 @@ class SneksGame(Game):
 
     @property
     def food(self) -> list[Point]:
-        food = (self._entities["kind"] == FOOD) & (self._entities["ended"] == 0)
-        return [point for index in np.flatnonzero(food).tolist() for point in self.points_of(index)]
+        rows = self._entities
+        return self._points(rows["head"][(rows["kind"] == FOOD) & (rows["ended"] == 0)].tolist())
 
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:
         colors, sight = self.settings.graphics.colors, self.settings.snek.vision_range
@@ -114,8 +114,11 @@ class SneksGame(Game):
 
     def points_of(self, index: int) -> list[Point]:
         """The cells of an entity: the sneks come first, then the food, then the asteroids."""
-        cells = cells_of(self.state, index, self._entities[index]["length"])
-        return [(cell % self.width, self.height - 1 - cell // self.width) for cell in cells]
+        return self._points(cells_of(self.state, index, self._entities["length"][index]))
+
+    def _points(self, cells: list[int]) -> list[Point]:
+        width, top = self.width, self.height - 1
+        return [(cell % width, top - cell // width) for cell in cells]
 
     def _adopt(self, state: Words) -> None:
         super()._adopt(state)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel
-from snakery.core.compiler.records import layout, reader, size_of
+from snakery.core.compiler.records import layout, reader, record_in, size_of
 from snakery.core.grid import BOARD, GRID, NOWHERE
 from snakery.rules.sneks.settings import Config
 
@@ -122,7 +122,7 @@ def with_space_for(state: Words, entities: int, nodes: int) -> Words:
 
 def entity_table(state: Words) -> Any:
     """All entities as one NumPy record array, for Python to read."""
-    game = sneks_of(state)
+    game = record_in(state, SNEKS)
     return state[game["entities"] :][: game["count"] * ENTITY_SIZE].view(ENTITY)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from snakery.bots.api import BotApi, Fetch, Session
 from snakery.bots.diagnoses import Diagnosis
+from snakery.bots.lookahead import FetchGame, no_copy
 from snakery.lazy import load
 from snakery.rules.sneks.bot_api import config_text, diagnoses
 from snakery.rules.sneks.bot_api.cell_cache import cell_cache
@@ -22,15 +23,18 @@ class SneksBotApi(BotApi):
     base, class_name = Snek, "CustomSnek"
     method, arguments = "get_next_action", ()
     telltale_methods = ("get_next_action", "get_next_direction")
+    secret_settings = ("position",)
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return diagnoses.find_snek(module, file)
 
-    def session(self, new_bot: Callable[[], Any], fetch: Fetch) -> Session:
-        return SnekSession(new_bot, fetch)
+    def session(
+        self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame = no_copy
+    ) -> Session:
+        return SnekSession(new_bot, fetch, fetch_game)
 
     def settings_as_text(self, settings: Any) -> str:
-        return config_text.portable(settings)
+        return config_text.portable(settings, self.secret_settings)
 
     def prepare_worker(self, settings: str) -> None:
         config_text.restore(settings)

@@ -15,10 +15,10 @@ STOCK = {
 }
 
 
-def portable(settings: Any) -> str:
+def portable(settings: Any, secrets: tuple[str, ...]) -> str:
     """One line of JSON. Values that it cannot hold, such as an organiser's objects, become text."""
     described = _describe(settings)
-    described["plain"]["position"] = ""  # It shows what lies beyond a snek's vision.
+    described["plain"].update(dict.fromkeys(secrets, ""))
     return json.dumps(described, default=repr, skipkeys=True)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from snakery.bots.api import Fetch, Message, from_numpy
 from snakery.bots.faults import not_a_move
+from snakery.bots.lookahead import FetchGame
 from snakery.core.moves import ACTION_CODES
 from snakery.rules.sneks.bot_api.snek import overridden_senses
 from snakery.rules.sneks.bot_api.tick_view import KEY, Briefing
@@ -15,9 +16,9 @@ _bearing = functools.cache(Bearing)
 
 
 class SnekSession:
-    def __init__(self, new_bot: Callable[[], Any], fetch: Fetch) -> None:
+    def __init__(self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame) -> None:
         self.wanted = 0
-        self._new_bot, self._briefing = new_bot, Briefing(fetch)
+        self._new_bot, self._briefing = new_bot, Briefing(fetch, fetch_game)
         self._life: int | None = None
         self._make_instance()
 

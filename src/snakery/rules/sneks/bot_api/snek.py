@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar, cast
 
 from snakery.bots.faults import BotError
+from snakery.bots.lookahead import copy_game
 from snakery.core.moves import ACTION_CODES, MOVE_CODES
 from snakery.rules.sneks.bot_api.cell import OFFSETS, Action, Cell, Direction
 from snakery.rules.sneks.bot_api.cell_cache import ray
@@ -131,6 +132,10 @@ class Snek(ABC):
     def path_to(self, cell: Cell) -> list[Direction] | None:
         """The steps of a shortest way round all that it sees now, or None if there is none."""
         return shortest_path(Cell(0, 0), cell, _blocked(self))
+
+    def copy_game(self, seed: int | None = None) -> Any:
+        """What it sees as a `snakery.Game`, to `clone()` and `step()`. Its own seat is `you`."""
+        return copy_game(_briefing(self).fetch_game, seed)
 
 
 def _briefing(snek: Snek) -> Briefing:

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from snakery.bots.faults import BotError
+from snakery.bots.lookahead import FetchGame
 from snakery.rules.sneks.bot_api.cell import Cell
 from snakery.rules.sneks.bot_api.cell_cache import cell_cache
 from snakery.rules.sneks.message_format import (
@@ -42,7 +43,7 @@ class Rival(NamedTuple):
 class Briefing:
     """Only the parts that a bot read in the last tick are sent. It fetches others on demand."""
 
-    def __init__(self, fetch: Callable[[int], list[int]]) -> None:
+    def __init__(self, fetch: Callable[[int], list[int]], fetch_game: FetchGame) -> None:
         self.cells = cell_cache()
         self.head = self.cells.at(0, 0)
         self.words: list[int] = []
@@ -52,7 +53,7 @@ class Briefing:
         """The collections that were built from them, by the name of the bot's attribute."""
         self.overridden: set[str] = set()
         """The attributes for which the bot's class has its own meaning."""
-        self._fetch = fetch
+        self._fetch, self.fetch_game = fetch, fetch_game
 
     def __deepcopy__(self, memo: Any) -> Self:
         """A bot's copy of itself is in the same game."""
