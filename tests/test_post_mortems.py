@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from contextlib import closing
 
 import msgspec
@@ -137,6 +138,19 @@ def test_validate_explains_a_death_and_saves_its_position(validated):
     assert not fatal.is_safe and f"{fatal.move}.\n" in printed and fatal.printed == "<i>turn 1\n"
     assert f"Safe at tick {tick - 1}: {', '.join(fatal.safe_moves)}." in printed
     assert fixed.is_safe and fixed.move in fixed.safe_moves
+
+
+def test_the_test_in_the_docs_fails_until_the_bot_is_mended(validated, tmp_path, monkeypatch):
+    page = (ROOT / "docs/debugging.md").read_text("utf-8")
+    shutil.copytree(validated[0], tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], module := {})
+    test = module["test_ada_survives"]
+    (position,) = test.pytestmark[0].args[1]
+    with pytest.raises(AssertionError, match="which is fatal"):
+        test(position)
+    shutil.copy("careful/submission.py", "ada")
+    test(position)
 
 
 def test_one_command_stops_in_the_bots_move(validated):

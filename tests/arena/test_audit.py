@@ -114,14 +114,16 @@ def test_a_stored_class_opens_whole_and_carries_on(tmp_path, version):
     published = json.loads((out / "results.json").read_bytes())["players"]
     replays = {path: path.read_bytes() for path in out.glob("replays/*")}
 
-    def run(games):
-        return snakery.run("sneks", tmp_path / "class", games=games, turn_limit=30, out=out)
+    def run(**more):
+        return snakery.run("sneks", tmp_path / "class", turn_limit=30, out=out, **more)
 
     reopened = run(games=2)
     assert len(reopened.players) == 12
     means = {player["name"]: pytest.approx(player["mean"]) for player in published}
     assert {player.name: player.mean for player in reopened.players} == means
     assert plain(run(games=3)) != plain(reopened)
+    with pytest.raises(snakery.InputError, match=r"changed: snek\.extras"):
+        run(games=4, snek={"extras": False})
     assert {path: path.read_bytes() for path in replays} == replays
     assert command("verify", out).returncode == 0
 

@@ -17,10 +17,13 @@ from snakery.arena.results_folder import (
     ResultsReader,
     StoredMatch,
     read_only,
+    without_newer_settings,
 )
 from snakery.arena.schedule import ENDLESS, Match, schedule
 from snakery.errors import InputError, Mismatch
 from snakery.replay import Replay, Summary
+from snakery.rules.registry import game_named
+from snakery.settings import values
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.output_folder import REPLAYS
@@ -115,12 +118,25 @@ def _game_discrepancy(
     except InputError:
         return "cannot be read"
     seated = [names[index] for index in match.players]
-    if (replay.seed, replay.settings, replay.players) != (match.seed, settings, seated):
+    if (replay.seed, _as_stored(replay, settings), replay.players) != (
+        match.seed,
+        settings,
+        seated,
+    ):
         return "is not the game that this contest's seed and settings give"
     standings = [outcome.standing for outcome in game.outcomes]
     if (game.players, standings) != (seated, replay.standings):
         return f"has another result than {RESULTS_DATABASE}"
     return None
+
+
+def _as_stored(replay: Summary, stored: dict[str, Any]) -> dict[str, Any]:
+    """A replay's settings, as a folder that was begun by an older Snakery would have them."""
+    if replay.settings.keys() <= stored.keys():
+        return replay.settings
+    spec = game_named(replay.game)  # A custom mode's defaults cannot be known.
+    usual = values(spec.defaults) if spec else replay.settings
+    return without_newer_settings(replay.settings, stored, usual)
 
 
 def _ranking_discrepancies(

@@ -14,7 +14,7 @@ from snakery.arena.options import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions
 from snakery.arena.parallel_matches import play_in_order
 from snakery.arena.referee import Fixture
 from snakery.arena.results import Results
-from snakery.arena.results_folder import ResultsWriter
+from snakery.arena.results_folder import ResultsWriter, without_newer_settings
 from snakery.arena.schedule import Match, largest_table
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
@@ -161,18 +161,10 @@ class Contest(ExitStack):
         identity = self._identity()
         if store.version == 1 and identity["game"]:  # it knew nothing of a mode's other files
             identity["game"] = identity["game"].partition(" + ")[0]
-        self._allow_for_new_settings(stored, identity)
-        store.begin_contest(identity, field.rounds)
-
-    def _allow_for_new_settings(self, stored: dict[str, Any], identity: dict[str, Any]) -> None:
-        """A setting that is newer than a folder changes nothing, as long as it has its default."""
         if isinstance(old := stored.get("settings"), dict):
-            usual, now = values(self.runner.spec.defaults), identity["settings"]
-            identity["settings"] = {
-                name: value
-                for name, value in now.items()
-                if name in old or name not in usual or value != usual[name]
-            }
+            usual = values(self.runner.spec.defaults)
+            identity["settings"] = without_newer_settings(identity["settings"], old, usual)
+        store.begin_contest(identity, field.rounds)
 
     def _keep_format_1_defaults(self) -> None:
         """Such a folder carries on as it began: on one board, and for 20 games."""

@@ -198,6 +198,15 @@ class ResultsWriter(ResultsReader):
             files.write_bytes(self.folder / name, content, or_beside=True)
 
 
+def without_newer_settings(
+    settings: dict[str, Any], stored: dict[str, Any], defaults: dict[str, Any]
+) -> dict[str, Any]:
+    """A setting that is newer than a folder changes nothing, as long as it has its default."""
+    newer = settings.keys() - stored.keys()
+    harmless = {name for name in newer & defaults.keys() if settings[name] == defaults[name]}
+    return {name: value for name, value in settings.items() if name not in harmless}
+
+
 def _has_all_measures(outcome: Outcome) -> bool:
     standing = outcome.standing
     return {"score", "length", "ticks", *standing.normalised} <= standing.measures.keys()

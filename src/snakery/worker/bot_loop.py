@@ -83,9 +83,11 @@ def _play(bot: type, prepared: Prepared, channel: socket.socket, job: Job) -> No
         return unpack(receive(channel))
 
     def fetch_game() -> Any:
-        channel.send(REPLIES[FETCH][0])
-        state = receive(channel)
-        return game_of(state, job.seat) if game_of and state else no_copy()
+        if game_of:
+            channel.send(REPLIES[FETCH][0])
+            if state := receive(channel):
+                return game_of(state, job.seat)
+        no_copy()
 
     api, game_of = prepared
     session, unpack = api.session(bot, fetch, fetch_game), api.unpack

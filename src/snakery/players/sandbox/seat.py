@@ -99,8 +99,8 @@ class ConfinedSeat(Seat):
                 if code == REMARK and self._is_web_bot and not self.remark:
                     self.remark = self._receive_remark()
                     continue
-                if code == FETCH and not wanted and not self._is_web_bot:
-                    state = self.game.state_for_bot(self.index) if self._has_rules else None
+                if code == FETCH and not wanted and self._has_rules:
+                    state = self.game.state_for_bot(self.index)
                     self._send(b"" if state is None else state.tobytes())
                     continue
                 if code != FETCH or wanted | self._wanted == self._wanted:
