@@ -129,6 +129,28 @@ def test_a_bot_is_confined(tmp_path):
     assert bot.faults[0].kind == "forbidden"
 
 
+def test_a_process_is_kept_between_games_and_the_bots_own_state_is_not(tmp_path):
+    top = "import helper, os, random, threading; calls = []"
+    lines = [
+        "calls.append(0); helper.calls.append(0)",
+        "print(os.getpid(), len(calls + helper.calls))",
+    ]
+    thread = "threading.Thread(target=threading.Event().wait).start()"
+    for name, more in {
+        "plain": "",
+        "threaded": thread,
+        "writer": "open(os.environ['HOME'] + '/x', 'w')",
+    }.items():
+        write(
+            tmp_path / name, {"main.py": main_py(*lines, more, top=top), "helper.py": "calls = []"}
+        )
+    printed = snakery.run("battlesnake", [tmp_path], games=3, jobs=1, max_ticks=1).output
+    for name, processes in {"plain": 1, "threaded": 3, "writer": 3}.items():
+        pids, counts = zip(*map(str.split, printed[name].splitlines()), strict=True)
+        assert counts == ("2",) * 3
+        assert len(set(pids)) == processes or sys.platform == "win32"
+
+
 def test_a_class_from_python_plays():
     class Circler(snakery.WebBot):
         def move(self, game_state):

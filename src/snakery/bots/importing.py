@@ -1,11 +1,12 @@
 """Importing a user's file as they would expect: with its neighbours, plainly or relatively."""
 
+import functools
 import re
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from snakery.bots.diagnoses import SAVE_AS_UTF8
 from snakery.bots.faults import BotError
@@ -36,9 +37,21 @@ def import_file(file: Path, package_name: str = PACKAGE) -> ModuleType:
     if b"\0" in (source := file.read_bytes()):
         message = "It holds null bytes, as a file saved as UTF-16 does, and Python reads UTF-8."
         raise BotError("syntax", message, SAVE_AS_UTF8, str(file))
-    # Compiled from source, since a stale __pycache__ may have been handed in too.
-    exec(loader.source_to_code(source, str(file)), vars(module))
+    exec(_compiled(source, str(file)), vars(module))
     return module
+
+
+def is_users_module(name: str, root: Path) -> bool:
+    """Whether a module that has been imported is one of a bot's own, and not a library."""
+    file = Path(getattr(sys.modules[name], "__file__", None) or "")
+    inside = root in file.parents and "site-packages" not in file.parts
+    return inside or name.startswith(PACKAGE)
+
+
+@functools.lru_cache(maxsize=1)
+def _compiled(source: bytes, file: str) -> CodeType:
+    """It comes from the source, since a stale __pycache__ may have been handed in too."""
+    return compile(source, file, "exec", dont_inherit=True)
 
 
 def _stand_for_template_package(module: ModuleType, file: Path) -> None:

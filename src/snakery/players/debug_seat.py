@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from snakery.bots.importing import PACKAGE, search_path
+from snakery.bots.importing import is_users_module, search_path
 from snakery.bots.randomness import save_randomness, seed_bot
 from snakery.players.handins import Entry
 from snakery.players.seats import LocalSeat, Place
@@ -59,15 +59,10 @@ class DebugSeat(LocalSeat):
         try:
             yield
         finally:
-            own = [name for name in sys.modules.keys() - known if self._owns(name)]
+            own = [name for name in sys.modules.keys() - known if is_users_module(name, self.root)]
             self._modules = {name: sys.modules.pop(name) for name in own}
             sys.path[:], sys.dont_write_bytecode = path, writes_bytecode
             os.chdir(folder)
-
-    def _owns(self, name: str) -> bool:
-        file = Path(getattr(sys.modules[name], "__file__", None) or "")
-        inside = self.root in file.parents and "site-packages" not in file.parts
-        return inside or name.startswith(PACKAGE)
 
 
 def _folder_to_run_in(entry: Entry) -> Path:

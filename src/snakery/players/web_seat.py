@@ -76,6 +76,7 @@ class WebBotSeat(Seat):
 
     def finish(self) -> None:
         self._exchange(END)
+        self._inner.finish()
 
     def close(self) -> None:
         inner = self._inner

@@ -1,6 +1,10 @@
-"""A worker's main loop: confine the process, load one bot and play one game."""
+"""A worker's main loop: confine the process, load one bot and play one game.
+
+A web bot may be given further games, and is loaded afresh for each.
+"""
 
 import dataclasses
+import gc
 import json
 import marshal
 import os
@@ -13,10 +17,11 @@ from typing import Any
 
 from snakery.bots.api import BotApi, Message
 from snakery.bots.faults import explain
+from snakery.bots.importing import is_users_module
 from snakery.bots.lookahead import no_copy
-from snakery.bots.output import flush_standard_streams, log
+from snakery.bots.output import flush_standard_streams, log, open_standard_streams
 from snakery.bots.randomness import seed_bot
-from snakery.bots.web_api import MOVE, WebSession
+from snakery.bots.web_api import END, MOVE, WebSession
 from snakery.lazy import load
 from snakery.worker.confine import limit_memory
 from snakery.worker.loading import load_bot
@@ -55,7 +60,12 @@ def run_bot(
         return
     try:
         channel.send(CONFINED)
-        _play(load_bot(Path(job.file), api), prepared, channel, job)
+        others = set(sys.modules)
+        while True:
+            _play(load_bot(Path(job.file), api), prepared, channel, job)
+            job = Job(*marshal.loads(receive(channel)))
+            _unload_bot(job.root, others)
+            _begin_game(job)
     except BaseException as error:
         _reserve.clear()
         flush_standard_streams()
@@ -69,12 +79,27 @@ def _fault(error: BaseException, api: BotApi, job: Job) -> dict[str, object]:
 def _set_up(job: Job) -> None:
     for name in SCRATCH_VARIABLES:
         os.environ[name] = job.scratch
-    os.chdir(os.path.dirname(job.file))  # noqa: PTH120
     sys.argv = [job.file]
     sys.path[:0] = job.import_path
-    seed_bot(job.seed)
-    log.moves = 0
+    _begin_game(job)
     limit_memory(job.memory + job.preloaded)
+
+
+def _begin_game(job: Job) -> None:
+    os.chdir(os.path.dirname(job.file))  # noqa: PTH120
+    seed_bot(job.seed)
+    log.moves, log.marked, log.size = 0, None, 0
+
+
+def _unload_bot(root: str, others: set[str]) -> None:
+    """Drop the bot's own modules. The libraries that it imported stay, and join `others`."""
+    for name in sys.modules.keys() - others:
+        if is_users_module(name, Path(root)):
+            del sys.modules[name]
+        else:
+            others.add(name)
+    open_standard_streams()
+    gc.collect()
 
 
 def _play(bot: type, prepared: Prepared, channel: socket.socket, job: Job) -> None:
@@ -92,13 +117,16 @@ def _play(bot: type, prepared: Prepared, channel: socket.socket, job: Job) -> No
     api, game_of = prepared
     session, unpack = api.session(bot, fetch, fetch_game), api.unpack
     web = session if isinstance(session, WebSession) else None
-    code, moves = READY, 0
+    code, moves, has_ended = READY, 0, False
     while True:
         flush_standard_streams()
         channel.send(REPLIES[code][session.wanted])
+        if has_ended:
+            return
         message, log.moves = unpack(receive(channel)), moves
         code = session.act(message)
         moves += not web or message[0] == MOVE
+        has_ended = web is not None and message[0] == END
         if web and (web.said or web.error):
             remark = {"said": web.said, "fault": web.error and _fault(web.error, api, job)}
             text = json.dumps(remark, ensure_ascii=False).encode(errors="replace")

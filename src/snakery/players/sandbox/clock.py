@@ -29,7 +29,7 @@ class Clock:
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
         self._pid, self._limits, self._lenient = pid, limits, lenient
         self._turn, self._bank = 0, limits.bank
-        self._turn_began = 0.0
+        self._turn_began = 0.0  # `_cpu_time` falls back on this.
         self._began = self._loaded_at = self._turn_began = self._cpu_time()
         self._deadline, self._slowest = self._began + limits.load, 0.0
         self._stopped_at: float | None = None

@@ -10,10 +10,11 @@ import struct
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import IO
 
+from snakery.players.sandbox.parking import Parking
 from snakery.players.sandbox.process import Sandbox, SandboxPool, Worker, cannot_run_bots
 from snakery.worker.protocol import REQUEST, START, length_prefixed, receive
 
@@ -52,7 +53,7 @@ class ForkServer:
         self._answers: dict[int, int] = {}
         self._game = ""
         self._sandboxes: SandboxPool | None = None
-        self._held = ExitStack()
+        self._held, self._parking = ExitStack(), Parking()
         atexit.register(self.close)
 
     @property
@@ -70,14 +71,21 @@ class ForkServer:
                 raise
             return self._sandboxes
 
-    def start_worker(self, root: str, game: str) -> Worker:
+    def start_worker(self, root: str, game: str, job: Hashable) -> Worker:
         with self._lock:
+            if parked := self._parking.take((root, game, job)):
+                parked.resume()
+                return parked
             sandboxes = self.wait_until_ready()
             if game != self._game:
                 self._game = ""  # If the request is interrupted, it has to be made again.
                 self.request(-len(game), text=game.encode("ascii"))
                 self._game = game
-            return _ForkedWorker(self, sandboxes.take(root))
+            return _ForkedWorker(self, sandboxes.take(root), (root, game, job))
+
+    def park(self, job: Hashable, worker: Worker, memory_limit: int) -> None:
+        with self._lock:
+            self._parking.add(job, worker, memory_limit if self.is_open else 0)
 
     def end_worker(self, pid: int, sandbox: Sandbox) -> int | None:
         """End a worker and return its exit code, or None if the fork server has ended."""
@@ -112,6 +120,7 @@ class ForkServer:
             with suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
+        self._parking.close()
         self._held.close()
         if self._owner == os.getpid():
             atexit.unregister(self.close)
@@ -131,9 +140,17 @@ class ForkServer:
 
 
 class _ForkedWorker(Worker):
-    def __init__(self, server: ForkServer, sandbox: Sandbox) -> None:
-        self._server = server
+    def __init__(self, server: ForkServer, sandbox: Sandbox, job: Hashable) -> None:
+        self._server, self._job = server, job
         super().__init__(sandbox)
+
+    def park(self, memory_limit: int) -> None:
+        self._signal(signal.SIGSTOP)  # Nothing watches it until its next game.
+        self._server.park(self._job, self, memory_limit)
+
+    def resume(self) -> None:
+        super().resume()
+        self._signal(signal.SIGCONT)
 
     def ask_for_stack(self) -> None:
         self._signal(signal.SIGUSR1)

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -27,15 +27,16 @@ ENVIRONMENT = {
 INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
 
-def start_worker(root: Path, game: str, with_rules: bool = False) -> Worker:
+def start_worker(root: Path, game: str, with_rules: bool = False, job: Hashable = None) -> Worker:
     """Start a process that may read `root`, is set up for `game`, and waits for its job.
 
-    Workers `with_rules` have a fork server of their own, so that the others stay small.
+    Workers `with_rules` have a fork server of their own, so that the others stay small. One
+    that was parked after the same kind of `job` is taken up again.
     """
     try:
         if not CAN_FORK:
             return _StandaloneWorker(str(root), game, with_rules)
-        worker: Worker = _shared.get(with_rules).start_worker(str(root), game)
+        worker: Worker = _shared.get(with_rules).start_worker(str(root), game, job)
     except OSError as error:
         raise cannot_run_bots(error) from None
     return worker

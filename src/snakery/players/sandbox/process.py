@@ -83,7 +83,10 @@ def cannot_run_bots(cause: object) -> InputError:
 
 
 class Worker(ABC):
-    """A fresh process, with its channel, its sandbox and the file that it prints to."""
+    """A process, with its channel, its sandbox and the file that it prints to."""
+
+    is_fresh = True
+    """Whether no bot has run in it yet."""
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._owner, self.sandbox = os.getpid(), sandbox
@@ -104,6 +107,15 @@ class Worker(ABC):
             if self._owner != os.getpid():  # This is a fork of the host, and only has copies.
                 return None, b""
             return self._reap(), self.log()
+
+    def park(self, memory_limit: int) -> None:
+        """Keep it for its bot's next game if that can be done, and otherwise end it."""
+        self.end()
+
+    def resume(self) -> None:
+        self.is_fresh = False
+        self._output.seek(0)
+        self._output.truncate()
 
     def memory(self) -> int:
         """The bytes that it holds now, by the larger of the measures that limit it."""

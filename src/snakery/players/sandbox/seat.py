@@ -51,9 +51,9 @@ class ConfinedSeat(Seat):
         super().__init__(place)
         self._entry = entry
         self._has_rules = needs_the_rules(entry.root, self.game)
-        self._worker = start_worker(
-            entry.root, game_text(self.game, self._has_rules), self._has_rules
-        )
+        self._memory = limits.memory << 20
+        text, kind = game_text(self.game, self._has_rules), (entry.file, limits.memory)
+        self._worker = start_worker(entry.root, text, self._has_rules, kind)
         preloaded = self._worker.memory() if self._has_rules else 0
         self._channel = self._worker.channel
         self._is_web_bot = isinstance(api := self.game.spec.bot_api, WebBotApi)
@@ -69,7 +69,7 @@ class ConfinedSeat(Seat):
             import_path=_import_path(entry.file, entry.root),
             scratch=self._worker.sandbox.scratch,
             seed=seed,
-            memory=limits.memory << 20,
+            memory=self._memory,
             preloaded=preloaded,
             seat=self.index,
         )
@@ -117,15 +117,24 @@ class ConfinedSeat(Seat):
         start = log.find(MARK % moves)
         return "" if start < 0 else prints_in(log[start:], 0).get(moves, "")
 
+    def finish(self) -> None:
+        if self._is_web_bot and not self._has_rules and self._release.detach():
+            self._monitor.end()
+            self._keep_records(self._worker.log())
+            self._worker.park(0 if self._monitor.reason else self._memory)
+
     def close(self) -> None:
         if ended := self._release():
             self._exit_code, log = ended
-            self.prints, self.cpu = prints_in(log, self._first_tick), self._monitor.clock.use()
+            self._keep_records(log)
+
+    def _keep_records(self, log: bytes) -> None:
+        self.prints, self.cpu = prints_in(log, self._first_tick), self._monitor.clock.use()
 
     def _wait_until_loaded(self) -> None:
         self._first_tick = self.game.ticks
         self._monitor.begin_reading()
-        if (first := self._read(1)) != CONFINED:
+        if self._worker.is_fresh and (first := self._read(1)) != CONFINED:
             report = self._final_report(first).decode(errors="replace")
             self.close()
             raise cannot_run_bots(report or "a process ended before its bot was loaded")
