@@ -1,28 +1,47 @@
 """The strength and speed of `tactician` in Battlesnake, on seeds that it was not tuned on.
 
-    uv run python benchmarks/tactician.py speed
+    uv run python benchmarks/tactician.py speed|levels|parts
     uv run python benchmarks/tactician.py match GAMES PLAYER RIVAL... [SETTING=VALUE...]
 
 In a match the snakes think in turn, so that each has the core to itself. A RIVAL may be the URL of
 another engine that has been set to the same time as PLAYER, such as `tactician:ms=10`.
 """
 
+import importlib
 import json
 import os
+import shutil
 import statistics
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
 
 from harness import one_core, row, table
 
 import snakery
+import snakery.agents
+from snakery.agents.built_in import AGENTS
+from snakery.agents.options import LEVEL_NODES, TacticianOptions
 from snakery.agents.tactician.memory import search_of
 from snakery.core.moves import MOVE_CODES
 from snakery.players.http_client import Connection
 
 SEED = int(os.environ.get("SEED", "20270102"))
 PATIENCE_SECONDS = 30
+PARTS_NODES = 400
+PARTS = {
+    "The trained network: four weights set by hand": ("json.loads(FILE.read_bytes())", "{}"),
+    "Bodies that give way, and not trained again": ("0 if game.constricts else snakes", "0"),
+    "Looking further than one turn": ("MAX_DEPTH = 48", "MAX_DEPTH = 1"),
+    "Reductions": ("REDUCE_FROM_DEPTH = 3", "REDUCE_FROM_DEPTH = 99"),
+    "The transposition table": (
+        "        if entry.key != key:",
+        "        if ply or entry.key != key:",
+    ),
+}
 
 
 def speed():
@@ -47,6 +66,41 @@ def speed():
                 game.step(moves + [rival.move(game, seat) for seat in range(1, players)])
         depth = statistics.mean(filter(None, depths))
         row(label, f"{nodes / seconds / 1e6:.2f}", f"{depth:.1f}", f"{seconds / games:.1f}")
+
+
+def duels(first, second, games):
+    """The first's score, with its standard error."""
+    batch = snakery.Batch("battlesnake", games, SEED, players=2)
+    batch.play([first, second])
+    scores = [batch[index].standings()[0].measures["score"] for index in range(games)]
+    return f"{statistics.mean(scores):.0f} ± {statistics.stdev(scores) / games**0.5:.0f}"
+
+
+def levels():
+    table("Level", "Nodes", "Score against the level below, or `floodfill`, %")
+    players = ["floodfill", *(f"tactician:level={level}" for level in range(1, 6))]
+    for level, games in enumerate([200, 200, 200, 200, 60], 1):
+        row(level, LEVEL_NODES[level - 1], duels(players[level], players[level - 1], games))
+
+
+def parts():
+    """Each variant is a copy of the agent's package with one line changed."""
+    table("Without", f"Score against the whole agent at {PARTS_NODES} nodes, %")
+    spec, home = AGENTS["tactician"], Path(snakery.agents.__file__).parent
+    with tempfile.TemporaryDirectory() as scratch:
+        snakery.agents.__path__.append(scratch)
+        for number, (part, (old, new)) in enumerate(PARTS.items()):
+            name, changes = f"variant_{number}", 0
+            for file in shutil.copytree(home / "tactician", Path(scratch, name)).rglob("*.py"):
+                changes += (source := file.read_text()).count(old)
+                file.write_text(
+                    source.replace(old, new).replace("agents.tactician", f"agents.{name}")
+                )
+            assert changes == 1, part
+            importlib.invalidate_caches()
+            variant = replace(spec, agent_class=spec.agent_class.replace("tactician", name))
+            options = TacticianOptions(nodes=PARTS_NODES)
+            row(part, duels(variant.new(options, 0), spec.new(options, 0), 200))
 
 
 def mover(player, seed, stack):
@@ -91,4 +145,4 @@ def match(games, *words):
 
 
 with one_core():
-    {"speed": speed, "match": match}[sys.argv[1]](*sys.argv[2:])
+    {"speed": speed, "levels": levels, "parts": parts, "match": match}[sys.argv[1]](*sys.argv[2:])

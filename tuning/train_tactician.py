@@ -32,7 +32,6 @@ from snakery.rules.battlesnake.kernels import safe_moves
 from snakery.rules.battlesnake.state import battlesnake_of, snake_at
 from snakery.rules.battlesnake.step import advance
 
-LAMBDA = 0.93
 BATCH, STEPS, RATE = 1024, 6000, 0.008
 MOST_TURNS, MOST_RANDOM_TURNS = 1000, 8
 SIDES = {11: 0.93, 7: 0.06, 19: 0.01}
@@ -51,11 +50,19 @@ class Plan(NamedTuple):
     depths: list[int]
     positions: int
     """For each round."""
+    decay: float = 0.93
+    """The lambda of TD(lambda)."""
+    variants: tuple[dict, ...] = ()
+    """More settings for some of its games."""
 
 
 PLANS = {
     "standard duel": Plan(None, [2, 2, 2, 2, 3, 3, 3, 4, 4], 500_000),
     "standard many": Plan("standard duel", [1, 2, 2, 2, 2, 3, 3], 300_000),
+    # Snakes that have learnt to leave food alone would starve among hungrier ones.
+    "standard many again": Plan(
+        "standard many", [2, 2, 2, 2, 2], 300_000, 0.96, ({"food_spawn_chance": 5},)
+    ),
     "hazards duel": Plan("standard duel", [2, 2, 2, 3, 3], 300_000),
     "wrapped duel": Plan("standard duel", [2, 2, 2, 3, 3], 300_000),
     "constrictor duel": Plan(None, [2, 2, 2, 3, 3, 4, 4], 200_000),
@@ -100,14 +107,15 @@ def player_for(model, boards):
     return play
 
 
-def self_play(name, networks, depth, positions, rng):
+def self_play(name, plan, networks, depth, rng):
     """Each position's features by seat, which seats are in, and their target chances."""
     mode, field = name.split()
+    variants, positions = [*SETTINGS[mode], *plan.variants], plan.positions
     seats, packed = 2 if field == "duel" else 4, network.pack(networks)
 
     @functools.cache
     def table(side, variant):
-        settings = SETTINGS[mode][variant] | {"width": side, "height": side}
+        settings = variants[variant] | {"width": side, "height": side}
         game = snakery.make("battlesnake", 0, seats, max_ticks=MOST_TURNS, **settings)
         setup = set_up(game, packed)
         memory = new_memory(setup, 1 << 12)
@@ -118,23 +126,23 @@ def self_play(name, networks, depth, positions, rng):
     chances, moves = np.zeros((MOST_TURNS + 1, seats), np.float32), np.zeros(seats, np.int32)
     games, sides = [], rng.choice(list(SIDES), positions, p=list(SIDES.values())).tolist()
     while positions > 0:
-        game, memory, play = table(sides.pop(), int(rng.integers(len(SETTINGS[mode]))))
+        game, memory, play = table(sides.pop(), int(rng.integers(len(variants))))
         game.reset(int(rng.integers(1 << 62)))
         random_turns = int(rng.integers(MOST_RANDOM_TURNS + 1))
         turns = play(game.state, memory, moves, random_turns, features, chances)
         returns = chances[: turns + 1] / chances[: turns + 1].sum(1, keepdims=True)
         living, kept = chances[:turns] > 0, slice(random_turns, turns)
-        bootstrap(returns)
+        bootstrap(returns, plan.decay)
         games.append((features[kept].astype(np.float16), living[kept], returns[kept]))
         positions -= len(games[-1][0])
     return [np.concatenate(part) for part in zip(*games, strict=True)]
 
 
 @kernel
-def bootstrap(chances):
+def bootstrap(chances, decay):
     for turn in range(len(chances) - 2, -1, -1):
         for seat in range(chances.shape[1]):
-            chances[turn, seat] += LAMBDA * (chances[turn + 1, seat] - chances[turn, seat])
+            chances[turn, seat] += decay * (chances[turn + 1, seat] - chances[turn, seat])
 
 
 def fit(features, living, targets, rng):
@@ -169,14 +177,14 @@ def fit(features, living, targets, rng):
     return Network(biases - np.tile(mean, 2) @ weights, weights, outputs)
 
 
-def train(name):
-    plan, networks = PLANS[name], json.loads(network.FILE.read_bytes())
-    rng, rounds = np.random.default_rng(derive(0, name)), []
+def train(stage):
+    plan, networks = PLANS[stage], json.loads(network.FILE.read_bytes())
+    name, rng, rounds = stage.removesuffix(" again"), np.random.default_rng(derive(0, stage)), []
     networks[name] = networks[plan.parent] if plan.parent else network.BY_HAND
     for depth in plan.depths:
-        rounds = [*rounds[-1:], self_play(name, networks, depth, plan.positions, rng)]
+        rounds = [*rounds[-1:], self_play(name, plan, networks, depth, rng)]
         networks[name] = fit(*map(np.concatenate, zip(*rounds, strict=True)), rng)
-        print(f"{name}: depth {depth} done, at {time.process_time():.0f} CPU s", flush=True)
+        print(f"{stage}: depth {depth} done, at {time.process_time():.0f} CPU s", flush=True)
     rounded = np.vectorize(lambda number: float(f"{number:.5g}"))
     networks[name] = [rounded(part).tolist() for part in networks[name]]
     lines = (f'"{key}": {json.dumps(networks[key])}' for key in PLANS if key in networks)
@@ -184,5 +192,5 @@ def train(name):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or PLANS:
-        train(name)
+    for stage in sys.argv[1:] or PLANS:
+        train(stage)
