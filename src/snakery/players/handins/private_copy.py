@@ -16,7 +16,8 @@ from snakery.players.handins.workspace import Workspace
 from snakery.rules.built_in import built_in_games
 
 STARTER_NAMES = {game.starter_name for game in built_in_games().values()}
-MISSING_FIX = "Hand in a folder or zip that holds your bot's file, such as submission.py."
+MISSING_FIX = "Hand in a folder or zip that holds submission.py."
+"""Results folders hold a digest of this text, so they would not resume if it changed."""
 MAX_LISTED = 5
 DOWNLOAD_NUMBER = re.compile(r" ?\(\d\d?\)(?=\.py$)")
 

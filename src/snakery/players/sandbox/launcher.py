@@ -49,7 +49,7 @@ def _python(module: str) -> list[str]:
         "import sys; sys.path += [path for path in sys.argv[1:] if path not in sys.path]; "
         f"from snakery.worker.{module} import main; main()"
     )
-    home = str(Path(__file__).parents[2])
+    home = str(Path(__file__).parents[3])
     return [sys.executable, "-P", "-s", "-X", "utf8", "-c", script, home, *installed]
 
 
