@@ -182,3 +182,12 @@ def test_the_report_and_the_deaths_command(validated):
     link, tick = re.search(r'href="([^#"]+)#tick=(\d+)&amp;follow=%3Cb%3Eada', report).groups()
     printed = command("deaths", folder / "out" / link).stdout
     assert f"Printed at tick {tick}: <i>turn {int(tick) + 1}\n" in printed
+
+
+def test_a_thick_snake_crashes_with_any_cell_of_its_front():
+    body = [[5, 6], [6, 6], [7, 6], [7, 5], [7, 4], [6, 4], [6, 3], [6, 2], [6, 1]]
+    head = {"snakery_position": 1, "game": "serpent", "settings": {"walls": 0, "hazards": 0}}
+    start = json.dumps(head | {"body": body, "heading": "left", "thickness": 2})
+    (death,) = post_mortems(played("serpent", [moving("up")], position=start), 0)
+    assert (death.hit, death.safe_moves) == ("its own body", ["down", "left"])
+    assert death.drawing()[4:6] == [" . . . . . .[o]o o . . ", " . . . . . < < o o . . "]
