@@ -1,7 +1,7 @@
 """Flood fill, at a cost that follows the area filled and not the board."""
 
-from snakery.core.compiler.jit import Words, kernel
-from snakery.core.grid import board_of, is_open, neighbour
+from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
+from snakery.core.grid import GRID, board_of, is_open, neighbour, row_of
 
 
 def scratch_size(cells: int) -> int:
@@ -15,6 +15,8 @@ def room(state: Words, start: int, enough: int, sight: int, scratch: Words) -> i
     An area that goes on for `sight` steps counts as enough. `scratch` starts and ends with its
     first half zeroed.
     """
+    if 2 * enough < board_of(state).width and _row_has_room(state, start, enough):
+        return enough
     queue = board_of(state).cells
     scratch[queue], scratch[start] = start, 1
     visited, found, out_of_sight = 0, 1, False
@@ -32,3 +34,13 @@ def room(state: Words, start: int, enough: int, sight: int, scratch: Words) -> i
     for index in range(found):
         scratch[scratch[queue + index]] = 0
     return enough if out_of_sight or found > enough else found
+
+
+@inlined
+def _row_has_room(state: Words, start: int, enough: int) -> bool:
+    """On a wide board, the open stretch toward the middle of the row is usually enough."""
+    width = board_of(state).width
+    step, most = 1 if 2 * (start - row_of(state, start) * width) < width else -1, 0
+    for count in range(1, enough):
+        most = max(most, state[unsigned(GRID + start + count * step)])
+    return most == 0

@@ -6,7 +6,7 @@ word a cell, positive where the cell is blocked, negative where it holds only fo
 
 import numpy as np
 
-from snakery.core.compiler.jit import Words, expanded, kernel, unsigned, wide
+from snakery.core.compiler.jit import Words, expanded, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.core.rng import below
@@ -43,6 +43,21 @@ def neighbour(state: Words, cell: int, move: int) -> int:
     if unsigned(cell - (sideways & row_start) + step) < unsigned(span):
         return int(cell + step)
     return int(cell + step - sign * span) if board.wrap else NOWHERE
+
+
+@inlined
+def wrapped(place: int, size: int) -> int:
+    """`place % size`, with no division for a place that is less than a lap out."""
+    place += size * ((place < 0) - (place >= size))
+    return place if unsigned(place) < unsigned(size) else place % size
+
+
+@inlined
+def shifted(state: Words, cell: int, right: int, down: int) -> int:
+    """The cell so far right and down, on a board that wraps."""
+    board, row = board_of(state), row_of(state, cell)
+    column = wrapped(cell - row * board.width + right, board.width)
+    return wide(wrapped(row + down, board.height) * board.width + column)
 
 
 @kernel

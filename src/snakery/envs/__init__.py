@@ -9,12 +9,15 @@ from snakery.rules.registry import named_games
 if TYPE_CHECKING:
     from snakery.core.end_reasons import ENDS
     from snakery.envs.multi_agent import SnakeParallelEnv
+    from snakery.envs.parallel_vector import SnakeParallelVectorEnv, make_parallel_vec
     from snakery.envs.policy import Policy
+    from snakery.envs.pool import Pool
     from snakery.envs.single import SnakeEnv
     from snakery.envs.vector import SnakeVectorEnv
     from snakery.rules.observing.tiles import Tile
 
 __all__ = ["ENDS", "Policy", "SnakeEnv", "SnakeParallelEnv", "SnakeVectorEnv", "Tile"]
+__all__ += ["Pool", "SnakeParallelVectorEnv", "make_parallel_vec"]
 
 __getattr__ = lazy_names(__file__)
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.core.compiler.jit import Words, kernel
+from snakery.core.compiler.jit import Words, inlined, kernel
 from snakery.rules.observing.workspace import options_of
 
 Masks = NDArray[np.int8]
@@ -14,7 +14,7 @@ def move_for(workspace: Words, heading: int, action: int) -> int:
     return (heading + action - 1) & 3 if options_of(workspace).relative else action
 
 
-@kernel
+@inlined
 def write_mask(workspace: Words, heading: int, safe_moves: int, mask: Masks) -> None:
     """There are three to five actions. Where none is safe, all are allowed: a sampler needs one."""
     if options_of(workspace).relative:

@@ -15,8 +15,10 @@ from snakery.core.compiler.memory_ops import clear, copy, prefetch
 from snakery.core.compiler.records import layout, reader, size_of
 from snakery.core.end_reasons import LIMIT, PLAYING
 from snakery.core.grid import board_of
+from snakery.core.rng import uniform
 from snakery.envs import seeding
 from snakery.envs.actions import Masks, move_for, write_mask
+from snakery.envs.opponents import DRAWN
 from snakery.envs.tick import GONE, tick_for
 from snakery.rules.kernels import Kernels
 from snakery.rules.observing.observers import Observe
@@ -28,6 +30,7 @@ EPISODE = layout(
     logged_seed=np.uint64,  # of the episode whose moves are in the log
     logged=np.int64,
     over=np.int64,
+    steps=np.int64,  # A position may start at any tick.
 )
 EPISODE_SIZE = size_of(EPISODE)
 episode_at, stream_at = reader(EPISODE), reader(layout(rng=np.uint64))
@@ -82,7 +85,7 @@ def loop_for(kernels: Kernels, solo: bool, observe: Observe, on_zeros: bool) -> 
         for start in range(first, last, group):
             span = rows, workspace, actions, resetting, start, min(start + group, last)
             status |= progress(span, log, numbers, flags, ends)
-            show(span, ends, masks, observations)
+            show(span, masks, observations)
         for flag in range(PRESENT, len(flags)):
             for slot in range(first * learners, last * learners):
                 flags[flag, unsigned(slot)] = True
@@ -99,7 +102,7 @@ def _progress_for(kernels: Kernels, solo: bool) -> Callable[..., int]:
     @kernel
     def progress(span: Span, log: Bytes, numbers: Numbers, flags: Flags, ends: Integers) -> int:
         rows, workspace, actions, resetting, first, last = span
-        tables, status = tables_of(workspace), FINE
+        tables, status, relative = tables_of(workspace), FINE, options_of(workspace).relative
         learners = 1 if solo else len(tables.outcomes)
         for game in range(first, last):
             state = rows[unsigned(game)]
@@ -111,25 +114,33 @@ def _progress_for(kernels: Kernels, solo: bool) -> Callable[..., int]:
             order = actions[game] if resetting else DEAL_NEXT if episode.over else PLAY
             if order == PLAY:
                 for seat in range(learners):
+                    heading = snake(state, seat)[1] if relative else 0
                     action = actions[unsigned(game * learners + seat)]
-                    tables.moves[seat] = move_for(workspace, snake(state, seat)[1], action)
+                    tables.moves[seat] = move_for(workspace, heading, action)
                 play(state, workspace)
+                episode.steps += 1
                 if log.size:
                     status |= _record(state, workspace, log[game])
             elif order in (DEAL, DEAL_NEXT):
                 _wipe(state, workspace, order == DEAL_NEXT)
                 deal(state)
             else:
+                for seat in range(0 if solo else learners):
+                    is_out = learners > 1 and status_of(state, seat)[0] != PLAYING
+                    tables.outcomes[seat].end = GONE if is_out else PLAYING
                 continue
 
-            cut_off, over = board_of(state).ticks >= options_of(workspace).step_limit, True
+            cut_off, over = episode.steps >= options_of(workspace).step_limit, True
             for seat in range(learners):
                 outcome, slot = tables.outcomes[seat], unsigned(game * learners + seat)
-                end = outcome.end if order == PLAY else PLAYING
-                numbers[REWARD, slot] = outcome.reward if order == PLAY else 0
-                numbers[SCORE, slot], ends[slot] = status_of(state, seat)[1], end
+                if order != PLAY:
+                    outcome.reward, outcome.score = 0, status_of(state, seat)[1]
+                    outcome.end = PLAYING
+                was_out = outcome.end == GONE
+                end = ends[slot] = status_of(state, seat)[0] if was_out else outcome.end
+                numbers[REWARD, slot], numbers[SCORE, slot] = outcome.reward, outcome.score
                 flags[TERMINATED, slot] = (end != PLAYING) & (end != LIMIT)
-                flags[TRUNCATED, slot] = cut_off | (end == LIMIT)
+                flags[TRUNCATED, slot] = cut_off & (not was_out) | (end == LIMIT)
                 over &= cut_off | (end != PLAYING)
             episode.over = over
         return status
@@ -140,11 +151,11 @@ def _progress_for(kernels: Kernels, solo: bool) -> Callable[..., int]:
 def _show_for(
     kernels: Kernels, solo: bool, observe: Observe, on_zeros: bool
 ) -> Callable[..., None]:
-    """The stage that writes each learner's mask and observation."""
+    """The stage that writes each learner's mask and observation. One that was out sees zeros."""
     snake, safe_moves = kernels.snake, kernels.safe_moves
 
     @kernel
-    def show(span: Span, ends: Integers, masks: Masks, observations: Any) -> None:
+    def show(span: Span, masks: Masks, observations: Any) -> None:
         rows, workspace, orders, resetting, first, last = span
         learners = 1 if solo else len(tables_of(workspace).outcomes)
         size, in_bulk = observations.shape[1], solo and not resetting
@@ -156,10 +167,12 @@ def _show_for(
             state = rows[unsigned(game)]
             for seat in range(learners):
                 slot = game * learners + seat
-                if not solo and not resetting and ends[slot] == GONE:
+                if not solo and tables_of(workspace).outcomes[seat].end == GONE:
+                    write_mask(workspace, 0, 0, masks[unsigned(slot)])
+                    clear(observations, slot * size, size)
                     continue
-                heading, safe = snake(state, seat)[1], safe_moves(state, seat)
-                write_mask(workspace, heading, safe, masks[unsigned(slot)])
+                heading = snake(state, seat)[1] if options_of(workspace).relative else 0
+                write_mask(workspace, heading, safe_moves(state, seat), masks[unsigned(slot)])
                 if on_zeros and not in_bulk:
                     clear(observations, slot * size, size)
                 observe(state, workspace, seat, observations[unsigned(slot)])
@@ -177,22 +190,30 @@ def _all_below(actions: Integers, bound: int) -> bool:
 
 @kernel
 def _wipe(row: Words, workspace: Words, next_seed: bool) -> None:
-    """Make a row blank, and seed its streams."""
+    """Make a row blank, seed its streams, and draw its opponents."""
     tables, episode = tables_of(workspace), episode_at(row, len(row) - EPISODE_SIZE)
     copy(row, 0, tables.blank, 0, len(tables.blank))
     if next_seed:
         episode.seed = seeding.next_seed(episode.seed)
-    board_of(row).rng = seeding.rules_stream(episode.seed)
+    board_of(row).rng, episode.steps = seeding.rules_stream(episode.seed), 0
     for index in range(len(tables.opponents)):
-        own = episode.seed ^ unsigned(index + 1) * _SEAT_GAP
-        stream_at(row, tables.opponents[index, 1]).rng = seeding.rules_stream(own)
+        member, end, start = tables.opponents[index]
+        own, stream = episode.seed ^ unsigned(index + 1) * _SEAT_GAP, stream_at(row, start)
+        if member + 1 < end:
+            stream.rng = seeding.rules_stream(~own)
+            lot = uniform(stream)
+            while tables.odds[member] <= lot:
+                member += 1
+        _, first, last = tables.members[member]
+        copy(row, start, tables.memories, first, last - first)
+        row[start + DRAWN], stream.rng = member, seeding.rules_stream(own)
 
 
 @kernel
 def _record(row: Words, workspace: Words, log: Bytes) -> int:
     """Log the tick that was just played."""
     moves, episode = tables_of(workspace).moves, episode_at(row, len(row) - EPISODE_SIZE)
-    episode.logged_seed, episode.logged = episode.seed, board_of(row).ticks * len(moves)
+    episode.logged_seed, episode.logged = episode.seed, episode.steps * len(moves)
     for seat in range(len(moves)):
         log[episode.logged - len(moves) + seat] = moves[seat]
     return LOG_FULL if episode.logged + len(moves) > len(log) else FINE

@@ -1,5 +1,7 @@
 """A batch of games that are played episode after episode. Every environment is one of these."""
 
+import functools
+import math
 import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,12 +11,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.agents.compiled import join_memories
 from snakery.batch import MAX_BYTES
+from snakery.core.compiler.jit import Words
+from snakery.envs.asking import Asker
 from snakery.envs.batch_step import BAD_ACTION, EPISODE, EPISODE_SIZE, LOG_FULL, PRESENT, loop_for
 from snakery.envs.buffers import Buffers
-from snakery.envs.opponents import Opponents
+from snakery.envs.global_state import GlobalState
+from snakery.envs.opponents import DRAWN, NOBODY, PLAYED, Opponents
 from snakery.envs.options import MOST, options_and_settings, whole_number
+from snakery.envs.pool import Pool, entries_of
 from snakery.envs.spaces import Interface
 from snakery.errors import InputError
 from snakery.replay import MoveRecorder, Replay
@@ -27,12 +32,13 @@ FIRST_LOG_TICKS = 256
 BOOL, INT8, INT64 = np.dtype(np.bool_), np.dtype(np.int8), np.dtype(np.int64)
 
 Arrays = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
-"""Observations, masks, numbers, flags and ends, as `loop` fills them: for each learner in turn."""
+"""Observations, masks, numbers, flags and ends, as the loop fills them: flat, a learner at a time."""
 
 
 class Episodes:
     _pool: tuple[int, ThreadPoolExecutor] | None = None
     """The threads beside the caller's, and the process that they belong to."""
+    _asker: Asker | None = None
 
     def __init__(
         self,
@@ -47,6 +53,8 @@ class Episodes:
     ) -> None:
         rules = find_game(game)
         self.options, settings = options_and_settings(rules, keywords)
+        if learners is None and any(isinstance(one.player, Pool) for one in entries_of(opponents)):
+            learners = 1
         if learners is None:
             learners = 1 + len(rules.rivals_for(settings, ["learner"] * (USUAL_LEARNERS - 1)))
         self.learners = whole_number("players", learners, 1, rules.seats[-1])
@@ -57,18 +65,13 @@ class Episodes:
             step_limit = whole_number("The step limit", step_limit, 1, MOST)
         self.step_limit = step_limit
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self._model = rules.new(settings, 0, self.learners + len(self.opponents.names))
+        self._model = rules.new(settings, 0, self.learners + len(self.opponents))
         if self._model.done:
             raise InputError("That position is already won: leave a cell free.")
         self._build()
 
-        words = self._row_size + EPISODE_SIZE
-        observed = np.dtype(self.interface.dtype).itemsize * np.prod(self.interface.shape)
-        most = MAX_BYTES // int(4 * words + self.learners * observed)
-        if not most:
-            raise InputError("Those observations take too much memory: have fewer players.")
-        self.count = whole_number("num_envs", count, 1, most)
-        self._rows = np.zeros((self.count, words), np.int32)
+        self.count = whole_number("num_envs", count, 1, self._most_games())
+        self._rows = self._new_rows()
         self._log = np.zeros((self.count, record * FIRST_LOG_TICKS * self._model.seats), np.uint8)
         self.dealt = False
         self._link()
@@ -85,10 +88,12 @@ class Episodes:
 
     def step(self, actions: NDArray[np.int64], arrays: Arrays) -> None:
         """One action for each learner of each game. A game that is over is dealt again instead."""
-        if self.opponents.asked and 0 <= actions.min() <= actions.max() < self.interface.choices:
-            for game in np.flatnonzero(self.episode_info["over"] == 0).tolist():
-                seed = int(self.episode_info["seed"][game])
-                self.opponents.ask(game, self._model, self._rows[game], seed, self._memory_starts)
+        if self.opponents.pools and self.opponents.is_stale:
+            self._follow_pools()
+        is_compiled = self.opponents.are_compiled
+        if not is_compiled and 0 <= actions.min() <= actions.max() < self.interface.choices:
+            self._asker = self._asker or Asker(self.opponents, self._model)
+            self._asker.ask(self._rows, self.episode_info)
         status = self._run(actions, arrays, False)
         if status & BAD_ACTION:
             choices = self.interface.choices
@@ -97,6 +102,8 @@ class Episodes:
             self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
 
     def reset(self, orders: NDArray[np.int64], arrays: Arrays) -> None:
+        if self.opponents.pools and self.opponents.is_stale:
+            self._follow_pools()
         self.dealt = False
         self._run(orders, arrays, True)
         self.dealt = True
@@ -107,15 +114,24 @@ class Episodes:
 
     def game(self, index: int) -> Any:
         """A copy of one game as it stands."""
-        if not self.dealt:
-            raise InputError("There is no game yet: call reset() first.")
-        index = whole_number("The index", index, 0, self.count - 1)
+        index = self._checked_index(index)
         game = self._model.with_state(self._rows[index, : len(self._model.state)].copy())
         game.seed = int(self.episode_info["seed"][index])
         return game
 
-    def names(self, learners: Sequence[str]) -> list[str]:
-        return [*learners, *self.opponents.names]
+    def names(self, index: int, learners: Sequence[str] = (), played: bool = False) -> list[str]:
+        """Who is in a game, or with `played`, in its latest episode that has a move in it."""
+        row, starts = self._rows[self._checked_index(index)], self.opponents.starts
+        word = PLAYED if played and starts and row[starts[0] + PLAYED] != NOBODY else DRAWN
+        return [*learners, *(self.opponents.members[row[at + word]].player.name for at in starts)]
+
+    @functools.cached_property
+    def global_state(self) -> GlobalState:
+        return GlobalState(self._model)
+
+    def states(self) -> NDArray[np.float32]:
+        self._checked_index(0)
+        return self.global_state.of(self._rows, self._workspaces[0])
 
     def replay(self, index: int, learners: Sequence[str]) -> Replay:
         """The replay of a game's latest episode that has a move in it."""
@@ -126,9 +142,12 @@ class Episodes:
             game.reset(int(episode["logged_seed"]))
         recorder = MoveRecorder(game)
         recorder.follow(self._log[index, : episode["logged"]].astype(np.int32))
-        return recorder.replay(self.names(learners))
+        return recorder.replay(self.names(index, learners, played=True))
 
     def close(self) -> None:
+        if self._asker:
+            self._asker.close()
+            self._asker = None
         self.opponents.close()
         if self._pool and self._pool[0] == os.getpid():
             self._pool[1].shutdown()
@@ -144,37 +163,79 @@ class Episodes:
         self._build()
         self._link()
 
+    def _checked_index(self, index: int) -> int:
+        if not self.dealt:
+            raise InputError("There is no game yet: call reset() first.")
+        return whole_number("The index", index, 0, self.count - 1)
+
     def _build(self) -> None:
         self.interface = Interface(self._model, self.options)
-        table, blank = join_memories(self.opponents.agents, self._model, self._model.blank)
-        self._memory_starts = table[:, 1].tolist()
-        workspace = self.interface.workspace(self.learners, table, blank, self.step_limit)
-        self._workspaces, self._row_size = (
-            [workspace.copy() for _ in range(self.threads)],
-            len(blank),
-        )
         spec, interface = self._model.spec, self.interface
         self._loop = loop_for(spec.kernels, spec.solo, interface.observe, interface.needs_zeros)
+        self._fill_workspaces()
+
+    def _fill_workspaces(self) -> None:
+        tables = self.opponents.lay_out(self._model)
+        workspace = self.interface.workspace(self.learners, self.step_limit, **tables)
+        self._workspaces = [workspace, *(workspace.copy() for _ in range(self.threads - 1))]
+
+    def _most_games(self) -> int:
+        observed = np.dtype(self.interface.dtype).itemsize * np.prod(self.interface.shape)
+        most = MAX_BYTES // int(4 * (self.opponents.end + EPISODE_SIZE) + self.learners * observed)
+        if not most:
+            raise InputError("Those observations take too much memory: have fewer players.")
+        return most
+
+    def _new_rows(self) -> Words:
+        rows = np.zeros((self.count, self.opponents.end + EPISODE_SIZE), np.int32)
+        rows[:, self._member_columns()] = NOBODY
+        return rows
+
+    def _member_columns(self) -> list[int]:
+        return [start + word for start in self.opponents.starts for word in (DRAWN, PLAYED)]
+
+    def _follow_pools(self) -> None:
+        """Episodes that are under way keep their opponents. If this fails, nothing changes."""
+        opponents, old = self.opponents, self._rows
+        before, members = dict(vars(opponents)), old[:, self._member_columns()]
+        try:
+            renumbered = opponents.update(np.unique(members).tolist())
+            self._fill_workspaces()
+            if self.count > self._most_games():
+                raise InputError("A player of the pool needs too much memory: have fewer games.")
+        except BaseException:
+            vars(opponents).update(before)
+            self._fill_workspaces()
+            raise
+        if opponents.end != before["end"]:
+            rows, size = self._new_rows(), len(self._model.state)
+            rows[:, :size], rows[:, -EPISODE_SIZE:] = old[:, :size], old[:, -EPISODE_SIZE:]
+            spans = pairwise([*before["starts"], before["end"] - DRAWN])
+            for start, (first, after) in zip(opponents.starts, spans, strict=True):
+                rows[:, start : start + after + DRAWN - first] = old[:, first : after + DRAWN]
+            self._rows = rows
+            self._link()
+            if self._asker:
+                self._asker.follow(rows)
+        self._rows[:, self._member_columns()] = renumbered[members]
 
     def _link(self) -> None:
         self.episode_info = self._rows[:, -EPISODE_SIZE:].view(EPISODE)[:, 0]
-        slots = self._slots = self.count * self.learners
+        slots = self.count * self.learners
         flags = PRESENT + len(INFOS)
         self._shapes = (slots, self.interface.choices), (2, slots), (flags, slots), slots
-        self.buffers = Buffers((self._slots, *self.interface.shape), self.interface.dtype)
+        self.buffers = Buffers((slots, math.prod(self.interface.shape)), self.interface.dtype)
 
     def _run(self, actions: NDArray[np.int64], arrays: Arrays, resetting: bool) -> int:
-        observations, masks, numbers, flags, ends = arrays
-        outputs = observations.reshape(self._slots, -1), masks, numbers, flags, ends, resetting
         if self.threads == 1:
-            workspace = self._workspaces[0]
-            return self._loop(self._rows, workspace, actions, self._log, *outputs, 0, self.count)
+            rows, workspace = self._rows, self._workspaces[0]
+            return self._loop(rows, workspace, actions, self._log, *arrays, resetting, 0, len(rows))
 
         if not self._pool or self._pool[0] != os.getpid():  # threads do not survive a fork
             self._pool = os.getpid(), ThreadPoolExecutor(self.threads - 1)
         cuts = pairwise(self.count * part // self.threads for part in range(self.threads + 1))
         own, *others = (
-            (self._rows, workspace, actions, self._log, *outputs, *cut)
+            (self._rows, workspace, actions, self._log, *arrays, resetting, *cut)
             for workspace, cut in zip(self._workspaces, cuts, strict=True)
         )
         jobs = [self._pool[1].submit(self._loop, *arguments) for arguments in others]

@@ -1,5 +1,6 @@
 """Games with a shared board, as PettingZoo environments."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,6 +17,7 @@ from snakery.envs.single import SnakeEnv, first_order, not_playing, whole
 from snakery.errors import InputError
 from snakery.replay import Replay
 from snakery.rules.registry import find_game
+from snakery.rules.spec import GameSpec
 
 Each = dict[str, Any]
 
@@ -36,19 +38,23 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         record: bool = True,
         **keywords: Any,
     ) -> None:
-        if (game := find_game(game)).solo:
-            raise InputError(f"{game.name} is a game for one snake: use its Gymnasium environment.")
+        game = shared_board(game)
         self.metadata = self.metadata | {"name": f"snakery_{game.name.lower()}_v0"}
         self.render_mode = checked_mode(render_mode)
         self._episodes = Episodes(game, keywords, 1, players, opponents, max_cycles, bool(record))
         interface, players = self._episodes.interface, self._episodes.learners
-        self.possible_agents = [f"{game.snake_word}_{seat}" for seat in range(players)]
+        self.possible_agents = learner_names(game, players)
         self.agents: list[str] = []
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self.observation_spaces = {name: interface.observation_space() for name in self._seats}
         self.action_spaces = {name: interface.action_space() for name in self._seats}
         self.observation_names = interface.names
+        self.state_names = self._episodes.global_state.names
         self._screen = Screen()
+
+    @functools.cached_property
+    def state_space(self) -> Space[Any]:
+        return self._episodes.global_state.space()
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -67,6 +73,8 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
     def step(self, actions: Mapping[str, Any]) -> tuple[Each, Each, Each, Each, Each]:
         """Actions for snakes that are out are ignored."""
         if not self.agents:
+            if self._episodes.dealt and isinstance(actions, Mapping) and not actions:
+                return {}, {}, {}, {}, {}  # SuperSuit's black_death_v3 takes this step to end.
             raise not_playing(self._episodes)
         if not isinstance(actions, Mapping):
             raise InputError("Give actions as a dict, by the agents' names.")
@@ -90,12 +98,20 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         """A copy of the game as it stands."""
         return self._episodes.game(0)
 
+    def state(self) -> NDArray[np.float32]:
+        """The whole board, as a plane for each of `state_names`."""
+        return self._episodes.states()[0]  # type: ignore[no-any-return]
+
+    def opponent_names(self) -> list[str]:
+        """The opponents in the episode that `replay` would give."""
+        return self._episodes.names(0, played=True)
+
     def replay(self) -> Replay:
         """The latest episode with a move in it, whether or not it has ended."""
         return self._episodes.replay(0, self.possible_agents)
 
     def render(self) -> Any:
-        names, fps = self._episodes.names(self.possible_agents), self.metadata["render_fps"]
+        names, fps = self._episodes.names(0, self.possible_agents), self.metadata["render_fps"]
         return self._screen.render(self.render_mode, self.game, names, fps)
 
     def close(self) -> None:
@@ -105,6 +121,7 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
     def _report(self, arrays: Arrays) -> tuple[Each, Each, Each, Each, Each]:
         pictures, masks, numbers, flags, codes = arrays
         (earned, scores), (dead, cut_off) = numbers.tolist(), flags[:2].tolist()
+        pictures = pictures.reshape(-1, *self._episodes.interface.shape)
         ends, playing = codes.tolist(), []
         observations, rewards, terminations, truncations, infos = {}, {}, {}, {}, {}
         for name in self.agents:
@@ -118,6 +135,16 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         if self.render_mode == "human":
             self.render()
         return observations, rewards, terminations, truncations, infos
+
+
+def shared_board(game: Any) -> GameSpec:
+    if (spec := find_game(game)).solo:
+        raise InputError(f"{spec.name} is a game for one snake: use its Gymnasium environment.")
+    return spec
+
+
+def learner_names(spec: GameSpec, players: int) -> list[str]:
+    return [f"{spec.snake_word}_{seat}" for seat in range(players)]
 
 
 def aec_env(game: Any = "sneks", **keywords: Any) -> AECEnv[str, Any, Any]:

@@ -1,69 +1,140 @@
-"""An environment's opponents. Compiled agents play inside its loop, and others are asked first."""
+"""Who takes the seats after the learners', and where they lie in a game's row.
+
+Each seat draws a member for each episode: from a pool, or from a range of one. In the row, a seat
+has the member's memory, and before that two numbers: DRAWN and PLAYED.
+"""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from snakery.agents.compiled import RNG_WORDS, CompiledAgent, Decide
+from snakery.agents.base import Agent
+from snakery.agents.compiled import RNG_WORDS, CompiledAgent, Decide, join_memories
 from snakery.core.compiler.jit import Words, kernel
-from snakery.core.seeds import derive
+from snakery.envs.pool import Entry, Pool, entries_of
 from snakery.errors import InputError
 from snakery.players.handins import Finder
-from snakery.players.limits import Limits
 from snakery.players.player import Player
 from snakery.players.resolve import resolve_each
-from snakery.players.sandbox.launcher import fork_server
-from snakery.players.seats import Place, Seat
 from snakery.rules.game import Game
 from snakery.rules.spec import GameSpec
+
+DRAWN, PLAYED = -2, -1
+"""Of the members, the one in this episode, and the one in the latest episode that has a move."""
+NOBODY = -1
+
+
+class Member(NamedTuple):
+    entry: Entry
+    part: int
+    """An entry that is a folder holds many players."""
+    player: Player
+    agent: Agent | None
+
+    @property
+    def is_compiled(self) -> bool:
+        return isinstance(self.agent, CompiledAgent) and self.agent.is_one_kernel
 
 
 class Opponents:
     def __init__(self, given: Any, spec: GameSpec) -> None:
-        """`given` is any PLAYERs. They take their seats in that order."""
+        """`given` is any PLAYERs and pools. They take their seats in that order."""
         if spec.solo and given:
             raise InputError(f"{spec.name} is a game for one snake: leave out opponents.")
-        self._given, self._spec, stack = given, spec, ExitStack()
-        self._seats: dict[int, tuple[Game, list[Seat]]] = {}
+        self._spec, self._given = spec, list(entries_of(given))
+        self._open()
+        self.members: list[Member] = []
+        self._rooms: list[int] = []
+        self.update()
+
+    @property
+    def is_stale(self) -> bool:
+        return any(pool.changes != changes for pool, changes in self.pools.items())
+
+    def update(self, in_play: Iterable[int] = ()) -> Words:
+        """List the members again, and return each old one's new number.
+
+        Those `in_play` stay, in no range, if they have left their pool.
+        """
+        members: list[Member] = []
+        odds, ranges, range_of = [], [], {}
+        for entry in self._given:
+            if not isinstance(pool := entry.player, Pool):
+                for member in self._members_of(entry):
+                    ranges.append((len(members), len(members) + 1))
+                    members.append(member)
+                    odds.append(1.0)
+                continue
+            if pool not in range_of:
+                weighted = [(one, w) for e, w in pool.weighted() for one in self._members_of(e)]
+                totals = np.cumsum([0, *(weight for _, weight in weighted)])
+                if not totals[-1]:
+                    raise InputError("The pool has nobody to draw: add a player with some weight.")
+                range_of[pool] = len(members), len(members) + len(weighted)
+                members += [member for member, _ in weighted]
+                odds += list(totals[1:] / totals[-1])
+            ranges.append(range_of[pool])
+        numbers = {member[:2]: number for number, member in enumerate(members)}
+        for member in (self.members[old] for old in in_play if old != NOBODY):
+            if member[:2] not in numbers:
+                numbers[member[:2]] = len(members)
+                members.append(member)
+        renumbered = [numbers.get(member[:2], NOBODY) for member in self.members]
+        self.members, self._odds, self._ranges = members, odds, ranges
+        self.pools = {pool: pool.changes for pool in range_of}
+        self._resolved = {member.entry: self._resolved[member.entry] for member in members}
+        return np.array([*renumbered, NOBODY], np.int32)
+
+    def lay_out(self, model: Game) -> dict[str, Any]:
+        """Set `starts` and `end`, and return the workspace's tables. A seat's room never shrinks."""
+        agents: list[Any] = [one.agent if one.is_compiled else _Relay() for one in self.members]
+        members, memories = join_memories(agents, model)
+        sizes = (members[:, 2] - members[:, 1]).tolist()
+        needed = [max(sizes[first:last]) for first, last in self._ranges]
+        self._rooms = list(map(max, needed, self._rooms or needed))
+        self.starts, self.end = [], len(model.state) + len(model.state) % 2
+        for room in self._rooms:  # A random stream has to be aligned.
+            self.starts.append(self.end - DRAWN)
+            self.end += room + room % 2 - DRAWN
+        seats = [(*span, start) for span, start in zip(self._ranges, self.starts, strict=True)]
+        self.are_compiled = all(member.is_compiled for member in self.members)
+        table = np.array(seats, np.int64).reshape(-1, 3)
+        return {"opponents": table, "members": members, "memories": memories, "odds": self._odds}
+
+    def __len__(self) -> int:
+        return len(self._ranges)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A player may hold files, so a copy finds its own."""
+        kept = ("_spec", "_given", "_rooms", "_odds", "_ranges", "pools")
+        return {name: getattr(self, name) for name in kept} | {
+            "members": [member[:2] for member in self.members]
+        }
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+        self._open()
+        self.members = [self._members_of(entry)[part] for entry, part in attributes["members"]]
+
+    def _open(self) -> None:
+        self._resolved: dict[Entry, list[Member]] = {}
+        stack = ExitStack()
+        self._finder = stack.enter_context(closing(Finder()))
         self.close = weakref.finalize(self, stack.close)
-        groups = resolve_each(given, spec, stack.enter_context(closing(Finder())))
-        self._players = [player for group in groups for player in group]
-        self.names = [player.name for player in self._players]
-        self.agents = list(map(_compiled, self._players))
-        self.asked = [n for n, agent in enumerate(self.agents) if isinstance(agent, _Relay)]
-        if self.asked:
-            stack.enter_context(fork_server())
-            stack.callback(_close_all, self._seats)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Opponents, (self._given, self._spec)
-
-    def ask(self, number: int, model: Game, row: Words, seed: int, starts: Sequence[int]) -> None:
-        """Put the moves for a game's next tick in its row, where their memories start."""
-        if number not in self._seats or self._seats[number][0].ticks == 0:
-            self._take_seats(number, model.with_state(row[: len(model.state)]), seed)
-        game, seats = self._seats[number]
-        playing = [seat for seat in seats if seat.index in game.playing()]
-        playing.sort(key=lambda seat: not seat.is_timed)
-        for seat in playing:
-            seat.ask()
-        for seat in playing:
-            opponent = seat.index - game.seats
-            row[starts[opponent] + RNG_WORDS] = seat.answer()
-            if fault := seat.fault:
-                raise InputError(f"The opponent {self.names[opponent]} failed: {fault} {fault.fix}")
-
-    def _take_seats(self, number: int, game: Game, seed: int) -> None:
-        _close_all({number: self._seats.pop(number, (game, []))})
-        encode, seats = game.encoder(), []
-        for opponent in self.asked:
-            index = game.seats - len(self.names) + opponent
-            place, own_seed = Place(game, index, encode), derive(seed, "seat", index)
-            seats.append(self._players[opponent].take_seat(place, own_seed, Limits()))
-        self._seats[number] = game, seats
+    def _members_of(self, entry: Entry) -> list[Member]:
+        if entry not in self._resolved:
+            given = entry.player if entry.name is None else {entry.name: entry.player}
+            players = [
+                one for group in resolve_each(given, self._spec, self._finder) for one in group
+            ]
+            self._resolved[entry] = [
+                Member(entry, part, one, one.new_agent()) for part, one in enumerate(players)
+            ]
+        return self._resolved[entry]
 
 
 class _Relay(CompiledAgent):
@@ -76,14 +147,3 @@ class _Relay(CompiledAgent):
 @kernel
 def _relay(state: Words, memory: Words, seat: int) -> int:
     return int(memory[RNG_WORDS])
-
-
-def _compiled(player: Player) -> CompiledAgent:
-    agent = player.new_agent()
-    return agent if isinstance(agent, CompiledAgent) and agent.is_one_kernel else _Relay()
-
-
-def _close_all(tables: dict[int, tuple[Game, list[Seat]]]) -> None:
-    for _, seats in tables.values():
-        for seat in seats:
-            seat.close()

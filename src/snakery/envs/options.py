@@ -9,8 +9,13 @@ from snakery.rules.spec import GameSpec, Rewards
 from snakery.settings import configure, describe, flatten, setting
 
 MOST = 10**9
+UNEXPECTED = "Got an unexpected keyword argument"
 WIDEST_WINDOW = 127
 PICTURE_PIXELS, MOST_PIXELS = 84, 4096
+
+
+class UnexpectedKeyword(InputError, TypeError):
+    """Clients such as TorchRL offer a keyword, and drop it on Python's usual error and words."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,11 @@ def options_and_settings(rules: GameSpec, keywords: Mapping[str, Any]) -> tuple[
     given = flatten(keywords)
     if "rewards" in given:
         raise InputError('Give rewards as a dict, such as rewards={"death": -2}.')
-    for name in given.keys() - own - games:
-        raise unknown("option or setting", name, sorted(own | games))
+    for name in sorted(given.keys() - own - games):
+        error = unknown("option or setting", name, sorted(own | games))
+        if name in keywords:
+            raise UnexpectedKeyword(str(error).replace("Unknown option or setting", UNEXPECTED))
+        raise error
     options = configure(defaults, {name: given[name] for name in given.keys() & own})
     return options, rules.settings({name: given[name] for name in given.keys() & games})
 

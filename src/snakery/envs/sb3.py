@@ -103,12 +103,16 @@ class Adapter:
     def env_method(
         self, method_name: str, *arguments: Any, indices: Any = None, **keywords: Any
     ) -> list[Any]:
-        """One of `action_masks`, `game` and `replay`."""
+        """One of `action_masks`, `render`, `game`, `replay` and `opponent_names`."""
         chosen = self._indices(indices)
         if method_name == "action_masks":
             return list(self._masks[chosen].astype(np.bool_))
-        if method_name not in ("game", "replay"):
-            raise InputError(f"Cannot call {method_name}: use action_masks, game or replay.")
+        if method_name == "render":
+            pictures = self.envs.render()
+            return [pictures[index] for index in chosen]
+        if method_name not in ("game", "replay", "opponent_names"):
+            methods = "action_masks, render, game, replay or opponent_names"
+            raise InputError(f"Cannot call {method_name}: use {methods}.")
         return [getattr(self.envs, method_name)(index, *arguments, **keywords) for index in chosen]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:

@@ -38,7 +38,7 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         interface = self._episodes.interface
         self.observation_space = interface.observation_space()
         self.action_space = interface.action_space()
-        self.observation_names = interface.names
+        self.observation_names, self._shape = interface.names, interface.shape
         self._screen, self._playing = Screen(), False
         self._action = np.zeros(1, np.int64)
         self._arrays = self._episodes.new_arrays()[1:]
@@ -83,8 +83,12 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         """The latest episode with a move in it, whether or not it has ended."""
         return self._episodes.replay(0, [name])
 
+    def opponent_names(self) -> list[str]:
+        """The opponents in the episode that `replay` would give."""
+        return self._episodes.names(0, played=True)
+
     def render(self) -> Any:
-        names, fps = self._episodes.names([LEARNER]), self.metadata["render_fps"]
+        names, fps = self._episodes.names(0, [LEARNER]), self.metadata["render_fps"]
         return self._screen.render(self.render_mode, self.game, names, fps)
 
     def close(self) -> None:
@@ -98,7 +102,7 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         if self.render_mode == "human":
             self.render()
         info = {"action_mask": masks[0].copy(), "score": numbers.item(1), "end": ends.item(0)}
-        return observations[0], numbers.item(0), terminated, truncated, info
+        return observations.reshape(self._shape), numbers.item(0), terminated, truncated, info
 
 
 def whole(action: Any) -> int:

@@ -27,10 +27,10 @@ NO_LIMIT = 2**63 - 1
 class BatchedBox(spaces.Box):
     """A box for each game. Its bounds are views, since in full they can take gigabytes."""
 
-    def __init__(self, single: spaces.Box, games: int) -> None:
+    def __init__(self, single: spaces.Box, *batch: int) -> None:
         super().__init__(single.low, single.high, dtype=single.dtype.type)
         for name in ("low", "high", "bounded_below", "bounded_above"):
-            setattr(self, name, np.broadcast_to(getattr(self, name), (games, *single.shape)))
+            setattr(self, name, np.broadcast_to(getattr(self, name), (*batch, *single.shape)))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -68,26 +68,29 @@ class Interface:
         return spaces.Discrete(self.choices)
 
     def workspace(
-        self, learners: int = 1, opponents: Any = 0, blank: Any = 0, step_limit: int | None = None
+        self, learners: int = 1, step_limit: int | None = None, opponents: Any = 0, **more: Any
     ) -> Words:
+        """`opponents` and `more` are the tables of an environment's opponents."""
         game, observers, (rows, columns) = self._game, self._observers, self._grid_size
         is_window, wraps = self._options.observation == "window", board_of(game.state).wrap
         walled = is_window and not wraps
         empty = tile_grid.empty_windows(game.width, game.height, rows) if walled else (0, 0, 0)
         in_vision = observers.in_vision
+        seen = in_vision(game.state, rows, columns) if in_vision and rows else True
         workspace = tables.pack(
             WorkspaceTables(
                 moves=game.seats,
                 outcomes=learners,
                 opponents=opponents,
-                blank=blank,
+                blank=game.blank if more else 0,
                 empty_windows=empty[0],
                 empty_window_columns=empty[1],
                 empty_window_rows=empty[2],
                 turns=tile_grid.turns(rows) if is_window and self._relative else 0,
-                seen=in_vision(game.state, rows, columns) if in_vision and rows else 0,
+                seen=0 if np.all(seen) else seen,
                 tiles=rows * columns,
                 scratch=observers.scratch_size(game.state),
+                **more,
             )
         )
         options = options_of(workspace)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from snakery.core.compiler.function_pointers import call
-from snakery.core.compiler.jit import Words, inlined
+from snakery.core.compiler.jit import Words, inlined, unsigned
 from snakery.core.end_reasons import NOT_DEATHS, PLAYING, WON
 from snakery.core.grid import NOWHERE, distance
+from snakery.envs.opponents import DRAWN, PLAYED
 from snakery.errors import InputError
 from snakery.rules.kernels import Kernels
 from snakery.rules.observing.workspace import options_of, tables_of
@@ -24,26 +25,32 @@ def tick_for(kernels: Kernels, solo: bool) -> Callable[[Words, Words], None]:
         options, tables = options_of(workspace), tables_of(workspace)
         learners = 1 if solo else len(tables.outcomes)
         for index in range(0 if solo else len(tables.opponents)):
-            address, start, stop = tables.opponents[index]
-            move = call(address, state, state[start:stop], learners + index)
+            start = tables.opponents[index, 2]
+            member = state[unsigned(start + PLAYED)] = state[unsigned(start + DRAWN)]
+            address, first, last = tables.members[unsigned(member)]
+            move = call(address, state, state[start : start + last - first], learners + index)
             if not 0 <= move <= options.highest_move:
                 raise InputError("An opponent's kernel returned a number that is not a move.")
             tables.moves[learners + index] = move
+        closer = options.closer
         for seat in range(learners):
             was = tables.outcomes[seat]
             (was.end, was.score, was.meals), was.crashes = status(state, seat), crashes(state, seat)
-            if options.closer:
+            if closer:
                 was.head = snake(state, seat)[0]
                 was.food = nearest_food(state, was.head)
         advance(state, tables.moves, 0)
+        for_food, for_score, for_win = options.food, options.score, options.win
+        for_death, for_tick = options.death, options.tick
         for seat in range(learners):
             was, (end, score, meals) = tables.outcomes[seat], status(state, seat)
             died = end not in NOT_DEATHS or crashes(state, seat) > was.crashes
-            reward = options.food * (meals - was.meals) + options.score * (score - was.score)
-            reward += (options.death if died else options.tick) + options.win * (end == WON)
-            if options.closer and was.food != NOWHERE:
+            reward = for_food * (meals - was.meals) + for_score * (score - was.score)
+            reward += (for_death if died else for_tick) + for_win * (end == WON)
+            if closer and was.food != NOWHERE:
                 gap = distance(state, snake(state, seat)[0], was.food)
-                reward += options.closer * (distance(state, was.head, was.food) - gap)
-            was.reward, was.end = reward, end if was.end == PLAYING else GONE
+                reward += closer * (distance(state, was.head, was.food) - gap)
+            was.score = score
+            was.reward, was.end = (reward, end) if was.end == PLAYING else (0.0, GONE)
 
     return tick

@@ -5,12 +5,22 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 from snakery.core.seeds import MAX_SEED, given_or_drawn
-from snakery.envs.batch_step import DEAL, DEAL_NEXT, LOOK, PRESENT, REWARD, SCORE, SKIP
+from snakery.envs.batch_step import (
+    DEAL,
+    DEAL_NEXT,
+    LOOK,
+    PRESENT,
+    REWARD,
+    SCORE,
+    SKIP,
+    TERMINATED,
+    TRUNCATED,
+)
 from snakery.envs.episodes import INFOS, INT64, Arrays, Episodes
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import LEARNER, SnakeEnv, not_playing
@@ -19,6 +29,7 @@ from snakery.replay import Replay
 
 Array = NDArray[Any]
 Seeds = int | Sequence[int | None] | None
+Results = tuple[Array, Array, Array, Array, dict[str, Any]]
 
 NEXT_STEP, SAME_STEP, DISABLED = AutoresetMode
 
@@ -27,6 +38,8 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
     """It returns what `SyncVectorEnv` would of so many `SnakeEnv`s, from one compiled call."""
 
     metadata = SnakeEnv.metadata | {"autoreset_mode": NEXT_STEP}
+    _players: int | None = 1
+    _reused: tuple[Arrays, Results] | None = None
 
     def __init__(
         self,
@@ -47,15 +60,18 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
         self.render_mode = checked_mode(render_mode)
         limit = None if max_episode_steps == -1 else max_episode_steps
         self._episodes = episodes = Episodes(
-            game, keywords, num_envs, 1, opponents, limit, bool(record), threads
+            game, keywords, num_envs, self._players, opponents, limit, bool(record), threads
         )
         self.num_envs = episodes.count
         self.single_observation_space = episodes.interface.observation_space()
         self.single_action_space = episodes.interface.action_space()
-        self.observation_space = episodes.interface.observation_space(self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._shape = self._batch_shape()
+        self.observation_space = episodes.interface.observation_space(*self._shape)
+        self.action_space = MultiDiscrete(np.full(self._shape, episodes.interface.choices))
+        self._learners = [LEARNER]
         self.observation_names = episodes.interface.names
-        self._reused = None if copy else episodes.new_arrays()
+        self._observed_shape = *self._shape, *episodes.interface.shape
+        self._copies = bool(copy)
         self._screens: dict[int, Screen] = defaultdict(Screen)
 
     def reset(
@@ -70,42 +86,45 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
             drawn = self.np_random.integers(MAX_SEED, size=self.num_envs, dtype=np.uint64)
             seeds, given = np.where(given, seeds, drawn), chosen
         episodes.episode_info["seed"][given & chosen] = seeds[given & chosen]
-        arrays = self._reused or episodes.new_arrays()
+        arrays, (observations, *_, infos) = self._outputs()
         episodes.reset(np.where(chosen, np.where(given, DEAL, DEAL_NEXT), LOOK), arrays)
         if self.render_mode == "human":
             self.render()
-        return arrays[0], _only(_infos(arrays), chosen)
+        return observations, _only(infos, chosen)
 
-    def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+    def step(self, actions: Any) -> Results:
         episodes, mode = self._episodes, self.autoreset_mode
         if not episodes.dealt:
             raise not_playing(episodes)
         if mode is DISABLED and episodes.episode_info["over"].any():
             raise InputError('Some episodes are over: call reset(options={"reset_mask": ...}).')
-        arrays = self._reused or episodes.new_arrays()
+        arrays, results = self._outputs()
         episodes.step(self._checked(actions), arrays)
-        observations, _, numbers, flags, _ = arrays
         if self.render_mode == "human":
             self.render()
-        if mode is SAME_STEP:
-            return self._restart_ended(arrays)
-        return observations, numbers[REWARD], flags[0], flags[1], _infos(arrays)
+        return self._restart_ended(arrays, results) if mode is SAME_STEP else results
 
     def game(self, index: int) -> Any:
         """A copy of one game as it stands."""
         return self._episodes.game(index)
 
-    def replay(self, index: int, name: str = LEARNER) -> Replay:
+    def replay(self, index: int, name: str | None = None) -> Replay:
         """One game's latest episode with a move in it. It needs `record=True`."""
-        return self._episodes.replay(index, [name])
+        return self._episodes.replay(index, [name, *self._learners[1:]] if name else self._learners)
+
+    def opponent_names(self, index: int) -> list[str]:
+        """The opponents in one game's latest episode with a move in it."""
+        return self._episodes.names(index, played=True)
 
     def render(self) -> tuple[Any, ...]:
         """A window shows only the first game."""
-        names, fps = self._episodes.names([LEARNER]), self.metadata["render_fps"]
-        shown = 1 if self.render_mode == "human" else self.num_envs
+        mode, fps = self.render_mode, self.metadata["render_fps"]
+        shown = 1 if mode == "human" else self.num_envs
         pictures = (
-            self._screens[index].render(self.render_mode, self.game(index), names, fps)
-            for index in range(shown)
+            self._screens[n].render(
+                mode, self.game(n), self._episodes.names(n, self._learners), fps
+            )
+            for n in range(shown)
         )
         return *pictures, *[None] * (self.num_envs - shown)
 
@@ -114,24 +133,56 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
         for screen in self._screens.values():
             screen.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """In a copy, the results would no longer be views of the arrays."""
+        return vars(self) | {"_reused": None}
+
+    def _outputs(self) -> tuple[Arrays, Results]:
+        """Arrays for the loop to fill, and the views of them that the caller gets."""
+        if self._reused:
+            arrays, (observations, rewards, terminated, truncated, infos) = self._reused
+            return arrays, (observations, rewards, terminated, truncated, infos.copy())
+        arrays = self._episodes.new_arrays()
+        if self._copies:
+            return arrays, self._results(arrays)
+        self._reused = arrays, self._results(arrays)
+        return self._outputs()
+
+    def _batch_shape(self) -> tuple[int, ...]:
+        return (self.num_envs,)
+
+    def _results(self, arrays: Arrays) -> Results:
+        observations, masks, numbers, flags, ends = arrays
+        infos = {
+            "action_mask": masks,
+            "_action_mask": flags[PRESENT],
+            "score": numbers[SCORE],
+            "_score": flags[PRESENT + 1],
+            "end": ends,
+            "_end": flags[PRESENT + 2],
+        }
+        observations = observations.reshape(self._observed_shape)
+        return observations, numbers[REWARD], flags[TERMINATED], flags[TRUNCATED], infos
+
     def _checked(self, actions: Any) -> NDArray[np.int64]:
         """The actions in the form that the loop takes. The loop checks their range itself."""
         try:
             codes = np.asarray(actions)
         except ValueError:  # ragged
             codes = np.asarray(actions, object)
-        if codes.shape != (self.num_envs,):
-            raise InputError(f"Give actions of shape ({self.num_envs},), not {codes.shape}.")
+        if codes.shape != self._shape:
+            raise InputError(f"Give actions of shape {self._shape}, not {codes.shape}.")
         if codes.dtype is INT64 and codes.flags.carray:
-            return codes
+            return codes.ravel()
         if codes.dtype.kind not in "iu":
             raise InputError(f"Actions are whole numbers, not {codes.dtype}.")
-        return codes.astype(np.int64)
+        return codes.astype(np.int64, order="C").ravel()
 
-    def _restart_ended(self, arrays: Arrays) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        observations, _, numbers, flags, _ = arrays
-        results = numbers[REWARD].copy(), flags[0].copy(), flags[1].copy()
-        infos, ended = _infos(arrays), flags[0] | flags[1]
+    def _restart_ended(self, arrays: Arrays, results: Results) -> Results:
+        observations, rewards, terminated, truncated, infos = results
+        outcomes = rewards.copy(), terminated.copy(), truncated.copy()
+        ended = terminated | truncated
+        ended = ended if ended.ndim == 1 else ended.all(axis=1)
         if len(games := ended.nonzero()[0]):
             last = np.empty(self.num_envs, object)
             last[games] = np.fromiter(observations.take(games, 0), object, len(games))
@@ -140,7 +191,7 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
             orders = np.full(self.num_envs, SKIP)
             orders[games] = DEAL_NEXT
             self._episodes.reset(orders, arrays)
-        return observations, *results, infos
+        return observations, *outcomes, infos
 
     def _seeds(self, seed: Any) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
         """Each game's seed, and whether it was given one."""
@@ -166,25 +217,15 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
         return chosen
 
 
-def _infos(arrays: Arrays) -> dict[str, Any]:
-    _, masks, numbers, flags, ends = arrays
-    return {
-        "action_mask": masks,
-        "_action_mask": flags[PRESENT],
-        "score": numbers[SCORE],
-        "_score": flags[PRESENT + 1],
-        "end": ends,
-        "_end": flags[PRESENT + 2],
-    }
-
-
 def _only(infos: dict[str, Any], chosen: NDArray[np.bool_]) -> dict[str, Any]:
     """A copy that is zero for the other games."""
     copy, games = {}, chosen.nonzero()[0]
     for key in INFOS:
         values = infos[key]
-        copy[key], copy[f"_{key}"] = np.zeros(values.shape, values.dtype), chosen.copy()
+        copy[key] = np.zeros(values.shape, values.dtype)
         copy[key][games] = values.take(games, 0)
+        if f"_{key}" in infos:
+            copy[f"_{key}"] = chosen.copy()
     return copy
 
 

@@ -1,4 +1,4 @@
-"""Copying, clearing and fetching blocks of memory in kernels, faster than a loop can."""
+"""Copying, clearing, fetching and narrowing blocks of memory in kernels, faster than a loop can."""
 
 from typing import Any
 
@@ -6,6 +6,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from snakery.core.compiler.jit import primitive
+
+LANES = 8
 
 
 def _copy(typing: Any, target: Any, start: Any, source: Any, first: Any, count: Any) -> Any:
@@ -38,6 +40,49 @@ def _prefetch(typing: Any, source: Any, index: Any) -> Any:
     return types.none(source, types.int64), lower
 
 
+def _by_sign(
+    typing: Any, target: Any, start: Any, words: Any, first: Any, count: Any, high: Any, low: Any
+) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        count, positive, negative = arguments[4:]
+        to = _address(context, builder, target, arguments[0], arguments[1], count)
+        origin = _address(context, builder, words, arguments[2], arguments[3], count)
+        # Two halves, which overlap unless the count is the highest.
+        places = count.type(0), builder.sub(count, count.type(LANES))
+        halves = [builder.load(_lanes_at(builder, origin, place), align=4) for place in places]
+        values = builder.shuffle_vector(*halves, _lane_numbers(range(2 * LANES)))
+        for bits in (16, 8):
+            values = _saturated(builder, values, bits)
+        zeros = result = values.type(None)
+        for sign, value in ((">", positive), ("<", negative)):
+            byte = builder.insert_element(zeros, builder.trunc(value, ir.IntType(8)), places[0])
+            filled = builder.shuffle_vector(byte, zeros, _lane_numbers([0] * 2 * LANES))
+            result = builder.select(builder.icmp_signed(sign, values, zeros), filled, result)
+        for half, place in enumerate(places):
+            lanes = _lane_numbers(range(half * LANES, (half + 1) * LANES))
+            part = builder.shuffle_vector(result, zeros, lanes)
+            builder.store(part, _lanes_at(builder, to, place), align=1)
+
+    if (target.dtype, words.dtype) == (types.uint8, types.int32):
+        return types.none(target, types.int64, words, *[types.int64] * 4), lower
+
+
+def _lanes_at(builder: Any, pointer: Any, place: Any) -> Any:
+    lanes = ir.VectorType(pointer.type.pointee, LANES)
+    return builder.bitcast(builder.gep(pointer, [place]), lanes.as_pointer())
+
+
+def _lane_numbers(numbers: Any) -> Any:
+    return ir.VectorType(cgutils.int32_t, len(numbers))(list(numbers))
+
+
+def _saturated(builder: Any, values: Any, bits: int) -> Any:
+    for sign, bound in (("<", (1 << bits - 1) - 1), (">", -(1 << bits - 1))):
+        bounds = values.type([bound] * values.type.count)
+        values = builder.select(builder.icmp_signed(sign, values, bounds), values, bounds)
+    return builder.trunc(values, ir.VectorType(ir.IntType(bits), values.type.count))
+
+
 def _address(context: Any, builder: Any, kind: Any, value: Any, start: Any, count: Any) -> Any:
     array = context.make_array(kind)(context, builder, value)
     if context.enable_boundscheck:
@@ -50,6 +95,18 @@ def _copy_in_python(target: Any, start: int, source: Any, first: int, count: int
     target.flat[start : start + count] = source.flat[first : first + count]
 
 
+def _by_sign_in_python(
+    target: Any, start: int, words: Any, first: int, count: int, positive: int, negative: int
+) -> None:
+    for step, word in enumerate(words[first : first + count].tolist()):
+        target[start + step] = positive if word > 0 else negative if word else 0
+
+
+by_sign = primitive(_by_sign_in_python, _by_sign)
+"""`by_sign(target, start, words, first, count, positive, negative)` writes a byte for each word.
+
+A zero stays zero. The count is from LANES to twice that.
+"""
 copy = primitive(_copy_in_python, _copy)
 """`copy(target, start, source, first, count)`, between stretches that do not overlap."""
 clear = primitive(lambda target, start, count: target.ravel()[start:][:count].fill(0), _clear)

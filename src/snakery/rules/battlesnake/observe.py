@@ -110,6 +110,20 @@ def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
     out[len(LABELS) - 1] = np.float32(max(-1.0, min(1.0, (own.length - longest) / FULL_LEAD)))
 
 
+@kernel
+def whole_board(state: Words, workspace: Words, seat: int, out: Floats) -> None:
+    game, snake = battlesnake_of(state), snake_at(state, seat)
+    cells, cell, turns = game.cells, snake.tail, snake.stacked + 1
+    if snake.end in NOT_DEATHS:
+        while cell != NOWHERE:
+            out[cell] = tile_grid.share(seat + 1, game.seats)
+            out[cells + cell] = tile_grid.share(turns, snake.length)
+            cell, turns = ahead_of(state, cell), turns + 1
+        out[2 * cells + snake.head] = tile_grid.share(snake.health, MAX_HEALTH)
+    for cell in range(cells * game.has_hazards * (seat == 0)):
+        out[3 * cells + cell] = hazards_on(state, cell) > 0
+
+
 OBSERVERS = Observers(
     tiles,
     planes,
@@ -117,4 +131,5 @@ OBSERVERS = Observers(
     Tile.SHORTER_HEAD,
     {"moves": Features(features, LABELS)},
     always_wake=False,
+    whole_board=Features(whole_board, ("bodies", "order", "health", "hazards")),
 )

@@ -39,6 +39,8 @@ class Observers(NamedTuple):
     in_vision: Callable[[Words, int, int], Any] | None = None
     """If snakes see only part of the board: which tiles they see, with the head in the middle."""
     scratch_size: Callable[[Words], int] = lambda state: 0
+    whole_board: Features | None = None
+    """Planes to add to those that any game's global state has. Each seat in turn adds its part."""
 
 
 @functools.cache

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
-from snakery.core.compiler.memory_ops import clear, copy
-from snakery.core.grid import GRID, NOWHERE, board_of
+from snakery.core.compiler.memory_ops import LANES, by_sign, clear, copy
+from snakery.core.grid import GRID, NOWHERE, board_of, wrapped
 from snakery.rules.observing.tiles import COLORS, Tile
 from snakery.rules.observing.workspace import RECIPROCAL_BITS, options_of, tables_of
 
@@ -40,7 +40,7 @@ def corner(state: Words, workspace: Words, head: int) -> tuple[int, int]:
         return 0, 0
     x, y = point(state, workspace, head)
     left, top = x - (options.columns >> 1), y - (options.rows >> 1)
-    return (left % board.width, top % board.height) if board.wrap else (left, top)
+    return (wrapped(left, board.width), wrapped(top, board.height)) if board.wrap else (left, top)
 
 
 def empty_windows(width: int, height: int, size: int) -> tuple[Bytes, Any, Any]:
@@ -71,25 +71,45 @@ def draw_empty_board(workspace: Words, left: int, top: int, out: Bytes) -> None:
         clear(out, 0, len(out))
 
 
-@kernel
+@inlined
 def scan(state: Words, workspace: Words, left: int, top: int, blocked: int, out: Bytes) -> None:
     """Over an empty board, mark what the grid holds: cells as `blocked`, and items as food."""
     board, options = board_of(state), options_of(workspace)
-    width, height, columns = board.width, board.height, options.columns
+    width, height, cells, columns = board.width, board.height, board.cells, options.columns
     first_row, end_row = max(0, -top), min(options.rows, height if board.wrap else height - top)
     column, end_column = max(0, -left), min(columns, width if board.wrap else width - left)
     x = left + column
-    while column < end_column:  # once for each side of the board's edge
-        run, y = min(end_column - column, width - x), top + first_row
-        for row in range(first_row, end_row):
-            cell, tile = GRID + y * width + x, row * columns + column
-            for step in range(run):
-                word = state[unsigned(cell + step)]
-                out[unsigned(tile + step)] = (
-                    u8(blocked) if word > 0 else u8(FOOD if word else EMPTY)
-                )
-            y = y + 1 if y + 1 < height else 0
-        column, x = column + run, 0
+    while column < end_column:  # in strips, which stop at the board's edge
+        run = min(end_column - column, width - x)
+        run = run if run <= 2 * LANES else min(2 * LANES, run - LANES)
+        cell, tile = (top + first_row) * width + x, first_row * columns + column
+        for _ in range(first_row, end_row):
+            if run >= LANES:
+                by_sign(out, tile, state, GRID + cell, run, blocked, FOOD)
+            else:
+                for step in range(min(run, LANES - 1)):
+                    word = state[unsigned(GRID + cell + step)]
+                    out[unsigned(tile + step)] = blocked * (word > 0) + FOOD * (word < 0)
+            cell, tile = cell + width - cells * (cell + width >= cells), tile + columns
+        column, x = column + run, x + run if x + run < width else 0
+
+
+@inlined
+def copy_from_map(
+    state: Words, workspace: Words, left: int, top: int, start: int, out: Bytes
+) -> bool:
+    """For a board that wraps, and has its tiles from byte `start` on. Returns whether it could."""
+    board, options, tiles = board_of(state), options_of(workspace), state.view(np.uint8)
+    width, cells, rows, columns = board.width, board.cells, options.rows, options.columns
+    if not (LANES <= columns <= min(2 * LANES, width - left) and 1 < rows <= board.height):
+        return False
+    cell, last = top * width + left, (rows - 1) * columns
+    for row in range(rows - 1):  # What runs over a row's end, the next row covers.
+        copy(out, row * columns, tiles, start + cell, 2 * LANES)
+        cell += width - cells * (cell + width >= cells)
+    copy(out, last, tiles, start + cell, LANES)
+    copy(out, last + columns - LANES, tiles, start + cell + columns - LANES, LANES)
+    return True
 
 
 @inlined
@@ -108,11 +128,12 @@ def index_of(state: Words, workspace: Words, left: int, top: int, cell: int) -> 
     )
 
 
-@kernel
+@inlined
 def mark_wake(state: Words, workspace: Words, left: int, top: int, cell: int, out: Bytes) -> None:
     """Mark the cell that the head came from, unless something else is there."""
-    if cell != NOWHERE and out[index_of(state, workspace, left, top, cell)] == EMPTY:
-        out[index_of(state, workspace, left, top, cell)] = WAKE
+    if cell != NOWHERE:
+        place = index_of(state, workspace, left, top, cell)
+        out[place] += u8(WAKE * (out[place] == EMPTY))
 
 
 @kernel

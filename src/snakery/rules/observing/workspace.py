@@ -37,7 +37,7 @@ OUTCOME = layout(
     head=np.int32,
     food=np.int32,
 )
-"""What a tick brought one learner: its reward and end. The rest is how it stood before the tick."""
+"""What a tick brought one learner: its reward, score and end. The rest is how it stood before."""
 
 
 class WorkspaceTables(NamedTuple):
@@ -45,18 +45,23 @@ class WorkspaceTables(NamedTuple):
     outcomes: Annotated[Any, OUTCOME]
     """There is one for each learner. The learners have the first seats."""
     opponents: Annotated[Any, (np.int64, 3)]
-    """Each row has a kernel's address, then where its memory starts and ends in a game's row."""
+    """For each one's seat: the range of members that may take it, and where its memory starts."""
     blank: Annotated[Any, np.int32]
-    """A game's row as it is before the deal."""
+    """A game's state as it is before the deal."""
     empty_windows: Annotated[Any, np.uint8]
     """How each window looks on an empty board that has a border."""
     empty_window_columns: Annotated[Any, np.uint32]
     empty_window_rows: Annotated[Any, np.uint32]
     turns: Annotated[Any, np.uint16]
     seen: Annotated[Any, np.uint8]
-    """Which tiles are within a snake's vision."""
+    """Which tiles are within a snake's vision, unless all are."""
     tiles: Annotated[Any, np.uint8]
     scratch: Annotated[Any, np.int32]
+    members: Annotated[Any, (np.int64, 3)] = 0
+    """For each opponent: its kernel's address, and where in `memories` its own starts and ends."""
+    memories: Annotated[Any, np.int32] = 0
+    odds: Annotated[Any, np.float64] = 0
+    """The chance of drawing each member, or one before it in its range."""
 
 
 tables = Tables(OPTIONS, WorkspaceTables)

@@ -4,6 +4,7 @@ from typing import Any
 
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.grid import GRID, NOWHERE, neighbour
+from snakery.rules.sneks.food_index import index_food
 from snakery.rules.sneks.state import (
     CELL,
     ENTITY_SIZE,
@@ -34,7 +35,8 @@ def as_seen(state: Words, seat: int, out: Words) -> None:
         out[word] = state[word]
     game, head = sneks_of(out), entity_at(state, offset_of(state, seat)).head
     game.rng, game.spare_node, game.nodes_used = 0, 0, 0
-    game.fresh_node = first_node(game.cells)
+    game.fresh_node, game.asteroids_jump = first_node(game.cells), False
+    game.has_food_index, game.indexed_foods, game.used_foods = False, 0, 0
     for part in range(LARGEST_ASTEROID):
         game.cluster[part] = 0
     for index in range(game.count):
@@ -57,6 +59,8 @@ def as_seen(state: Words, seat: int, out: Words) -> None:
             seen.size, seen.vx, seen.vy = seen.length, real.vx, real.vy
         elif real.kind == SNEK and index != seat:
             _fill_in_rival(state, head, real, seen, last_in_sight)
+    if sneks_of(state).has_food_index and not sneks_of(state).used_foods:
+        index_food(out)
 
 
 @kernel

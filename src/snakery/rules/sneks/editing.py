@@ -4,8 +4,7 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.rules.sneks.state import (
     DYNAMIC,
     SNEK,
-    entity_at,
-    offset_of,
+    entity_of,
     push_head,
     sneks_of,
     take_off_board,
@@ -15,7 +14,7 @@ from snakery.rules.sneks.state import (
 @kernel
 def lay(state: Words, index: int, cells: Words) -> None:
     """Give an entity these cells, the head first, in place of its own."""
-    entity = entity_at(state, offset_of(state, index))
+    entity = entity_of(state, index)
     take_off_board(state, entity)
     entity.travelled = 0
     for place in range(len(cells) - 1, -1, -1):
@@ -27,7 +26,7 @@ def nodes_for_a_tick(state: Words) -> int:
     """The most new nodes that one move of every entity can need."""
     game, nodes = sneks_of(state), 0
     for index in range(game.count):
-        entity = entity_at(state, offset_of(state, index))
+        entity = entity_of(state, index)
         speed = abs(entity.vx) + abs(entity.vy)
         nodes += speed + 2 if entity.kind in (SNEK, DYNAMIC) else speed * entity.length
     return nodes

@@ -40,6 +40,7 @@ DRAWN = [
     *("kind", "head", "length", "facing", "size", "distance", "steps"),
     *("ended", "cause", "crashed", "crash_cell"),
 ]
+MANY_SNEKS = 16
 MEASURE_FIELDS = {"Length": "size", "Distance": "distance", "Age": "steps"}
 """Where the entity table keeps each measure that a snek can be drawn with."""
 
@@ -140,7 +141,9 @@ class SneksGame(Game):
         # bodies need at most two nodes a cell. The rest is for what one tick sweeps.
         nodes = 2 * cells + world.food_count + (2 * self.seats + rock) * (snek.top_speed + 1)
         entities = self.seats + world.food_count + asteroids
-        state = blank(self.settings, entities, nodes + (saved.segments if saved else 0))
+        nodes += saved.segments if saved else 0
+        mapped = self.seats >= MANY_SNEKS and not asteroids
+        state = blank(self.settings, entities, nodes, world.food_count, mapped)
         header = sneks_of(state)
         header.count, header.seats, header.growth = entities, self.seats, self.spec.growth
         header.foods, header.asteroids = world.food_count, asteroids

@@ -1,51 +1,69 @@
 """The Sneks games' answers to what shared code asks of any game."""
 
-from snakery.core.compiler.jit import Words, inlined, kernel, wide
+from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.end_reasons import ENDS, LIMIT, PLAYING
-from snakery.core.grid import NOWHERE, distance, is_open, neighbour
+from snakery.core.grid import GRID, NOWHERE, distance, neighbour, offset, row_of, shifted, stride
 from snakery.core.moves import MAINTAIN
-from snakery.rules.candidate_moves import FAR, SPARE_ROOM, offer, start_choosing
+from snakery.rules.candidate_moves import FAR, SPARE_ROOM, heeds_cost, offer, start_choosing
 from snakery.rules.kernels import Kernels
 from snakery.rules.sneks.motion import accelerate, next_stride
 from snakery.rules.sneks.placing import deal
-from snakery.rules.sneks.state import CAUSES, entity_at, offset_of, sneks_of
+from snakery.rules.sneks.state import (
+    CAUSES,
+    entity_of,
+    is_claimed,
+    sneks_of,
+)
 from snakery.rules.sneks.step import advance, comes_back
 from snakery.rules.sneks.vision import nearest_food
 
 END_OF_CAUSE = tuple(ENDS.index(cause if cause in ENDS else "fault") for cause in CAUSES)
 SHOWN_MEASURES = ("Length", "Distance", "Age")
+LENGTH, DISTANCE = range(2)
 RUNWAY = 6
 """With no food to go for, the baselines prefer a way that is clear for this many more cells."""
 
 
-@kernel
+@inlined
 def snake(state: Words, seat: int) -> tuple[int, int, int]:
-    snek = entity_at(state, offset_of(state, seat))
-    heading = next_stride(snek.vx, snek.vy)[0] if snek.vx or snek.vy else wide(snek.facing)
+    snek = entity_of(state, seat)
+    heading = next_stride(snek.vx, snek.vy)[0] if snek.vx | snek.vy else wide(snek.facing)
     return wide(snek.head), heading, wide(snek.length)
 
 
-@kernel
+@inlined
 def status(state: Words, seat: int) -> tuple[int, float, int]:
     """The true score is known only at the end, so this gives the measure that views show."""
-    game, snek = sneks_of(state), entity_at(state, offset_of(state, seat))
+    game, snek = sneks_of(state), entity_of(state, seat)
     end = LIMIT if game.over else PLAYING
     if snek.ended and not comes_back(state, snek):
         end = END_OF_CAUSE[snek.cause]
-    measures = float(snek.size), snek.distance, float(snek.steps)
-    return end, measures[game.shown_measure], wide(snek.meals)
+    whole = snek.size if game.shown_measure == LENGTH else snek.steps
+    return end, snek.distance if game.shown_measure == DISTANCE else float(whole), wide(snek.meals)
 
 
-@kernel
+@inlined
 def crashes(state: Words, seat: int) -> int:
-    return wide(entity_at(state, offset_of(state, seat)).crashes)
+    return wide(entity_of(state, seat).crashes)
 
 
-@kernel
+@inlined
 def safe_moves(state: Words, seat: int) -> int:
     """The actions after which a snek's way is clear, as far as it can see."""
-    snek, moves = entity_at(state, offset_of(state, seat)), 0
-    for action in range(0 if snek.ended or snek.length == 0 else MAINTAIN + 1):
+    snek, moves = entity_of(state, seat), 0
+    if snek.ended or snek.length == 0:
+        return 0
+    if not sneks_of(state).all_walk or sneks_of(state).vision < 2:
+        return _safe_flights(state, seat)
+    for move in range(4):
+        moves |= (not is_claimed(state, neighbour(state, snek.head, move))) << move
+    return moves | (moves >> next_stride(snek.vx, snek.vy)[0] & 1) << MAINTAIN
+
+
+@kernel
+def _safe_flights(state: Words, seat: int) -> int:
+    moves = 0
+    for action in range(MAINTAIN + 1):
         moves |= (landing(state, seat, action) != NOWHERE) << action
     return moves
 
@@ -53,50 +71,75 @@ def safe_moves(state: Words, seat: int) -> int:
 @inlined
 def landing(state: Words, seat: int, action: int) -> int:
     """Where an action takes a snek's head, or NOWHERE if it sees something in the way."""
-    snek = entity_at(state, offset_of(state, seat))
+    snek = entity_of(state, seat)
     vx, vy = accelerate(state, snek.vx, snek.vy, action)
-    cell, _, flown = _fly(state, snek.head, vx, vy, abs(vx) + abs(vy))
-    return cell if flown == abs(vx) + abs(vy) else NOWHERE
+    is_clear = _clear_cells(state, snek.head, vx, vy, abs(vx) + abs(vy)) == abs(vx) + abs(vy)
+    return shifted(state, snek.head, vx, -vy) if is_clear else NOWHERE
 
 
-@kernel
+@inlined
 def rate_moves(state: Words, memory: Words, seat: int) -> int:
     """It looks no further than a bot's vision reaches."""
-    snek = entity_at(state, offset_of(state, seat))
+    snek = entity_of(state, seat)
     start_choosing(memory, 2 * snek.length + SPARE_ROOM, sneks_of(state).vision - 1)
     if snek.ended or snek.length == 0:
         return MAINTAIN
-    food = nearest_food(state, snek.head)
+    food = nearest_food(state, snek.head) if heeds_cost(memory) else NOWHERE
+    runway = RUNWAY if food == NOWHERE and heeds_cost(memory) else 0
+    if sneks_of(state).all_walk and not runway:
+        _rate_steps(state, memory, seat, food)
+    else:
+        _rate_flights(state, memory, seat, food, runway)
+    return MAINTAIN
+
+
+@inlined
+def _rate_steps(state: Words, memory: Words, seat: int, food: int) -> None:
+    """It offers what `_rate_flights` would: each other way, and last straight on."""
+    game, (head, heading, _), safe = sneks_of(state), snake(state, seat), safe_moves(state, seat)
+    to_right, to_down = (0, 0) if food == NOWHERE else offset(state, head, food)
+    for nth in range(4):
+        side = nth + (nth >= heading) if nth < 3 else heading
+        if safe >> side & 1:
+            across, along = abs(to_right - stride(side)[0]), abs(to_down - stride(side)[1])
+            cost = min(across, game.width - across) + min(along, game.height - along)
+            offer(memory, side if nth < 3 else MAINTAIN, neighbour(state, head, side), side, cost)
+
+
+@inlined
+def _rate_flights(state: Words, memory: Words, seat: int, food: int, runway: int) -> None:
+    snek = entity_of(state, seat)
     for action in range(MAINTAIN + 1):
         vx, vy = accelerate(state, snek.vx, snek.vy, action)
         if action != MAINTAIN and vx == snek.vx and vy == snek.vy:
             continue
         speed = abs(vx) + abs(vy)
-        cell, side, clear = _fly(state, snek.head, vx, vy, speed)
-        if clear < speed:
-            continue
-        if food == NOWHERE:
-            cost = -2 * speed - _fly(state, snek.head, vx, vy, speed + RUNWAY)[2]
-        else:
-            cost = distance(state, cell, food)
-        offer(memory, action, cell, side if speed == 1 else FAR, cost)
-    return MAINTAIN
+        clear = _clear_cells(state, snek.head, vx, vy, speed + runway) if speed else 0
+        if clear >= speed:
+            cell = shifted(state, snek.head, vx, -vy)
+            cost = -2 * speed - clear if food == NOWHERE else distance(state, cell, food)
+            offer(memory, action, cell, next_stride(vx, vy)[0] if speed == 1 else FAR, cost)
 
 
-@kernel
-def _fly(state: Words, cell: int, vx: int, vy: int, steps: int) -> tuple[int, int, int]:
-    """Hold a velocity for `steps` cells, or until blocked: the last cell, its side, cells flown."""
-    side, left_x, left_y = FAR, vx, vy
-    if vx == 0 and vy == 0:
-        return cell, side, 0
-    for flown in range(steps):
-        side, left_x, left_y = next_stride(left_x, left_y)
-        cell = neighbour(state, cell, side)
-        if flown + 1 < sneks_of(state).vision and not is_open(state, cell):
-            return cell, side, flown
-        if left_x == 0 and left_y == 0:
-            left_x, left_y = vx, vy
-    return cell, side, steps
+@inlined
+def _clear_cells(state: Words, head: int, vx: int, vy: int, steps: int) -> int:
+    """How many of so many cells a snek would fly at this velocity, before one that it sees blocked.
+
+    The strides come in the order of `next_stride`. They are counted here with no division.
+    """
+    game, row = sneks_of(state), row_of(state, head) * sneks_of(state).width
+    x, width, cells = head - row, game.width, game.cells
+    right, down = 1 if vx > 0 else width - 1, cells - width if vy > 0 else width
+    lead, left = abs(vx) - abs(vy), abs(vx) + abs(vy)
+    for flown in range(min(steps, game.vision - 1)):
+        sideways = -wide(lead > 0)
+        x, row = x + (right & sideways), row + (down & ~sideways)
+        x, row = x - width * (x >= width), row - cells * (row >= cells)
+        if state[unsigned(GRID + row + x)] > 0:
+            return flown
+        lead = abs(vx) - abs(vy) if left == 1 else lead + (sideways | 1)
+        left = abs(vx) + abs(vy) if left == 1 else left - 1
+    return steps
 
 
 KERNELS = Kernels(

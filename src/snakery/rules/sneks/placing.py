@@ -6,14 +6,16 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.core.grid import GRID, NOWHERE, board_of, draw_free_cell, neighbour
 from snakery.core.rng import below
 from snakery.errors import InputError
+from snakery.rules.sneks.asteroids import measure_zones
+from snakery.rules.sneks.food_index import index_food
+from snakery.rules.sneks.motion import is_walking
 from snakery.rules.sneks.state import (
     FOOD,
     LARGEST_ASTEROID,
     SMALLEST_ASTEROID,
     SNEK,
     STATIC,
-    entity_at,
-    offset_of,
+    entity_of,
     push_head,
     sneks_of,
     take_off_board,
@@ -77,14 +79,26 @@ def draw_asteroid(state: Words, out: Words) -> tuple[int, int, int]:
 def deal(state: Words) -> None:
     """Put the sneks, the food and the asteroids on a blank board. A position has them already."""
     game = sneks_of(state)
-    if game.nodes_used:
-        return
+    if not game.nodes_used:
+        _place_all(state)
+    game.only_sneks = game.asteroids == 0
+    game.all_walk = game.only_sneks and is_walking(state, game.start_vx, game.start_vy)
+    for seat in range(game.seats):
+        snek = entity_of(state, seat)
+        game.all_walk &= is_walking(state, snek.vx, snek.vy) or snek.ended != 0
+    index_food(state)
+    measure_zones(state)
+
+
+@kernel
+def _place_all(state: Words) -> None:
+    game = sneks_of(state)
     for index in range(game.seats + game.foods):
-        entity = entity_at(state, offset_of(state, index))
+        entity = entity_of(state, index)
         entity.kind = SNEK if index < game.seats else FOOD
         place(state, entity, draw_free_cell(state))
     for index in range(game.count - game.asteroids, game.count):
-        entity = entity_at(state, offset_of(state, index))
+        entity = entity_of(state, index)
         entity.kind = STATIC
         entity.size, entity.vx, entity.vy = draw_asteroid(state, game.cluster)
         if entity.size == 0:

@@ -1,9 +1,12 @@
-"""The state of a Sneks game: a header, the grid, a pool of nodes, a table of entities.
+"""The state of a Sneks game: a header, the grid, a pool of nodes, two indexes, the entities.
 
 A grid word is CLAIM times the claims on the cell, less the food on it. Each entity's cells are a
 chain of nodes from tail to head, so a step costs the same at any length, and long sneks need no
 memory set aside. Cells that an entity left in this tick stay claimed until it ends: they are
 the `swept` nodes at the start of its chain.
+
+A deal sets up shortcuts that only the stock rules allow: see `food_index`, `asteroids` and
+`walk_all`. Where their fields are zero, as in a world with Python hooks, all are treated alike.
 
 As in every state, row 0 is the top. Only `vy` follows the Sneks API, where y points up.
 """
@@ -12,14 +15,16 @@ from typing import Any
 
 import numpy as np
 
-from snakery.core.compiler.jit import Words, inlined, kernel
+from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader, record_in, size_of
 from snakery.core.grid import BOARD, GRID, NOWHERE
+from snakery.rules.observing.tiles import Tile
 from snakery.rules.sneks.settings import Config
 
 CLAIM = 1 << 15
 CELL, NEXT, NODE_SIZE = 0, 1, 2
 SMALLEST_ASTEROID, LARGEST_ASTEROID = 3, 12
+CLAIMED_TILE, FOOD_TILE = Tile.OBSTACLE.value, Tile.FOOD.value
 
 VACANT, SNEK, DYNAMIC, STATIC, FOOD = range(5)
 SELF, OTHER_SNEK, OBSTACLE, FAULT, RULE, UNSEEN = range(6)
@@ -28,6 +33,7 @@ CAUSES = ("self", "snek", "obstacle", "fault", "rule", "unseen")
 
 SNEKS = layout(
     BOARD,
+    reciprocal=np.int64,  # of the width, for `asteroids`, since dividing is slow
     turn_limit=np.int32,
     vision=np.int32,
     axis_limit=np.int32,
@@ -47,6 +53,14 @@ SNEKS = layout(
     foods=np.int32,  # to deal
     asteroids=np.int32,
     shown_measure=np.int32,
+    only_sneks=np.int8,  # whether nothing else can claim a cell
+    all_walk=np.int8,  # whether each snek also goes one cell a tick
+    asteroids_jump=np.int8,
+    has_food_index=np.int8,
+    tile_map=np.int32,  # where a `Tile` for each cell starts, in bytes, if they are kept
+    food_index=np.int32,  # where it starts
+    indexed_foods=np.int32,  # the entities after the seats
+    used_foods=np.int32,  # of those, the ones that have ended
     cluster=(np.int32, LARGEST_ASTEROID),  # scratch space for dealing an asteroid
 )
 ENTITY = layout(
@@ -71,18 +85,27 @@ ENTITY = layout(
     crashes=np.int32,
     meals=np.int32,
     lives=np.int32,  # times that it has been put on the board
-    moves_itself=np.int32,  # a Python hook runs this phase for it
-    settles_itself=np.int32,
+    moves_itself=np.int16,  # a Python hook runs this phase for it
+    settles_itself=np.int16,
+    number=np.int32,  # of an indexed food
+    zone_start=np.int32,  # how many cells before an asteroid's head its zone starts
+    zone_columns=np.int16,
+    zone_rows=np.int16,
     deaths=(np.int32, len(CAUSES)),
 )
 sneks_of, entity_at = reader(SNEKS), reader(ENTITY)
 ENTITY_SIZE = size_of(ENTITY)
 
 
-def blank(config: Config, entities: int, nodes: int) -> Words:
-    """An empty board with space for that many entities and nodes."""
+def blank(config: Config, entities: int, nodes: int, foods: int = 0, mapped: bool = False) -> Words:
+    """An empty board with space for that many entities and nodes, and to index so many foods.
+
+    One that is `mapped` also keeps its grid as tiles, which pays when many sneks have windows.
+    """
     cells = config.world.columns * config.world.rows
-    table = _first_node(cells) + nodes * NODE_SIZE
+    index = _first_node(cells) + nodes * NODE_SIZE
+    tile_map = index + 2 * foods
+    table = tile_map + (cells + 7) // 8 * 2 * mapped
     state = np.zeros(table + entities * ENTITY_SIZE, np.int32)
     game, snek = sneks_of(state), config.snek
     game.width, game.height = config.world.columns, config.world.rows
@@ -91,7 +114,8 @@ def blank(config: Config, entities: int, nodes: int) -> Words:
     game.axis_limit, game.combined_limit = snek.directional_speed_limit, snek.combined_speed_limit
     game.idle_allowed, game.respawn = snek.idle_allowed, snek.respawn
     game.start_vx, game.start_vy = snek.initial_bearing.x, snek.initial_bearing.y
-    game.entities, game.fresh_node = table, _first_node(cells)
+    game.entities, game.food_index, game.fresh_node = table, index, _first_node(cells)
+    game.tile_map = 4 * tile_map * mapped
     return state
 
 
@@ -132,51 +156,75 @@ def offset_of(state: Words, index: int) -> int:
     return int(sneks_of(state).entities + index * ENTITY_SIZE)
 
 
-@kernel
+@inlined
+def entity_of(state: Words, index: int) -> Any:
+    return entity_at(state, offset_of(state, index))
+
+
+@inlined
 def claims(state: Words, cell: int) -> int:
-    return int((state[GRID + cell] + CLAIM - 1) // CLAIM)
+    return int((state[unsigned(GRID + cell)] + CLAIM - 1) // CLAIM)
 
 
-@kernel
-def has_food(state: Words, cell: int) -> bool:
-    return bool(state[GRID + cell] % CLAIM)
+@inlined
+def is_claimed(state: Words, cell: int) -> bool:
+    """A tile map is a quarter of the grid's size, so it is more likely to be in the cache."""
+    if sneks_of(state).tile_map:
+        return bool(state.view(np.uint8)[unsigned(sneks_of(state).tile_map + cell)] == CLAIMED_TILE)
+    return bool(state[unsigned(GRID + cell)] > 0)
 
 
-@kernel
+@inlined
+def food_on(state: Words, cell: int) -> int:
+    """Zero if there is none. For an indexed food, one more than its number."""
+    return wide(-state[unsigned(GRID + cell)] & CLAIM - 1)
+
+
+@inlined
 def weight(entity: Any) -> int:
     """What each of an entity's cells adds to the grid."""
-    return -1 if entity.kind == FOOD else CLAIM
+    return wide(-1 - entity.number if entity.kind == FOOD else CLAIM)
 
 
-@kernel
+@inlined
+def add_to_grid(state: Words, cell: int, amount: int) -> None:
+    word, tile_map = state[unsigned(GRID + cell)] + amount, sneks_of(state).tile_map
+    state[unsigned(GRID + cell)] = word
+    if tile_map:
+        tile = CLAIMED_TILE * (word > 0) + FOOD_TILE * (word < 0)
+        state.view(np.uint8)[unsigned(tile_map + cell)] = tile
+
+
+@inlined
 def push_head(state: Words, entity: Any, cell: int) -> None:
     game = sneks_of(state)
     node = game.spare_node
     if node:
-        game.spare_node = state[node + NEXT]
+        game.spare_node = state[unsigned(node + NEXT)]
     else:
         node = game.fresh_node
         game.fresh_node += NODE_SIZE
     game.nodes_used += 1
     if entity.length + entity.swept:
-        state[entity.head_node + NEXT] = node
+        state[unsigned(entity.head_node + NEXT)] = node
     else:
         entity.last_node = node
-    state[node + CELL] = entity.head = cell
+    state[unsigned(node + CELL)] = entity.head = cell
     entity.head_node = node
     entity.length += 1
-    state[GRID + cell] += weight(entity)
+    add_to_grid(state, cell, weight(entity))
 
 
-@kernel
+@inlined
 def release_swept(state: Words, entity: Any, count: int) -> None:
     """Give up the oldest `count` of the cells that the entity has left."""
-    game = sneks_of(state)
+    game, each = sneks_of(state), weight(entity)
+    node, spare = wide(entity.last_node), wide(game.spare_node)
     for _ in range(count):
-        node = entity.last_node
-        state[GRID + state[node + CELL]] -= weight(entity)
-        entity.last_node = state[node + NEXT]
-        state[node + NEXT], game.spare_node = game.spare_node, node
+        add_to_grid(state, state[unsigned(node + CELL)], -each)
+        after = wide(state[unsigned(node + NEXT)])
+        state[unsigned(node + NEXT)], spare, node = spare, node, after
+    entity.last_node, game.spare_node = node, spare
     game.nodes_used -= count
     entity.swept -= count
 
@@ -192,7 +240,7 @@ def take_off_board(state: Words, entity: Any) -> None:
 @kernel
 def copy_cells(state: Words, index: int, count: int, out: Words) -> None:
     """Write `count` of an entity's cells to `out`: from the head back, then those that it swept."""
-    entity = entity_at(state, offset_of(state, index))
+    entity = entity_of(state, index)
     node = entity.last_node
     for place in range(entity.length + entity.swept - 1, -1, -1):
         if place < count:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
-from snakery.core.grid import GRID, NOWHERE, neighbour, offset
+from snakery.core.grid import GRID, NOWHERE, neighbour, offset, row_of, shortest
 from snakery.rules.sneks import message_format
+from snakery.rules.sneks.food_index import USED, lists_of, nearest_indexed
 from snakery.rules.sneks.message_format import (
     BODY,
     FOODS,
@@ -20,8 +21,7 @@ from snakery.rules.sneks.state import (
     FOOD,
     NEXT,
     copy_cells,
-    entity_at,
-    offset_of,
+    entity_of,
     sneks_of,
 )
 
@@ -31,7 +31,7 @@ _cell_number, unpack_spot = kernel(message_format.cell_number), kernel(message_f
 @kernel
 def sense(state: Words, index: int, wanted: int, out: Words) -> int:
     """Write a sighting to `out`, and return its length in words."""
-    snek = entity_at(state, offset_of(state, index))
+    snek = entity_of(state, index)
     head = snek.head
     out[0], out[1], out[2], out[3] = wanted, snek.lives, snek.vx, snek.vy
     body_end = HEADER
@@ -49,7 +49,7 @@ def sense(state: Words, index: int, wanted: int, out: Words) -> int:
 @kernel
 def brief(state: Words, index: int, wanted: int, out: Words) -> int:
     """Write a briefing to `out`, and return its length in words."""
-    head = entity_at(state, offset_of(state, index)).head
+    head = entity_of(state, index).head
     end = sense(state, index, wanted, out)
     for place in range(HEADER, end):
         out[place] = _number_of(state, out[place])
@@ -65,12 +65,14 @@ def brief(state: Words, index: int, wanted: int, out: Words) -> int:
     return end + SUMMARY
 
 
-@kernel
+@inlined
 def nearest_food(state: Words, head: int) -> int:
     game = sneks_of(state)
+    if game.has_food_index:
+        return nearest_indexed(state, head)
     nearest, least = NOWHERE, 1 << 62
     for index in range(game.count):
-        food = entity_at(state, offset_of(state, index))
+        food = entity_of(state, index)
         if food.kind == FOOD and food.length and not food.ended:
             gap = _squared_gap(state, head, food.head)
             if gap < least:
@@ -128,18 +130,31 @@ def _free_cells(state: Words, head: int, move: int) -> int:
 @kernel
 def _list_food(state: Words, head: int, out: Words, first: int) -> int:
     game, end, least = sneks_of(state), first, 1 << 62
-    for index in range(game.count):
-        food = entity_at(state, offset_of(state, index))
+    head_y = row_of(state, head)
+    head_x, (xs, ys, _) = head - head_y * game.width, lists_of(state)
+    for number in range(game.indexed_foods):
+        x, y = xs[number], ys[number]
+        if y != USED:
+            right, down = shortest(x - head_x, game.width), shortest(y - head_y, game.height)
+            end, least = end + 1, _add_food(out, first, end, right, down, least)
+    for index in range(0 if game.has_food_index else game.count):
+        food = entity_of(state, index)
         if food.kind == FOOD and not food.ended:
             node = food.last_node
             for _ in range(food.length):
                 right, down = offset(state, head, state[node + CELL])
-                out[end], gap = _pack_spot(right, down), right * right + down * down
-                if gap < least:
-                    least, out[first], out[end] = gap, out[end], out[first]
-                end += 1
+                end, least = end + 1, _add_food(out, first, end, right, down, least)
                 node = state[node + NEXT]
     return end
+
+
+@inlined
+def _add_food(out: Words, first: int, end: int, right: int, down: int, least: int) -> int:
+    """Keep the nearest food first in the list, and return its squared distance."""
+    out[unsigned(end)], gap = _pack_spot(right, down), right * right + down * down
+    if gap < least:
+        out[first], out[end] = out[end], out[first]
+    return min(gap, least)
 
 
 @kernel

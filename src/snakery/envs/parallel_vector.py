@@ -1,0 +1,79 @@
+"""Every seat of many shared boards, with arrays in and out."""
+
+import functools
+from typing import Any
+
+import gymnasium
+from gymnasium import spaces
+
+from snakery.envs.batch_step import REWARD, SCORE, TERMINATED, TRUNCATED
+from snakery.envs.episodes import Arrays
+from snakery.envs.multi_agent import learner_names, shared_board
+from snakery.envs.vector import Array, Results, SnakeVectorEnv
+from snakery.errors import unknown
+
+NAMESPACE = "snakery/"
+
+
+def make_parallel_vec(env_id: Any, num_envs: int = 1, **keywords: Any) -> "SnakeParallelVectorEnv":
+    """`env_id` is an id such as "snakery/Sneks-v0", or any GAME."""
+    if isinstance(env_id, str) and env_id.startswith(NAMESPACE) and ".py:" not in env_id:
+        ours = [name for name in gymnasium.registry if name.startswith(NAMESPACE)]
+        if env_id not in ours:
+            raise unknown("environment", env_id, ours)
+        keywords = gymnasium.spec(env_id).kwargs | keywords
+        env_id = keywords.pop("game")
+    return SnakeParallelVectorEnv(env_id, num_envs, **keywords)
+
+
+class SnakeParallelVectorEnv(SnakeVectorEnv):
+    """So many `SnakeParallelEnv`s in one compiled call. Arrays are shaped (games, players, ...).
+
+    A snake that is out keeps its flags and its info until its game is dealt again, which is when
+    all of its players are out. Meanwhile it observes zeros, earns nothing, and may take any action.
+    The `single_` spaces are one snake's.
+    """
+
+    def __init__(
+        self,
+        game: Any = "sneks",
+        num_envs: int = 1,
+        *,
+        players: int | None = None,
+        opponents: Any = (),
+        max_cycles: int | None = None,
+        **keywords: Any,
+    ) -> None:
+        spec, self._players = shared_board(game), players
+        keywords.setdefault("max_episode_steps", max_cycles)
+        super().__init__(spec, num_envs, opponents=opponents, **keywords)
+        self.players = self._episodes.learners
+        self.possible_agents = self._learners = learner_names(spec, self.players)
+        self.state_names = self._episodes.global_state.names
+
+    @functools.cached_property
+    def single_state_space(self) -> spaces.Box:
+        return self._episodes.global_state.space()
+
+    @functools.cached_property
+    def state_space(self) -> spaces.Box:
+        return self._episodes.global_state.space(self.num_envs)
+
+    def state(self) -> Array:
+        """Each game's whole board, as a plane for each of `state_names`."""
+        return self._episodes.states()
+
+    def _batch_shape(self) -> tuple[int, ...]:
+        return self.num_envs, self._episodes.learners
+
+    def _results(self, arrays: Arrays) -> Results:
+        observations, masks, numbers, flags, ends = arrays
+        games, players = self._shape
+        numbers, flags = numbers.reshape(-1, games, players), flags.reshape(-1, games, players)
+        infos = {
+            "action_mask": masks.reshape(games, players, -1),
+            "score": numbers[SCORE],
+            "end": ends.reshape(games, players),
+        }
+        observations = observations.reshape(self._observed_shape)
+        return observations, numbers[REWARD], flags[TERMINATED], flags[TRUNCATED], infos

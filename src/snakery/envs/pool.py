@@ -1,0 +1,104 @@
+"""A pool of players, from which an environment draws an opponent for each episode."""
+
+import copy
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from os import PathLike
+from typing import Any
+
+from snakery.envs.options import MOST, whole_number
+from snakery.errors import InputError, unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A PLAYER. What it stands for depends on the game, so each environment resolves it."""
+
+    player: Any
+    name: Any = None
+
+
+class Pool:
+    """Give it as one of an environment's `opponents`, once for each seat that it is to fill.
+
+    A change applies from the next episode that is dealt. Past `limit`, the oldest player leaves.
+    """
+
+    def __init__(self, players: Any = (), limit: int | None = None) -> None:
+        self.limit = None if limit is None else whole_number("limit", limit, 1, MOST)
+        self.changes = 0
+        """How often it has been changed."""
+        self._entries: dict[str, tuple[Entry, float]] = {}
+        self._added = 0
+        for entry in entries_of(players):
+            self.add(entry.player, entry.name)
+
+    def add(self, player: Any, name: str | None = None, weight: float = 1) -> str:
+        """Add a PLAYER, in place of any of the same name, and return its name.
+
+        An object is copied, so that the pool keeps it as it is now while you train it further.
+        """
+        if isinstance(player, Pool | Mapping | list | tuple):
+            raise InputError("Add one player at a time: a name, a path, a class or an object.")
+        name = self._name_for(player) if name is None else name
+        if not (isinstance(name, str) and name.strip()):
+            raise InputError(f"A player's name is text, not {name!r}.")
+        added = Entry(copy.deepcopy(player), name), _checked(weight)
+        self._entries.pop(name, None)
+        self._entries[name] = added
+        if self.limit and len(self) > self.limit:
+            del self._entries[next(iter(self))]
+        self._added += 1
+        self.changes += 1
+        return name
+
+    def remove(self, name: str) -> None:
+        del self._entries[self._known(name)]
+        self.changes += 1
+
+    def set_weight(self, name: str, weight: float) -> None:
+        """A player is drawn in proportion to its weight."""
+        self._entries[name] = self._entries[self._known(name)][0], _checked(weight)
+        self.changes += 1
+
+    def weighted(self) -> list[tuple[Entry, float]]:
+        return list(self._entries.values())
+
+    def __iter__(self) -> Iterator[str]:
+        """The names, the oldest first."""
+        return iter(list(self._entries))
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+    def __repr__(self) -> str:
+        return f"Pool({list(self)})"
+
+    def _known(self, name: str) -> str:
+        if not isinstance(name, str) or name not in self._entries:
+            raise unknown("player of the pool", str(name), self._entries)
+        return name
+
+    def _name_for(self, player: Any) -> str:
+        if isinstance(player, str | PathLike):
+            return str(player)
+        kind = player if isinstance(player, type) else type(player)
+        return f"{kind.__name__} {self._added + 1}"
+
+
+def entries_of(players: Any) -> Iterator[Entry]:
+    """Each PLAYER of a list, or of a dict by name."""
+    if isinstance(players, Mapping):
+        yield from (Entry(player, name) for name, player in players.items())
+    elif isinstance(players, list | tuple):
+        yield from (entry for player in players for entry in entries_of(player))
+    else:
+        yield Entry(players)
+
+
+def _checked(weight: Any) -> float:
+    if not (isinstance(weight, Real) and math.isfinite(weight) and 0 <= float(weight) <= MOST):
+        raise InputError(f"A weight is a number from 0 to {MOST:,}, not {weight!r}.")
+    return float(weight)
