@@ -179,3 +179,17 @@ def test_the_starter_repeats_from_the_seed_and_plays_the_same_as_a_server(tmp_pa
         finally:
             server.kill()
     assert served.moves > 5 and not served.faults
+
+
+def test_a_project_whose_logic_is_several_imports_away_is_one_bot(tmp_path):
+    files = {
+        "bot/main.py": "from api import info, start, move, end",
+        "bot/asgi.py": "from api import info, start, move, end",
+        "bot/wsgi.py": "from api import info, start, move, end",
+        "bot/api.py": "from wrapper import info, start, move, end",
+        "bot/wrapper.py": "from logic import info, start, move, end",
+        "bot/logic.py": main_py(),
+    }
+    write(tmp_path, files)
+    results = snakery.run("battlesnake", [tmp_path / "bot"], games=1, max_ticks=3, **ALONE)
+    assert [(one.name, one.moves, one.faults) for one in results.players] == [("bot", 3, [])]

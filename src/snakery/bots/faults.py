@@ -30,7 +30,8 @@ FIXES: dict[type[BaseException], tuple[str, str]] = {
     RecursionError: ("exception", "A function calls itself without end. Give it a way to stop."),
     ImportError: (
         "import",
-        "Check the spelling. A bot can import its own files, the standard library and NumPy.",
+        "Check the spelling. A bot can import its own files, the standard library, NumPy and "
+        "whatever else is installed beside Snakery.",
     ),
     FileNotFoundError: ("exception", "Hand the file in beside the bot, and open it by its name."),
     PermissionError: (

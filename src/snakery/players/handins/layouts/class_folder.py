@@ -7,7 +7,7 @@ from pathlib import Path
 
 from snakery.players.handins import versions
 from snakery.players.handins.bot_choice import BotChooser
-from snakery.players.handins.code_outline import Completeness
+from snakery.players.handins.code_outline import Completeness, Graph
 from snakery.players.handins.filetypes import DATA, PYTHON, is_archive, is_code, stem
 from snakery.players.handins.handin import HandIn, Upload
 from snakery.players.handins.people import Person
@@ -95,12 +95,14 @@ def is_one_students(children: list[Path], chooser: BotChooser) -> bool:
     entry_points = [file for file in rated if chooser.sources.is_entry_point(file, file.name)]
     main = max(rated, key=lambda file: (file in entry_points, rated[file]))
 
-    def imports(file: Path, other: Path) -> bool:
-        return stem(other) in chooser.sources.outline(file).imports
+    imports = {stem(file): chooser.sources.outline(file).imports for file in code.values()}
+    used = Graph((name, other) for name in imports for other in imports[name]).reach([stem(main)])
+    # What a student's own file imports may be the teacher's, which the whole class imports.
+    mains_own = used & set(map(stem, rated)) if entry_points else {stem(main)}
 
     def goes_with_main(file: Path) -> bool:
         """It is a version of the entry point, or holds main's base class, logic or tests."""
-        is_linked = imports(main, file) or imports(file, main)
+        is_linked = stem(file) in used or bool(mains_own & imports[stem(file)])
         is_part = (
             rated[file] < Completeness.COMPLETE or chooser.sources.outline(file).rate_functions()
         )
