@@ -1,10 +1,9 @@
 """How a game is drawn. Every game takes these as its `graphics.` settings."""
 
-import colorsys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntFlag
-from typing import Any
+from typing import Any, Literal
 
 from snakery.errors import InputError
 from snakery.settings import configure, setting, values
@@ -16,16 +15,20 @@ FIT_BOARD = 0
 Color = tuple[int, int, int]
 SNAKE_COLOR, APPLE_COLOR = (92, 214, 120), (240, 72, 72)
 
+PALETTE = """
+    5cd678 a500ff f00069 ffa5ff 0096c3 e1f000 b44b00 a587ff 695ac3 f0785a a5f0f0 c369a5
+    96b496 5a961e b42da5 966978 ff4bf0 d296d2 ffd2c3 3cb4b4 6978d2 c38796 f087ff ff5a78
+    d2a52d e1c396 874be1 e12dff 69784b d2d2ff 1e78b4 d2b4e1 96d2b4 e10096 ff87b4 69ff96
+    ff0fd2 f069d2 78a51e c31e87 ffb400 a55aa5 5a873c 3cd2f0 87c387 1ea54b a578e1 3cb4ff
+    f03c87 5a87ff 3cc3a5 6987a5 b42dd2 7869e1 0f9678 ffc3d2 e17887 8769ff ffe1b4 965a5a
+    c37800 879669 0fffff 965ac3
+"""
+"""The seats' colours. Each is as far as can be from those before it, on a dark and a light board,
+to usual eyes and to the three kinds of colour-blind ones."""
+
 
 def _palette() -> list[Color]:
-    """Hues a golden angle apart, so that any few in a row are easy to tell apart."""
-    shades = (
-        colorsys.hsv_to_rgb((0.38 + index * 0.381966) % 1, 0.7 - index % 3 * 0.14, 0.92)
-        for index in range(41)
-    )
-    return [
-        (round(255 * red), round(255 * green), round(255 * blue)) for red, green, blue in shades
-    ]
+    return [(red, green, blue) for red, green, blue in map(bytes.fromhex, PALETTE.split())]
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,16 @@ class Style:
     colors: ColorConfig = field(default_factory=ColorConfig)
     tail_decoration: TailDecorationBehavior = TailDecorationBehavior.POSITION
     draw_stars: bool = False
+    draw_names: bool = True
+    theme: Literal["dark", "light"] = "dark"
 
     def check(self) -> None:
         self.colors.check()
+
+
+def without_graphics(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Keep the settings that can decide a result."""
+    return {name: value for name, value in settings.items() if not name.startswith(PREFIX)}
 
 
 def style_of(settings: Mapping[str, Any], changes: Mapping[str, Any] | None = None) -> Style:

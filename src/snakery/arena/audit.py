@@ -27,6 +27,7 @@ from snakery.settings import values
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.output_folder import REPLAYS
+from snakery.style import without_graphics
 from snakery.views.spreadsheet import as_text
 
 MAX_RESULTS_BYTES = 1 << 28
@@ -118,11 +119,8 @@ def _game_discrepancy(
     except InputError:
         return "cannot be read"
     seated = [names[index] for index in match.players]
-    if (replay.seed, _as_stored(replay, settings), replay.players) != (
-        match.seed,
-        settings,
-        seated,
-    ):
+    same_rules = without_graphics(_as_stored(replay, settings)) == without_graphics(settings)
+    if not same_rules or (replay.seed, replay.players) != (match.seed, seated):
         return "is not the game that this contest's seed and settings give"
     standings = [outcome.standing for outcome in game.outcomes]
     if (game.players, standings) != (seated, replay.standings):

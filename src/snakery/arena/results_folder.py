@@ -19,6 +19,7 @@ from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.format_errors import FileFormat
 from snakery.storage.output_folder import PRINTS, REPLAYS, REPORT, OutputFolder
+from snakery.style import without_graphics
 
 FORMAT = FileFormat("results", 2, "use a new folder")
 RESULTS_CSV, RESULTS_JSON = "results.csv", "results.json"
@@ -222,7 +223,7 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     for key in sorted(old.keys() | new.keys()):
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
-            changed += _differences(before, after)
+            changed += _differences(without_graphics(before), without_graphics(after))
         elif before != after or (key in old) != (key in new):
             changed.append(key)
     return changed
