@@ -41,6 +41,8 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     """A snake's, as a percentage, in a game that has it."""
     ground: bool = False
     """It tints its cells, and other figures may lie on top of it."""
+    crash_cause: str | None = None
+    """Why it crashed in this tick, if it has respawned and so has no `end` to say."""
 
 
 class Gauge(NamedTuple):

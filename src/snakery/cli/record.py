@@ -21,6 +21,9 @@ def record(
     fps: Annotated[
         int | None, Option(metavar="N", help="Frames a second. Default: graphics.record_fps, 12.")
     ] = None,
+    height: Annotated[
+        int | None, Option(metavar="PIXELS", help="The picture's height: 1080 for a projector.")
+    ] = None,
     assignments: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="A setting such as graphics.cell_size=12."),
@@ -35,5 +38,5 @@ def record(
     graphics = options.read_settings(None, assignments)
     if fps is not None:
         graphics["graphics.record_fps"] = fps
-    export.record(replay, out, start=start, end=end, every=every, graphics=graphics)
+    export.record(replay, out, start=start, end=end, every=every, height=height, graphics=graphics)
     print(printable(f"Wrote {out} ({out.stat().st_size / 1e6:.2f} MB)"), file=sys.stderr)

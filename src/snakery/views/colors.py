@@ -8,7 +8,7 @@ BLACK = (0, 0, 0)
 WHITE, TEXT, MUTED, ACCENT = (255, 255, 255), (232, 238, 234), (140, 153, 145), (255, 209, 102)
 SHADES = 8
 """A snake darkens from head to tail in this many steps."""
-GROUND_TINT = 0.35
+GROUND_TINT, TERRITORY_TINT = 0.35, 0.16
 SURVIVING_ENDS = (None, "won", "limit")
 
 
@@ -33,11 +33,22 @@ def back_to_front(frame: Frame) -> list[Figure]:
     return sorted(figures, key=lambda figure: (figure.kind == "snake", not is_dead(figure)))
 
 
-def tints(frame: Frame, background: Color) -> dict[int, Color]:
+def shown_territory(frame: Frame, follow: int | None) -> dict[int, tuple[int, ...]]:
+    """Choose whose view of the territory to show, since two agents' views would overlap."""
+    offers = {index: plan.territory for index, plan in frame.thoughts.items() if plan.territory}
+    chosen = next(iter(offers)) if len(offers) == 1 else follow
+    territory = {} if chosen is None else offers.get(chosen, {})
+    return {index: territory[index] for index in territory if 0 <= index < len(frame.figures)}
+
+
+def tints(frame: Frame, background: Color, follow: int | None) -> dict[int, Color]:
     """Give the colour of each cell whose ground is not the plain background."""
     tinted: dict[int, Color] = {}
     for figure in frame.figures:
         if figure.ground:
             color = mix(background, figure.color, GROUND_TINT)
             tinted |= dict.fromkeys(frame.covered(figure.cells, figure.thickness), color)
+    for index, cells in shown_territory(frame, follow).items():
+        color = frame.figures[index].color
+        tinted |= {cell: mix(tinted.get(cell, background), color, TERRITORY_TINT) for cell in cells}
     return tinted

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from snakery.errors import InputError
 from snakery.extras import require
-from snakery.frame import Frame
+from snakery.frame import Figure, Frame
 from snakery.replay import Replay
 from snakery.rules.registry import game_named
-from snakery.settings import configure
+from snakery.settings import configure, setting
 from snakery.storage import files
 from snakery.style import Style, style_of
+from snakery.views.deaths import any_death
 from snakery.views.panel import Caption, title_of
 
 if TYPE_CHECKING:
@@ -23,17 +24,18 @@ if TYPE_CHECKING:
 EXTRAS = {".mp4": "video", ".gif": "video", ".png": "window", ".html": None}
 MAX_GIF_FPS = 50
 """Browsers slow down a GIF with more frames a second than this."""
-RESULT_SECONDS = 2
-"""A video holds the game's result for this long, so that it can be read."""
+LAST_TICK_SECONDS, CARD_SECONDS = 1, 3
+"""A video holds a game's last tick, and then a card with its result, so that they can be read."""
 
 
 @dataclass(frozen=True)
-class Ticks:
-    """The ticks to record. They are settings so that their types get checked."""
+class Cut:
+    """What to record. These are settings so that their types get checked."""
 
     start: int = 0
     end: int | None = None
     every: int = 1
+    height: int | None = setting(None, "pixels", 240, 2160)
 
 
 def record(
@@ -43,14 +45,16 @@ def record(
     start: int = 0,
     end: int | None = None,
     every: int = 1,
+    height: int | None = None,
     graphics: Mapping[str, Any] | None = None,
 ) -> None:
     """Write ticks `start` to `end` in the format that `out` ends in. A PNG shows `end`.
 
-    `replay` is a `Replay`, or the path of one.
+    `replay` is a `Replay`, or the path of one. `height` is that of a picture, in pixels.
     """
     path = files.as_path(out, "`out`")
-    start, end, every = astuple(configure(Ticks(), {"start": start, "end": end, "every": every}))
+    asked = {"start": start, "end": end, "every": every, "height": height}
+    start, end, every, height = astuple(configure(Cut(), asked))
     if not isinstance(graphics, Mapping | None):
         raise InputError(f"`graphics` must be a dict of settings, not {graphics!r:.60}.")
     if not isinstance(replay, Replay):
@@ -68,7 +72,10 @@ def record(
     files.check_target(path)
 
     def frames() -> Iterator[Frame]:
-        return _selected_frames(replay, start, end, every)
+        return _selected_frames(replay, start, end, every, with_deaths=kind == ".html")
+
+    def pictures() -> Iterator["pygame.Surface"]:
+        return _pictures(replay, frames(), style, height, with_card=kind != ".png")
 
     with files.atomically(path) as partial:
         if kind == ".html":
@@ -81,16 +88,16 @@ def record(
             from snakery.views.quiet_pygame import pygame
 
             start, every = max(start, end - TRAIL_TICKS), 1
-            *_, picture = _pictures(replay, frames(), style)
+            *_, picture = pictures()
             pygame.image.save(picture, png := io.BytesIO(), kind)  # pygame ignores a full disk.
             partial.write_bytes(png.getvalue())
         else:
             from snakery.views.video import write_gif, write_mp4
 
             if kind == ".gif":
-                write_gif(partial, lambda: _pictures(replay, frames(), style), style.record_fps)
+                write_gif(partial, pictures, style.record_fps)
             else:
-                write_mp4(partial, _pictures(replay, frames(), style), style.record_fps)
+                write_mp4(partial, pictures(), style.record_fps)
 
 
 def _write_game_file(replay: Replay, path: Path, is_whole: bool) -> None:
@@ -105,23 +112,34 @@ def _write_game_file(replay: Replay, path: Path, is_whole: bool) -> None:
         file.writelines(own.write(replay.games()))
 
 
-def _selected_frames(replay: Replay, start: int, end: int, every: int) -> Iterator[Frame]:
+def _selected_frames(
+    replay: Replay, start: int, end: int, every: int, with_deaths: bool
+) -> Iterator[Frame]:
     found = False
+    before: tuple[Figure, ...] = ()
     for frame in replay.frames():
         if frame.tick > end < replay.ticks:  # Otherwise read on, to verify the replay's end.
             break
-        if frame.tick == end or frame.tick in range(start, end, every):
+        wanted = frame.tick == end or frame.tick in range(start, end, every)
+        if wanted or (with_deaths and start < frame.tick < end and any_death(before, frame)):
             found = True
             yield frame
+        before = frame.figures
     if not found:
         raise InputError(f"This replay has no frame from tick {start} to {end}: choose others.")
 
 
-def _pictures(replay: Replay, frames: Iterator[Frame], style: Style) -> Iterator["pygame.Surface"]:
+def _pictures(
+    replay: Replay, frames: Iterator[Frame], style: Style, height: int | None, with_card: bool
+) -> Iterator["pygame.Surface"]:
+    from snakery.views.closing_card import paint_closing_card
     from snakery.views.painter import Painter
 
     painter, caption = None, Caption(title_of(replay.game, replay.settings))
     for frame in frames:
-        painter = painter or Painter(frame, style)
-        copies = max(1, round(RESULT_SECONDS * style.record_fps)) if frame.result else 1
-        yield from [painter.paint(frame, caption)] * copies
+        painter = painter or Painter(frame, style, height=height)
+        yield (picture := painter.paint(frame, caption))
+        if frame.result and with_card:
+            yield from [picture] * (LAST_TICK_SECONDS * style.record_fps - 1)
+            paint_closing_card(picture.subsurface(painter.stage), frame, painter.lettering)
+            yield from [picture] * (CARD_SECONDS * style.record_fps)

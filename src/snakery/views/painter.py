@@ -5,13 +5,14 @@ import random
 from collections import deque
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from snakery.core.moves import DOWN, LEFT, RIGHT, STEPS, UP
 from snakery.frame import Color, Figure, Frame, Reasoning
 from snakery.style import FIT_BOARD, Style, TailDecorationBehavior
-from snakery.views import panel_painter, sprites
+from snakery.views import sprites
 from snakery.views.colors import (
     ACCENT,
-    BLACK,
     SHADES,
     WHITE,
     back_to_front,
@@ -20,11 +21,16 @@ from snakery.views.colors import (
     shades,
     tints,
 )
+from snakery.views.lettering import Lettering
+from snakery.views.name_tags import paint_name_tags
 from snakery.views.panel import Caption
+from snakery.views.panel_painter import STATUS_HEIGHT, PanelPainter
 from snakery.views.quiet_pygame import pygame
 
 FITTED_PIXELS, MAX_PIXELS, MIN_HEIGHT = 560, 3600, 300
 MARGIN = 8
+PLAIN_TEXT_HEIGHT = 720
+"""In a taller picture than this, text grows in proportion."""
 TRAIL_TICKS, CRASH_TICKS = 12, 8
 BGRX = (0xFF0000, 0xFF00, 0xFF, 0)
 
@@ -32,19 +38,32 @@ BGRX = (0xFF0000, 0xFF00, 0xFF, 0)
 class Painter:
     """Paints one board's frames in order, since trails and crash rings last for several ticks."""
 
-    def __init__(self, board: Frame, style: Style, with_status: bool = False) -> None:
+    def __init__(
+        self, board: Frame, style: Style, with_status: bool = False, height: int | None = None
+    ) -> None:
+        """With `height`, the picture has that many rows of pixels, and the board fits them."""
         self._style, self._colors, self._width = style, style.colors, board.width
         longest = max(board.width, board.height)
         pitch = style.cell_size + style.padding
         if style.cell_size == FIT_BOARD:
             pitch = min(FITTED_PIXELS // longest, 56)
+        if height:
+            pitch = (height - 2 * MARGIN) // board.height
         self.pitch = max(1, min(pitch, MAX_PIXELS // longest))
-        width, height = board.width * self.pitch, board.height * self.pitch
-
-        size = width + 2 * MARGIN + panel_painter.WIDTH, max(height + 2 * MARGIN, MIN_HEIGHT)
-        self.picture = new_picture(size[0], size[1] + with_status * panel_painter.STATUS_HEIGHT)
-        self.area = pygame.Rect(MARGIN, (size[1] - height) // 2, width, height)
+        self.area = pygame.Rect(MARGIN, 0, board.width * self.pitch, board.height * self.pitch)
         """Where the board lies in the picture."""
+        least = height or max(MIN_HEIGHT, PanelPainter.least_height(board))
+        height = max(self.area.height + 2 * MARGIN, least)
+        self.area.centery = height // 2
+
+        self.lettering = Lettering(style, max(1, height / PLAIN_TEXT_HEIGHT))
+        self._tone = self.lettering.tone
+        self._ground = self._tone(style.colors.background)
+        height += with_status * self.lettering.scaled(STATUS_HEIGHT)
+        self._panel = PanelPainter(board, self.lettering, height, with_status)
+        self.picture = new_picture(self.area.right + MARGIN + self._panel.width, height)
+        self.stage = pygame.Rect(0, 0, self.area.right + MARGIN, height)
+        """All of the picture but the panel."""
         self._board = self.picture.subsurface(self.area)
         self._background = self._paint_background(board)
         self._sides = _sides(board)
@@ -54,9 +73,12 @@ class Painter:
 
     def paint(self, frame: Frame, caption: Caption) -> pygame.Surface:
         """Paint the frame. The next call reuses the returned picture."""
+        if self._style.theme == "light":
+            toned = (replace(figure, color=self._tone(figure.color)) for figure in frame.figures)
+            frame = replace(frame, figures=tuple(toned))
         self._update_effects(frame)
         self.picture.blit(self._background, (0, 0))
-        for cell, color in tints(frame, self._colors.background).items():
+        for cell, color in tints(frame, self._ground, caption.follow).items():
             self._board.fill(color, (*self._corner(cell), self.pitch, self.pitch))
         for index, trail in self._trails.items():
             self._paint_trail(frame.figures[index], trail)
@@ -66,18 +88,21 @@ class Painter:
             self._paint_figure(frame, figure)
         for tick, cell, thickness in self._crashes:
             age = (frame.tick - tick) / CRASH_TICKS
-            self._ring(cell, thickness, mix(self._colors.invalid, WHITE, 0.2), 0.5 + age / 2)
+            color = self._tone(mix(self._colors.invalid, WHITE, 0.2))
+            self._ring(cell, thickness, color, 0.5 + age / 2)
         if caption.follow is not None and len(self._trails) > 1:
             followed = frame.figures[caption.follow]
             for head in followed.cells[:1]:
-                self._ring(head, followed.thickness, ACCENT, 0.8)
-        panel_painter.paint(self.picture, frame, caption, self._colors.background)
+                self._ring(head, followed.thickness, self._tone(ACCENT), 0.8)
+        if self._style.draw_names and len(self._trails) > 1:
+            paint_name_tags(self._board, frame, self.pitch, self.lettering)
+        self._panel.paint(self.picture, frame, caption)
         return self.picture
 
     def _paint_background(self, board: Frame) -> pygame.Surface:
-        picture, background = self.picture.copy(), self._colors.background
-        picture.fill(mix(background, BLACK, 0.4))
-        border = mix(self._colors.border, background, 0.6 if board.wrap else 0)
+        picture, background, ink = self.picture.copy(), self._ground, self._tone(WHITE)
+        picture.fill(self.lettering.backdrop)
+        border = mix(self._tone(self._colors.border), background, 0.6 if board.wrap else 0)
         pygame.draw.rect(picture, border, self.area.inflate(4, 4), border_radius=4)
         ground = picture.subsurface(self.area)
         ground.fill(background)
@@ -86,12 +111,12 @@ class Painter:
             for _ in range(self.area.width * self.area.height // 1500):
                 spot = sky.randrange(self.area.width), sky.randrange(self.area.height)
                 side = sky.choice([1, 1, 1, 2])
-                ground.fill(mix(background, WHITE, sky.uniform(0.1, 0.6)), (*spot, side, side))
+                ground.fill(mix(background, ink, sky.uniform(0.1, 0.6)), (*spot, side, side))
         elif self.pitch >= sprites.DETAIL_PIXELS:
             for cell in range(board.width * board.height):
                 if sum(divmod(cell, board.width)) % 2:
                     square = (*self._corner(cell), self.pitch, self.pitch)
-                    ground.fill(mix(background, WHITE, 0.022), square)
+                    ground.fill(mix(background, ink, 0.022), square)
         return picture
 
     def _update_effects(self, frame: Frame) -> None:
@@ -118,7 +143,7 @@ class Painter:
         for age, (start, end) in reversed(list(enumerate(reversed(steps)))):
             if any(abs(a - b) > n / 2 for a, b, n in zip(start, end, self.area.size, strict=True)):
                 continue  # The snake wrapped round the edge.
-            color = mix(snake.color, self._colors.background, 0.3 + 0.7 * age / TRAIL_TICKS)
+            color = mix(snake.color, self._ground, 0.3 + 0.7 * age / TRAIL_TICKS)
             if age == 0 and wanted & TailDecorationBehavior.COLLIDING:
                 pygame.draw.line(self._board, color, start, end, max(self.pitch * 2 // 3, 1))
             elif wanted & TailDecorationBehavior.DECORATIVE:
@@ -126,7 +151,7 @@ class Painter:
 
     def _paint_reasoning(self, frame: Frame, snake: Figure, reasoning: Reasoning) -> None:
         size = self.pitch * snake.thickness
-        planned = sprites.dot(mix(snake.color, self._colors.background, 0.45), self.pitch, 0.24)
+        planned = sprites.dot(mix(snake.color, self._ground, 0.45), self.pitch, 0.24)
         inset = (size - self.pitch) // 2
         corners = map(self._corner, reasoning.path)
         self._board.blits([(planned, (x + inset, y + inset)) for x, y in corners], False)
@@ -139,7 +164,7 @@ class Painter:
             share = round((value - low) / (high - low) if high > low else 0.5, 1)
             x, y = left + inset + STEPS[move][0] * size, top + inset + STEPS[move][1] * size
             spot = (x % self.area.width, y % self.area.height) if frame.wrap else (x, y)
-            color = mix(self._colors.background, ACCENT, 0.35 + 0.65 * share)
+            color = mix(self._ground, self._tone(ACCENT), 0.35 + 0.65 * share)
             self._board.blit(sprites.dot(color, self.pitch, 0.25 + 0.35 * share), spot)
 
     def _paint_figure(self, frame: Frame, figure: Figure) -> None:
@@ -159,7 +184,7 @@ class Painter:
 
     def _segments(self, snake: Figure, size: int) -> list[pygame.Surface]:
         cells, sides, gap = snake.cells, self._sides, self._style.padding
-        colors = shades(snake.color, self._colors.background, is_dead(snake))
+        colors = shades(snake.color, self._ground, is_dead(snake))
         steps = [behind - ahead for ahead, behind in pairwise(cells)]
         backward = [sides.get(step, 0) for step in steps] + [0]
         forward = [0] + [sides.get(-step, 0) for step in steps]

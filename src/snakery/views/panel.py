@@ -10,6 +10,10 @@ from snakery.safe_text import printable
 from snakery.views.colors import ACCENT, MUTED, TEXT, is_dead
 
 NAMED_IN_TIE = 3
+LEADERS = 5
+"""A closing card lists this many players."""
+MAX_EXTRA_ROWS = 12
+TAG_LENGTH, TAG_ENDING = 14, 4
 
 
 class Caption(NamedTuple):
@@ -41,6 +45,14 @@ def snakes(frame: Frame) -> list[int]:
 def number(value: float) -> str:
     whole = math.isfinite(value) and (value == int(value) or abs(value) >= 1000)
     return f"{value:,.0f}" if whole else f"{value:.3g}"
+
+
+def name_tag(name: str) -> str:
+    """Shorten a name to go beside a head. Its end stays, since names often differ only there."""
+    name = printable(name)
+    if len(name) <= TAG_LENGTH:
+        return name
+    return f"{name[: TAG_LENGTH - TAG_ENDING - 1]}…{name[-TAG_ENDING:]}"
 
 
 def outcome(result: Sequence[Placing]) -> str:
@@ -91,6 +103,13 @@ def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     return [*top, *rest][:room]
 
 
+def rows_needed(frame: Frame) -> int:
+    """Count the rows that it takes to list every snake. A lone snake has no ranking."""
+    if (count := len(snakes(frame))) < 2:
+        return 0
+    return len(panel(frame, Caption(""), count + MAX_EXTRA_ROWS)) + 1  # The outcome adds one.
+
+
 def _stat_rows(frame: Frame, focus: int | None) -> Iterator[Row]:
     if focus is not None:
         snake = frame.figures[focus]
@@ -115,7 +134,7 @@ def _reasoning_rows(reasoning: Reasoning) -> Iterator[Row]:
         yield Row("Mode", printable(reasoning.mode))
     for move in Move:
         if move in reasoning.values:
-            yield Row(f"  {move}", number(reasoning.values[move]))
+            yield Row(f"  {move}", number(reasoning.values[move]) + printable(reasoning.unit))
 
 
 def _legend(frame: Frame) -> dict[str, Figure]:

@@ -26,7 +26,7 @@ def text_board(
     A board that is still too large scrolls with the snake that is followed, or is shrunk.
     """
     columns, rows = room
-    marks, ground = _marks(frame, background), tints(frame, background)
+    marks, ground = _marks(frame, background), tints(frame, background, follow)
     centre = next(iter(frame.figures[follow].cells), None) if follow is not None else None
     if (2 * frame.width <= columns and frame.height <= rows) or not unicode:
         empty = "·" if unicode else " ", mix(background, WHITE, 0.16)

@@ -246,4 +246,5 @@ def figure_of(
         end=CAUSES[row["cause"]] if row["ended"] else None,
         crash=int(row["crash_cell"]) if row["crashed"] else None,
         sight=sight,
+        crash_cause=CAUSES[row["cause"]] if row["crashed"] and not row["ended"] else None,
     )
