@@ -9,6 +9,7 @@ from snakery.errors import InputError
 from snakery.replay import Summary
 from snakery.rules.result import result_of
 from snakery.views.panel import number, outcome
+from snakery.views.web.links import fragment
 from snakery.views.web.templates import template
 
 REPORT = "report.html"
@@ -23,6 +24,12 @@ class PlayerResult(NamedTuple):
     rank_key: float
     end: str
     fault: str | None
+    deaths: dict[str, int]
+    """How often it died of each cause. A snake that respawns has more deaths than its end."""
+
+    @property
+    def causes(self) -> set[str]:
+        return {self.end, *self.deaths}
 
 
 class Listing(NamedTuple):
@@ -35,16 +42,20 @@ class Listing(NamedTuple):
     """The winner comes first."""
 
 
+class Damaged(NamedTuple):
+    link: str
+    reason: str
+
+
 class ReplayList:
     """Reads the replay files themselves, so that it can follow a run that is still going."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
-        self._known: dict[tuple[Path, int], Listing] = {}
-        if not any(self._replays()):
-            raise InputError(
-                f"There are no .replay files in {folder}: make some with `snakery run --out`."
-            )
+        self._known: dict[tuple[Path, int], Listing | Damaged] = {}
+
+    def has_any(self) -> bool:
+        return any(self.file(self._link(path)) for path in self._replays())
 
     def file(self, link: str) -> Path | None:
         """Find the report or replay at this relative path. Nothing outside the folder is found."""
@@ -57,12 +68,13 @@ class ReplayList:
 
     def page(self, query: Mapping[str, str]) -> str:
         player, end, order = (query.get(name, "") for name in ("player", "end", "order"))
-        everything = list(self._listings())
+        entries = list(self._entries())
+        everything = [entry for entry in entries if isinstance(entry, Listing)]
         found = []
         for listing in everything:
-            fitting = [r for r in listing.results if player in ("", r.name) and end in ("", r.end)]
-            if fitting:
-                found.append((listing, fitting[0]))
+            own = (result for result in listing.results if player in ("", result.name))
+            if fitting := next((r for r in own if not end or end in r.causes), None):
+                found.append((listing, fitting))
         if order in ("best", "worst", "ticks"):
             found.sort(
                 key=lambda pair: pair[0].ticks if order == "ticks" else pair[1].rank_key,
@@ -71,41 +83,60 @@ class ReplayList:
         skip = query.get("skip", "")[:12]
         first = int(skip) if skip.isdecimal() else 0
         results = [result for listing in everything for result in listing.results]
+        chosen = {"player": player, "end": end, "order": order}
+        # What is chosen stays in its menu even if no game has it, so that both agree.
+        names = sorted({player, *(result.name for result in results)} - {""})
+        causes = sorted({end}.union(*(result.causes for result in results)) - {""})
         return template("replay_list.html.jinja").render(
             title=self.folder.name,
             report=self.file(REPORT) and REPORT,
             choices={
-                "player": {"": "Any"} | {name: name for name in sorted({r.name for r in results})},
-                "end": {"": "Any"} | {name: name for name in sorted({r.end for r in results})},
+                "player": {"": "Any"} | {name: name for name in names},
+                "end": {"": "Any"} | {cause: cause for cause in causes},
                 "order": ORDERS,
             },
-            chosen={"player": player, "end": end, "order": order},
-            total=len(everything),
+            chosen={name: value for name, value in chosen.items() if value},
+            total=len(entries),
             found=len(found),
+            damaged=[entry for entry in entries if isinstance(entry, Damaged)],
             rows=found[first : first + PAGE_LENGTH],
-            later=first + PAGE_LENGTH,
+            first=first,
+            page_length=PAGE_LENGTH,
             number=number,
+            fragment=fragment,
         )
 
     def _replays(self) -> Iterator[Path]:
         return self.folder.rglob("[!.]*.replay")
 
-    def _listings(self) -> Iterator[Listing]:
+    def _link(self, path: Path) -> str:
+        return path.relative_to(self.folder).as_posix()
+
+    def _entries(self) -> Iterator[Listing | Damaged]:
         for path in sorted(self._replays()):
-            link = path.relative_to(self.folder).as_posix()
-            with suppress(InputError, OSError, KeyError):  # `snakery verify` reports damaged files.
-                version = path, path.stat().st_mtime_ns
+            with suppress(OSError, KeyError):  # It has just gone, or it leads out of the folder.
+                version, link = (path, path.stat().st_mtime_ns), self._link(path)
                 if version not in self._known and self.file(link):
-                    self._known[version] = _listing(link, Summary.load(path))
+                    self._known[version] = _entry(link, path)
                 yield self._known[version]
 
 
-def _listing(link: str, summary: Summary) -> Listing:
+def _entry(link: str, path: Path) -> Listing | Damaged:
+    try:
+        summary = Summary.load(path)
+    except InputError as error:
+        return Damaged(link, str(error).replace(str(path), link))
     standings, faults = summary.standings, summary.faults
     placings = result_of(summary.players, standings)
     results = [
         PlayerResult(
-            name, place, score, standings[seat].rank_key, end or "unfinished", faults[seat]
+            name,
+            place,
+            score,
+            standings[seat].rank_key,
+            end or "unfinished",
+            faults[seat],
+            standings[seat].deaths,
         )
         for place, seat, name, score, end in placings
     ]

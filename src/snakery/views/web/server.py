@@ -6,6 +6,7 @@ import threading
 import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +14,37 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, PlainTextResponse, Response
+from starlette.responses import (
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    Response,
+    StreamingResponse,
+)
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from snakery.errors import InputError
+from snakery.frame import Analysis
 from snakery.prints import load_with_prints
 from snakery.replay import Replay
+from snakery.safe_text import printable
 from snakery.style import Style, style_of
 from snakery.views.open_screen import has_desktop
+from snakery.views.web.links import game_label
 from snakery.views.web.replay_list import REPORT, ReplayList
-from snakery.views.web.viewer import page
+from snakery.views.web.served_report import served_report
+from snakery.views.web.templates import template
+from snakery.views.web.viewer import page, problem
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {"X-Frame-Options": "DENY", "X-Content-Type-Options": "nosniff"}
 
 
-def replay_app(replay: Replay, style: Style, speed: float | None) -> Starlette:
-    html = b"".join(page(replay, replay.frames(), style, speed))
+def replay_app(
+    replay: Replay, style: Style, speed: float | None, analysis: Analysis | None = None
+) -> Starlette:
+    html = b"".join(page(replay, replay.frames(), style, speed, analysis=analysis))
     return Starlette(routes=[Route("/", lambda request: HTMLResponse(html, headers=HEADERS))])
 
 
@@ -41,23 +55,42 @@ def folder_app(folder: Path, graphics: Mapping[str, Any], speed: float | None) -
     def index(request: Request) -> Response:
         return HTMLResponse(replays.page(request.query_params), headers=HEADERS)
 
-    def document(request: Request) -> Response:
-        link = request.path_params["link"]
-        if not (path := replays.file(link)):
-            return PlainTextResponse("This run has no such replay.", 404, HEADERS)
-        if link == REPORT:
-            return FileResponse(path, headers=HEADERS, media_type="text/html")
-        try:
-            replay = load_with_prints(path)
-            style = style_of(replay.settings, graphics)
-            html = b"".join(page(replay, replay.frames(), style, speed, in_list=True))
-        except InputError as error:
-            return PlainTextResponse(f"This replay cannot be shown: {error}", 422, HEADERS)
-        return HTMLResponse(html, headers=HEADERS)
+    def alive(request: Request) -> Response:
+        return JSONResponse({"replays": replays.has_any()}, headers=HEADERS)
 
-    nothing = Response(status_code=204)
-    routes = [Route("/", index), Route("/favicon.ico", nothing), Route("/{link:path}", document)]
-    return Starlette(routes=routes)
+    def document(request: Request) -> Response:
+        link, query = request.path_params["link"], request.url.query
+        if not (path := replays.file(link)):
+            missing = "report" if link == REPORT else "such replay"
+            return _error_page(404, f"This folder has no {missing}.", query)
+        try:
+            if link == REPORT:
+                return HTMLResponse(served_report(path), headers=HEADERS)
+            replay = load_with_prints(path)
+            style, frames = style_of(replay.settings, graphics), replay.frames()
+            frames = chain([next(frames)], frames)  # Most errors come before the first frame.
+        except InputError as error:
+            return _error_page(422, str(error), query)
+        pieces = page(replay, frames, style, speed, True, label=game_label(link), list_query=query)
+        return StreamingResponse(_with_problem(pieces), headers=HEADERS, media_type="text/html")
+
+    routes = [Route("/", index), Route("/alive", alive), Route("/favicon.ico", Response(None, 204))]
+    app = Starlette(routes=[*routes, Route("/{link:path}", document)])
+    app.state.first_page = REPORT if replays.file(REPORT) else ""
+    return app
+
+
+def _error_page(status: int, message: str, list_query: str) -> Response:
+    html = template("error.html.jinja").render(message=message, list_query=list_query)
+    return HTMLResponse(html, status, HEADERS)
+
+
+def _with_problem(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """The status has been sent by the time that a late error is found, so the page tells of it."""
+    try:
+        yield from pieces
+    except InputError as error:
+        yield problem(f"The rest of this replay cannot be shown: {printable(str(error))}")
 
 
 class OwnOriginOnly:
@@ -104,7 +137,8 @@ def _opened(app: ASGIApp, port: int) -> Iterator[tuple[uvicorn.Server, socket.so
         # Otherwise each response's body waits 40 ms for the browser to acknowledge its headers.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
-        address = f"http://{LOOPBACK}:{port}/"
+        first_page = getattr(getattr(app, "state", None), "first_page", "")
+        address = f"http://{LOOPBACK}:{port}/{first_page}"
         print(address, flush=True)
         print("Open that address in a browser on this machine. Ctrl-C stops.", file=sys.stderr)
         if has_desktop():  # Without one, a text-mode browser would take over the terminal.

@@ -5,6 +5,8 @@ import functools
 import jinja2
 
 from snakery.safe_text import printable
+from snakery.views.web.bundle import bundle
+from snakery.views.web.links import game_label, moment
 
 SHARED_TEMPLATES = "snakery.views.web"
 
@@ -24,4 +26,5 @@ def template(name: str, package: str = SHARED_TEMPLATES) -> jinja2.Template:
         lstrip_blocks=True,
     )
     templates.filters["printable"] = printable
+    templates.globals |= {"bundle": bundle, "moment": moment, "game_label": game_label}
     return templates.get_template(name)

@@ -1,0 +1,21 @@
+// Keyboard shortcuts, which give way to the control that has the focus.
+
+const MOVING_KEY = /^(Arrow|Home|End)/;
+
+function belongsToControl({ key, target }) {
+  if (key === "Escape") return document.querySelector(":popover-open") !== null;
+  if (target.matches("select")) return true;
+  if (target.matches("[type=range], [tabindex]")) return MOVING_KEY.test(key);
+  return (key === " " || key === "Enter") && target.matches("button, input, summary, a");
+}
+
+/** `actions` has a function for each key. A letter is named in lower case. */
+export function onKeys(actions) {
+  addEventListener("keydown", (event) => {
+    const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey || belongsToControl(event))
+      return;
+    event.preventDefault();
+    action();
+  });
+}

@@ -1,0 +1,48 @@
+// Keeps the moment in the page's address, as #tick=N&follow=NAME.
+
+import { $ } from "../dom.js";
+
+/** Browsers ignore a page that changes its address much more often than this. */
+const WRITE_MS = 350;
+const COPIED_MS = 1500;
+
+let waiting = null;
+let timer = null;
+
+/** Either part is null if the address lacks it. */
+export function readAddress() {
+  waiting = null;
+  const asked = new URLSearchParams(location.hash.slice(1));
+  const tick = asked.has("tick") ? Number(asked.get("tick")) || 0 : null;
+  return { tick, follow: asked.get("follow") };
+}
+
+function flush() {
+  if (waiting !== null && waiting !== location.hash) history.replaceState(null, "", waiting);
+  waiting = null;
+}
+
+function flushAndRest() {
+  timer = waiting === null ? null : setTimeout(flushAndRest, WRITE_MS);
+  flush();
+}
+
+export function writeAddress(tick, follow) {
+  waiting = `#${new URLSearchParams(follow === undefined ? { tick } : { tick, follow })}`;
+  if (timer === null) flushAndRest();
+}
+
+export function setUpAddress() {
+  // Whatever the user does next, such as reloading or leaving, finds the address up to date.
+  for (const event of ["keyup", "click", "blur", "beforeunload"]) addEventListener(event, flush);
+  $("copy").onclick = async () => {
+    flush();
+    try {
+      await navigator.clipboard.writeText(location.href);
+      $("copy").textContent = "Copied";
+      setTimeout(() => $("copy").replaceChildren("Copy link"), COPIED_MS);
+    } catch {
+      prompt("The link to this moment:", location.href);
+    }
+  };
+}
