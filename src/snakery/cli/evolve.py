@@ -35,6 +35,9 @@ def evolve(
         float | None,
         Option(metavar="N", min=1, max=1000, help="Start --watch held to N ticks a second."),
     ] = None,
+    paused: Annotated[
+        bool, Option("--paused", help="Start --watch paused, at its first tick.")
+    ] = False,
     port: Annotated[
         int, Option(metavar="N", min=0, max=65535, help="For --watch. Default: a free one.")
     ] = 0,
@@ -57,8 +60,8 @@ def evolve(
     if watch:
         require("browser", "The live page")
         generations = MAX_GENERATIONS if generations is None and minutes is None else generations
-    elif speed or port:
-        raise InputError("--speed and --port are for the live page: add --watch.")
+    elif speed or paused or port:
+        raise InputError("--speed, --paused and --port are for the live page: add --watch.")
     changed = recipe_named(recipe).changed(options.read_settings(config, assignments))
     if listed:
         print(f"{changed.name}: {changed.summary}")
@@ -80,7 +83,7 @@ def evolve(
             if watch:
                 from snakery.evolve.live.app import live_page
 
-                callbacks.append(stack.enter_context(live_page(training, speed, port, say)))
+                callbacks.append(stack.enter_context(live_page(training, speed, paused, port, say)))
             callbacks.append(stack.enter_context(training_bar(training)))
             trained = training.run(cluster, lambda played: [show(played) for show in callbacks])
     except KeyboardInterrupt:

@@ -37,9 +37,19 @@ def extended(history: History, row: tuple[Any, ...]) -> History:
     return buffer[: rows + 1]
 
 
-def downsampled(history: History, points: int) -> History:
-    """Pick evenly spaced rows, no more than a chart of this many points can show."""
-    return history[:: len(history) // points + 1]
+def downsampled(history: History, points: int, *peaks: str) -> History:
+    """Pick about as many rows as a chart of this many points can show.
+
+    They are the first, the last, and in each stretch the highest in each of the columns `peaks`.
+    """
+    if len(history) <= points:
+        return history
+    stretch = len(history) * len(peaks) // points + 1
+    kept = {0, len(history) - 1}
+    for column in peaks:
+        values, starts = history[column], range(0, len(history), stretch)
+        kept.update(start + int(values[start : start + stretch].argmax()) for start in starts)
+    return history[sorted(kept)]
 
 
 def csv_rows(history: History) -> Iterator[list[object]]:

@@ -13,8 +13,9 @@ PALE, GREEN, DARK = "#a9dcb9", "#1f9a55", "#1c2420"
 
 def learning_curve(evolution: Evolution) -> Figure:
     history, game = evolution.progress.history, evolution.recipe.game
-    shown = downsampled(history, POINTS)
-    validated = downsampled(history[~np.isnan(history["validation_fitness"])], POINTS)
+    shown = downsampled(history, POINTS, "best_fitness", "best_score")
+    validated = history[~np.isnan(history["validation_fitness"])]
+    validated = downsampled(validated, POINTS, "validation_fitness", "validation_score")
     winning = validated[validated["validation_win_rate"] >= 0.9]
 
     figure = Figure((11, 3.6), layout="constrained")

@@ -20,6 +20,7 @@ from snakery.evolve.live.wall import Wall
 from snakery.evolve.training import GenerationCallback, Training
 from snakery.rules.observing.sensors import TURNS
 from snakery.settings import configure, describe
+from snakery.views.web.frame_batches import light_colors
 from snakery.views.web.server import HEADERS, serving
 from snakery.views.web.templates import template
 
@@ -43,13 +44,14 @@ class PaceChange(msgspec.Struct, forbid_unknown_fields=True):
     speed: Annotated[float, msgspec.Meta(ge=1, le=1000)] | UnsetType | None = UNSET
     paused: bool | UnsetType = UNSET
     step: bool = False
+    skip: bool = False
 
 
 class LivePage:
     """The training thread calls `present`. Everything else runs in the server's thread."""
 
-    def __init__(self, training: Training, speed: float | None, say: Callable[[str], None]) -> None:
-        self._training, self._evolution, self._pace = training, training.evolution, Pace(speed)
+    def __init__(self, training: Training, pace: Pace, say: Callable[[str], None]) -> None:
+        self._training, self._evolution, self._pace = training, training.evolution, pace
         self._wall: Wall | None = None
         self._say, self._said = say, FLAT_OUT
         self.address = ""
@@ -92,9 +94,9 @@ class LivePage:
 
     def _page(self) -> str:
         recipe, network = self._evolution.recipe, self._evolution.evaluator.network
+        board = self._evolution.evaluator.template_game.frame()
         about = {
-            "width": recipe.game.width,
-            "height": recipe.game.height,
+            "board": {"width": board.width, "height": board.height, "wrap": board.wrap},
             "sensors": [network.sensors.labels[index] for index in network.inputs_used],
             "turns": TURNS,
         }
@@ -114,15 +116,16 @@ class LivePage:
             "sliders": self._sliders,
         }
         if query.chart:
-            rows = downsampled(history, CHART_POINTS)
+            rows = downsampled(history, CHART_POINTS, "best_fitness")
             columns = ("generation", "best_fitness", "mean_fitness")
-            frame["chart"] = [
-                [*rows[name].tolist(), *history[name][-1:].tolist()] for name in columns
-            ]
+            frame["chart"] = [rows[name].tolist() for name in columns]
         if shown:
             if not self._wall or self._wall.played is not shown:
                 self._wall = Wall(self._evolution.evaluator, shown)
-            frame |= {"generation": shown.number, "tick": tick, "boards": self._wall.boards(tick)}
+            boards = self._wall.boards(tick)
+            frame |= {"generation": shown.number, "tick": tick, "boards": boards}
+            frame["population"] = len(shown.genomes)
+            frame["lightColors"] = light_colors(one.color for board in boards for one in board)
             frame["focus"] = self._wall.snake_details(query.focus)
             if frame["focus"] and query.weights_of != shown.number:
                 frame["weights"] = self._wall.weights(query.focus)
@@ -136,6 +139,8 @@ class LivePage:
             self._pace.pause(change.paused)
         if change.step:
             self._pace.step()
+        if change.skip:
+            self._pace.skip()
         return Response(status_code=204)
 
     async def _move_sliders(self, request: Request) -> Response:
@@ -153,8 +158,8 @@ def _refuse(request: Request, error: Exception) -> Response:
 
 @contextmanager
 def live_page(
-    training: Training, speed: float | None, port: int, say: Callable[[str], None]
+    training: Training, speed: float | None, paused: bool, port: int, say: Callable[[str], None]
 ) -> Iterator[GenerationCallback]:
-    live = LivePage(training, speed, say)
+    live = LivePage(training, Pace(speed, paused), say)
     with serving(live.app(), port) as live.address:
         yield live.present

@@ -19,8 +19,8 @@ LINGER_TICKS = 8
 
 
 class Pace:
-    def __init__(self, speed: float | None) -> None:
-        self.speed, self.paused = speed, False
+    def __init__(self, speed: float | None, paused: bool = False) -> None:
+        self.speed, self.paused = speed, paused
         """The speed is in ticks a second. None lets training run flat out."""
         self._shown: Generation | None = None
         self._latest: Generation | None = None
@@ -58,6 +58,12 @@ class Pace:
             self.pause(True)
             if shown := self._shown:
                 self._tick += 1 if self._tick < last_tick(shown) else LINGER_TICKS
+
+    def skip(self) -> None:
+        """End the generation that is on the wall. A pause holds at the start of the next."""
+        with self._lock:
+            if shown := self.position()[0]:
+                self._tick = max(self._tick, last_tick(shown) + LINGER_TICKS)
 
     def _over(self) -> bool:
         return self._shown is None or self._tick >= last_tick(self._shown) + LINGER_TICKS

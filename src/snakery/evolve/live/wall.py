@@ -1,5 +1,6 @@
 """The boards on the live page, made by playing one generation's games again from their seeds."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from snakery.brains.inference import layer_outputs, move_kernel, new_memory
 from snakery.evolve.evaluator import Evaluator
 from snakery.evolve.evolution import Generation
 from snakery.evolve.game_loop import GAME_STATS, games_kernel
+from snakery.frame import Figure
 
 BOARDS = 80
 
@@ -26,18 +28,16 @@ class Wall:
             self._games.append(evaluator.template_game.with_state(buffers[0]))
             self._memories.append(memory)
             self._players.append(partial(games_kernel(self._network), *arguments))
-        self._boards: list[Any] = [None] * len(self._games)
+        self._boards: list[Sequence[Figure]] = [()] * len(self._games)
 
-    def boards(self, tick: int) -> list[Any]:
-        """Each board's body, apples, score and end. The tick must not go back between calls."""
+    def boards(self, tick: int) -> list[Sequence[Figure]]:
+        """Each board's figures, the snake first. The tick must not go back between calls."""
         ticks, self.tick = tick - self.tick, tick
         for index, (play, game) in enumerate(zip(self._players, self._games, strict=True)):
-            if self._boards[index] is None or (ticks and not game.done):
+            if not self._boards[index] or (ticks and not game.done):
                 play(ticks)
                 game.refresh()
-                snake, *items = game.figures([""])
-                food = [cell for item in items if item.kind == "food" for cell in item.cells]
-                self._boards[index] = list(snake.cells), food, int(snake.score), snake.end
+                self._boards[index] = game.figures([""])
         return self._boards
 
     def snake_details(self, index: int) -> dict[str, Any] | None:

@@ -1,0 +1,20 @@
+// Talking to the trainer.
+
+let posted = Promise.resolve();
+
+/** One at a time, or a slider's last value could be overtaken by an earlier one. */
+export function post(path, body) {
+  const options = { method: "POST", body: JSON.stringify(body), keepalive: true };
+  // If the trainer has stopped, the next frame says so.
+  posted = posted.then(() => fetch(path, options).catch(() => null));
+  return posted;
+}
+
+/** Gives null if the trainer has stopped. */
+export async function askForFrame(question) {
+  try {
+    return await (await fetch(`/frame?${new URLSearchParams(question)}`)).json();
+  } catch {
+    return null;
+  }
+}
