@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 
@@ -19,6 +19,16 @@ from snakery.storage.output_folder import REPORT
 from snakery.views.spreadsheet import as_text, spreadsheet
 from snakery.views.web.templates import template
 
+MATRIX_COLUMNS = 30
+"""The head-to-head table is split into parts this wide, which fit a screen and a printed page."""
+
+
+class Highlight(NamedTuple):
+    """One of a player's games that the report links to."""
+
+    replay: str
+    tick: int | None = None
+
 
 def write_reports(results: Results, store: ResultsWriter) -> None:
     store.write(RESULTS_JSON, json.dumps(results.to_dict(), indent=1).encode())
@@ -28,9 +38,9 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
     store.write(REPORT, as_html(results, highlights(store), first_deaths(results, store)).encode())
 
 
-def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
+def highlights(store: ResultsWriter) -> dict[str, dict[str, Highlight]]:
     """For each player, the replays of its best game, its worst and its first fault."""
-    found: dict[str, dict[str, tuple[float, str]]] = {}
+    found: dict[str, dict[str, tuple[float, Highlight]]] = {}
     for _, names, outcomes, replay in store.matches():
         for name, outcome in zip(names, outcomes, strict=True):
             rank_key, kept = outcome.standing.rank_key, found.setdefault(name, {})
@@ -38,7 +48,9 @@ def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
             keys = {"best": -rank_key, "worst": rank_key} | ({"fault": 0} if failed else {})
             for kind, key in keys.items():
                 if kind not in kept or key < kept[kind][0]:
-                    kept[kind] = key, replay
+                    # A bot that fails as it loads is out from the first tick.
+                    tick = max(outcome.fault.tick, 1) if outcome.fault and kind == "fault" else None
+                    kept[kind] = key, Highlight(replay, tick)
     return {name: {kind: kept[kind][1] for kind in kept} for name, kept in found.items()}
 
 
@@ -55,7 +67,7 @@ def _recorded(path: Path) -> tuple[Replay, SeatPrints]:
 
 
 def as_html(
-    results: Results, replays: dict[str, dict[str, str]], deaths: dict[str, list[Death]]
+    results: Results, replays: dict[str, dict[str, Highlight]], deaths: dict[str, list[Death]]
 ) -> str:
     endings = [player.ends | player.deaths for player in results.players]
     return template("report.html.jinja", "snakery.arena").render(
@@ -65,6 +77,7 @@ def as_html(
         endings=endings,
         replays=replays,
         deaths=deaths,
+        matrix_columns=MATRIX_COLUMNS,
         causes=sorted({cause for ending in endings for cause in ending}),
     )
 
