@@ -1,14 +1,17 @@
-"""The report's charts, as SVG to go inside its page."""
+"""The report's charts, as SVG to go inside its page.
+
+Each panel is a picture of its own, so that the page can stack them on a phone.
+"""
 
 import io
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from snakery.study import predicted_costs, score_tables, sweeps
 from snakery.study.estimates import Estimate
@@ -16,174 +19,176 @@ from snakery.study.game_record import sample_ticks
 from snakery.study.plan import CONTROLLER, LADDER, TRIMMERS
 from snakery.study.play import Study
 
-WIDTH = 11
+WIDTH, SMALL = 4.4, (2.2, 1.8)
+INK, SOFT, LINE = "#010101", "#020202", "#030303"
+PAGE_COLORS = {INK: "var(--ink)", SOFT: "var(--soft)", LINE: "var(--line)"}
+"""These stand for the page's colours, which depend on its theme."""
 COLORS = dict(
     zip(
         LADDER,
         [
-            *("#8c8c8c", "#8c564b", "#bcbd22", "#e377c2", "#17becf", "#1f5fa8", "#c9a27e"),
-            *("#9467bd", "#7fb2e5", "#f28e1c", "#d62728", "#1f9a55", "#1c2420"),
+            *("#8c8c8c", "#a5695c", "#a8a91e", "#e377c2", "#17becf", "#3a7bc8", "#c9a27e"),
+            *("#9467bd", "#7fb2e5", "#f28e1c", "#d62728", "#1f9a55", INK),
         ],
         strict=True,
     )
 )
+MARKERS = dict(zip(TRIMMERS, ["v▼", "s■", "o●", "D◆"], strict=True))
+"""The trimmers' lines often coincide, so each has marks: in Matplotlib's code, and as text."""
 STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans"],
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
     "axes.axisbelow": True,
-    "axes.titlelocation": "left",
-    "grid.color": "#e6ebe8",
-    "legend.frameon": False,
+    "grid.color": LINE,
+    **dict.fromkeys(("axes.edgecolor", "axes.labelcolor", "xtick.color", "ytick.color"), SOFT),
 }
 TIME = "minutes of game time"
 
-
-def draw(study: Study) -> dict[str, str]:
-    charts = {}
-    for chart in (scores, survival, over_time, area, meals, thresholds, places):
-        # A salt for each chart makes its SVG ids unique in the page, and the same in every run.
-        with matplotlib.rc_context(STYLE | {"svg.hashsalt": chart.__name__}):
-            text = io.StringIO()
-            unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-            chart(study).savefig(text, format="svg", metadata=unsigned, transparent=True)
-        charts[chart.__name__] = text.getvalue()[text.getvalue().index("<svg") :]
-    return charts
+Panels = Iterator[tuple[str, Axes]]
 
 
-def scores(study: Study) -> Figure:
-    figure, rows = _figure(4), list(score_tables.score_table(study))
+def draw(study: Study) -> dict[str, dict[str, str]]:
+    """Each chart's panels, by their titles."""
+    with matplotlib.rc_context(STYLE):
+        return {
+            chart.__name__: {
+                title: _svg(axes, chart.__name__ + title) for title, axes in chart(study)
+            }
+            for chart in (scores, survival, over_time, area, meals, thresholds)
+        }
+
+
+def in_page_colors(text: str) -> str:
+    for color, variable in PAGE_COLORS.items():
+        text = text.replace(color, variable)
+    return text
+
+
+def scores(study: Study) -> Panels:
+    rows = list(score_tables.score_table(study))
     agents = [str(row["agent"]) for row in rows]
-    for axes, title in zip(
-        figure.subplots(1, 2, sharey=True), ("score", "score a second"), strict=True
-    ):
-        _bars(axes, agents, [row[title] for row in rows], [COLORS[agent] for agent in agents])
-        axes.set_title(title.capitalize())
-    return figure
+    for column in ("score", "score a second"):
+        values = [row[column] for row in rows]
+        yield column.capitalize(), _bars(agents, values, [COLORS[agent] for agent in agents])
 
 
-def survival(study: Study) -> Figure:
-    figure, games = _figure(5.5), score_tables.ranked(study.ladder)
-    panels = list(figure.subplots(3, math.ceil(len(games) / 3), sharey=True).flat)
-    for axes, (agent, records) in zip(panels, games.items(), strict=False):
-        ticks = sorted({0, study.plan.ticks, *(record.ticks for record in records)})
+def survival(study: Study) -> Panels:
+    for agent, records in score_tables.ranked(study.ladder).items():
+        axes, ticks = _axes(*SMALL), sorted({0, study.plan.ticks, *(r.ticks for r in records)})
         alive = [score_tables.surviving(records, tick) for tick in ticks]
         _line_with_interval(axes, agent, _minutes(study, ticks), alive, steps=True)
         if alive[-1].value:
             axes.plot(_minutes(study, ticks[-1:]), alive[-1].value, "+", color=COLORS[agent], ms=11)
-        axes.set_title(agent, fontsize="medium")
-    for spare in panels[len(games) :]:
-        spare.remove()
-    figure.supxlabel(TIME, fontsize="medium")
-    figure.supylabel("percent alive (+ is censored)", fontsize="medium")
-    return figure
+        axes.set(xlabel="minutes", ylim=(-5, 108), yticks=(0, 50, 100))
+        yield agent, axes
 
 
-def over_time(study: Study) -> Figure:
-    figure, minutes = _figure(7), _minutes(study, sample_ticks(study.settings))
+def over_time(study: Study) -> Panels:
+    minutes = _minutes(study, sample_ticks(study.settings))
     scales = {"score": "linear", "length": "log", "thickness": "linear", "pressure": "log"}
-    for axes, (name, scale) in zip(figure.subplots(2, 2).flat, scales.items(), strict=True):
-        means = []
+    for name, scale in scales.items():
+        axes, means = _axes(WIDTH, 3.3), []
         for agent, records in score_tables.ranked(study.ladder).items():
             series = score_tables.time_series(records, name)
             _line_with_interval(axes, agent, minutes, series)
             means += [estimate.value for estimate in series]
-        axes.set(title=name.capitalize(), xlabel=TIME, yscale=scale)
+        axes.set(xlabel=TIME, yscale=scale)
         # The wide band of a few last survivors must not set the scale.
         least, most = np.nanmin(means), np.nanmax(means)
         axes.set_ylim(0.8 * least if least >= 0 else 1.1 * least, 1.1 * most + 0.1)
         axes.yaxis.set_major_formatter("{x:,g}")
-    return _with_legend(figure)
+        yield name.capitalize(), axes
 
 
-def area(study: Study) -> Figure:
-    figure = _figure(4.2)
-    axes = figure.subplots()
-    for agent, records in score_tables.ranked(study.ladder).items():
-        points = [(r.late_mean["pressure"], r.late_mean["covered"]) for r in records[:50]]
-        axes.plot(*np.transpose(points), "o", ms=4, alpha=0.6, color=COLORS[agent], label=agent)
-    axes.set(xscale="log", yscale="log", xlabel="N q²", title="Cells really covered")
-    axes.axline((1, 1), (10, 10), color="#5d6b64", linestyle=":", label="covered = N q²")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_formatter("{x:,g}")
-    return _with_legend(figure)
+def area(study: Study) -> Panels:
+    """One agent's dots would hide another's, so each has a panel, and all have the same scale."""
+    points = {
+        agent: [(r.late_mean["pressure"], r.late_mean["covered"]) for r in records[:50]]
+        for agent, records in score_tables.ranked(study.ladder).items()
+    }
+    every = np.concatenate(list(points.values()))
+    limits = min(1, every.min() / 2), max(10, every.max() * 2)
+    for agent, own in points.items():
+        axes = _axes(*SMALL)
+        axes.plot(limits, limits, ":", color=SOFT)
+        axes.plot(*np.transpose(own), "o", ms=4, alpha=0.6, color=COLORS[agent])
+        axes.set(xscale="log", yscale="log", xlim=limits, ylim=limits)
+        axes.set(xlabel="N q²", ylabel="covered")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter("{x:,g}")
+            axis.set_minor_locator(NullLocator())
+        yield agent, axes
 
 
-def meals(study: Study) -> Figure:
-    figure, tick = _figure(4.2), study.settings.tick_seconds
-    axes = figure.subplots()
+def meals(study: Study) -> Panels:
+    axes, tick = _axes(WIDTH, 3.3), study.settings.tick_seconds
     for agent, records in score_tables.ranked(study.ladder).items():
         if counted := predicted_costs.total_meal_gaps(records):
             meal_gaps, counts = np.transpose(sorted(counted.items()))
             longer = 100 * counts[::-1].cumsum()[::-1] / counts.sum()
-            axes.step(meal_gaps * tick, longer, label=agent, **_line_style(agent))
+            axes.step(meal_gaps * tick, longer, **_line_style(agent, len(counts)))
     if clock := study.settings.starve_after:
-        axes.axvline(clock * tick, color="#5d6b64", linestyle=":", label="the clock")
-    axes.set(title="Percent of meals that took at least so long", xlabel="seconds", yscale="log")
+        axes.axvline(clock * tick, color=SOFT, linestyle=":")
+    axes.set(xlabel="seconds", yscale="log")
     axes.yaxis.set_major_formatter("{x:g}")
-    return _with_legend(figure)
+    yield "Percent of meals that took at least so long", axes
 
 
-def thresholds(study: Study) -> Figure:
+def thresholds(study: Study) -> Panels:
     rows = list(sweeps.threshold_table(study))
-    figure, labels = _figure(1 + 0.24 * len(rows)), [str(row["thresholds"]) for row in rows]
-    titles = {
-        "gain over its own": "Score gained over its own thresholds",
-        "pressure": "Pressure",
-    }
-    for axes, column in zip(figure.subplots(1, 2, sharey=True), titles, strict=True):
-        _bars(axes, labels, [row[column] for row in rows], [COLORS[CONTROLLER]])
-        axes.set_title(titles[column])
-    return figure
+    labels = [str(row["thresholds"]) for row in rows]
+    titles = {"gain over its own": "Score gained over its own thresholds", "pressure": "Pressure"}
+    for column, title in titles.items():
+        yield title, _bars(labels, [row[column] for row in rows], [COLORS[CONTROLLER]])
 
 
-def places(study: Study) -> Figure:
-    variants = {sweeps.BASELINE: study.baseline} | study.variants
-    agents = list(score_tables.ranked(study.baseline))
-    grid = np.array([[sweeps.place(a, games) for a in agents] for games in variants.values()])
-    figure = _figure(1.4 + 0.26 * len(variants))
-    axes = figure.subplots()
-    axes.pcolormesh(grid, cmap="Greens_r", vmin=-len(agents) / 2, edgecolors="white")
-    for (row, column), place in np.ndenumerate(grid):
-        axes.text(column + 0.5, row + 0.5, str(place), ha="center", va="center")
-    axes.set_xticks(np.arange(len(agents)) + 0.5, agents, rotation=30, ha="right")
-    axes.set_yticks(np.arange(len(variants)) + 0.5, list(variants))
-    axes.set(title="Place by mean score", ylim=(len(variants), 0))
-    axes.grid(False)
-    return figure
+def _axes(width: float, height: float) -> Axes:
+    return Figure((width, height), layout="constrained").subplots()
 
 
-def _figure(height: float) -> Figure:
-    return Figure((WIDTH, height), layout="constrained")
-
-
-def _with_legend(figure: Figure) -> Figure:
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside right upper")
-    return figure
+def _svg(axes: Axes, salt: str) -> str:
+    """The salt makes the picture's ids unique in the page, and the same in every run."""
+    text, unsigned = io.StringIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    assert isinstance(axes.figure, Figure)
+    with matplotlib.rc_context({"svg.hashsalt": salt}):
+        axes.figure.savefig(text, format="svg", metadata=unsigned, transparent=True)
+    return in_page_colors(text.getvalue()[text.getvalue().index("<svg") :])
 
 
 def _minutes(study: Study, ticks: list[int]) -> list[float]:
     return [tick * study.settings.tick_seconds / 60 for tick in ticks]
 
 
-def _line_style(agent: str) -> dict[str, Any]:
-    return {"color": COLORS[agent], "linewidth": 2.2 if agent in TRIMMERS else 1.2}
+def _line_style(agent: str, points: int) -> dict[str, Any]:
+    """The trimmers lie on top, and their marks take turns along the line."""
+    if agent not in TRIMMERS:
+        return {"color": COLORS[agent], "linewidth": 1.2}
+    gap = max(points // 16, 1)
+    turns = TRIMMERS.index(agent) * gap, len(TRIMMERS) * gap
+    marks = {"marker": MARKERS[agent][0], "markevery": turns, "markersize": 6}
+    return {"color": COLORS[agent], "linewidth": 1.6, "zorder": 3, **marks}
 
 
 def _line_with_interval(
     axes: Axes, agent: str, times: list[float], estimates: list[Estimate], steps: bool = False
 ) -> None:
     value, low, high = np.transpose(estimates)
-    drawn = "steps-post" if steps else "default"
-    axes.plot(times, value, drawstyle=drawn, label=agent, **_line_style(agent))
+    if steps:
+        axes.step(times, value, where="post", color=COLORS[agent])
+    else:
+        axes.plot(times, value, **_line_style(agent, len(times)))
     axes.fill_between(
         times, low, high, step="post" if steps else None, color=COLORS[agent], alpha=0.15, lw=0
     )
 
 
-def _bars(axes: Axes, labels: list[str], estimates: Sequence[Any], colors: list[str]) -> None:
-    value, low, high = np.transpose(estimates)
+def _bars(labels: list[str], estimates: Sequence[Any], colors: list[str]) -> Axes:
+    axes, (value, low, high) = _axes(WIDTH, 0.6 + 0.22 * len(labels)), np.transpose(estimates)
     axes.barh(labels, value, xerr=[value - low, high - value], color=colors, ecolor="#9aa6a0")
     axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
+    return axes

@@ -1,5 +1,6 @@
 """The claims that a study tests, each of which its games can support or contradict."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import chain, product
@@ -37,6 +38,8 @@ class Claim(NamedTuple):
     verdict: Verdict
     evidence: str
     examples: list[GameRecord]
+    tick: int | None = None
+    """The moment at which its examples show it, if there is one."""
 
 
 def evaluate_claims(study: Study) -> list[Claim]:
@@ -54,9 +57,19 @@ def evaluate_claims(study: Study) -> list[Claim]:
         _thick_trims(study),
         _pressure_bounds_area(study.records),
         _pressure_is_area(study.ladder[CONTROLLER]),
-        _robustness(study, "the thresholds of pressure", by_threshold, {CONTROLLER}),
+        _robustness(study, f"the thresholds of {_called(CONTROLLER)}", by_threshold, {CONTROLLER}),
         _robustness(study, "the settings that Snakery chose", study.variants, set(study.baseline)),
     ]
+
+
+def _called(agent: str) -> str:
+    """The controller is named after a quantity that the claims also speak of."""
+    return f"the {agent} agent" if agent == CONTROLLER else agent
+
+
+def _sentence(words: str) -> str:
+    """Other agents' names keep their small letter."""
+    return re.sub("^the ", "The ", words)
 
 
 def _verdict(supported: bool, contradicted: bool) -> Verdict:
@@ -90,6 +103,16 @@ def _median_pair(first: list[GameRecord], second: list[GameRecord]) -> list[Game
     return [own, second[own.trial.number]]
 
 
+def _outliving_pair(first: list[GameRecord], second: list[GameRecord]) -> list[GameRecord]:
+    """Both agents' games on a typical seed among those on which the first lives longer."""
+
+    def lead(record: GameRecord) -> int:
+        return record.ticks - second[record.trial.number].ticks
+
+    own = median_game([record for record in first if lead(record) > 0] or first, lead)
+    return [own, second[own.trial.number]]
+
+
 def _outscores(games: GamesByAgent, agent: str, rival: str | None) -> Claim:
     rivals = [rival] if rival else [other for other in ranked(games) if other != agent]
     own, nearest = games[agent], games[rivals[0]]
@@ -97,10 +120,10 @@ def _outscores(games: GamesByAgent, agent: str, rival: str | None) -> Claim:
     pairs, clear = {(agent, other) for other in rivals}, clearly_ahead(games)
     tally = "" if rival else f" It is clearly ahead of {len(pairs & clear)} of {len(pairs)}."
     return Claim(
-        f"{agent} outscores {rival or 'every other agent'}.",
+        _sentence(f"{_called(agent)} outscores {rival or 'every other agent'}."),
         _ahead(pairs, clear),
         f"It averages {format_number(mean_score(own))}, "
-        f"and its lead over {rivals[0]} is {lead}.{tally}",
+        f"and its lead over {_called(rivals[0])} is {lead}.{tally}",
         _median_pair(own, nearest),
     )
 
@@ -113,46 +136,54 @@ def _trimmers_outlast(games: GamesByAgent) -> Claim:
         min(TRIMMERS, key=life.__getitem__),
         max(others, key=life.__getitem__),
     )
+    verdict = _ahead(pairs, clear)
+    order = (hardiest, frailest) if verdict == Verdict.CONTRADICTED else (frailest, hardiest)
+    examples = _outliving_pair(*(games[agent] for agent in order))
     return Claim(
         f"Each trimming agent ({', '.join(TRIMMERS)}) outlasts each of the others.",
-        _ahead(pairs, clear),
+        verdict,
         f"That is clear for {len(pairs & clear)} of {len(pairs)} pairs. Up to the limit, the "
         f"frailest trimmer, {frailest}, lives {life[frailest]} s, and the hardiest of the others, "
         f"{hardiest}, lives {life[hardiest]} s.",
-        [median_game(games[agent], lambda record: record.ticks) for agent in (frailest, hardiest)],
+        examples,
+        min(record.ticks for record in examples),
     )
 
 
 def _pressure_control(study: Study, agent: str) -> Iterator[Claim]:
-    records = study.ladder[agent]
+    records, subject = study.ladder[agent], _sentence(_called(agent))
+    typical = median_game(records, lambda record: record.drift["pressure"])
     gain, drift = (mean((r.drift[name] for r in records), ANY) for name in ("score", "pressure"))
     pressure = mean(record.late_mean["pressure"] for record in records).value
     half_minutes = study.plan.ticks * study.settings.tick_seconds / 120
     slack = TOLERANCE * pressure / half_minutes
     yield Claim(
-        f"{agent} keeps a positive score drift with level pressure.",
+        f"{subject} keeps a positive score drift with level pressure.",
         _all([_between(gain, 0, inf), _between(drift, -slack, slack)]),
         f"In the second half of a game it gains {gain} points a minute. Its pressure averages "
         f"{format_number(pressure)} and drifts by {drift} a minute; level means less than "
         f"{format_number(slack)} either way.",
-        [median_game(records, lambda record: record.drift["pressure"])],
+        [typical],
+        typical.ticks // 2,
     )
     deaths = sum(not record.censored for record in records)
     risk = percentage(deaths, len(records))
     shortest = min(records, key=lambda record: (record.censored, record.ticks))
     yield Claim(
-        f"{agent} dies in under {RARE_PERCENT}% of games of {study.plan.ticks:,} ticks.",
+        f"{subject} dies in under {RARE_PERCENT}% of games of {study.plan.ticks:,} ticks.",
         _between(risk, -inf, RARE_PERCENT),
         f"It died in {deaths} of {len(records)}, so its risk in percent is {risk}.",
         [shortest],
+        shortest.ticks,
     )
     yield Claim(
-        f"{agent} survives for ever.",
+        f"{subject} survives for ever.",
         _verdict(False, deaths > 0),
         f"It died as early as tick {shortest.ticks:,}."
         if deaths
         else f"Every game was cut off at tick {shortest.ticks:,}; none shows what comes later.",
         [shortest],
+        shortest.ticks,
     )
 
 
@@ -182,12 +213,14 @@ def _wall_price(study: Study) -> Claim:
     price, records = predicted_costs.price(study.settings, "wall"), study.ladder[CONTROLLER]
     lost = predicted_costs.losses([records], "wall")
     points, segments = ratio(lost.points, lost.hits), ratio(lost.segments, lost.hits)
+    example = median_game([record for record in records if record.first_wall] or records)
     return Claim(
-        f"A wall costs {CONTROLLER} {format_number(price.points)} points and trims "
+        f"A wall costs {_called(CONTROLLER)} {format_number(price.points)} points and trims "
         f"{format_number(price.segments)} segments, within {TOLERANCE:.0%}.",
         _all([_near(points, price.points), _near(segments, price.segments)]),
         f"Over {lost.hits.sum():,.0f} walls it paid {points} points and lost {segments} segments.",
-        [median_game(records)],
+        [example],
+        min(example.first_wall.values(), default=None),
     )
 
 
@@ -196,13 +229,15 @@ def _thick_trims(study: Study) -> Claim:
     predicted = predicted_costs.price(study.settings, "wall").points_per_segment / thickness**2
     lost = predicted_costs.losses(list(study.ladder.values()), "wall", thickness)
     real = ratio(lost.points, lost.cells)
+    example = max(chain(*study.ladder.values()), key=lambda record: record.trims["wall"][-1, 0])
     return Claim(
         f"At thickness {thickness}, walls free the board at {format_number(predicted)} points a "
         f"cell, within {TOLERANCE:.0%}.",
         _near(real, predicted),
         f"A cell of pressure cost {ratio(lost.points, lost.segments * thickness**2)}, and a cell "
         f"that was really freed cost {real}.",
-        [max(chain(*study.ladder.values()), key=lambda record: record.trims["wall"][-1, 0])],
+        [example],
+        example.first_wall.get(thickness),
     )
 
 
@@ -218,12 +253,22 @@ def _pressure_bounds_area(records: list[GameRecord]) -> Claim:
 
 def _pressure_is_area(records: list[GameRecord]) -> Claim:
     share = coverage(records)
+    example = median_game(records, lambda r: r.late_mean["covered"] / r.late_mean["pressure"])
     return Claim(
-        f"N q² is the area that {CONTROLLER} covers, within {TOLERANCE:.0%}.",
+        f"N q² is the area that {_called(CONTROLLER)} covers, within {TOLERANCE:.0%}.",
         _near(share, 100),
         f"It covers {share} percent of N q².",
-        [median_game(records, lambda r: r.late_mean["covered"] / r.late_mean["pressure"])],
+        [example],
+        example.ticks // 2,
     )
+
+
+def _most_changed(study: Study, variants: dict[str, GamesByAgent]) -> list[GameRecord]:
+    """The controller in the variant that moves its score most, and unchanged on the same seed."""
+    plain = study.baseline[CONTROLLER]
+    varied = [games[CONTROLLER] for games in variants.values()] or [plain]
+    furthest = max(varied, key=lambda records: abs(mean_score(records) - mean_score(plain)))
+    return _median_pair(furthest, plain)
 
 
 def _robustness(
@@ -242,11 +287,11 @@ def _robustness(
         f"Of {len(at_stake)} pairs that the ladder orders clearly, the sweep's unchanged games "
         f"({study.plan.sweep_games} seeds, {study.plan.sweep_ticks:,} ticks) confirm {shown}. "
         f"Of {len(variants)} variants, {len(dict(found))} reverse a confirmed pair, "
-        f"{len(dict(clear))} of them clearly, and {leader} leads in {leads}."
+        f"{len(dict(clear))} of them clearly, and {_called(leader)} leads in {leads}."
     )
-    examples = [median_game(study.baseline[CONTROLLER])]
+    examples = _most_changed(study, variants)
     for label, (winner, loser, _) in (clear or found)[:1]:
-        evidence += f" With {label}, {winner} passes {loser}."
+        evidence += f" With {label}, {_called(winner)} passes {_called(loser)}."
         examples = _median_pair(variants[label][winner], variants[label][loser])
     verdict = _verdict(informative and bool(variants) and not found, bool(clear))
     return Claim(f"The ranking does not depend on {what}.", verdict, evidence, examples)

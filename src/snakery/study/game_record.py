@@ -55,6 +55,8 @@ class GameRecord:
     overflows: int
     """Ticks in which the snake covered more than N q^2 cells."""
     replay: bytes
+    first_wall: dict[int, int]
+    """For each thickness, the last tick before the snake first hit a wall at that thickness."""
 
     @property
     def score(self) -> int:
@@ -111,6 +113,7 @@ def measure(trial: Trial, replay: bytes) -> GameRecord:
         equations_hold=equations_hold(game),
         overflows=int(np.count_nonzero(trace[:, COVERED] > pressure)),
         replay=replay,
+        first_wall=_first_walls(trace),
     )
 
 
@@ -131,6 +134,12 @@ def _trims(trace: Trace, max_thickness: int) -> dict[str, Numbers]:
         trims[obstacle] = np.zeros((max_thickness, losses.shape[1]))
         np.add.at(trims[obstacle], trace[ticks, THICKNESS] - 1, losses)
     return trims
+
+
+def _first_walls(trace: Trace) -> dict[int, int]:
+    ticks = np.flatnonzero(np.diff(trace[:, HITS:][:, OBSTACLES["wall"]].sum(axis=1)))
+    thicknesses, firsts = np.unique(trace[ticks, THICKNESS], return_index=True)
+    return dict(zip(thicknesses.tolist(), ticks[firsts].tolist(), strict=True))
 
 
 def equations_hold(game: SerpentGame) -> bool:

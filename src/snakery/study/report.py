@@ -1,12 +1,16 @@
 """Building a study's files: the HTML report, its tables as CSV, and the replays."""
 
+from functools import partial
 from itertools import chain
 
+from snakery.agents.built_in import AGENTS
 from snakery.settings import values
 from snakery.storage.output_folder import REPORT
 from snakery.study import charts, predicted_costs, score_tables, sweeps
 from snakery.study.claims import Claim, Verdict
 from snakery.study.estimates import format_number
+from snakery.study.game_record import GameRecord
+from snakery.study.plan import StudySize
 from snakery.study.play import Study
 from snakery.study.table_rows import Row, as_csv
 from snakery.views.web.templates import template
@@ -59,4 +63,23 @@ def _page(study: Study, claims: list[Claim], tables: dict[str, list[Row]]) -> st
         tables=tables,
         charts=charts.draw(study),
         format_number=format_number,
+        agents={agent: AGENTS[agent].summary for agent in study.plan.ladder},
+        colors={agent: charts.in_page_colors(color) for agent, color in charts.COLORS.items()},
+        symbols={agent: marker[1] for agent, marker in charts.MARKERS.items()},
+        full=StudySize(),
+        places=sweeps.place_table(study),
+        describe=partial(_described, study),
     )
+
+
+def _described(study: Study, record: GameRecord) -> str:
+    """Say whose game a claim links to, what was changed in it, and how it went."""
+    trial = record.trial
+    changes = (
+        f" with {label}"
+        for label, games in study.plan.variants.items()
+        if trial in games.get(trial.agent, ())
+    )
+    game = f"{trial.agent}{next(changes, '')}, game {trial.number + 1}"
+    end = "cut off" if record.censored else f"ended ({record.end})"
+    return f"{game}: {record.score:,} points, {end} at tick {record.ticks:,}"

@@ -39,6 +39,12 @@ def place(agent: str, games: GamesByAgent) -> int:
     return 1 + sum(mean_score(other) > mean_score(games[agent]) for other in games.values())
 
 
+def place_table(study: Study) -> dict[str, dict[str, int]]:
+    """Each agent's place by mean score, under each change of the settings."""
+    agents, variants = ranked(study.baseline), {BASELINE: study.baseline} | study.variants
+    return {label: {a: place(a, games) for a in agents} for label, games in variants.items()}
+
+
 def threshold_table(study: Study) -> Iterator[Row]:
     for spec, games in threshold_variants(study).items():
         records = games[CONTROLLER]
