@@ -44,13 +44,14 @@ def highlights(store: ResultsWriter) -> dict[str, dict[str, Highlight]]:
     for _, names, outcomes, replay in store.matches():
         for name, outcome in zip(names, outcomes, strict=True):
             rank_key, kept = outcome.standing.rank_key, found.setdefault(name, {})
-            failed = outcome.fault or (outcome.replies and outcome.replies.faults)
-            keys = {"best": -rank_key, "worst": rank_key} | ({"fault": 0} if failed else {})
-            for kind, key in keys.items():
-                if kind not in kept or key < kept[kind][0]:
-                    # A bot that fails as it loads is out from the first tick.
-                    tick = max(outcome.fault.tick, 1) if outcome.fault and kind == "fault" else None
-                    kept[kind] = key, Highlight(replay, tick)
+            games = {"best": (-rank_key, Highlight(replay)), "worst": (rank_key, Highlight(replay))}
+            missed = outcome.replies.faults if outcome.replies else []
+            if ticks := [fault.tick for fault in (outcome.fault, *missed) if fault]:
+                # A bot that fails as it loads is out from the first tick.
+                games["fault"] = 0, Highlight(replay, max(min(ticks), 1))
+            for kind, game in games.items():
+                if kind not in kept or game[0] < kept[kind][0]:
+                    kept[kind] = game
     return {name: {kind: kept[kind][1] for kind in kept} for name, kept in found.items()}
 
 

@@ -1,6 +1,7 @@
 """The text beside the board: scores, ranking, legend, keys and the game's result."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ NAMED_IN_TIE = 3
 LEADERS = 5
 """A closing card lists this many players."""
 MAX_EXTRA_ROWS = 12
+PRINT_COLUMNS = 25
 TAG_LENGTH, TAG_ENDING = 14, 4
 
 
@@ -88,6 +90,8 @@ def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     top += [*_stat_rows(frame, focus), *(Row(*fact) for fact in caption.facts)]
     if focus in frame.thoughts:
         top += _reasoning_rows(frame.thoughts[focus])
+    if not frame.result:
+        top += _print_rows(frame, focus, room // 3)
     keys = [Row(*key) for key in caption.keys]
     legend = [Row(printable(name), figure=figure) for name, figure in _legend(frame).items()]
     if frame.result:
@@ -135,6 +139,19 @@ def _reasoning_rows(reasoning: Reasoning) -> Iterator[Row]:
     for move in Move:
         if move in reasoning.values:
             yield Row(f"  {move}", number(reasoning.values[move]) + printable(reasoning.unit))
+
+
+def _print_rows(frame: Frame, focus: int | None, room: int) -> list[Row]:
+    """Show the end of what the snake in focus printed, or else of what each did, by name."""
+    rows: list[Row] = []
+    for index, text in reversed(frame.prints.items()):
+        if focus in (None, index) and index < len(frame.figures) and room - len(rows) > 2:
+            snake, lines = frame.figures[index], printable(text.expandtabs(2), "\n").split("\n")
+            wrapped = [part for line in lines for part in textwrap.wrap(line, PRINT_COLUMNS)]
+            rows.append(Row(printable(snake.name), "printed", snake))
+            kept = min(room - len(rows) - 1, len(wrapped) if index == focus else 2)
+            rows += (Row(line, color=TEXT) for line in wrapped[-kept:])
+    return [Row(), *rows] if rows else []
 
 
 def _legend(frame: Frame) -> dict[str, Figure]:

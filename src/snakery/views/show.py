@@ -9,6 +9,7 @@ from snakery.players.tick_loop import Spectator
 from snakery.safe_text import printable
 from snakery.views.history import History
 from snakery.views.panel import Caption, number, snakes, verdict
+from snakery.views.prints import keeping_prints
 
 REDRAW_SECONDS = 1 / 60
 SLOWEST, FASTEST, SPEED_STEP = 1, 100_000, 1.25
@@ -63,7 +64,7 @@ class Show:
         """Call `play` with this spectator, and call it again on each restart."""
         while not self.quit:
             self.begin()
-            play(self)
+            play(keeping_prints(self))
             self.hold_last_frame(end_delay)
             self.quit = not self.again
 

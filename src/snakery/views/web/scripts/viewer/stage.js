@@ -78,6 +78,7 @@ export class Stage {
     if (shown.reasons) drawTerritory(brush, moment);
     if (this.about.trails) this.drawTrails(brush, moment);
     drawFigures(brush, figures, this.floor);
+    this.drawSplashes(brush, frame);
     const seen = shown.sight ? this.sightOf(moment) : null;
     if (seen) {
       // Sight limits only what blocks the way. A bot always knows the food and its own body.
@@ -88,7 +89,6 @@ export class Stage {
       if ((follow ?? index) === index && figures[index]?.cells.length)
         drawReasoning(brush, figures[index], own);
     }
-    this.drawSplashes(brush, frame);
     const crowd = this.frameLog.snakes.size > 1;
     if (crowd && followed?.cells.length)
       brush.ring(followed.cells[0], followed.thickness, 0.6, css(theme.gold));
