@@ -1,9 +1,9 @@
-import os
 import shutil
 from pathlib import Path
 
 import hypothesis
 import pytest
+from pages import missing
 
 from snakery.rules.sneks.settings import in_force
 
@@ -35,14 +35,13 @@ def browser():
     with sync_playwright() as playwright:
         paths = [*filter(None, map(shutil.which, BROWSERS)), playwright.chromium.executable_path]
         if not Path(paths[0]).exists():
-            give_up = pytest.fail if os.environ.get("SNAKERY_NEEDS_BROWSER") else pytest.skip
-            give_up("there is no browser: install Chromium, or run `playwright install chromium`")
+            missing("there is no browser: install Chromium, or run `playwright install chromium`")
         yield playwright.chromium.launch(executable_path=paths[0])
 
 
 @pytest.fixture
 def page(browser):
-    page, errors = browser.new_page(), []
+    page, errors = browser.new_page(color_scheme="dark"), []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error))
     yield page

@@ -5,6 +5,7 @@ from snakery.arena.match_runner import open_runner
 from snakery.arena.single_match import SingleMatch
 from snakery.frame import Figure, Frame, Gauge, Reasoning
 from snakery.replay import FrameRecorder
+from snakery.rules.registry import find_game
 from snakery.rules.standing import Standing
 
 GREEN, RED, GOLD, VIOLET, GREY = (
@@ -62,3 +63,10 @@ def rich_replay(name="thick"):
         standings=[Standing("limit", False, {"score": 185, "length": 4, "ticks": 19})],
         faults=[None],
     )
+
+
+def short_game(game, ticks):
+    """The players and the settings for a game of any kind that lasts at most so many ticks."""
+    spec = find_game(game)
+    limit = "turn_limit" if hasattr(spec.settings({}), "turn_limit") else "max_ticks"
+    return ["greedy"] if spec.solo else ["greedy", "random", "floodfill"], {limit: ticks}

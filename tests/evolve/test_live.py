@@ -10,26 +10,38 @@ import subprocess
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
+from msgspec.json import encode
+from pages import SIZES, accessibility_faults, scrolls_sideways
 from playwright.sync_api import expect
 from support import SNAKERY, command, wait_until
 
 from snakery.evolve import RECIPES, checkpoint, train
 from snakery.evolve.evolution import Evolution
+from snakery.evolve.history import ROW, downsampled
 from snakery.evolve.live import pace
 from snakery.evolve.live.wall import Wall, last_tick
 from snakery.evolve.training import Budget, Training
 from snakery.parallel import open_pool
 
-BRIGHTNESS = """() => {
-    const wall = document.getElementById("wall"), pen = wall.getContext("2d");
-    const side = Math.min(wall.width / 10, wall.height / 8);
-    return Array.from({ length: 80 }, (_, index) => {
-        const [x, y] = [index % 10, Math.floor(index / 10)].map((at) => at * side);
-        const pixels = pen.getImageData(x, y, side - 3, side - 3).data;
-        return Math.max(...pixels.filter((_, channel) => channel % 4 == 1));
-    });
+BOARDS = """() => {
+    const wall = document.getElementById("wall"), { width, height } = wall;
+    const { data } = wall.getContext("2d").getImageData(0, 0, width, height);
+    const solid = (x, y) => x >= 0 && y >= 0 && data[4 * (y * width + x) + 3] > 0, boards = [];
+    for (let y = 0; y < height; y++) for (let x = 0; x < width; x++) {
+        if (!solid(x, y) || solid(x - 1, y) || solid(x, y - 1)) continue;
+        let side = 0, green = 0;
+        while (x + side < width && solid(x + side, y)) side++;
+        for (let at = 0; at < (side - 1) ** 2; at++) {
+            const [across, down] = [at % (side - 1), Math.floor(at / (side - 1))];
+            green = Math.max(green, data[4 * ((y + down) * width + x + across) + 1]);
+        }
+        boards.push({ x, y, side, green });
+    }
+    return boards;
 }"""
+"""Finds the boards in the wall's picture, in reading order."""
 
 
 class Run:
@@ -80,9 +92,9 @@ def test_the_boards_are_the_games_that_were_scored(recipe):
     for tick in [*range(0, last_tick(played), 7), last_tick(played)]:
         boards = wall.boards(tick)
         wall.snake_details(tick % 80)
-        assert [not end for *_, end in boards] == list(played.games.ticks[:80, 0] > tick)
-    assert [len(body) for body, *_ in boards] == list(played.games.length[:80, 0])
-    assert [end == "wall" for *_, end in boards] == list(played.games.hit_wall[:80, 0])
+        assert [not snake.end for snake, *_ in boards] == list(played.games.ticks[:80, 0] > tick)
+    assert [len(snake.cells) for snake, *_ in boards] == list(played.games.length[:80, 0])
+    assert [snake.end == "wall" for snake, *_ in boards] == list(played.games.hit_wall[:80, 0])
 
 
 def test_a_class_can_step_look_closer_and_move_the_sliders(start, page, tmp_path):
@@ -97,12 +109,11 @@ def test_a_class_can_step_look_closer_and_move_the_sliders(start, page, tmp_path
         expect(page.locator("#tick")).to_have_text(str(tick := tick + 1))
     frame = run.frame()
     assert frame["trained"] == 0
-    assert frame["boards"] == json.loads(json.dumps(Wall(*first_generation("ga")).boards(tick)))
-    bright = [level > 150 for level in page.evaluate(BRIGHTNESS)]
-    assert bright == [not end for *_, end in frame["boards"]]
+    assert frame["boards"] == json.loads(encode(Wall(*first_generation("ga")).boards(tick)))
+    drawn = page.evaluate(BOARDS)
+    assert [one["green"] > 150 for one in drawn] == ["end" not in own[0] for own in frame["boards"]]
 
-    side = min(page.evaluate("[wall.clientWidth / 10, wall.clientHeight / 8]"))
-    page.click("#wall", position={"x": 2.5 * side, "y": 1.5 * side})
+    page.click("#wall", position={"x": drawn[12]["x"] + 9, "y": drawn[12]["y"] + 9})
     expect(page.locator("#snake")).to_have_text("13")
     assert page.evaluate("network.getContext('2d').getImageData(0, 0, 500, 500).data.some(Boolean)")
     page.keyboard.press("Escape")
@@ -124,6 +135,68 @@ def test_a_class_can_step_look_closer_and_move_the_sliders(start, page, tmp_path
     }
     steered, plain = (train("ga", seed=1, generations=9, out=out) for out in (tmp_path, None))
     assert steered.history[0] == plain.history[0] != steered.history[8] != plain.history[8]
+
+
+def test_a_teacher_starts_paused_and_steers_by_keyboard(start, browser):
+    run = start("--recipe", "ga", "--paused", "--set", "population=20")
+    page, other = browser.new_page(), browser.new_page()
+    page.goto(run.address)
+    expect(page.locator("header")).to_contain_text("Generation 1 tick 0 · 20 snakes")
+    covered = sum(board["side"] ** 2 for board in page.evaluate(BOARDS))
+    assert covered > 0.7 * page.evaluate("wall.width * wall.height")
+    page.keyboard.press("g")
+    expect(page.locator("header")).to_contain_text("Generation 2 tick 0")
+    assert [run.frame()[name] for name in ("paused", "trained")] == [True, 1]
+
+    other.goto(run.address)
+    other.focus("[name=mutation_rate]")
+    page.click("[name=mutation_rate]")
+    chosen = page.input_value("[name=mutation_rate]")
+    expect(other.locator("[name=mutation_rate]")).to_have_value(chosen)
+    other.close()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#tick")).to_have_text("1")
+    assert run.frame()["sliders"]["mutation_rate"] == float(chosen) != 0.3
+
+    page.keyboard.press("e")
+    expect(page.locator("#network")).to_be_visible()
+    leader = int(page.inner_text("#snake"))
+    page.keyboard.press("]")
+    expect(page.locator("#snake")).to_have_text(str(leader % 20 + 1))
+    for size in SIZES:
+        page.set_viewport_size(size)
+        assert not scrolls_sideways(page)
+    page.go_back()
+    expect(page.locator("#wall")).to_be_visible()
+    expect(page.locator("#closeup")).to_be_hidden()
+
+    errors = []
+    page.on("pageerror", errors.append)
+    run.stop()
+    expect(page.get_by_role("alert")).to_contain_text("Snakery has stopped")
+    for key in (" ", "ArrowRight", "g", "e", "t"):
+        page.keyboard.press(key)
+    assert "Training is" not in page.inner_text("body") and not errors
+    page.close()
+
+
+def test_the_wall_says_how_many_it_shows_and_is_accessible(start, page):
+    page.goto(start("--recipe", "ga", "--paused", "--set", "population=90").address)
+    expect(page.locator("#shown")).to_have_text("80 of 90 snakes shown")
+    assert not accessibility_faults(page)
+    page.keyboard.press("e")
+    expect(page.locator("#network")).to_be_visible()
+    assert not accessibility_faults(page)
+    page.goto("about:blank")
+
+
+def test_a_long_runs_chart_keeps_its_peak_and_its_ends():
+    history = np.zeros(5001, ROW)
+    history["generation"] = np.arange(1, 5002)
+    history["best_fitness"][1234] = 3215
+    rows = downsampled(history, 400, "best_fitness")
+    assert len(rows) <= 402 and rows["best_fitness"].max() == 3215
+    assert list(rows["generation"][[0, -1]]) == [1, 5001]
 
 
 def test_a_stalled_tab_changes_nothing_and_strangers_are_refused(start, tmp_path):

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from snakery.replay import Replay
 from snakery.study.claims import Verdict, evaluate_claims
+from snakery.study.game_record import WALL_KINDS
 from snakery.study.plan import LADDER, TRIMMERS
 
 SUPPORTED, CONTRADICTED, OPEN = Verdict
@@ -54,6 +56,33 @@ def test_trimmers_outlast(doctored, life, verdict):
     assert claim(doctored, "outlasts").verdict == verdict
 
 
+def test_outlasting_is_shown_on_a_seed_where_the_other_agent_dies(doctored):
+    for agent, records in doctored.ladder.items():
+        lives = changed(records, ticks=900, end="limit")
+        deaths = [] if agent in TRIMMERS else changed(records[:3], ticks=70, end="self")
+        doctored.ladder[agent] = deaths + lives[len(deaths) :]
+    found = claim(doctored, "outlasts")
+    trimmer, other = found.examples
+    assert trimmer.trial.agent in TRIMMERS and trimmer.trial.seed == other.trial.seed
+    assert (trimmer.ticks, other.ticks, found.tick) == (900, 70, 70)
+
+
+def test_a_sweeps_claim_links_a_changed_game_and_the_same_seed_unchanged(study):
+    plain = [record for games in study.baseline.values() for record in games]
+    for words in ("the settings", "the thresholds"):
+        varied, unchanged = claim(study, words).examples
+        assert unchanged.trial.seed == varied.trial.seed
+        assert varied.trial not in [record.trial for record in plain]
+
+
+@pytest.mark.parametrize("words", ["A wall costs", "free the board"])
+def test_a_claim_about_walls_opens_as_the_snake_is_about_to_hit_one(study, words):
+    found = claim(study, words)
+    replay = Replay.from_bytes(found.examples[0].replay)
+    before, after = (replay.game_at(found.tick + step).hits for step in (0, 1))
+    assert sum(after[kind] - before[kind] for kind in WALL_KINDS) > 0
+
+
 @pytest.mark.parametrize(
     ("gain", "creeps", "verdict"),
     [
@@ -68,7 +97,7 @@ def test_drift(doctored, gain, creeps, verdict):
     doctored.ladder["pressure"] = [
         replace(record, drift={"score": gain, "pressure": creep}) for record, creep in pairs
     ]
-    assert claim(doctored, "pressure keeps").verdict == verdict
+    assert claim(doctored, "pressure agent keeps").verdict == verdict
 
 
 def test_a_censored_game_is_neither_a_death_nor_proof_of_survival(doctored):

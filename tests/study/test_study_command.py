@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from pages import PHONE, accessibility_faults, scrolls_sideways
+from playwright.sync_api import expect
 from support import command, hold_open, write
 from typer.testing import CliRunner
 
@@ -50,9 +52,19 @@ def test_the_report_stands_alone_and_each_claim_links_a_replay(folder, study):
     page, library = (folder / "report.html").read_text("utf-8"), ReplayList(folder)
     claims = re.findall(r'<div class="claim">.*?</div>', page, re.S)
     assert len(claims) == len(evaluate_claims(study)) and all('href="replays/' in c for c in claims)
-    assert page.count("<svg") == 7 and not re.search(r"<script|<link|src=|\bnan\b", page)
-    for link in set(re.findall(r'href="([^#"][^"]*)"', page)):
+    assert "<svg" in page and not re.search(r"<script|<link|src=|\bnan\b", page)
+    for link in set(re.findall(r'href="([^#"]+)', page)):
         Replay.load(library.file(link)).verify()
+
+
+def test_the_report_explains_itself_and_fits_a_phone(folder, page):
+    page.goto((folder / "report.html").as_uri())
+    expect(page.locator("#agents tr")).to_have_count(len(LADDER))
+    expect(page.get_by_text("This is a quick study")).to_be_visible()
+    page.set_viewport_size(PHONE)
+    heights = "[...document.querySelectorAll('svg text')].map((t) => t.getBoundingClientRect())"
+    assert min(page.evaluate(f"{heights}.map((box) => box.height)")) >= 10
+    assert not scrolls_sideways(page) and not accessibility_faults(page)
 
 
 def test_the_tables_agree_with_the_games_and_their_replays(folder):

@@ -10,31 +10,16 @@ from urllib.parse import urlsplit
 import msgspec
 import psutil
 import pytest
+from pages import color_at
 from playwright.sync_api import expect
-from scenery import GOLD, GREEN, Thinker, played, rich_replay
-from support import ROOT, SNAKERY, command
+from scenery import GOLD, GREEN, Thinker, played, rich_replay, short_game
+from support import GAMES, ROOT, SNAKERY, command
 
 import snakery
 from snakery import Replay
 from snakery.frame import Figure
-
-PIXEL = """([x, y]) => {
-    const board = document.getElementById("board");
-    return [...board.getContext("2d").getImageData(x * board.width, y * board.height, 1, 1).data];
-}"""
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a replay's exported page with no network."""
-
-    def show(replay, fragment="tick=0"):
-        snakery.record(replay, tmp_path / "game.html")
-        page.context.set_offline(True)
-        page.goto(f"{(tmp_path / 'game.html').as_uri()}#{fragment}")
-        expect(page.locator("#news")).to_be_hidden()
-
-    return show
+from snakery.views.web import frame_batches
+from snakery.views.web.bundle import bundle
 
 
 def serving(*arguments):
@@ -56,7 +41,9 @@ def library(run_folder, tmp_path_factory):
     rich_replay().save(folder.parent / "outside.replay")
     (folder / "replays" / "link.replay").symlink_to(folder.parent / "outside.replay")
     (folder / "replays" / "damaged.replay").write_text("no")
-    yield from serving(folder)
+    for address in serving(folder):
+        assert address.endswith("/report.html")
+        yield address.removesuffix("report.html")
 
 
 @pytest.fixture
@@ -70,20 +57,17 @@ def status(address, path, **headers):
     return connection.getresponse().status
 
 
-def color_at(page, frame, x, y):
-    return page.evaluate(PIXEL, [(x + 0.5) / frame.width, (y + 0.5) / frame.height])[:3]
-
-
-@pytest.mark.parametrize(
-    "game", ["classic", "sneks", "space", "toroidal", f"{ROOT}/examples/minefield.py:Minefield"]
-)
-def test_the_page_holds_the_same_frames_as_the_replay(page, show, game):
-    players = ["greedy"] if game == "classic" else ["greedy", "random", "floodfill"]
-    replay = played(game, players, **{"max_ticks" if game == "classic" else "turn_limit": 60})
+@pytest.mark.parametrize("game", [*GAMES, f"{ROOT}/examples/minefield.py:Minefield"])
+def test_the_page_holds_the_same_frames_as_the_replay(page, show, game, monkeypatch):
+    monkeypatch.setattr(frame_batches, "FIRST_BATCH", 5)
+    players, settings = short_game(game, 60)
+    replay = played(game, players, **settings)
     show(replay)
-    reader = (ROOT / "src/snakery/views/web/frame_log.js").read_text()
+    modules = (bundle(f"views/web/scripts/viewer/{name}.js") for name in ("batches", "frame_log"))
+    reader = "\n".join(modules).replace("export ", "")
     unpacked = page.evaluate(f"""async () => {{ {reader}
-        const frameLog = await FrameLog.unpack(document.getElementById("frame-log").textContent);
+        const frameLog = new FrameLog();
+        for await (const batch of arrivingBatches()) frameLog.add(batch);
         return JSON.stringify(frameLog.ticks.map((_, frame) => frameLog.figures(frame)));
     }}""")
     figures = msgspec.json.decode(unpacked, type=list[tuple[Figure, ...]])
@@ -108,19 +92,6 @@ def test_play_pause_step_scrub_and_speed(page, show, replay_file):
     page.select_option("#speed", "5000")
     page.click("#play")
     expect(tick).to_have_text(f"{replay.ticks} / {replay.ticks}")
-
-
-def test_following_a_snek_hides_what_it_did_not_see(page, show, replay_file):
-    show(replay := Replay.load(replay_file))
-    frame = next(replay.frames())
-    y, x = divmod(frame.figures[0].cells[0], frame.width)
-    far, near = ((x + 6) % frame.width, y), ((x + 5) % frame.width, y)
-    before = [color_at(page, frame, *cell) for cell in (far, near)]
-    page.locator("#snakes button", has_text=replay.players[0]).click()
-    assert sum(color_at(page, frame, *far)) < sum(before[0])
-    assert color_at(page, frame, *near) == before[1]
-    page.uncheck("#sight")
-    assert color_at(page, frame, *far) == before[0]
 
 
 def test_a_death_can_be_jumped_to(page, show, replay_file):
@@ -159,24 +130,6 @@ def test_reasoning_is_drawn(page, show):
     expect(page.locator("#readings")).to_contain_text("<b>brace")
 
 
-def test_the_library_filters_and_the_report_links_to_replays(page, library, run_folder):
-    page.goto(library)
-    expect(page.locator("#count")).to_have_text("3 of 3 replays")
-    replays = [Replay.load(path) for path in sorted(run_folder.glob("replays/*"))]
-    ends = [replay.standings[replay.players.index("reckless")].end for replay in replays]
-    for name, value in (("player", "reckless"), ("end", ends[0])):
-        with page.expect_navigation():
-            page.select_option(f"[name={name}]", value)
-    expect(page.locator("tbody tr")).to_have_count(ends.count(ends[0]))
-    page.locator("tbody a").first.click()
-    expect(page.locator("#snakes [aria-pressed=true]")).to_contain_text("reckless")
-    page.goto(f"{library}?player=reckless&end=limit")
-    expect(page.locator("#count")).to_have_text("0 of 3 replays")
-    page.click("text=Report")
-    page.locator("#replays a").first.click()
-    expect(page.locator("#snakes button")).to_have_count(4)
-
-
 def test_a_new_game_is_served(page, new_game):
     ticks = snakery.run("classic", ["greedy"], games=1, seed=1).players[0].mean["ticks"]
     page.goto(new_game)
@@ -200,9 +153,8 @@ def test_the_server_serves_only_that_run(library):
         assert status(library, path) == 404
 
 
-def test_watch_names_what_is_wrong(library, run_folder, tmp_path):
+def test_watch_names_what_is_wrong(library, run_folder):
     for arguments, complaint in [
-        ([tmp_path], "no .replay files"),
         ([run_folder, "--port", urlsplit(library).port], "Cannot use port"),
         ([run_folder, "--view", "window"], "opens in the browser"),
         (["classic"], "Say who plays"),

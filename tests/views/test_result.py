@@ -9,19 +9,21 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 from playwright.sync_api import expect
-from scenery import played, rich_replay
+from scenery import played, rich_replay, short_game
 from support import CLASS, GAMES, ROOT, write
 from terminal import Terminal
+from typer.testing import CliRunner
 
 import snakery
 from snakery import Replay
 from snakery.arena.columns import columns
+from snakery.cli import app
 from snakery.frame import Frame
 from snakery.rules.result import result_of
 from snakery.rules.standing import Standing
 from snakery.sneks import ClassicConfig, GraphicsConfig, Toroidal
 from snakery.views import panel_painter
-from snakery.views.export import RESULT_SECONDS
+from snakery.views.export import CARD_SECONDS, LAST_TICK_SECONDS
 from snakery.views.panel import Caption, outcome, panel
 from snakery.views.quiet_pygame import pygame
 from snakery.views.web.replay_list import ReplayList
@@ -175,14 +177,16 @@ def test_a_recording_ends_on_the_result_unless_it_is_cut(ranked, painted, tmp_pa
     game.check(*result_in(painted[-1]))
 
 
-def test_a_video_holds_the_result(tmp_path):
+def test_a_video_holds_the_last_tick_and_then_a_card(tmp_path):
     for name in ("game.mp4", "last.png"):
         snakery.record(rich_replay(), tmp_path / name, graphics={"record_fps": 5})
     last = pygame.surfarray.array3d(pygame.image.load(tmp_path / "last.png")).swapaxes(0, 1)
     _, *frames = imageio_ffmpeg.read_frames(str(tmp_path / "game.mp4"))
     errors = [abs(np.frombuffer(frame, np.uint8) - last.ravel().astype(int)) for frame in frames]
-    assert len(frames) == 19 + 5 * RESULT_SECONDS
-    assert max(error.mean() for error in errors[19:]) < errors[18].mean()
+    card = 19 + 5 * LAST_TICK_SECONDS
+    assert len(frames) == card + 5 * CARD_SECONDS
+    means = [error.mean() for error in errors]
+    assert max(means[19:card]) < means[18] < min(means[card:])
 
 
 def test_a_scripts_pictures_end_on_its_scores(painted, tmp_path):
@@ -220,11 +224,11 @@ def test_play_tells_a_person_their_place_and_keeps_their_best_length(tmp_path):
     assert f"{line}\r\nLength {length:g}, best {length:g}" in terminal.raw.decode()
 
 
-def rows_in(page):
+def rows_in(page, within="#snakes"):
     return [
-        (row.locator(".name").inner_text(), row.locator("span").last.inner_text())
+        (row.locator(".name").text_content(), row.locator(".value").inner_text())
         for row in sorted(
-            page.locator("#snakes button:visible").all(), key=lambda row: row.bounding_box()["y"]
+            page.locator(f"{within} .row").all(), key=lambda row: row.bounding_box()["y"]
         )
     ]
 
@@ -242,12 +246,27 @@ def test_the_page_ends_on_the_result_unless_it_is_cut(ranked, page, tmp_path, ga
         assert not re.search("score|winner|tie:", page.inner_text("body"), re.IGNORECASE)
 
 
+@pytest.mark.parametrize("game", GAMES)
+def test_every_games_page_plays_to_the_ranking_that_the_command_prints(page, show, tmp_path, game):
+    players, settings = short_game(game, 40)
+    options = [f"--set={name}={value}" for name, value in settings.items()]
+    line = ["run", game, *players, "--games=1", "--seed=2", "--jobs=1", f"--out={tmp_path}/out"]
+    printed = CliRunner().invoke(app, [*line, *options], catch_exceptions=False).stdout
+    rows = re.findall(rf"({'|'.join(players)}) +(-?[\d.]+)", printed)
+    show(next(tmp_path.rglob("*.replay")), "")
+    page.select_option("#speed", "5000")
+    expect(page.locator("#winner")).to_contain_text(rows[0][0] if rows[1:] else "Game over")
+    for within in ("#snakes", "#leaders"):
+        shown = [(name.split()[-1], float(score)) for name, score in rows_in(page, within)]
+        assert shown == [(name, float(score)) for name, score in rows] and len(rows) == len(players)
+
+
 @pytest.mark.parametrize("game", MEASURES)
 def test_the_library_gives_each_player_the_commands_score(ranked, page, game):
     library, rows = ReplayList(ranked(game, 1).path.parent), []
     for name, _ in ranked(game, 1).rows:
         page.set_content(library.page({"player": name}))
-        verdict, player, place, score = page.locator("tbody td").all_inner_texts()[3:7]
+        verdict, player, place, score = page.locator("tbody td").all_text_contents()[3:7]
         rows.append((f"{place}. {player}", score))
     ranked(game, 1).check(sorted(rows), verdict)
 
