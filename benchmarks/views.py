@@ -1,4 +1,4 @@
-"""The views' figures: python benchmarks/views.py [video pages memory]"""
+"""The views' figures: python benchmarks/views.py [video pages library memory]"""
 
 import shutil
 import statistics
@@ -13,11 +13,19 @@ from playwright.sync_api import sync_playwright
 
 import snakery
 from snakery.arena.match_runner import open_runner
+from snakery.arena.options import ContestOptions
 from snakery.arena.single_match import SingleMatch
+from snakery.views.web.server import folder_app, serving
 
 SEED = 20270101
 BOT = HERE / "bot"
 COPIES = 10
+LONG, THIRTY = {"turn_limit": 10_000}, ["floodfill", "greedy", "random"] * 10
+GAMES = {
+    "`sneks`, 30 that respawn": ("sneks", THIRTY, LONG | {"snek": {"respawn": True}}),
+    "`space`, 30": ("space", THIRTY, LONG),
+    "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
+}
 
 SEEK = """frame => {
     const scrub = document.getElementById("scrub"), began = performance.now();
@@ -30,7 +38,8 @@ SEEK = """frame => {
 
 def played(game, players, **settings):
     """A replay as `watch --save` keeps it, with the agents' reasoning."""
-    with SingleMatch(open_runner(game, settings), players, SEED, {}) as match:
+    one_board = ContestOptions(seats=len(players) if players[1:] else None)
+    with SingleMatch(open_runner(game, settings), players, SEED, {}, options=one_board) as match:
         return snakery.Replay.from_bytes(match.play(lambda frame: True, True).replay)
 
 
@@ -50,16 +59,10 @@ def video():
 
 
 def pages():
-    long, thirty = {"turn_limit": 10_000}, ["floodfill", "greedy", "random"] * 10
-    games = {
-        "`sneks`, 30 that respawn": ("sneks", thirty, long | {"snek": {"respawn": True}}),
-        "`space`, 30": ("space", thirty, long),
-        "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
-    }
     table("Page", "Ticks", "Export, CPU s", "MB", "Open, s", "Seek, median ms", "Slowest, ms")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for label, (game, players, settings) in games.items():
+        for label, (game, players, settings) in GAMES.items():
             replay, path = played(game, players, **settings), Path(folder, f"{game}.html")
             began = time.process_time()
             snakery.record(replay, path)
@@ -73,6 +76,28 @@ def pages():
             times = [f"{statistics.median(seeks):.0f}", f"{max(seeks):.0f}"]
             row(label, f"{replay.ticks:,}", *figures, *times)
             page.close()
+
+
+def library():
+    """The time from a click in the list of replays, with the server in this process."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        for game, players, settings in GAMES.values():
+            played(game, players, **settings).save(Path(folder, f"{game}.replay"))
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        with serving(folder_app(Path(folder), {}, None), 0) as address:
+            table("From the library, median of 3", "Playing, s", "All frames there, s")
+            for label, (game, *_) in GAMES.items():
+                times = [seconds_to_open(page, address, game) for _ in range(3)]
+                row(label, *(f"{statistics.median(own):.2f}" for own in zip(*times, strict=True)))
+
+
+def seconds_to_open(page, address, game):
+    page.goto(address)
+    page.evaluate("(game) => document.querySelector(`a[href*=${game}]`).click()", game)
+    page.wait_for_url(f"**/{game}.replay*", wait_until="commit")
+    stages = "document.getElementById('scrub')?.value > 0", "document.getElementById('news').hidden"
+    waits = (page.wait_for_function(f"() => {stage} && performance.now()") for stage in stages)
+    return [wait.json_value() / 1000 for wait in waits]
 
 
 def peak_megabytes(command):
@@ -98,4 +123,4 @@ def memory():
 
 
 if __name__ == "__main__":
-    main({section.__name__: section for section in (video, pages, memory)})
+    main({section.__name__: section for section in (video, pages, library, memory)})

@@ -14,8 +14,9 @@ from snakery.views.quiet_pygame import pygame
 
 Pictures = Iterable[pygame.Surface]
 
-# Flat colours that mostly stand still need neither x264's searches nor its rate control.
-H264 = "-c:v libx264 -preset ultrafast -x264-params cabac=1 -qp 23 -movflags +faststart"
+# Flat colours need little of x264, except a search that finds where each name has moved to.
+X264 = "cabac=1:me=umh:subme=1:partitions=p8x8,i4x4:deblock=0"
+H264 = f"-c:v libx264 -preset ultrafast -x264-params {X264} -qp 29 -movflags +faststart"
 TO_YUV = "-sws_flags neighbor -pix_fmt yuv420p -colorspace smpte170m"
 PIPE_BYTES = 1 << 20
 

@@ -86,18 +86,18 @@ class _Encoder:
         figure, index = change.figure, change.index
         fresh = index >= len(self._before)
         old = Figure("food", "", (0, 0, 0), ()) if fresh else self._before[index]
-        row = [
+        row: tuple[Any, ...] = (
             self._number - self._changed_at.get(index, 0),
-            list(map(operator.sub, figure.cells, chain(old.cells, ZEROS))),
+            tuple(map(operator.sub, figure.cells, chain(old.cells, ZEROS))),
             len(old.cells) - change.kept,
             figure.heading,
             figure.score - old.score,
             (figure.health or 0) - (old.health or 0),
-        ]
+        )
         health = None if figure.health is None else 0
         look = replace(figure, cells=(), heading=0, score=0, health=health)
         if fresh or look != self._looks[index]:
-            row.append(look)
+            row += (look,)
             self._looks[index] = look
             self._describe(look)
         if not fresh and (cause := cause_of_death(old, figure)):

@@ -2,11 +2,12 @@
 
 import { theme } from "../colors.js";
 import { $ } from "../dom.js";
-import { number } from "../numbers.js";
+import { lastAtMost, number } from "../numbers.js";
 import { remark, row } from "./rows.js";
 
-/** A game with respawning has too many to list, so these are the ones around the frame. */
-const LISTED = 80;
+/** A game with respawning has more than this. Its list then moves with the frame, by strides. */
+const MOST_LISTED = 100;
+const STRIDE = 8;
 
 export class DeathList {
   listed = [];
@@ -15,23 +16,27 @@ export class DeathList {
     Object.assign(this, { frameLog, visit });
   }
 
-  of(follow) {
-    return this.frameLog.deaths.filter(({ index }) => (follow ?? index) === index);
+  /** The deaths of the followed snake, or of all, and how many have happened by this frame. */
+  of(follow, frame) {
+    const { deaths } = this.frameLog;
+    if (this.chosen?.follow !== follow || this.chosen.among !== deaths.length) {
+      const own = deaths.filter(({ index }) => (follow ?? index) === index);
+      this.chosen = { follow, among: deaths.length, own, frames: own.map((death) => death.frame) };
+    }
+    return [this.chosen.own, lastAtMost(this.chosen.frames, frame) + 1];
   }
 
   /** After the last one comes the first. */
   next(frame, follow) {
-    const deaths = this.of(follow);
-    return deaths.find((death) => death.frame > frame) ?? deaths[0];
+    const [deaths, past] = this.of(follow, frame);
+    return deaths[past] ?? deaths[0];
   }
 
   draw({ frame, follow }) {
-    const deaths = this.of(follow);
-    const past = deaths.filter((death) => death.frame <= frame).length;
-    const half = LISTED / 2;
-    const first =
-      deaths.length > LISTED ? Math.max(0, Math.floor(past / half) * half - half / 2) : 0;
-    const shown = deaths.slice(first, first + LISTED);
+    const [deaths, past] = this.of(follow, frame);
+    const start = Math.max(0, (Math.floor(past / STRIDE) - 1) * STRIDE);
+    const [first, count] = deaths.length > MOST_LISTED ? [start, 3 * STRIDE] : [0, MOST_LISTED];
+    const shown = deaths.slice(first, first + count);
     const key = [follow, first, shown.length, theme.light].join();
     if (key !== this.key) this.list(shown, key);
     for (const [death, line] of this.listed) line.classList.toggle("ahead", death.frame > frame);

@@ -8,6 +8,7 @@ export class FrameLog {
   counts = [];
   tracks = [];
   deaths = [];
+  deathFrames = [];
   gauges = [];
   /** Each gauge's history by its name, as the frames `xs` and the values `ys`. */
   gaugeLines = new Map();
@@ -36,6 +37,7 @@ export class FrameLog {
     });
     for (const [index, changes] of Object.entries(batch.tracks)) this.addChanges(+index, changes);
     for (const [frame, index, cause] of batch.deaths) {
+      this.deathFrames.push(frame);
       this.deaths.push({ frame, index, cause, look: this.tracks[index].lookAt(frame) });
     }
     for (const [frame, thoughts] of batch.thoughts) {
@@ -67,6 +69,12 @@ export class FrameLog {
       if (look?.kind === "snake") this.snakes.add(index);
       else if (look?.name) this.legend.set(look.name, look);
     }
+  }
+
+  /** The deaths in so many frames, up to this one. */
+  recentDeaths(frame, frames) {
+    const countBy = (last) => lastAtMost(this.deathFrames, last) + 1;
+    return this.deaths.slice(countBy(frame - frames), countBy(frame));
   }
 
   frameOf(tick) {

@@ -105,8 +105,8 @@ export class Stage {
   sightOf({ frame, figures, follow }) {
     const snake = figures[follow];
     if (!snake?.cells.length || !("sight" in snake)) return null;
-    const diesNow = (death) => death.frame === frame && death.index === follow;
-    if (isDead(snake) && !this.frameLog.deaths.some(diesNow)) return null;
+    const diesNow = (death) => death.index === follow;
+    if (isDead(snake) && !this.frameLog.recentDeaths(frame, 1).some(diesNow)) return null;
     return (cell) => this.grid.squaredDistance(snake.cells[0], cell) < snake.sight ** 2;
   }
 
@@ -120,10 +120,9 @@ export class Stage {
 
   drawSplashes(brush, frame) {
     const color = mix(this.about.colors.crash, theme.red, 0.5);
-    for (const { frame: when, look } of this.frameLog.deaths) {
+    for (const { frame: when, look } of this.frameLog.recentDeaths(frame, SPLASH_FRAMES)) {
       const age = (frame - when) / SPLASH_FRAMES;
-      if (age < 0) break;
-      if (age < 1 && "crash" in look)
+      if ("crash" in look)
         brush.ring(look.crash, look.thickness ?? 1, 0.3 + age, css(color, 1 - age));
     }
   }
