@@ -99,7 +99,7 @@ class Analysis(Struct, frozen=True):
     """What a search makes of a finished game."""
 
     chances: list[list[float]]
-    """Each seat's chance of winning, for each tick from 0."""
+    """`[tick][seat]` is that seat's chance of winning."""
     mistakes: list[Mistake]
 
 

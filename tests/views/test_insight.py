@@ -25,7 +25,14 @@ FRAMES = [
     Frame(2, 5, 5, False, SNAKES, prints={1: "hello"}),
     Frame(3, 5, 5, False, SNAKES, prints={0: "three"}),
 ]
-ANALYSIS = Analysis([[0.5, 0.58, 0.12, 0], [0.5, 0.42, 0.88, 1]], [Mistake(2, 0, 3, 0, 0.12, 0.58)])
+ANALYSIS = Analysis(
+    [[own, 1 - own] for own in (0.5, 0.58, 0.12, 0)], [Mistake(2, 0, 3, 0, 0.12, 0.58)]
+)
+GREEN_ROWS = """() => [0.33, 0.66, 0.95].map((share) => {
+    const chart = document.querySelector(".chart canvas");
+    const { data } = chart.getContext("2d").getImageData(share * chart.width, 0, 1, chart.height);
+    return data.findIndex((part, at) => at % 4 == 1 && part > 200 && data[at + 1] < 50);
+})"""
 
 
 @pytest.fixture
@@ -88,6 +95,8 @@ def test_the_panel_keeps_the_latest_prints():
 def test_a_mistake_leads_to_its_tick_and_marks_both_moves(page, opened):
     opened("tick=0")
     expect(page.get_by_role("img", name="Chance of winning")).to_be_visible()
+    rows = page.evaluate(GREEN_ROWS)
+    assert rows[0] < rows[1] < rows[2]  # Ada's line falls, and Bob's is blue.
     page.get_by_role("button", name="turn 2: ada went left, 12%; up gave 58%").click()
     expect(page).to_have_url(page.url.partition("#")[0] + "#tick=2&follow=ada")
     better, played = (color_at(page, FRAMES[0], *spot) for spot in [(2.33, 1), (1, 2.33)])

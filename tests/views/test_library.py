@@ -108,6 +108,9 @@ def test_a_game_opens_before_its_last_frames_are_made(page, library, replay_file
     assert page.url.endswith("#tick=150")
     go_on.set()
     expect(page.locator("#tick")).to_have_text("150 / 200")
+    monkeypatch.delattr(Replay, "frames")  # A reload does not play the game again.
+    page.reload()
+    expect(page.locator("#tick")).to_have_text("150 / 200")
 
 
 def test_a_replay_that_goes_wrong_late_says_so(page, replay_file, tmp_path):

@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from snakery.frame import Delta, Figure, Frame, difference, unfold
-from snakery.views.colors import is_dead
+from snakery.views.deaths import cause_of_death
 
 BLOCK_FRAMES = 64
 MAX_BYTES = 64 << 20
@@ -42,7 +42,7 @@ class History:
         self.last += 1
         before = self._recent[-1].figures if self._recent else ()
         for snake, (old, new) in enumerate(zip(before, frame.figures, strict=False)):
-            if (new.end != old.end and is_dead(new)) or (new.crash is not None and not old.end):
+            if cause_of_death(old, new):
                 self.deaths.append(Death(self.last, snake))
         if len(self._recent) == BLOCK_FRAMES:
             self._pack_recent()

@@ -3,6 +3,7 @@
 import socket
 import sys
 import threading
+import time
 import webbrowser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -49,7 +50,7 @@ def replay_app(
 
 
 def folder_app(folder: Path, graphics: Mapping[str, Any], speed: float | None) -> Starlette:
-    replays = ReplayList(folder)
+    replays, started = ReplayList(folder), time.time_ns()
     style_of({}, graphics)  # Refuse a bad setting now, and not on every page.
 
     def index(request: Request) -> Response:
@@ -66,13 +67,18 @@ def folder_app(folder: Path, graphics: Mapping[str, Any], speed: float | None) -
         try:
             if link == REPORT:
                 return HTMLResponse(served_report(path), headers=HEADERS)
+            # Back and reload then use the browser's copy, where a long game would take seconds.
+            version = f'"{started}-{path.stat().st_mtime_ns}"'
+            headers = HEADERS | {"ETag": version, "Cache-Control": "no-cache"}
+            if request.headers.get("if-none-match") == version:
+                return Response(None, 304, headers)
             replay = load_with_prints(path)
             style, frames = style_of(replay.settings, graphics), replay.frames()
             frames = chain([next(frames)], frames)  # Most errors come before the first frame.
         except InputError as error:
             return _error_page(422, str(error), query)
         pieces = page(replay, frames, style, speed, True, label=game_label(link), list_query=query)
-        return StreamingResponse(_with_problem(pieces), headers=HEADERS, media_type="text/html")
+        return StreamingResponse(_with_problem(pieces), headers=headers, media_type="text/html")
 
     routes = [Route("/", index), Route("/alive", alive), Route("/favicon.ico", Response(None, 204))]
     app = Starlette(routes=[*routes, Route("/{link:path}", document)])

@@ -48,7 +48,7 @@ def page(
         "names": style.draw_names,
         "trails": style.tail_decoration > 1,
         "moves": [str(move) for move in Move],
-        "chances": [[round(100 * p) for p in own] for own in analysis.chances] if analysis else [],
+        "chances": _percentages(analysis) if analysis else [],
         "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
     }
     html = template("viewer.html.jinja").render(
@@ -73,6 +73,11 @@ def _element(batch: Batch) -> bytes:
     """The comment after it tells the page that the whole element has arrived."""
     packed = base64.b64encode(zlib.compress(msgspec.json.encode(batch)))
     return b'<script class="frames" type="application/octet-stream">%b</script><!---->' % packed
+
+
+def _percentages(analysis: Analysis) -> list[list[int]]:
+    """Give each seat's line on the chart."""
+    return [[round(100 * one) for one in own] for own in zip(*analysis.chances, strict=True)]
 
 
 def _mistake(mistake: Mistake, replay: Replay) -> dict[str, Any]:
