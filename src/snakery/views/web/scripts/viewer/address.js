@@ -18,7 +18,9 @@ export function readAddress() {
 }
 
 function flush() {
-  if (waiting !== null && waiting !== location.hash) history.replaceState(null, "", waiting);
+  // The whole address is given, since in a frame a bare fragment may be taken as the parent's.
+  const [page] = location.href.split("#");
+  if (waiting !== null && waiting !== location.hash) history.replaceState(null, "", page + waiting);
   waiting = null;
 }
 
