@@ -114,7 +114,7 @@ def test_every_games_last_frame_has_its_result(name):
     while not game.done:
         assert not game.frame().result
         game.play_codes([0] * game.seats)
-    assert [placing.seat for placing in game.frame().result] == [0] * game.seats
+    assert sorted(placing.seat for placing in game.frame().result) == list(range(game.seats))
 
 
 def test_a_mode_may_change_scores_and_names_after_its_last_tick(ranked, tmp_path):

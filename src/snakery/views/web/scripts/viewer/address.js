@@ -8,10 +8,12 @@ const COPIED_MS = 1500;
 
 let waiting = null;
 let timer = null;
+/** The fragment that was last read or written. Any other is the user's, and has yet to be read. */
+let known = null;
 
 /** Either part is null if the address lacks it. */
 export function readAddress() {
-  waiting = null;
+  [known, waiting] = [location.hash, null];
   const asked = new URLSearchParams(location.hash.slice(1));
   const tick = asked.has("tick") ? Number(asked.get("tick")) || 0 : null;
   return { tick, follow: asked.get("follow") };
@@ -20,7 +22,10 @@ export function readAddress() {
 function flush() {
   // The whole address is given, since in a frame a bare fragment may be taken as the parent's.
   const [page] = location.href.split("#");
-  if (waiting !== null && waiting !== location.hash) history.replaceState(null, "", page + waiting);
+  if (waiting !== null && waiting !== known && location.hash === known) {
+    history.replaceState(null, "", page + waiting);
+    known = location.hash;
+  }
   waiting = null;
 }
 
