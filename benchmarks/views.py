@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -27,6 +28,7 @@ GAMES = {
     "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
 }
 
+LOADED = "document.getElementById('news').hidden"
 SEEK = """frame => {
     const scrub = document.getElementById("scrub"), began = performance.now();
     scrub.value = frame;
@@ -79,13 +81,13 @@ def pages():
 
 
 def library():
-    """The time from a click in the list of replays, with the server in this process."""
+    """The CPU time from a click in the list of replays, with the server in this process."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         for game, players, settings in GAMES.values():
             played(game, players, **settings).save(Path(folder, f"{game}.replay"))
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         with serving(folder_app(Path(folder), {}, None), 0) as address:
-            table("From the library, median of 3", "Playing, s", "All frames there, s")
+            table("From the library, median of 3", "Playing, CPU s", "All frames there, CPU s")
             for label, (game, *_) in GAMES.items():
                 times = [seconds_to_open(page, address, game) for _ in range(3)]
                 row(label, *(f"{statistics.median(own):.2f}" for own in zip(*times, strict=True)))
@@ -93,11 +95,23 @@ def library():
 
 def seconds_to_open(page, address, game):
     page.goto(address)
+    began, times = cpu_seconds(), []
     page.evaluate("(game) => document.querySelector(`a[href*=${game}]`).click()", game)
     page.wait_for_url(f"**/{game}.replay*", wait_until="commit")
-    stages = "document.getElementById('scrub')?.value > 0", "document.getElementById('news').hidden"
-    waits = (page.wait_for_function(f"() => {stage} && performance.now()") for stage in stages)
-    return [wait.json_value() / 1000 for wait in waits]
+    for stage in ("document.getElementById('scrub')?.value > 0", LOADED):
+        page.wait_for_function(f"() => {stage}")
+        times.append(cpu_seconds() - began)
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+    return times
+
+
+def cpu_seconds():
+    """Those of this process and of the browser, which on one idle core is the time that passes."""
+    total = 0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def peak_megabytes(command):

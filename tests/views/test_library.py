@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from pages import LAPTOP, LONG_NAME, PHONE, accessibility_faults, scrolls_sideways
 from playwright.sync_api import expect
 from scenery import played
+from support import ROOMIEST, bot, write
 from typer.testing import CliRunner
 
 import snakery
@@ -131,6 +132,17 @@ def test_the_reports_links_open_the_right_player_at_the_right_tick(page, class_f
         page.locator("#replays tr", has_text=LONG_NAME).get_by_role("link").first.click()
         expect(page.locator("#snakes [aria-pressed=true]")).to_contain_text(LONG_NAME)
         page.goto("about:blank")
+
+
+def test_a_bots_prints_show_at_their_tick_but_stay_out_of_a_recording(page, show, tmp_path):
+    source = bot("print('move', self.turn)", "self.turn += 1", ROOMIEST)
+    players = [write(tmp_path, {"ada.py": source}) / "ada.py", "greedy"]
+    snakery.run("sneks", players, games=1, seed=1, jobs=1, out=tmp_path / "out", turn_limit=9)
+    with library_of(tmp_path / "out") as address:
+        page.goto(f"{address}replays/00001-001.replay#tick=4&follow=ada")
+        expect(page.locator("#prints pre")).to_have_text("move 4")
+        show(tmp_path / "out" / "replays" / "00001-001.replay", "tick=4&follow=ada")
+    expect(page.locator("#printing")).to_be_hidden()
 
 
 def test_a_long_name_spoils_neither_the_screen_nor_the_printed_page(page, class_folder):

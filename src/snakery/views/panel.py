@@ -76,12 +76,6 @@ def verdict(result: Sequence[Placing]) -> str:
     return f"{opening}{'' if opening.endswith('!') else '.'} Score {result[0].score}"
 
 
-def figure_index(frame: Frame, placing: Placing) -> int | None:
-    """Find a player's snake among the figures, which a game may have reordered or renamed."""
-    own = [index for index in snakes(frame) if frame.figures[index].name == placing.name]
-    return placing.seat if placing.seat in own else next(iter(own), None)
-
-
 def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     """Lay out at most `room` rows. A result has priority, then the legend, then the ranking."""
     places = snakes(frame)
@@ -171,7 +165,7 @@ def _ranking_rows(frame: Frame, places: list[int], focus: int | None) -> list[Ro
 def _result_rows(frame: Frame, focus: int | None) -> list[Row]:
     rows = [Row("Result", "Score")]
     for placing in frame.result:
-        index = figure_index(frame, placing)
+        index = frame.index_of(placing.name, placing.seat)
         snake = None if index is None else frame.figures[index]
         color = ACCENT if snake and index == focus else TEXT
         label = f"{placing.place}. {printable(placing.name)}"

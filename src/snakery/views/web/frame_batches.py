@@ -12,7 +12,7 @@ from snakery.frame import Change, Color, Figure, Frame, Thoughts, carried_on, di
 from snakery.safe_text import printable
 from snakery.views.deaths import cause_of_death
 from snakery.views.light_colors import on_light
-from snakery.views.panel import LEADERS, figure_index, name_tag, outcome, verdict
+from snakery.views.panel import LEADERS, name_tag, outcome, verdict
 
 FIRST_BATCH, LARGEST_BATCH = 2_000, 32_000
 """Batches hold this many changes. A small first one opens the page, and large ones pack better."""
@@ -74,7 +74,10 @@ class _Encoder:
         for index, text in frame.prints.items():
             batch["prints"].append((number, index, printable(text.rstrip("\n"), "\n\t")))
         if frame.result:
-            rows = [one._asdict() | {"index": figure_index(frame, one)} for one in frame.result]
+            rows = [
+                one._asdict() | {"index": frame.index_of(one.name, one.seat)}
+                for one in frame.result
+            ]
             words = {"outcome": outcome(frame.result), "verdict": verdict(frame.result)}
             batch["result"] = {"rows": rows, "leaders": LEADERS, **words}
         self._before, self._expected = frame.figures, carried_on(frame.thoughts)

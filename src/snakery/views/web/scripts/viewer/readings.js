@@ -39,7 +39,9 @@ export function drawReadings({ frame, figures, focus, reasoning }, frameLog, abo
     ...(reasoning.has(focus) ? reasoningRows(reasoning.get(focus), about.moves) : []),
     ...(snake ? [] : [remark("Click a snake or its name to follow it.")]),
   );
-  const fault = snake?.end === "fault" && about.faults[focus];
+  // A custom mode may reorder its snakes, or rename them.
+  const seat = about.players.indexOf(snake?.name);
+  const fault = snake?.end === "fault" && about.faults[seat < 0 ? focus : seat];
   $("fault").hidden = !fault;
   setText($("fault"), fault ? `${snake.name} failed. ${fault}` : "");
 }
