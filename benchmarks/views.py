@@ -99,8 +99,9 @@ def seconds_to_open(page, address, game):
     page.evaluate("(game) => document.querySelector(`a[href*=${game}]`).click()", game)
     page.wait_for_url(f"**/{game}.replay*", wait_until="commit")
     for stage in ("document.getElementById('scrub')?.value > 0", LOADED):
-        page.wait_for_function(f"() => {stage}")
+        page.wait_for_function(f"() => {stage}", polling=50, timeout=0)
         times.append(cpu_seconds() - began)
+        page.keyboard.press("Home")  # Pause, or drawing would count as loading.
     page.context.new_cdp_session(page).send("Network.clearBrowserCache")
     return times
 
