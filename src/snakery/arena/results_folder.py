@@ -223,7 +223,8 @@ def _differences(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
     for key in sorted(old.keys() | new.keys()):
         before, after = old.get(key), new.get(key)
         if isinstance(before, dict) and isinstance(after, dict):
-            changed += _differences(without_graphics(before), without_graphics(after))
+            relevant = without_graphics if key == "settings" else dict
+            changed += _differences(relevant(before), relevant(after))
         elif before != after or (key in old) != (key in new):
             changed.append(key)
     return changed
