@@ -177,8 +177,8 @@ def games():
 
 def agents():
     for name in AGENTS:
-        game = "serpent" if name in PRESETS else "classic"
-        ticks = SHORT_TICKS if name == "fsm" else TICKS
+        game = "serpent" if name in PRESETS else "battlesnake" if name == "tactician" else "classic"
+        ticks = SHORT_TICKS if name in ("fsm", "tactician") else TICKS
         if name != "greedy":
             yield contest(f"`{name}`, `{game}`", game, name, ticks, name in COMPILED_APART)
     yield contest("`perfect:effort=fast`, `classic`", "classic", "perfect:effort=fast")

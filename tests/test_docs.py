@@ -37,7 +37,8 @@ def start_and_leave(arguments):
 
 
 FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
-SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"], "study": ["--quick", "--games=2"]}
+SHORTENED = {"perfect": 2, "fsm": 1, "study": 2, "battlesnake": 2}
+SHORTER = {"run": ["--games={}"], "study": ["--quick", "--games={}"]}
 
 
 @pytest.mark.parametrize("name", [*FOLLOWED, "evolve", *SHORTENED])
@@ -52,15 +53,16 @@ def test_commands(name, tmp_path, monkeypatch):
     script = "".join(blocks(page, "sh")).replace("\\\n", "")
     lines = re.findall("^(?:snakery|cp -r) .*", script, re.M)
     assert lines
-    for line in lines:
+    for line in (line for line in lines if "://" not in line):
         program, *arguments = shlex.split(line, comments=True)
         if program == "cp":
             shutil.copytree(*arguments[1:])
             continue
-        if arguments[0] in ("play", "watch"):
+        if arguments[0] in ("play", "watch", "serve"):
             start_and_leave(arguments)
             continue
-        run = command(*arguments, *SHORTENED.get(name, ()))
+        shorter = SHORTER.get(arguments[0], []) if name in SHORTENED else []
+        run = command(*arguments, *(option.format(SHORTENED[name]) for option in shorter))
         assert run.returncode == 0 and "Fix:" not in run.stdout, f"{line}\n{run.stderr}"
         if line == "snakery validate ada":
             write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})
