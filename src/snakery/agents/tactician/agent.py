@@ -29,6 +29,7 @@ class Tactician(BuiltInAgent):
         think, options = search_for(self._setup.model).think, self.options
         on_the_clock = options.ms or (self._allowed < math.inf and options.is_default)
         nodes = options.nodes if on_the_clock else options.node_limit
+        self._setup.plan_within(self._setup.workspace, nodes or NO_LIMIT)
         nodes = max(1, nodes // self._setup.node_cost) if nodes else NO_LIMIT
         entries = min(max(FEWEST_ENTRIES, 1 << nodes.bit_length()), MOST_ENTRIES)
         memory = new_memory(self._setup, entries)
@@ -52,15 +53,19 @@ class Tactician(BuiltInAgent):
     def chances(self, game: Any, seat: int = 0) -> dict[int, float]:
         """Each move's chance of winning, against the best replies. Fatal moves are left out."""
         self.move(game, seat)
-        return self._explained(game)[0]
+        return {move: _chance(value) for move, value in self._explained(game)[0].items()}
 
     def reasoning(self, game: Any) -> Reasoning:
-        chances, line, memory = self._explained(game)
+        values, line, memory = self._explained(game)
         path, territory = self._setup.explain(line, tables_of(memory).workspace)
-        values = {move: round(100.0 * chance) for move, chance in chances.items()}
-        return Reasoning(path, values, f"depth {len(path)}", "%", territory)  # type: ignore[arg-type]
+        unit = "%" if self._setup.gives_chances else ""
+        shown = {
+            move: round(100.0 * _chance(value)) if unit else round(value / SCALE, 2)
+            for move, value in values.items()
+        }
+        return Reasoning(path, shown, f"depth {len(path)}", unit, territory)
 
-    def _explained(self, game: Any) -> tuple[dict[int, float], list[Words], Words]:
+    def _explained(self, game: Any) -> tuple[dict[int, int], list[Words], Words]:
         """It searches a copy of its memory, so that being watched does not change its play."""
         memory, search = self.memory.copy(), search_for(self._setup.model)
         progress, tables = search_of(memory), tables_of(memory)
@@ -68,14 +73,14 @@ class Tactician(BuiltInAgent):
             search.think(game.state, memory, progress.seat, True)
         positions = tables.positions.reshape(-1, progress.position_size)
         line = list(positions[: search.follow_line(memory) + 1].copy())
-        chances, options = {progress.move: _chance(progress.value)}, tables.options[0]
+        values, options = {progress.move: progress.value}, tables.options[0]
         progress.max_depth = progress.depth
         for move in options["moves"][: options["move_count"]].tolist():
-            if move not in chances:
+            if move not in values:
                 progress.only_move = move
                 search.think(game.state, memory, progress.seat, True)
-                chances[move] = min(_chance(progress.value), next(iter(chances.values())))
-        return {int(move): chances[move] for move in sorted(chances)}, line, memory
+                values[move] = min(progress.value, next(iter(values.values())))
+        return {int(move): int(values[move]) for move in sorted(values)}, line, memory
 
     def _set_clock(self, memory: Words) -> None:
         seconds = self.options.ms / 1000 if self.options.ms else np.inf

@@ -51,3 +51,7 @@ class Setup(NamedTuple):
     the snake enters, and those that each seat controls at the root."""
     node_cost: int = 1
     """How many of an agent's `nodes` each position counts for, so that a move takes as long."""
+    plan_within: Callable[[Words, int], None] = lambda workspace, nodes: None
+    """`plan_within(workspace, nodes)` lets `set_root` do less for an agent with few `nodes`."""
+    gives_chances: bool = True
+    """If not, its values are SCALE times a unit of its own, and are shown in that unit."""
