@@ -60,27 +60,37 @@ class FixedComparison(Comparison):
         self._rounds += 1
 
     def better(self) -> Pairs:
-        scores = self._blocks[: math.ceil(self._rounds / self._block_size)].T
-        players, blocks = scores.shape
-        if blocks < FEWEST_ROUNDS or players < 2:
-            return np.zeros((players, players), np.bool_)
-        from scipy.special import betainc, ndtr  # A short run is spared this slow import.
+        return clearly_better(self._blocks[: math.ceil(self._rounds / self._block_size)].T)
 
-        totals = scores.sum(axis=1)
-        spread = np.array([np.linalg.norm(scores - row, axis=1) for row in scores])
-        lead = np.subtract.outer(totals, totals).clip(0) / np.where(spread > 0, spread, np.inf)
-        by_t_test = betainc((blocks - 1) / 2, 0.5, (1 - lead**2 / blocks).clip(0))
-        at_most = 2 * NORMAL_TAIL_FACTOR * ndtr(-lead)
-        exactly = functools.cache(lambda a, b: sign_flip_chance(scores[a] - scores[b]))
 
-        def passing(risks: Numbers) -> Pairs:
-            """The exact test is slow, so it is asked only where the quick ones leave a doubt."""
-            passed = (by_t_test <= risks) & (risks >= 2.0 ** (1 - blocks))
-            for a, b in np.argwhere(passed & (at_most > risks)).tolist():
-                passed[a, b] = exactly(a, b) <= risks[a, b]
-            return np.asarray(passed)
+def clearly_better(scores: Numbers) -> Pairs:
+    """Test every pair of rows. Two players are compared in the columns where neither has NaN."""
+    players, columns = scores.shape
+    if columns < FEWEST_ROUNDS or players < 2:
+        return np.zeros((players, players), np.bool_)
+    from scipy.special import betainc, ndtr  # A short run is spared this slow import.
 
-        return step_down(players, passing)
+    present = (~np.isnan(scores)).astype(np.float64)
+    scores, shared = np.nan_to_num(scores), (present @ present.T).clip(2)
+
+    def differences(a: int, b: int | slice = slice(None)) -> Numbers:
+        return np.asarray((scores[a] - scores[b]) * present[a] * present[b])
+
+    rows = map(differences, range(players))
+    totals, spread = np.stack([(row.sum(1), np.linalg.norm(row, axis=1)) for row in rows], axis=1)
+    lead = totals.clip(0) / np.where(spread > 0, spread, np.inf)
+    by_t_test = betainc((shared - 1) / 2, 0.5, (1 - lead**2 / shared).clip(0))
+    at_most = 2 * NORMAL_TAIL_FACTOR * ndtr(-lead)
+    exactly = functools.cache(lambda a, b: sign_flip_chance(differences(a, b)))
+
+    def passing(risks: Numbers) -> Pairs:
+        """The exact test is slow, so it is asked only where the quick ones leave a doubt."""
+        passed = (by_t_test <= risks) & (risks >= 2.0 ** (1 - shared))
+        for a, b in np.argwhere(passed & (at_most > risks)).tolist():
+            passed[a, b] = exactly(a, b) <= risks[a, b]
+        return np.asarray(passed)
+
+    return step_down(players, passing)
 
 
 class SequentialComparison(Comparison):
