@@ -31,6 +31,25 @@ LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "memory", "crash"}
 """The kinds of fault that a bot may not have when it runs with no guards."""
 
 
+def checked_limits(
+    runner: MatchRunner, options: ContestOptions, asked: Mapping[str, Any]
+) -> Limits:
+    """Refuse the seats and the limits that this game cannot have."""
+    if runner.solo and options.seats:
+        raise InputError(f"In {runner.name} everyone plays alone: leave out --seats.")
+    if (options.seats or 0) > (most := runner.seats[-1]):
+        raise InputError(f"A board of {runner.name} takes at most {most} players: lower --seats.")
+    limits = configure(Limits(), asked, "limit")
+    if limits.move != Limits.move and isinstance(runner.spec.bot_api, WebBotApi):
+        raise InputError(f"In {runner.name} a setting gives a move's time: --set timeout=MS.")
+    return limits
+
+
+def board_size(runner: MatchRunner, options: ContestOptions, players: int) -> int:
+    usual, takes = runner.spec.board_seats, runner.seats
+    return min(options.seats_for(players, usual and max(usual, takes[0])), takes[-1])
+
+
 class Field(ExitStack):
     """Every command seats its players here, so that one seed is the same game in all of them.
 
@@ -53,16 +72,8 @@ class Field(ExitStack):
         super().__init__()
         if options.debug and executor is not None:
             raise InputError("--debug plays in this process: leave out the cluster.")
-        if runner.solo and options.seats:
-            raise InputError(f"In {runner.name} everyone plays alone: leave out --seats.")
-        if (options.seats or 0) > (most := runner.seats[-1]):
-            raise InputError(
-                f"A board of {runner.name} takes at most {most} players: lower --seats."
-            )
         self.runner, self.options, self._executor = runner, options, executor
-        self.limits = configure(Limits(), limits, "limit")
-        if self.limits.move != Limits.move and isinstance(runner.spec.bot_api, WebBotApi):
-            raise InputError(f"In {runner.name} a setting gives a move's time: --set timeout=MS.")
+        self.limits = checked_limits(runner, options, limits)
         with ExitStack() as stack:
             self._can_fork = stack.enter_context(sharing_the_process())
             finder = Finder(None if roster is None else read_roster(as_path(roster, "`roster`")))
@@ -77,10 +88,7 @@ class Field(ExitStack):
     @property
     def seats(self) -> int:
         """The most players of the field on one board."""
-        usual, takes = self.runner.spec.board_seats, self.runner.seats
-        return min(
-            self.options.seats_for(len(self.playing), usual and max(usual, takes[0])), takes[-1]
-        )
+        return board_size(self.runner, self.options, len(self.playing))
 
     @property
     def is_repeatable(self) -> bool:

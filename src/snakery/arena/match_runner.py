@@ -45,6 +45,11 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     replies: Replies | None = None
     cpu: CpuUse | None = None
 
+    @property
+    def faults(self) -> list[Fault]:
+        """The one that put it out, and those that only cost it moves."""
+        return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
+
 
 class MatchResult(NamedTuple):
     outcomes: list[Outcome]

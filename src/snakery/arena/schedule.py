@@ -39,7 +39,7 @@ def schedule(players: int, seats: int, rounds: int, seed: int, first: int = 0) -
     if seats > 1 and tables > 1:
         met = np.zeros((players, players), np.int32)
         for number in range(rounds):  # each round's seating depends on all those before it
-            mixed = _mix(met, seats, derive(seed, number, "tables"))
+            mixed = mix(met, seats, derive(seed, number, "tables"))
             for index, table in enumerate(mixed if number >= first else ()):
                 yield Match(number, index, derive(seed, number, index), rotated(table, number))
     elif players:
@@ -57,7 +57,7 @@ def rotated(table: list[int], turns: int) -> tuple[int, ...]:
     return (*table[turns:], *table[:turns])
 
 
-def _mix(met: np.ndarray, seats: int, seed: int) -> list[list[int]]:
+def mix(met: np.ndarray, seats: int, seed: int) -> list[list[int]]:
     """Tables of even size. In a drawn order, each player joins those whom it has met least."""
     players = len(met)
     count = tables_in_round(players, seats)

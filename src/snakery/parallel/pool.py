@@ -66,6 +66,18 @@ class Pool(ExitStack):
             ideal_size = int(self.task_seconds * count / seconds)
             task_size = max(1, min(ideal_size, 2 * task_size, MAX_TASK_ITEMS))
 
+    def start(self, function: Callable[..., Any], item: Any) -> Any:
+        """Begin one item, for a caller that must not wait for a slow one. Returns its future.
+
+        A `SerialPool` cannot do this, since it has nowhere else to run the item.
+        """
+        return self._submit(function, [item])
+
+    def finish(self, future: Any) -> Any:
+        """Wait for an item that `start` began, and return its result."""
+        (result,), _ = self._collect(future)
+        return result
+
     def _cap_pending(self, wanted: int) -> int:
         return wanted
 

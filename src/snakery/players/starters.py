@@ -23,9 +23,12 @@ def write_starter(folder: Path, game: GameSpec) -> Path:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file: choose another name for the folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    source = GAME_LINE.sub(lambda _: game.name, game.starter.read_text("utf-8"))
-    files.write_bytes(file, source.encode())
+    files.write_bytes(file, starter_source(game).encode())
     return file
+
+
+def starter_source(game: GameSpec) -> str:
+    return GAME_LINE.sub(lambda _: game.name, game.starter.read_text("utf-8"))
 
 
 def game_for(path: Path) -> str:

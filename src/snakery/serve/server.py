@@ -1,7 +1,6 @@
 """Starting the server: the player is found, tried and warmed up before the port is opened."""
 
 import gc
-import ipaddress
 import socket
 import time
 from collections.abc import Mapping
@@ -22,6 +21,7 @@ from snakery.safe_text import say
 from snakery.serve.app import battlesnake_app
 from snakery.serve.sessions import Sessions
 from snakery.settings import configure
+from snakery.views.web.listening import address_to_listen_on, as_in_url, open_listener
 from snakery.worker.confine import missing_guards
 
 USUAL_INFO = {"author": "", "color": "#5cd678", "head": "default", "tail": "default"}
@@ -74,19 +74,8 @@ def _warm_up(sessions: Sessions) -> dict[str, str]:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    try:
-        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
-        family = socket.AF_INET if address.version == 4 else socket.AF_INET6
-        listener = socket.create_server((str(address), port), family=family)
-    except ValueError:
-        raise InputError(f"--listen takes an IP address, such as 0.0.0.0, not {host!r}.") from None
-    except OSError as error:
-        raise InputError(
-            f"Cannot use {host}, port {port} ({error.strerror}): try another."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    shown = address if address.version == 4 else f"[{address}]"
-    print(f"http://{shown}:{listener.getsockname()[1]}/", flush=True)
+    listener = open_listener(address := address_to_listen_on(host), port)
+    print(f"http://{as_in_url(address)}:{listener.getsockname()[1]}/", flush=True)
     who = "this machine" if address.is_loopback else "anyone who can reach this machine"
     say(f"It answers {who}. Ctrl-C stops.")
     return listener
