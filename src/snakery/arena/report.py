@@ -10,8 +10,9 @@ from msgspec import to_builtins
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
+from snakery.arena.feedback import feedback_pages
 from snakery.arena.results import PlayerResult, Results
-from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsWriter
+from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsReader, ResultsWriter
 from snakery.errors import InputError
 from snakery.prints import SeatPrints, read_prints
 from snakery.replay import Replay
@@ -35,10 +36,13 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
     with_id = any(player.id for player in results.players)
     rows = [_row(player, with_id) for player in results.players]
     store.write(RESULTS_CSV, spreadsheet(rows, missing=0))
-    store.write(REPORT, as_html(results, highlights(store), first_deaths(results, store)).encode())
+    replays, deaths = highlights(store), first_deaths(results, store)
+    store.write(REPORT, as_html(results, replays, deaths).encode())
+    for name, page in feedback_pages(results, replays, deaths):
+        store.write(name, page.encode())
 
 
-def highlights(store: ResultsWriter) -> dict[str, dict[str, Highlight]]:
+def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
     """For each player, the replays of its best game, its worst and its first fault."""
     found: dict[str, dict[str, tuple[float, Highlight]]] = {}
     for _, names, outcomes, replay in store.matches():

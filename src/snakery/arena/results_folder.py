@@ -18,7 +18,7 @@ from snakery.prints import write_prints
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.format_errors import FileFormat
-from snakery.storage.output_folder import PRINTS, REPLAYS, REPORT, OutputFolder
+from snakery.storage.output_folder import FEEDBACK, PRINTS, REPLAYS, REPORT, OutputFolder
 from snakery.style import without_graphics
 
 FORMAT = FileFormat("results", 2, "use a new folder")
@@ -138,7 +138,7 @@ class ResultsWriter(ResultsReader):
     def __init__(self, folder: Path) -> None:
         self.folder, self._output = folder, OutputFolder(folder)
         if not (folder / RESULTS_DATABASE).exists():
-            self._output.refuse_to_overwrite(REPLAYS, PRINTS, *REPORTS)
+            self._output.refuse_to_overwrite(REPLAYS, PRINTS, FEEDBACK, *REPORTS)
         with self.explaining_errors():
             self._output.prepare()
         super().__init__(folder, folder / RESULTS_DATABASE)
@@ -158,6 +158,7 @@ class ResultsWriter(ResultsReader):
             self.version = FORMAT.version
         self._output.prepare(*REPORTS, f"{REPLAYS}/*.replay")
         files.remove_leftovers(self.folder / PRINTS, "*.json")
+        files.remove_leftovers(self.folder / FEEDBACK, "*.html")
 
     def begin_contest(self, identity: dict[str, Any], rounds: int) -> None:
         """Start this contest here, or make sure that it is the one that is stored."""
@@ -196,6 +197,7 @@ class ResultsWriter(ResultsReader):
 
     def write(self, name: str, content: bytes) -> None:
         with self.explaining_errors():
+            (self.folder / name).parent.mkdir(exist_ok=True)
             files.write_bytes(self.folder / name, content, or_beside=True)
 
 

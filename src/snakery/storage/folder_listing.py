@@ -76,7 +76,8 @@ def _is_results(path: Path) -> bool:
     """Whether `--out` wrote this folder, and nobody keeps code in it."""
     if not os.access(path / RESULTS_DATABASE, os.R_OK):
         return False
-    others = [path / name for name in _names(path) if name != "replays" and not is_clutter(name)]
+    ours = ("replays", "prints", "feedback")
+    others = [path / name for name in _names(path) if name not in ours and not is_clutter(name)]
     if any(other.is_dir() or other.suffix in (".py", ".ipynb", ".zip") for other in others):
         return False
     if (path / "replays").is_dir():

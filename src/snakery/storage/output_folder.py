@@ -6,7 +6,7 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.storage import files
 
-REPLAYS, PRINTS, REPORT = "replays", "prints", "report.html"
+REPLAYS, PRINTS, FEEDBACK, REPORT = "replays", "prints", "feedback", "report.html"
 
 
 class OutputFolder:
