@@ -9,6 +9,7 @@ MODULES = {
     "video": ["pygame", "imageio_ffmpeg"],
     "browser": ["starlette", "uvicorn"],
     "http": ["pycurl", "starlette", "uvicorn"],
+    "league": ["starlette", "uvicorn", "django_ace", "itsdangerous", "limits", "python_multipart"],
     "retro": ["retro"],
     "envs": ["gymnasium", "pettingzoo", "pygame"],
     "cluster": ["distributed"],

@@ -1,0 +1,111 @@
+"""A student's files, from the editor or an upload. Nothing here runs them."""
+
+import io
+import tempfile
+import zipfile
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from snakery.errors import InputError
+from snakery.league import quotas
+from snakery.players.handins import Workspace, archives
+from snakery.players.handins.archive_formats import ArchiveError
+from snakery.players.handins.bot_choice import BotChooser
+from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, PYTHON, is_hidden
+from snakery.players.handins.handin import Upload
+from snakery.storage.folder_listing import files_under
+
+TOO_LARGE = f"An upload may hold {quotas.UPLOAD.size >> 20} MB and {quotas.UPLOAD.files} files."
+MAX_PATH_LENGTH = 200
+
+
+class BotFiles(Struct, frozen=True):
+    main: str
+    """The file that the editor shows."""
+    files: dict[str, bytes]
+    """Their contents, by paths that are relative and safe to write to."""
+
+    @classmethod
+    def decode(cls, stored: bytes) -> "BotFiles":
+        return msgspec.msgpack.decode(stored, type=cls)
+
+    def encode(self) -> bytes:
+        return msgspec.msgpack.encode(self, order="deterministic")
+
+    @property
+    def code(self) -> str:
+        return self.files[self.main].decode()
+
+    @property
+    def others(self) -> list[str]:
+        return sorted(self.files.keys() - {self.main})
+
+    def with_code(self, code: str) -> "BotFiles":
+        clean = code.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")
+        files = self.files | {self.main: clean.encode(errors="replace")}
+        _check_code_size(files)
+        return BotFiles(self.main, files)
+
+    def write_to(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            path = folder.joinpath(*archives.safe_parts(name))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+
+    def as_zip(self) -> bytes:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as archive:
+            for name, file in self.files.items():
+                archive.writestr(name, file)
+        return content.getvalue()
+
+
+def from_upload(name: str, content: bytes, usual_name: str) -> BotFiles:
+    """Read a Python file, which gets the `usual_name`, or a zip."""
+    if len(content) > quotas.UPLOAD.size:
+        raise InputError(f"{TOO_LARGE} Send only what the bot needs.")
+    if content.startswith(b"PK"):
+        main, files = _unzip(content)
+    elif PYTHON.search(name):
+        main, files = usual_name, {usual_name: content}
+    else:
+        raise InputError("Upload a .py file, or a zip that holds one.")
+    try:
+        return BotFiles(main, files).with_code(files[main].decode())
+    except UnicodeDecodeError:
+        raise InputError(f"{main} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def _unzip(content: bytes) -> tuple[str, dict[str, bytes]]:
+    with tempfile.TemporaryDirectory(prefix="snakery-") as scratch:
+        archive, folder = Path(scratch, "upload.zip"), Path(scratch, "files")
+        archive.write_bytes(content)
+        try:
+            if not zipfile.is_zipfile(archive) or content[257:262] == b"ustar":
+                raise ArchiveError("it is damaged")
+            problems = archives.unpack(archive, folder, quotas.UPLOAD)
+        except ArchiveError as error:
+            raise InputError(f"The zip cannot be unpacked, as {error}: make a new one.") from None
+        for path, problem in problems.items():
+            raise InputError(f"{path.name} {problem}. {TOO_LARGE}")
+        found = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
+        files = {name: path.read_bytes() for name, path in found.items() if not is_hidden(name)}
+        for name in files:
+            # The finder would open these later, under a class's far larger limits.
+            if ARCHIVE.search(name) or NOTEBOOK.search(name):
+                raise InputError(f"A zip may hold no archive or notebook: take {name} out of it.")
+            if len(name) > MAX_PATH_LENGTH:
+                raise InputError(f"Keep each path in the zip within {MAX_PATH_LENGTH} characters.")
+        _check_code_size(files)
+        main = BotChooser(Workspace()).choose([Upload.of(folder)]).bot if files else None
+    if not main:
+        raise InputError("No bot was found in the zip: put the .py file that defines it in there.")
+    return main, files
+
+
+def _check_code_size(files: dict[str, bytes]) -> None:
+    if sum(len(files[name]) for name in files if PYTHON.search(name)) > quotas.CODE_BYTES:
+        limit = f"{quotas.CODE_BYTES // 1000} kB"
+        raise InputError(f"A bot may have {limit} of Python: move its data to a file in a zip.")

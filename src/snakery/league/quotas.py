@@ -1,0 +1,31 @@
+"""What one student may use, so that nobody can starve the rest. docs/league.md lists these."""
+
+from snakery.arena.field import MAX_PLAYERS
+from snakery.players.handins.limits import Quota
+
+PLAYERS = MAX_PLAYERS
+NAME_LENGTH = 60
+
+UPLOAD = Quota(size=2 << 20, files=100)
+"""This holds for an upload as it is sent, and again once it is unpacked."""
+CODE_BYTES = 200_000
+"""The most Python in one version. Parsing it takes the server's time."""
+VERSIONS = 500
+STORAGE_BYTES = 20 << 20
+"""The most that all of a student's versions may take together."""
+
+PRACTICE_SECONDS = 10
+"""How long a practice game waits for a bot, over all its moves."""
+LADDER_SECONDS = 300
+"""The same for a game on the ladder. With only a limit for each move, some could last for hours."""
+COMPARISON_GAMES = 20
+
+RATES = {
+    "request": "600/minute",
+    "upload": "20/minute",
+    "submit": "10/minute",
+    "practise": "20/minute",
+    "watch": "60/minute",
+    "guess": "10/minute",
+}
+"""Wrong guesses at a code are counted by address, and the rest by person."""

@@ -1,0 +1,70 @@
+"""What a league plays: its game, with the settings, limits and seats that the command gave."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from snakery.agents.built_in import AGENTS
+from snakery.arena.field import SPARRING_PARTNERS, board_size, checked_limits
+from snakery.arena.match_runner import open_runner
+from snakery.arena.options import ContestOptions
+from snakery.league.bot_files import BotFiles
+from snakery.players.starters import starter_source
+from snakery.rules.registry import fingerprint_of
+from snakery.rules.spec import GameSpec
+from snakery.settings import configure, values
+from snakery.stats.intervals import NOT_NEGATIVE, Interval
+
+
+class Rules:
+    def __init__(
+        self, game: str, changes: Mapping[str, Any], limits: Mapping[str, Any], seats: int | None
+    ) -> None:
+        self.runner = open_runner(game, changes)
+        spec = self.runner.spec
+        self.game = f"{spec.file}:{spec.class_name}" if spec.file else spec.name
+        """A GAME that finds it from any folder."""
+        self.changes, self.limit_changes = changes, limits
+        self.options = configure(ContestOptions(), {"seats": seats})
+        self.limits = checked_limits(self.runner, self.options, limits)
+
+    @property
+    def spec(self) -> GameSpec:
+        return self.runner.spec
+
+    @property
+    def starter(self) -> BotFiles:
+        name = self.spec.starter_name
+        return BotFiles(name, {name: starter_source(self.spec).encode()})
+
+    @property
+    def agents(self) -> list[str]:
+        """The built-in agents that play this game."""
+        able = (one for one in AGENTS.values() if not one.games or self.spec.is_one_of(one.games))
+        return [agent.name for agent in able]
+
+    def seats_for(self, players: int) -> int:
+        """The seats on a board, as `snakery run` would choose them."""
+        return board_size(self.runner, self.options, players)
+
+    def partners(self, players: int) -> list[str]:
+        """The practice opponents that join so many players."""
+        return self.spec.rivals_for(self.runner.settings, SPARRING_PARTNERS, players)
+
+    def score_range(self, players: int) -> Interval:
+        return self.runner.bounds(self.seats_for(players)).get("score", NOT_NEGATIVE)
+
+    def identity(self) -> dict[str, Any]:
+        """All that a score depends on."""
+        limits = {f"limit {name}": limit for name, limit in values(self.limits).items()}
+        game = {"the game": fingerprint_of(self.spec), "--seats": self.options.seats}
+        return game | values(self.runner.settings) | limits
+
+    def arguments(self) -> Iterator[str]:
+        """The options that give `snakery run` these rules."""
+        for option, pairs in (("--set", self.changes), ("--limit", self.limit_changes)):
+            for name, value in pairs.items():
+                yield option
+                yield f"{name}={value if isinstance(value, str) else json.dumps(value)}"
+        if self.options.seats:
+            yield from ("--seats", str(self.options.seats))
