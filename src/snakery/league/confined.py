@@ -1,0 +1,117 @@
+"""The one way in which submitted code becomes a player: as files, in a confined process."""
+
+import functools
+import hashlib
+import shutil
+import time
+from dataclasses import dataclass
+
+from snakery.bots.faults import Fault
+from snakery.errors import InputError
+from snakery.league.bot_files import BotFiles
+from snakery.players.handins import Entry, Workspace
+from snakery.players.handins.bot_choice import BotChooser
+from snakery.players.handins.handin import HandIn, Upload
+from snakery.players.handins.people import Person
+from snakery.players.handins.private_copy import make_entry
+from snakery.players.limits import Limits
+from snakery.players.player import FilePlayer
+from snakery.players.sandbox.seat import ConfinedSeat
+from snakery.players.seats import Place, Seat
+from snakery.players.web_seat import bot_seat
+from snakery.worker.confine import missing_guards
+
+MAX_COPIES = 1200
+"""Unpacked versions that a process keeps. That is more than a league has players."""
+
+
+def require_every_guard(where: str = "On this system") -> None:
+    if gaps := missing_guards():
+        raise InputError(
+            f"A league runs strangers' code. {where}, bots could {', and '.join(gaps)}: use Linux "
+            "5.13 or later with Landlock and libseccomp. On Windows that is WSL2, and on macOS a "
+            "Linux container or virtual machine."
+        )
+
+
+@dataclass
+class Stopwatch:
+    """The seconds that one game may wait for a bot, and those that it has."""
+
+    patience: float
+    waited: float = 0
+
+
+class TimedSeat(ConfinedSeat):
+    """Puts its bot out once the game has waited too long for it."""
+
+    stopwatch: Stopwatch
+
+    def ask(self) -> None:
+        began = time.perf_counter()
+        super().ask()
+        self.stopwatch.waited += time.perf_counter() - began
+
+    def answer(self) -> int:
+        began, watch = time.perf_counter(), self.stopwatch
+        code = super().answer()
+        watch.waited += time.perf_counter() - began
+        if watch.waited < watch.patience or self.fault:
+            return code
+        self.close()
+        message = f"The site waits {watch.patience:g} s for a bot in such a game, and stopped it."
+        fix = "Make it quicker to see the whole game. The final has only the limits in the rules."
+        return self.fail(Fault("timeout", message, fix))
+
+
+@dataclass(frozen=True)
+class SubmittedPlayer(FilePlayer):
+    stopwatch: Stopwatch
+
+    def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
+        assert limits is not None, "A submission never runs in this process."
+
+        def timed_seat(place: Place) -> Seat:
+            seat = TimedSeat(place, self.entry, seed, limits)
+            seat.stopwatch = self.stopwatch
+            return seat
+
+        return Seat(place, self.entry.fault) if self.entry.fault else bot_seat(place, timed_seat)
+
+
+class PrivateCopies:
+    """The folders that this process's bots run from. It drops those that were used longest ago."""
+
+    def __init__(self) -> None:
+        self._workspace = Workspace()
+        self._entries: dict[tuple[str, bytes], Entry] = {}
+
+    def player(self, name: str, files: BotFiles, patience: float) -> SubmittedPlayer:
+        # A process may be used again for the same folder, so no two students share one.
+        key = name, hashlib.sha256(files.encode()).digest()
+        entry = self._entries.pop(key) if key in self._entries else self._copy(files)
+        self._entries[key] = entry
+        if len(self._entries) > MAX_COPIES:
+            shutil.rmtree(self._entries.pop(next(iter(self._entries))).root)
+        return SubmittedPlayer(name, entry, self._workspace, Stopwatch(patience))
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    def _copy(self, files: BotFiles) -> Entry:
+        """The file that plays is chosen as for any hand-in, so the final chooses the same."""
+        folder = self._workspace.new_folder()
+        try:
+            files.write_to(folder)
+            handin = HandIn((Person("bot"),), [Upload.of(folder)])
+            choice = BotChooser(self._workspace).choose(handin.uploads)
+            return make_entry(handin, choice, self._workspace)
+        finally:
+            shutil.rmtree(folder)
+
+
+@functools.cache
+def private_copies() -> PrivateCopies:
+    """Call this only in a process that will not fork, since a fork would share the folders."""
+    require_every_guard("On a worker of the cluster")
+    return PrivateCopies()

@@ -1,0 +1,163 @@
+"""The final: an ordinary contest between the students' last versions."""
+
+import os
+import shlex
+import sqlite3
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+import yaml
+
+from snakery.arena.contest import Contest
+from snakery.arena.feedback import file_stem
+from snakery.core.seeds import given_or_drawn
+from snakery.errors import InputError
+from snakery.league.database import Database, cannot_store
+from snakery.league.members import Members
+from snakery.league.rules import Rules
+from snakery.league.submissions import Submissions
+from snakery.players.handins.layouts.gradescope import METADATA
+from snakery.settings import configure
+from snakery.storage import files
+
+FOLDER = "finals"
+MAX_GAMES = 10_000
+PROGRESS_SECONDS = 1.0
+
+Status = Literal["running", "stopped", "finished", "released"]
+"""Students see a final only once it is released."""
+
+
+class Finalist(NamedTuple):
+    player: int
+    name: str
+    student_id: str | None
+    version: int | None
+
+
+class Final(NamedTuple):
+    id: int
+    time: float
+    seed: int
+    games: int | None
+    entries: list[Finalist]
+    """These are fixed when the final is asked for."""
+    status: Status
+    detail: str
+    """How far it has got, why it stopped, or the command that repeats it."""
+
+
+class Finals:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def all(self) -> list[Final]:
+        """The latest comes first."""
+        return self._select("ORDER BY id DESC")
+
+    def get(self, final: int) -> Final | None:
+        return next(iter(self._select("WHERE id = ?", final)), None)
+
+    def running(self) -> Final | None:
+        return next(iter(self._select("WHERE status = 'running'")), None)
+
+    def released(self) -> int | None:
+        query = "SELECT max(id) FROM finals WHERE status = 'released'"
+        return self._database.value(query)  # type: ignore[no-any-return]
+
+    def results(self, final: Final) -> Path:
+        return self._database.folder.resolve() / FOLDER / str(final.id) / "results"
+
+    def request(self, games: int | None) -> None:
+        if games is not None and not 1 <= games <= MAX_GAMES:
+            raise InputError(f"Ask for 1 to {MAX_GAMES:,} games, or leave the number out.")
+        with self._database.transaction():
+            self._refuse_a_second()
+            latest = {
+                player: one.id for player, one in Submissions(self._database).latest().items()
+            }
+            entries = [
+                Finalist(one.id, one.name, one.student_id, latest.get(one.id))
+                for one in Members(self._database).students()
+            ]
+            if not any(entry.version for entry in entries):
+                raise InputError("No student has submitted a bot yet.")
+            row = time.time(), given_or_drawn(None), games, msgspec.json.encode(entries)
+            self._database.change(
+                "INSERT INTO finals VALUES (NULL, ?, ?, ?, ?, 'running', '')", *row
+            )
+
+    def move(self, final: Final, before: Status, after: Status, detail: str | None = None) -> bool:
+        """Change a final's status if it is still `before`, and return whether it was."""
+        with self._database.transaction():
+            now = self.get(final.id)
+            if not now or now.status != before:
+                return False
+            if after == "running" != before:
+                self._refuse_a_second()
+            values = after, now.detail if detail is None else detail, final.id
+            self._database.change("UPDATE finals SET status = ?, detail = ? WHERE id = ?", *values)
+        return True
+
+    def play(self, final: Final, rules: Rules, jobs: int | None, cluster: str | None) -> None:
+        """Play a final, or the rest of it. If the organiser stops it, this process ends."""
+        results, done = self.results(final), [0]
+        bots = results.with_name("bots")
+        options = configure(rules.options, {"games": final.games, "jobs": jobs})
+        changes = rules.changes, rules.limit_changes
+        try:
+            self._export(final, bots)
+            with Contest(
+                rules.game, [bots], options, final.seed, *changes, results, cluster
+            ) as run:
+                arguments = final, done, run.matches
+                threading.Thread(target=self._follow, args=arguments, daemon=True).start()
+                games = run.play(lambda played: done.__setitem__(0, played)).games
+        except (InputError, OSError) as error:
+            reason = str(error) if isinstance(error, InputError) else cannot_store(error)
+            self.move(final, "running", "stopped", reason)
+            return
+        again = [
+            "run",
+            rules.game,
+            str(bots),
+            "--seed",
+            str(final.seed),
+            "--games",
+            str(games or 1),
+        ]
+        self.move(final, "running", "finished", shlex.join(["snakery", *again, *rules.arguments()]))
+
+    def _follow(self, final: Final, done: list[int], total: int) -> None:
+        while True:
+            with suppress(sqlite3.OperationalError):  # The contest itself reports a full disk.
+                if not self.move(final, "running", "running", f"{done[0]:,} of {total:,} games"):
+                    os._exit(0)  # A game cannot be interrupted. The results folder survives this.
+            time.sleep(PROGRESS_SECONDS)
+
+    def _export(self, final: Final, folder: Path) -> None:
+        """Write the class as Gradescope exports one, since that layout leaves nothing to guess.
+
+        So no name, and nothing inside a student's files, can change who is entered.
+        """
+        listing = {}
+        for player, name, student_id, version in final.entries:
+            own = folder / f"{player}-{file_stem(name)}"
+            own.mkdir(parents=True, exist_ok=True)
+            if version:
+                Submissions(self._database).files(version).write_to(own)
+            listing[own.name] = {":submitters": [{":name": name, ":sid": student_id or ""}]}
+        files.write_bytes(folder / METADATA, yaml.safe_dump(listing, encoding="utf-8"))
+
+    def _refuse_a_second(self) -> None:
+        if self.running():
+            raise InputError("A final is being played: let it finish, or stop it.")
+
+    def _select(self, condition: str, *values: object) -> list[Final]:
+        rows = self._database.rows(f"SELECT * FROM finals {condition}", *values)
+        decode = msgspec.json.Decoder(list[Finalist]).decode
+        return [Final(*row)._replace(entries=decode(row[4])) for row in rows]

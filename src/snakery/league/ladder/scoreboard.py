@@ -1,0 +1,131 @@
+"""The ladder's running state: who is on it, and what their games add up to."""
+
+import time
+from collections import deque
+
+from snakery.bots.faults import Fault
+from snakery.league.database import Database
+from snakery.league.ladder import standings
+from snakery.league.ladder.game_log import GameLog
+from snakery.league.ladder.records import WINDOW, Contender, Record, load_record
+from snakery.league.members import Member, Members
+from snakery.league.playing import Contestant, Played
+from snakery.league.rules import Rules
+from snakery.league.submissions import Submissions, Version
+from snakery.rules.standing import Standing, with_failures_last
+
+SHOW_ANY_SECONDS, SHOW_EACH_SECONDS = 3, 60
+"""A game is kept if none was for so long, or none of one of its players. Most are only counted."""
+SOLO_RIVALS = 20
+
+
+class Scoreboard:
+    """Games are counted in memory, and `save` stores them in one transaction.
+
+    So a stop at any moment loses at most the latest games, and never counts one twice or in part.
+    """
+
+    def __init__(self, database: Database, rules: Rules) -> None:
+        self._database, self._rules = database, rules
+        self._submissions, self._log = Submissions(database), GameLog(database)
+        self.contenders: dict[int, Contender] = {}
+        self._revision = -1
+        self._changed: set[Contender] = set()
+        self._kept: list[tuple[float, list[Version], Played]] = []
+        self._games: int = database.get("games") or 0
+        self._shown_at = 0.0
+        self._solo_rivals = deque[Standing](maxlen=SOLO_RIVALS)
+
+    def playing(self) -> list[Contender]:
+        """Those who take a seat. A lone player waits for any rival's trial."""
+        everyone = self.contenders.values()
+        able = [one for one in everyone if one.record.status == "playing"]
+        if len(able) == 1 and any(one.record.status == "untried" for one in everyone):
+            return []
+        return able if any(one.contestant.files for one in able) else []  # Agents alone rest.
+
+    def is_current(self, one: Contender) -> bool:
+        return self.contenders.get(one.version.player) is one
+
+    def is_settled(self) -> bool:
+        """Whether all the games that count were played against today's versions."""
+        return all(one.fresh_games >= WINDOW for one in self.playing())
+
+    def catch_up(self) -> bool:
+        """Take in new versions, names and removals, and return whether there were any."""
+        if (revision := self._database.revision) == self._revision:
+            return False
+        self.save()
+        self._revision, latest = revision, self._submissions.latest()
+        self.contenders = {
+            member.id: self._contender(member, latest[member.id])
+            for member in Members(self._database).all()
+            if member.id in latest
+        }
+        return True
+
+    def add_trial(self, one: Contender, fault: Fault | None) -> None:
+        one.add_trial(fault)
+        self._changed.add(one)
+
+    def add_game(self, table: list[Contender], played: Played) -> None:
+        counted = self._as_counted([outcome.standing for outcome in played.outcomes])
+        for one, standing, outcome, waited in zip(
+            table, counted, played.outcomes, played.waited, strict=False
+        ):
+            one.add_game(standing, outcome.faults, waited)
+        self._changed.update(table)
+        self._games += 1
+        if self._is_worth_keeping(table, played, now := time.time()):
+            self._kept.append((now, [one.version for one in table], played))
+            self._shown_at = now
+            for one in table:
+                one.shown_at = now
+
+    def save(self) -> None:
+        if not self._changed:
+            return
+        with self._database.transaction(durable=False):
+            for one in self._changed:
+                one.save(self._database)
+            for game in self._kept:
+                self._log.add(*game)
+            self._database.set("games", self._games)
+        self._changed.clear()
+        self._kept.clear()
+
+    def publish(self) -> None:
+        """Work out everyone's place, and store it for the site."""
+        possible = self._rules.score_range(max(2, len(self.playing())))
+        rows = standings.rank(list(self.contenders.values()), possible)
+        for one, row in rows.items():
+            one.open_places = row.places[1] - row.places[0] + 1 if row.rank else len(rows)
+        with self._database.transaction(durable=False):
+            self.save()
+            standings.save_rows(self._database, rows)
+
+    def _contender(self, member: Member, version: Version) -> Contender:
+        one = self.contenders.get(member.id)
+        if not one or one.version != version:
+            # A slow bot's next version starts as slow, so resubmitting gains it no time.
+            new = Record(cost=one.record.cost if one else 0)
+            files = None if member.agent else self._submissions.files(version.id)
+            contestant = Contestant(member.name, files, member.agent or "")
+            one = Contender(version, contestant, load_record(self._database, version.id) or new)
+        one.contestant, one.fresh_games = one.contestant._replace(name=member.name), 0
+        return one
+
+    def _as_counted(self, board: list[Standing]) -> list[Standing]:
+        """A bot that fails alone on its board counts below the latest who played on."""
+        if len(board) > 1:
+            return with_failures_last(board)
+        if not board[0].counts_last:
+            self._solo_rivals.append(board[0])
+        return with_failures_last([*board, *self._solo_rivals])[:1]
+
+    def _is_worth_keeping(self, table: list[Contender], played: Played, now: float) -> bool:
+        return now - self._shown_at > SHOW_ANY_SECONDS or any(
+            now - one.shown_at > SHOW_EACH_SECONDS
+            or (outcome.faults and one.record.faulty_games == 1)
+            for one, outcome in zip(table, played.outcomes, strict=False)
+        )

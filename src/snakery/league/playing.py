@@ -1,0 +1,92 @@
+"""Playing one game in a pool's process, which is sent all that the game needs."""
+
+import functools
+from typing import NamedTuple
+
+from snakery.agents.built_in import AGENTS
+from snakery.arena.match_runner import Outcome
+from snakery.arena.referee import Fixture, Referee
+from snakery.arena.schedule import Match
+from snakery.bots.faults import Fault
+from snakery.errors import InputError
+from snakery.league.bot_files import BotFiles
+from snakery.league.confined import SubmittedPlayer, private_copies
+from snakery.league.rules import Rules
+from snakery.players.player import AgentPlayer, Player
+from snakery.prints import SeatPrints
+
+
+class Contestant(NamedTuple):
+    name: str
+    files: BotFiles | None = None
+    agent: str = ""
+    """A built-in agent plays if there are no files. No text is ever resolved as a PLAYER."""
+    probation: frozenset[str] = frozenset()
+
+
+class Board(NamedTuple):
+    contestants: list[Contestant]
+    """They are in order of seat."""
+    seed: int
+    patience: float
+    """The seconds that the game may wait for each bot."""
+
+
+class Played(NamedTuple):
+    outcomes: list[Outcome]
+    replay: bytes
+    prints: SeatPrints
+    waited: list[float]
+    """The seconds that each seat kept the game waiting."""
+
+
+def with_partners(rules: Rules, contestants: list[Contestant]) -> list[Contestant]:
+    return contestants + [Contestant(one, agent=one) for one in rules.partners(len(contestants))]
+
+
+def filled(rules: Rules, contestants: list[Contestant]) -> list[Contestant]:
+    """Add practice opponents only if there would be no game without them."""
+    is_enough = len(contestants) >= max(2, rules.runner.seats[0])
+    return contestants if is_enough else with_partners(rules, contestants)
+
+
+def play(rules: Rules, board: Board) -> Played:
+    referee = _referee(rules, board)
+    match = Match(0, 0, board.seed, tuple(range(len(referee.players))))
+    result = referee.play(Fixture(match, tuple(one.probation for one in board.contestants)))
+    waited = [
+        one.stopwatch.waited if isinstance(one, SubmittedPlayer) else 0 for one in referee.players
+    ]
+    return Played(result.outcomes, result.replay or b"", result.prints, waited)
+
+
+def hold_trial(rules: Rules, board: Board) -> Fault | None:
+    """Why the board's first contestant could take no seat in a contest, if that is so."""
+    referee = _referee(rules, board)
+    try:
+        referee.warm_up(len(board.contestants))
+    except InputError as error:
+        if referee.players[0].is_bot:
+            raise
+        return Fault("exception", str(error), "Remove this agent.")
+    failure = referee.hold_trial(0) if referee.players[0].is_bot else None
+    return failure.fault if failure else None
+
+
+def warm_up(rules: Rules) -> None:
+    """Load the compiled code now, so that every process that is forked later has it."""
+    practice = with_partners(rules, [])
+    agents = [_player(one, 0).new_agent() for one in practice]
+    rules.runner.warm_up(list(filter(None, agents)), len(practice), by_ticks=True)
+
+
+def _referee(rules: Rules, board: Board) -> Referee:
+    players = list(map(functools.partial(_player, patience=board.patience), board.contestants))
+    return Referee(rules.runner, players, rules.limits, record=True, partners=[])
+
+
+def _player(contestant: Contestant, patience: float) -> Player:
+    if contestant.files:
+        return private_copies().player(contestant.name, contestant.files, patience)
+    agent = AGENTS[contestant.agent]
+    return AgentPlayer(contestant.name, agent, agent.defaults)

@@ -1,0 +1,49 @@
+"""A game's page for people who may not see its bots' code."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from snakery.bots.output import Prints
+from snakery.frame import Change
+from snakery.prints import with_prints
+from snakery.replay import Replay
+from snakery.style import style_of
+from snakery.views.web.viewer import page
+
+FAULT_IN_PUBLIC = "Its bot failed."
+
+
+class Showing(NamedTuple):
+    replay: bytes
+    names: Mapping[int, str] = {}
+    """What the players of these seats are called now."""
+    own_seats: Collection[int] = ()
+    """The seats whose faults and prints the reader may see. A fault's message can quote code."""
+    prints: Mapping[int, Prints] = {}
+
+
+def game_page(showing: Showing) -> bytes:
+    replay = _renamed(Replay.from_bytes(showing.replay), showing.names)
+    faults = [
+        fault if seat in showing.own_seats else fault and FAULT_IN_PUBLIC
+        for seat, fault in enumerate(replay.faults)
+    ]
+    prints = {seat: own for seat, own in showing.prints.items() if seat in showing.own_seats}
+    replay = with_prints(replace(replay, faults=faults), prints)
+    return b"".join(page(replay, replay.frames(), style_of(replay.settings)))
+
+
+def _renamed(replay: Replay, names: Mapping[int, str]) -> Replay:
+    players = [names.get(seat, name) for seat, name in enumerate(replay.players)]
+    if not replay.film or players == replay.players:
+        return replace(replay, players=players)
+    new = dict(zip(replay.players, players, strict=True))
+
+    def renamed(change: Change) -> Change:
+        name = change.figure.name
+        return replace(change, figure=replace(change.figure, name=new.get(name, name)))
+
+    deltas = [replace(one, changes=tuple(map(renamed, one.changes))) for one in replay.film.deltas]
+    return replace(replay, players=players, film=replace(replay.film, deltas=deltas))
