@@ -19,10 +19,12 @@ from snakery.cli import (
     deaths,
     debug,
     evolve,
+    league,
     listing,
     new,
     play,
     position,
+    publish,
     record,
     run,
     serve,
@@ -79,6 +81,8 @@ app.command("validate")(validate.validate)
 app.command("deaths")(deaths.deaths)
 app.command("debug")(debug.debug)
 app.command("verify")(verify.verify)
+app.command("league")(league.league)
+app.command("publish")(publish.publish)
 app.command("list")(listing.listing)
 
 

@@ -70,6 +70,8 @@ class GameSpec:
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""
     starter_name = "submission.py"
+    manual: tuple[str, ...] = ("bots.md#One-snake bots",)
+    """The sections of Snakery's docs that a league shows its students, as "page.md#Title"."""
     game_file: "GameFile | Lazy | None" = None
     """Another program's format for this game, which opens as a replay and which `record` writes."""
     file: Path | None = None

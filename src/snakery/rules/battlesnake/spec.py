@@ -42,6 +42,7 @@ class Battlesnake(GameSpec):
     bot_api = WebBotApi()
     starter = Path(__file__).with_name("starter.py")
     starter_name = "main.py"
+    manual = ("games.md#battlesnake", "battlesnake.md#Python bots")
 
     def settings(self, changes: Mapping[str, Any]) -> BattlesnakeSettings:
         """A position brings the settings of its own game, which `changes` may override."""

@@ -27,6 +27,7 @@ class Classic(GameSpec):
     sensors = Lazy(".sensors:SENSORS")
     bot_api = ClassicBotApi()
     starter = Path(__file__).with_name("starter.py")
+    manual = ("games.md#classic", "bots.md#One-snake bots", "bots.md#Looking ahead")
 
 
 GAMES = [Classic]

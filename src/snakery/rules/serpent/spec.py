@@ -18,6 +18,7 @@ class Serpent(GameSpec):
     observers = Lazy(".observe:OBSERVERS")
     bot_api = SerpentBotApi()
     starter = Path(__file__).with_name("starter.py")
+    manual = ("serpent.md#Rules", "bots.md#One-snake bots", "serpent.md#Bots")
 
 
 GAMES = [Serpent]

@@ -28,6 +28,7 @@ class Sneks(GameSpec):
     observers = Lazy(".observe:OBSERVERS")
     bot_api = SneksBotApi()
     starter = Path(__file__).with_name("starter.py")
+    manual = ("games.md#sneks, space and toroidal", "bots.md#Sneks bots", "bots.md#Looking ahead")
     unused_settings: Mapping[str, Any] = {
         "runs": "--games",
         "registrar_prefix": "a PLAYER argument",

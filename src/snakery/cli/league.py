@@ -1,0 +1,72 @@
+"""The command `snakery league`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from snakery.cli import options
+
+USUAL_PORT = 8000
+
+
+def league(
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="Holds all its state. Repeat the command to carry on.")
+    ],
+    game: Annotated[str, Option("--game", metavar="GAME", help=options.GAME_HELP)],
+    port: Annotated[
+        int, Option(metavar="P", min=0, max=65535, help="0 takes a free one.")
+    ] = USUAL_PORT,
+    listen: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Let other machines in, such as with 0.0.0.0."),
+    ] = None,
+    url: Annotated[
+        str | None,
+        Option("--url", metavar="URL", help="The address that people use, such as a proxy's."),
+    ] = None,
+    roster: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="The class list. Each gets a personal link.")
+    ] = None,
+    notes: Annotated[
+        Path | None, Option(metavar="FILE.md", help="Your own text, shown above the rules.")
+    ] = None,
+    assignments: options.Set = None,
+    config: options.Config = None,
+    limit: options.Limit = None,
+    seats: options.Seats = None,
+    new_rules: Annotated[
+        bool, Option("--new-rules", help="Accept other settings, and start the ladder again.")
+    ] = False,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
+) -> None:
+    """Run a class site, with an editor in the browser and a live ladder."""
+    from snakery.extras import require
+    from snakery.league.confined import require_every_guard
+
+    require_every_guard()
+    require("league", "A league")
+    if cluster:
+        require("cluster", "A cluster")
+
+    from snakery.arena.options import ContestOptions
+    from snakery.league.rules import Rules
+    from snakery.league.start import Options, run_league
+    from snakery.league.web.address import Address
+    from snakery.players.handins import read_roster
+    from snakery.settings import configure
+    from snakery.storage.files import read_bytes
+
+    settings = options.read_settings(config, assignments)
+    rules = Rules(game, settings, options.read_pairs(limit, "--limit"), seats)
+    text = read_bytes(notes, options.MAX_CONFIG_BYTES) if notes else b""
+    chosen = Options(
+        roster=read_roster(roster) if roster else None,
+        notes=text.decode("utf-8-sig", "replace"),
+        new_rules=new_rules,
+        jobs=configure(ContestOptions(), {"jobs": jobs}).jobs,
+        cluster=cluster,
+    )
+    run_league(folder, rules, Address(listen, port, url), chosen)

@@ -1,0 +1,130 @@
+"""Putting the site together, and the steps that each request takes to its route."""
+
+import socket
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from importlib.util import find_spec
+from pathlib import Path
+
+import anyio
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.sessions import SessionMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from snakery.errors import InputError
+from snakery.league.database import Database
+from snakery.league.manual import Manual
+from snakery.league.processes import explain
+from snakery.league.rules import Rules
+from snakery.league.web.address import Address
+from snakery.league.web.guard import Guard
+from snakery.league.web.routes import ANYONE, ROUTES, Page
+from snakery.league.web.site import MAX_WAITING, Site, Visit
+from snakery.parallel import usable_cores
+from snakery.parallel.local import ForkPool
+from snakery.views.web import templates
+
+SPARE_WORKERS, MOST_WORKERS = 2, 16
+"""There are more workers than cores, so that a slow bot's game does not keep others waiting."""
+ACE_FILES = "static/django_ace/ace"
+PAGE_THREADS = 40
+SESSION_SECONDS = 90 * 24 * 3600
+
+
+def serve_site(
+    folder: Path, rules: Rules, manual: Manual, address: Address, listener: socket.socket
+) -> None:
+    """Answer requests. This returns only if the pool breaks, since a new one needs a fresh fork."""
+
+    def stop() -> None:
+        server.should_exit = True
+
+    with ForkPool((rules,), min(usable_cores() + SPARE_WORKERS, MOST_WORKERS)) as pool:
+        config = uvicorn.Config(
+            site_app(Site(Database(folder), rules, manual, address, pool), stop),
+            lifespan="off",
+            ws="none",
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=1,
+        )
+        server = uvicorn.Server(config)
+        server.run([listener])
+
+
+def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
+    threads = anyio.CapacityLimiter(PAGE_THREADS + MAX_WAITING)
+
+    def route(page: Page) -> Route:
+        async def endpoint(request: Request) -> Response:
+            visit = Visit(site, request)
+            try:
+                _admit(visit, page)  # This comes first, so a stranger's upload is never read.
+                async with request.form(max_files=1, max_fields=10) as visit.form:
+                    return await anyio.to_thread.run_sync(page.handler, visit, limiter=threads)
+            except (HTTPException, InputError) as error:
+                return _refusal(visit, error)
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except (sqlite3.OperationalError, OSError, BrokenExecutor) as error:
+                if isinstance(error, BrokenExecutor):
+                    on_broken_pool()
+                return _refusal(visit, HTTPException(503, explain(error)))
+
+        return Route(page.path, endpoint, methods=[page.method], max_body_size=page.most_bytes)
+
+    # The cookie holds its owner's secret, so this key alone would not let anyone sign in.
+    name, key = site.database.get("cookie")
+    secure = site.address.is_encrypted
+    sessions = Middleware(SessionMiddleware, key, name, SESSION_SECONDS, https_only=secure)
+    app = Starlette(routes=[*map(route, ROUTES), *_static_files()], middleware=[sessions])
+    return Guard(app, site.address)
+
+
+def _admit(visit: Visit, page: Page) -> None:
+    """Find out who is asking, on each request, so that a revoked link stops working at once."""
+    site, secret = visit.site, visit.request.session.get("secret")
+    visit.holder = site.access.holder_of(secret) if secret else None
+    if visit.holder:
+        visit.member = site.members.get(visit.holder.player)
+        visit.check_rate("request")
+    if page.roles == ANYONE:
+        return
+    if not visit.holder:
+        raise HTTPException(401, "Open your personal link to sign in. The organiser can reset it.")
+    if visit.holder.role not in page.roles:
+        raise HTTPException(403, f"This page is only for the {' or '.join(page.roles)}.")
+    # On a shared computer, a tab that was left open must not save over the next student's draft.
+    if visit.request.headers.get("x-player", "") not in ("", str(visit.holder.player)):
+        raise HTTPException(409, "Someone else has signed in on this browser: reload the page.")
+
+
+def _refusal(visit: Visit, error: HTTPException | InputError) -> Response:
+    if isinstance(error, InputError):
+        error = HTTPException(400, str(error))
+    if "text/html" in visit.request.headers.get("accept", ""):
+        return visit.part("refusal", error.status_code, message=error.detail)
+    return PlainTextResponse(error.detail, error.status_code, error.headers)
+
+
+def _static_files() -> list[BaseRoute]:
+    def style_sheet(name: str) -> Route:
+        path = Path(templates.__file__).with_name(name)
+        return Route(f"/static/views/{name}", lambda request: FileResponse(path))
+
+    ace = find_spec("django_ace")  # Importing it would load Django, which the site does not use.
+    assert ace and ace.origin
+    return [
+        Mount("/static/ace", StaticFiles(directory=Path(ace.origin).parent / ACE_FILES)),
+        Mount("/static/league", StaticFiles(directory=Path(__file__).with_name("static"))),
+        *map(style_sheet, ("theme.css", "document.css")),
+    ]

@@ -1,0 +1,93 @@
+"""Starting a final, and its results. Their paths mirror its folder, so its pages' links work."""
+
+import functools
+
+from starlette.exceptions import HTTPException
+from starlette.responses import HTMLResponse, Response
+
+from snakery.arena.columns import caption, columns
+from snakery.arena.feedback import feedback_file
+from snakery.arena.results_folder import RESULTS_CSV
+from snakery.errors import InputError
+from snakery.league.finals import Final, Status
+from snakery.league.publish import REPLAY_LINK, public_results
+from snakery.league.sharing import Showing
+from snakery.league.web.ladder_pages import show_game
+from snakery.league.web.site import Visit, download, found
+from snakery.prints import read_prints
+from snakery.replay import Summary
+from snakery.storage.output_folder import REPLAYS, REPORT
+
+BACK = "/organiser#final"
+CHANGES: dict[str, tuple[Status, Status]] = {
+    "stop": ("running", "stopped"),
+    "resume": ("stopped", "running"),
+    "release": ("finished", "released"),
+    "withdraw": ("released", "finished"),
+}
+
+_public_results = functools.lru_cache(maxsize=2)(public_results)
+
+
+def start(visit: Visit) -> Response:
+    visit.site.finals.request(visit.number("games") if visit.text("games").strip() else None)
+    return visit.go_to(BACK)
+
+
+def change(visit: Visit) -> Response:
+    final = found(visit.site.finals.get(visit.number("final")))
+    if not visit.site.finals.move(final, *found(CHANGES.get(visit.text("change")))):
+        raise InputError(f"That final is {final.status} now: reload the page.")
+    return visit.go_to(BACK)
+
+
+def listing(visit: Visit) -> Response:
+    return visit.part("finals", finals=visit.site.finals.all())
+
+
+def leaderboard(visit: Visit) -> Response:
+    final = _finished(visit)
+    results = _public_results(visit.site.finals.results(final))
+    shown = {"results": results, "columns": columns(results), "caption": caption(results)}
+    return visit.page("final", id=final.id, readable=_readable(visit, final), **shown)
+
+
+def feedback(visit: Visit) -> Response:
+    final, player = _finished(visit), visit.number("player")
+    if not visit.may_see_work_of(player):
+        raise HTTPException(403, "Only that student and the organiser can see this page.")
+    name = found(next((one.name for one in final.entries if one.player == player), None))
+    return HTMLResponse(_read(visit, final, feedback_file(name)))
+
+
+def game(visit: Visit) -> Response:
+    final, link = _finished(visit), f"{REPLAYS}/{visit.request.path_params['name']}"
+    replay = _read(visit, final, found(REPLAY_LINK.fullmatch(link))[0])
+    players, readable = Summary.from_bytes(replay).players, _readable(visit, final)
+    own = [seat for seat, name in enumerate(players) if name in readable]
+    prints = read_prints(visit.site.finals.results(final) / link)
+    return show_game(visit, Showing(replay, own_seats=own, prints=prints))
+
+
+def report(visit: Visit) -> Response:
+    return HTMLResponse(_read(visit, _finished(visit), REPORT))
+
+
+def marks(visit: Visit) -> Response:
+    return download(_read(visit, _finished(visit), RESULTS_CSV), RESULTS_CSV, "text/csv")
+
+
+def _finished(visit: Visit) -> Final:
+    final = visit.site.finals.get(visit.number("final"))
+    shown = ("released", "finished") if visit.is_organiser else ("released",)
+    return found(final if final and final.status in shown else None, "These results are not out.")
+
+
+def _readable(visit: Visit, final: Final) -> dict[str, int]:
+    """The players whose work this visitor may see, by the names that they had in the final."""
+    return {one.name: one.player for one in final.entries if visit.may_see_work_of(one.player)}
+
+
+def _read(visit: Visit, final: Final, name: str) -> bytes:
+    path = visit.site.finals.results(final) / name
+    return found(path if path.is_file() else None).read_bytes()

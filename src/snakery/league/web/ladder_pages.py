@@ -1,0 +1,151 @@
+"""The pages that the whole class shares: the ladder, its players and its games."""
+
+import functools
+from typing import NamedTuple
+
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.responses import HTMLResponse, Response
+
+from snakery.arena.results import FaultReport
+from snakery.league.ladder.records import load_record
+from snakery.league.ladder.standings import Row, load_rows
+from snakery.league.members import Member
+from snakery.league.rules import Rules
+from snakery.league.sharing import Showing, game_page
+from snakery.league.submissions import Version
+from snakery.league.web.guard import GAME_POLICY, POLICY
+from snakery.league.web.site import Site, Visit, download, found, render
+
+RECENT_GAMES = 10
+PAGES_AT_ONCE = 2
+GONE = "The ladder keeps only its latest games, and no longer has this one."
+
+
+class Line(NamedTuple):
+    member: Member
+    version: Version | None
+    row: Row
+
+    def order(self) -> tuple[int, ...]:
+        """The placed come first, then the waiting, and then those with no bot that plays."""
+        return not self.row.rank, self.row.rank, not self.version, not self.row.can_play
+
+
+class History(NamedTuple):
+    versions: list[tuple[Version, Row]]
+    """The latest comes first."""
+    faults: list[FaultReport]
+    """These are the latest version's, and are private."""
+
+
+def lines(site: Site) -> list[Line]:
+    """Everyone who has not been removed."""
+    latest = site.submissions.latest()
+    stored = load_rows(site.database, [version.id for version in latest.values()])
+    rows = dict(zip(latest, stored, strict=True))
+    members = [member for member in site.members.all() if not member.is_removed]
+    listed = [Line(one, latest.get(one.id), rows.get(one.id, Row())) for one in members]
+    return sorted(listed, key=Line.order)
+
+
+def history_of(site: Site, player: int) -> History:
+    versions = site.submissions.versions(player)
+    rows = load_rows(site.database, [version.id for version in versions])
+    record = load_record(site.database, versions[0].id) if versions else None
+    return History(list(zip(versions, rows, strict=True)), record.faults if record else [])
+
+
+def rules(visit: Visit) -> Response:
+    return visit.page("rules")
+
+
+def ladder(visit: Visit) -> Response:
+    return visit.page("ladder", live=_live(visit.site))
+
+
+def projector(visit: Visit) -> Response:
+    return visit.part("projector", live=_live(visit.site))
+
+
+def live(visit: Visit) -> Response:
+    return HTMLResponse(_live(visit.site))
+
+
+def player(visit: Visit) -> Response:
+    site = visit.site
+    member = site.members.get(visit.number("player"))
+    member = found(None if member and member.is_removed and not visit.is_organiser else member)
+    return visit.page(
+        "player",
+        member=member,
+        history=history_of(site, member.id),
+        games=site.games.recent(2 * RECENT_GAMES, member.id),
+        names=site.members.names(),
+        is_private=visit.may_see_work_of(member.id),
+    )
+
+
+def code(visit: Visit) -> Response:
+    member, version = _own_version(visit)
+    record = load_record(visit.site.database, version.id)
+    files, faults = visit.site.submissions.files(version.id), record.faults if record else []
+    return visit.page("code", member=member, version=version, files=files, faults=faults)
+
+
+def code_as_zip(visit: Visit) -> Response:
+    _, version = _own_version(visit)
+    content = visit.site.submissions.files(version.id).as_zip()
+    return download(content, f"bot-{version.player}-{version.number}.zip", "application/zip")
+
+
+def game(visit: Visit) -> Response:
+    games, number = visit.site.games, visit.number("game")
+    (seats, prints), replay = games.seats(number), found(games.replay(number), GONE)
+    own = {seat for seat, player in seats.items() if visit.may_see_work_of(player)}
+    if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
+        own = set()
+    names = visit.site.members.names()
+    renamed = {seat: names[player] for seat, player in seats.items()}
+    return show_game(visit, Showing(replay, renamed, own, prints))
+
+
+def show_game(visit: Visit, showing: Showing) -> Response:
+    visit.check_rate("watch")
+    return viewer(visit.site.compute((visit.holder, "watch"), PAGES_AT_ONCE, _draw, showing))
+
+
+def viewer(page: bytes) -> Response:
+    return HTMLResponse(page, headers={POLICY: GAME_POLICY})
+
+
+def _draw(rules: Rules, showing: Showing) -> bytes:
+    return game_page(showing)
+
+
+def _own_version(visit: Visit) -> tuple[Member, Version]:
+    site, player = visit.site, visit.number("player")
+    if not visit.may_see_work_of(player):
+        raise HTTPException(403, "Only its author and the organiser can see a bot's code.")
+    visit.check_rate("watch")
+    member, version = (
+        site.members.get(player),
+        site.submissions.version(player, visit.number("number")),
+    )
+    return found(None if member and member.agent else member), found(version)
+
+
+def _live(site: Site) -> Markup:
+    return _live_at(site, site.database.revision, site.database.get("rankings"))
+
+
+@functools.lru_cache(maxsize=1)
+def _live_at(site: Site, *moment: object) -> Markup:
+    """The whole class keeps asking for this, so it is made once for each change."""
+    return render(
+        "live",
+        lines=[line for line in lines(site) if line.version],
+        games=site.games.recent(RECENT_GAMES),
+        names=site.members.names(),
+        played=site.database.get("games"),
+    )

@@ -1,0 +1,74 @@
+"""Every route, and who may call it. A route that shows someone's work also checks whose it is."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from snakery.league import quotas
+from snakery.league.access import Role
+from snakery.league.web import editor, entrance, final_pages, ladder_pages, organiser
+from snakery.league.web.site import Visit
+
+Roles = tuple[Role, ...]
+ANYONE: Roles = ()
+STUDENT: Roles = ("student",)
+ORGANISER: Roles = ("organiser",)
+MEMBERS = STUDENT + ORGANISER
+
+FORM_BYTES = 10_000
+CODE_FORM_BYTES = 4 * quotas.CODE_BYTES
+"""A form may spell each byte with three."""
+
+
+class Page(NamedTuple):
+    method: str
+    path: str
+    roles: Roles
+    handler: Callable[[Visit], Response]
+    most_bytes: int = FORM_BYTES
+
+
+ROUTES = [
+    Page("GET", "/", ANYONE, entrance.home),
+    Page("GET", "/join", ANYONE, entrance.join_page),
+    Page("POST", "/join", ANYONE, entrance.join),
+    Page("GET", "/enter", ANYONE, entrance.enter_page),
+    Page("POST", "/enter", ANYONE, entrance.enter),
+    Page("POST", "/leave", ANYONE, entrance.leave),
+    Page("GET", "/bot", STUDENT, editor.page),
+    Page("GET", "/bot/status", STUDENT, editor.status),
+    Page("GET", "/bot/game", STUDENT, editor.practice_game),
+    Page("POST", "/bot/draft", STUDENT, editor.save, CODE_FORM_BYTES),
+    Page("POST", "/bot/upload", STUDENT, editor.upload, quotas.UPLOAD.size + FORM_BYTES),
+    Page("POST", "/bot/restore", STUDENT, editor.restore),
+    Page("POST", "/bot/try", STUDENT, editor.try_out, CODE_FORM_BYTES),
+    Page("POST", "/bot/compare", STUDENT, editor.compare, CODE_FORM_BYTES),
+    Page("POST", "/bot/submit", STUDENT, editor.submit, CODE_FORM_BYTES),
+    Page("GET", "/rules", MEMBERS, ladder_pages.rules),
+    Page("GET", "/ladder", MEMBERS, ladder_pages.ladder),
+    Page("GET", "/ladder/live", MEMBERS, ladder_pages.live),
+    Page("GET", "/projector", MEMBERS, ladder_pages.projector),
+    Page("GET", "/games/{game}", MEMBERS, ladder_pages.game),
+    Page("GET", "/players/{player}", MEMBERS, ladder_pages.player),
+    Page("GET", "/players/{player}/versions/{number}", MEMBERS, ladder_pages.code),
+    Page("GET", "/players/{player}/versions/{number}/zip", MEMBERS, ladder_pages.code_as_zip),
+    Page("GET", "/finals/{final}", MEMBERS, final_pages.leaderboard),
+    Page("GET", "/finals/{final}/feedback/{player}", MEMBERS, final_pages.feedback),
+    Page("GET", "/finals/{final}/replays/{name}", MEMBERS, final_pages.game),
+    Page("GET", "/finals/{final}/report.html", ORGANISER, final_pages.report),
+    Page("GET", "/finals/{final}/results.csv", ORGANISER, final_pages.marks),
+    Page("POST", "/finals", ORGANISER, final_pages.start),
+    Page("POST", "/finals/{final}", ORGANISER, final_pages.change),
+    Page("GET", "/organiser", ORGANISER, organiser.page),
+    Page("GET", "/organiser/finals", ORGANISER, final_pages.listing),
+    Page("POST", "/organiser/own-link", ORGANISER, organiser.replace_own_link),
+    Page("POST", "/organiser/joining", ORGANISER, organiser.set_joining),
+    Page("POST", "/organiser/deadline", ORGANISER, organiser.set_deadline),
+    Page("POST", "/organiser/links", ORGANISER, organiser.links),
+    Page("POST", "/organiser/students", ORGANISER, organiser.add_student),
+    Page("POST", "/organiser/agents", ORGANISER, organiser.add_agent),
+    Page("POST", "/players/{player}/name", ORGANISER, organiser.rename),
+    Page("POST", "/players/{player}/link", ORGANISER, organiser.reset_link),
+    Page("POST", "/players/{player}/removed", ORGANISER, organiser.set_removed),
+]

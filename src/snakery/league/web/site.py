@@ -1,0 +1,145 @@
+"""What the routes work with: the league's parts, and one visit to a page."""
+
+import functools
+import math
+import re
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import limits
+from markupsafe import Markup
+from starlette.datastructures import FormData
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from snakery.league import quotas
+from snakery.league.access import ORGANISER, Access, Holder
+from snakery.league.database import Database
+from snakery.league.finals import Finals
+from snakery.league.ladder.game_log import GameLog
+from snakery.league.manual import Manual
+from snakery.league.members import Member, Members
+from snakery.league.rules import Rules
+from snakery.league.submissions import Submissions
+from snakery.league.web.address import Address
+from snakery.parallel import Pool
+from snakery.settings import describe
+from snakery.views.web.templates import template
+
+R = TypeVar("R")
+
+MAX_WAITING = 300
+"""The most requests that wait for a game at once. Each holds a thread."""
+MAX_DIGITS = 18
+"""SQLite takes any number of so many digits."""
+
+
+class Site:
+    def __init__(
+        self, database: Database, rules: Rules, manual: Manual, address: Address, pool: Pool
+    ) -> None:
+        """The pool plays practice games and draws games' pages. It has to share `rules`."""
+        self.database, self.rules, self.address = database, rules, address
+        self.manual = render("manual", rules=rules, docs=manual, describe=describe, quotas=quotas)
+        self.access, self.members = Access(database), Members(database)
+        self.submissions, self.finals = Submissions(database), Finals(database)
+        self.games, self._pool = GameLog(database), pool
+        self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
+        self._rates = {action: limits.parse(rate) for action, rate in quotas.RATES.items()}
+        self._waiting, self._lock = Counter[Hashable](), threading.Lock()
+
+    def check_rate(self, action: str, who: object, count: bool = True) -> None:
+        rate, key = self._rates[action], (action, str(who))
+        if not (self._limiter.hit if count else self._limiter.test)(rate, *key):
+            wait = math.ceil(self._limiter.get_window_stats(rate, *key).reset_time - time.time())
+            message = f"The limit for this is {rate.amount} a minute: try again in {wait} s."
+            raise HTTPException(429, message, {"Retry-After": str(wait)})
+
+    def compute(self, who: Hashable, most: int, task: Callable[[Rules, Any], R], item: Any) -> R:
+        """Wait for the pool to run a task. Nobody can have more than `most` in its queue."""
+        with self._lock:
+            if self._waiting[who] >= most:
+                raise HTTPException(429, "Your last game is not ready yet: wait for it.")
+            if self._waiting.total() >= MAX_WAITING:
+                raise HTTPException(503, "The site is busy with games: try again in a minute.")
+            self._waiting[who] += 1
+        try:
+            return self._pool.finish(self._pool.start(task, item))  # type: ignore[no-any-return]
+        finally:
+            with self._lock:
+                self._waiting[who] -= 1
+
+
+@dataclass
+class Visit:
+    site: Site
+    request: Request
+    holder: Holder | None = None
+    """Who is signed in."""
+    member: Member | None = None
+    form: FormData = field(default_factory=FormData)
+
+    @property
+    def student(self) -> Member:
+        assert self.member, "Only a route for students asks for this."
+        return self.member
+
+    @property
+    def is_organiser(self) -> bool:
+        return self.holder == ORGANISER
+
+    def may_see_work_of(self, player: int) -> bool:
+        return self.is_organiser or (self.member is not None and self.member.id == player)
+
+    def text(self, name: str) -> str:
+        value = self.form.get(name)
+        return value if isinstance(value, str) else ""
+
+    def number(self, name: str) -> int:
+        """A whole number from the path or the form. It is 0 for anything else, and no id is 0."""
+        text = str(self.request.path_params.get(name, self.text(name))).strip()
+        return int(text) if text.isdecimal() and len(text) <= MAX_DIGITS else 0
+
+    def check_rate(self, action: str) -> None:
+        self.site.check_rate(action, self.holder)
+
+    def page(self, name: str, **values: Any) -> Response:
+        return self.part(name, notice=self.request.session.pop("notice", None), **values)
+
+    def part(self, name: str, status: int = 200, **values: Any) -> Response:
+        """Unlike `page`, this leaves any notice for the next one."""
+        return HTMLResponse(render(name, visit=self, rules=self.site.rules, **values), status)
+
+    def go_to(self, path: str, notice: str = "", *secrets: str) -> Response:
+        """Lead on to a page, which shows the notice and the secrets once."""
+        if notice:
+            self.request.session["notice"] = [notice, *secrets]
+        return RedirectResponse(path, 303)
+
+
+def render(name: str, **values: Any) -> Markup:
+    page = template(f"templates/{name}.html.jinja", "snakery.league.web")
+    arena = functools.partial(template, package="snakery.arena")
+    return Markup(page.render(values, arena=arena, in_browser=_in_browser))
+
+
+def _in_browser(fix: str) -> str:
+    """A fault's fix, for a student who has no command line and so no debugger."""
+    fix = fix.replace("breakpoint() and use --debug", "print() and press Try")
+    return re.sub(r", or play with --debug( to use it)?", "", fix)
+
+
+def found(thing: R | None, advice: str = "There is no such page.") -> R:
+    if thing is None:
+        raise HTTPException(404, advice)
+    return thing
+
+
+def download(content: bytes, name: str, kind: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=headers, media_type=kind)
