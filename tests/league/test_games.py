@@ -1,0 +1,65 @@
+"""A league takes any game."""
+
+import pytest
+from leagues import League, wait_for, words
+from support import GAMES, ROOT, SETUPS, bot
+
+from snakery.league import practice, quotas
+from snakery.league.manual import manual_for
+from snakery.league.playing import Contestant
+from snakery.league.rules import Rules
+from snakery.players.sandbox.launcher import fork_server
+
+
+def rules_of(game):
+    settings = {name: value for name, value in SETUPS[game].items() if name != "players"}
+    return Rules(game, settings, {}, None)
+
+
+def tried(rules, code):
+    with fork_server():
+        bot = Contestant("Ada", rules.starter.with_code(code))
+        return practice.try_out(rules, practice.Practice([bot], 1))[0]
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_each_game_has_its_manual_and_a_starter_that_plays(game):
+    rules = rules_of(game)
+    manual = manual_for(rules, "")
+    assert len(manual.titles) >= 2 and ".md" not in manual.html
+    report = tried(rules, rules.starter.code)
+    assert not report.outcome.faults and (len(report.placings) == 1) == rules.runner.solo
+
+
+def test_a_missed_move_shows_its_line():
+    (fault,) = tried(rules_of("battlesnake"), "def move(game_state):\n    1 / 0").outcome.faults
+    assert (fault.file, fault.line) == ("main.py", 2)
+
+
+def test_a_bot_that_keeps_a_practice_game_waiting_is_stopped(monkeypatch):
+    monkeypatch.setattr(quotas, "PRACTICE_SECONDS", 0.1)
+    report = tried(rules_of("sneks"), bot("time.sleep(0.04)", "return 'up'", top="import time"))
+    assert "The site waits 0.1 s" in report.outcome.fault.message
+
+
+def test_a_custom_mode_on_a_cluster(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    game = f"{ROOT / 'examples' / 'minefield.py'}:Minefield"
+    with (
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+        ) as cluster,
+        League(
+            tmp_path / "league",
+            *("--cluster", cluster.scheduler_address, "--set=turn_limit=20"),
+            game=game,
+        ) as league,
+    ):
+        ada, organiser = league.student("Ada", bot()), league.organiser()
+        assert "Place" in ada.post("/bot/try", data={"code": bot()}).text
+        wait_for(ada, "/bot/status", "is in place 1 of 1")
+        organiser.post("/players/1/name", data={"name": "Countess"})
+        assert "Countess" in ada.get("/games/1").text
+        organiser.post("/finals", data={"games": "1"})
+        wait_for(organiser, "/organiser/finals", "is finished")
+        assert f"snakery run {game}" in words(organiser.get("/organiser/finals"))
