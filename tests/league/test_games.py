@@ -1,13 +1,21 @@
 """A league takes any game."""
 
+import re
+
 import pytest
 from leagues import League, wait_for, words
 from support import GAMES, ROOT, SETUPS, bot
 
 from snakery.league import practice, quotas
+from snakery.league.database import Database
+from snakery.league.ladder.loop import Ladder
+from snakery.league.ladder.standings import load_rows
 from snakery.league.manual import manual_for
+from snakery.league.members import Members
 from snakery.league.playing import Contestant
 from snakery.league.rules import Rules
+from snakery.league.submissions import Submissions
+from snakery.parallel.local import ThreadPool
 from snakery.players.sandbox.launcher import fork_server
 
 
@@ -29,6 +37,27 @@ def test_each_game_has_its_manual_and_a_starter_that_plays(game):
     assert len(manual.titles) >= 2 and ".md" not in manual.html
     report = tried(rules, rules.starter.code)
     assert not report.outcome.faults and (len(report.placings) == 1) == rules.runner.solo
+
+
+@pytest.mark.parametrize("game", ["classic", "serpent", "battlesnake"])
+def test_on_a_ladder_and_in_a_comparison_a_failing_bot_comes_last(game, tmp_path):
+    rules, database = rules_of(game), Database(tmp_path)
+    starter = rules.starter
+    fails = "assert game_state['turn'] < 2" if game == "battlesnake" else "assert view.ticks < 2"
+    failing = re.sub(r'(def move.*\n( +)""".*\n)', rf"\1\2{fails}\n", starter.code)
+    bots = [Contestant("sound", starter), Contestant("failing", starter.with_code(failing))]
+    for name, files, *_ in bots:
+        Submissions(database).submit(Members(database).add_student(name), files)
+
+    def has_played_enough():
+        return all(row.games >= 20 for row in load_rows(database, [1, 2]))
+
+    with fork_server(), ThreadPool((rules,), 1) as pool:
+        Ladder(database, rules, pool).run(has_played_enough)
+        report, _ = practice.compare(rules, practice.Practice(bots, 1))
+    rows = load_rows(database, [1, 2])
+    assert [(row.rank, row.faults > 0) for row in rows] == [(1, False), (2, True)]
+    assert [player.name for player in report.comparison] == ["sound", "failing"]
 
 
 def test_a_missed_move_shows_its_line():

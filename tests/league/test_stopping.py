@@ -58,8 +58,7 @@ def test_it_carries_on_after_any_stop(tmp_path):
         ada, bob = first.student("Ada", bot()), first.student("Bob", bot())
         first.organiser().post("/organiser/students", data={"name": "Absent"})
         play_some(first)
-        first.organiser().post("/finals", data={"games": "60"})
-        wait_until(lambda: list(first.folder.glob("finals/1/results/replays/0*")))
+        stop_a_final_and_resume_it(first)
         sending = threading.Thread(target=keep_submitting, args=(ada, acknowledged))
         sending.start()
         wait_until(lambda: len(acknowledged) > 2)
@@ -85,6 +84,18 @@ def test_it_carries_on_after_any_stop(tmp_path):
         wait_until(lambda: tries(bob))
         league.stop(signal.SIGKILL)
         check_nothing_is_lost_or_doubled(league, acknowledged)
+
+
+def stop_a_final_and_resume_it(league):
+    organiser, replays = league.organiser(), league.folder / "finals/1/results/replays"
+    organiser.post("/finals", data={"games": "100"})
+    assert "is being played" in organiser.post("/finals").text
+    organiser.post("/finals/1", data={"change": "stop"})
+    play_some(league)
+    played = len(list(replays.glob("0*")))
+    assert organiser.post("/finals/1", data={"change": "release"}).status_code == 400
+    organiser.post("/finals/1", data={"change": "resume"})
+    wait_until(lambda: played == 100 or len(list(replays.glob("0*"))) > played)
 
 
 def tries(student):
