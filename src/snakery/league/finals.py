@@ -145,6 +145,7 @@ class Finals:
         So no name, and nothing inside a student's files, can change who is entered.
         """
         listing = {}
+        (self._database.folder / FOLDER).mkdir(0o700, exist_ok=True)  # Other users may not look.
         for player, name, student_id, version in final.entries:
             own = folder / f"{player}-{file_stem(name)}"
             own.mkdir(parents=True, exist_ok=True)
