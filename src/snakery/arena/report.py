@@ -4,14 +4,15 @@ import json
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import to_builtins
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
+from snakery.arena.feedback import feedback_pages
 from snakery.arena.results import PlayerResult, Results
-from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsWriter
+from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsReader, ResultsWriter
 from snakery.errors import InputError
 from snakery.prints import SeatPrints, read_prints
 from snakery.replay import Replay
@@ -19,26 +20,42 @@ from snakery.storage.output_folder import REPORT
 from snakery.views.spreadsheet import as_text, spreadsheet
 from snakery.views.web.templates import template
 
+MATRIX_COLUMNS = 30
+"""The head-to-head table is split into parts this wide, which fit a screen and a printed page."""
+
+
+class Highlight(NamedTuple):
+    """One of a player's games that the report links to."""
+
+    replay: str
+    tick: int | None = None
+
 
 def write_reports(results: Results, store: ResultsWriter) -> None:
     store.write(RESULTS_JSON, json.dumps(results.to_dict(), indent=1).encode())
     with_id = any(player.id for player in results.players)
     rows = [_row(player, with_id) for player in results.players]
     store.write(RESULTS_CSV, spreadsheet(rows, missing=0))
-    store.write(REPORT, as_html(results, highlights(store), first_deaths(results, store)).encode())
+    replays, deaths = highlights(store), first_deaths(results, store)
+    store.write(REPORT, as_html(results, replays, deaths).encode())
+    for name, page in feedback_pages(results, replays, deaths):
+        store.write(name, page.encode())
 
 
-def highlights(store: ResultsWriter) -> dict[str, dict[str, str]]:
+def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
     """For each player, the replays of its best game, its worst and its first fault."""
-    found: dict[str, dict[str, tuple[float, str]]] = {}
+    found: dict[str, dict[str, tuple[float, Highlight]]] = {}
     for _, names, outcomes, replay in store.matches():
         for name, outcome in zip(names, outcomes, strict=True):
             rank_key, kept = outcome.standing.rank_key, found.setdefault(name, {})
-            failed = outcome.fault or (outcome.replies and outcome.replies.faults)
-            keys = {"best": -rank_key, "worst": rank_key} | ({"fault": 0} if failed else {})
-            for kind, key in keys.items():
-                if kind not in kept or key < kept[kind][0]:
-                    kept[kind] = key, replay
+            games = {"best": (-rank_key, Highlight(replay)), "worst": (rank_key, Highlight(replay))}
+            missed = outcome.replies.faults if outcome.replies else []
+            if ticks := [fault.tick for fault in (outcome.fault, *missed) if fault]:
+                # A bot that fails as it loads is out from the first tick.
+                games["fault"] = 0, Highlight(replay, max(min(ticks), 1))
+            for kind, game in games.items():
+                if kind not in kept or game[0] < kept[kind][0]:
+                    kept[kind] = game
     return {name: {kind: kept[kind][1] for kind in kept} for name, kept in found.items()}
 
 
@@ -55,7 +72,7 @@ def _recorded(path: Path) -> tuple[Replay, SeatPrints]:
 
 
 def as_html(
-    results: Results, replays: dict[str, dict[str, str]], deaths: dict[str, list[Death]]
+    results: Results, replays: dict[str, dict[str, Highlight]], deaths: dict[str, list[Death]]
 ) -> str:
     endings = [player.ends | player.deaths for player in results.players]
     return template("report.html.jinja", "snakery.arena").render(
@@ -65,6 +82,7 @@ def as_html(
         endings=endings,
         replays=replays,
         deaths=deaths,
+        matrix_columns=MATRIX_COLUMNS,
         causes=sorted({cause for ending in endings for cause in ending}),
     )
 
