@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from snakery.analysis import analyse
     from snakery.arena.contest import run
     from snakery.arena.one_move import ask
+    from snakery.arena.results import Results
     from snakery.arena.watching import watch
     from snakery.batch import Batch
     from snakery.bots.board_view import BoardView
@@ -43,6 +44,7 @@ __all__ = [
     "Lazy",
     "Move",
     "Replay",
+    "Results",
     "Rewards",
     "SerpentView",
     "View",

@@ -1,17 +1,22 @@
 """Many games stepped by one compiled call."""
 
 import copy
-from collections.abc import Sequence
+import functools
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from snakery.agents.base import Agent
+from snakery.agents.batch_moves import Mover, mover_for
 from snakery.agents.compiled import CompiledAgent
 from snakery.agents.compiled_games import SelfPlay
 from snakery.agents.registry import agent
 from snakery.core.compiler.function_pointers import address_of
+from snakery.core.compiler.jit import Words, kernel
+from snakery.core.end_reasons import PLAYING
 from snakery.core.game_loops import step_each
 from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
@@ -19,6 +24,7 @@ from snakery.rules.game import Game
 from snakery.rules.registry import make
 
 MAX_BYTES = 16 << 30
+
 
 
 class Batch:
@@ -32,6 +38,7 @@ class Batch:
             raise InputError(f"A batch of these games holds 1 to {most:,}, not {size}.")
         self.states = np.empty((size, len(self._model.state)), np.int32)
         self.done = np.empty(size, np.bool_)
+        self._movers: dict[int, tuple[Any, Mover]] = {}
         for index in range(size):
             self._model.reset(self.seed + index)
             self.states[index], self.done[index] = self._model.state, self._model.done
@@ -56,17 +63,56 @@ class Batch:
         advance = address_of(self._model.spec.kernels.advance)
         step_each(self.states, advance, seats, codes.astype(np.int32).ravel(), self.done)
 
+    def moves(self, agent: Any, seat: int = 0) -> Words:
+        """An agent's move in each game, for `step`. It is 0 where that seat is out.
+
+        The batch keeps what the agent remembers of each game, for as long as it is given the same
+        agent for that seat.
+        """
+        seat = self._model._checked_seat(seat)
+        last, mover = self._movers.get(seat, (None, None))
+        if mover is None or not (agent is last or (isinstance(agent, str) and agent == last)):
+            seed = derive(self.seed, "seat", seat)
+            made = self._agent(agent, seat)
+            mover = mover_for(made, self._model, len(self), seat, seed, MAX_BYTES)
+            self._movers[seat] = agent, mover
+        moves, playing = np.zeros(len(self), np.int32), np.empty(len(self), np.bool_)
+        _playing_for(self._model.spec.kernels.status)(self.states, seat, playing)
+        if len(indices := np.flatnonzero(playing & ~self.done)):
+            moves[indices] = mover(self.states, indices)
+        return moves
+
     def play(self, agents: Sequence[Any]) -> int:
-        """Have one compiled agent a seat play every game to its end. Returns the ticks played."""
-        if isinstance(agents, str) or len(agents) != self._model.seats:
+        """Have one agent a seat play every game to its end. Returns the ticks played."""
+        if not isinstance(agents, list | tuple) or len(agents) != self._model.seats:
             raise InputError(f"Give a list of {self._model.seats} agents, one a seat.")
-        made = [
-            copy.copy(one)
-            if isinstance(one, Agent)
-            else agent(one, derive(self.seed, "seat", seat))
-            for seat, one in enumerate(agents)
-        ]
+        made = [self._agent(one, seat) for seat, one in enumerate(agents)]
         compiled = [one for one in made if isinstance(one, CompiledAgent) and one.is_one_kernel]
-        if len(compiled) < len(made):
-            raise InputError("A batch is played by compiled agents: give others to snakery.run.")
-        return SelfPlay().play_each(self._model, self.states, self.done, compiled)
+        if len(compiled) == len(made):
+            copies = list(map(copy.copy, compiled))
+            return SelfPlay().play_each(self._model, self.states, self.done, copies)
+        ticks = 0
+        while playing := len(self) - int(self.done.sum()):
+            self.step(np.column_stack([self.moves(one, seat) for seat, one in enumerate(made)]))
+            ticks += playing
+        return ticks
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts its agents afresh, as their kernels' addresses hold only in this process."""
+        return vars(self) | {"_movers": {}}
+
+    def _agent(self, given: Any, seat: int) -> Agent:
+        if isinstance(given, Agent):
+            return given
+        named = os.fspath(given) if isinstance(given, os.PathLike) else given
+        return agent(named, derive(self.seed, "seat", seat))
+
+
+@functools.cache
+def _playing_for(status: Any) -> Callable[..., None]:
+    @kernel
+    def find_playing(states: Words, seat: int, playing: NDArray[np.bool_]) -> None:
+        for index in range(len(states)):
+            playing[index] = status(states[index], seat)[0] == PLAYING
+
+    return find_playing

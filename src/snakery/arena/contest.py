@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from typing import Any
 
 from snakery.arena.field import Field
+from snakery.arena.game_rows import MatchLog
 from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.match_runner import MatchResult, open_runner
 from snakery.arena.options import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions
@@ -118,9 +119,11 @@ class Contest(ExitStack):
             self._names(), field.seats == 1, field.options.until_clear, bounds
         )
         matches, done = self._schedule(), 0
+        log = MatchLog(self.store.folder if self.store else None)
         if self.store:
-            for stored, _ in zip(self.store.matches(), matches, strict=False):
+            for stored, match in zip(self.store.matches(), matches, strict=False):
                 leaderboard.add(stored.round, stored.players, stored.outcomes)
+                log.add(match, stored.players, stored.outcomes, stored.replay)
                 done += 1
 
         def fixture(match: Match) -> Fixture:
@@ -129,17 +132,18 @@ class Contest(ExitStack):
         began = ended = time.perf_counter()
         if not self._is_clear(leaderboard):
             for match, played in play_in_order(field.pool, matches, fixture):
-                if self.store:
-                    self.store.add(match, field.names(match), played)
+                names = field.names(match)
+                replay = self.store.add(match, names, played) if self.store else None
                 if self._on_match:
-                    self._on_match(match.round + 1, field.names(match), played)
-                leaderboard.add(match.round, field.names(match), played.outcomes)
+                    self._on_match(match.round + 1, names, played)
+                leaderboard.add(match.round, names, played.outcomes)
+                log.add(match, names, played.outcomes, replay)
                 progress(done := done + 1)
                 ended = time.perf_counter()
                 if leaderboard.rounds > match.round and self._is_clear(leaderboard):
                     break
         field.pool.close()
-        return self._conclude(leaderboard, ended - began)
+        return self._conclude(leaderboard, log, ended - began)
 
     def _schedule(self) -> Iterator[Match]:
         return self.field.matches(self.seed, self.field.rounds)
@@ -214,7 +218,7 @@ class Contest(ExitStack):
             "players": {player.name: player.fingerprint() for player in players},
         }
 
-    def _conclude(self, leaderboard: Leaderboard, seconds: float) -> Results:
+    def _conclude(self, leaderboard: Leaderboard, log: MatchLog, seconds: float) -> Results:
         field = self.field
         for index, (fault, output) in field.left_out.items():
             name = field.players[index].name
@@ -241,6 +245,7 @@ class Contest(ExitStack):
             output=leaderboard.output(),
             cpu=leaderboard.cpu(),
             limits=values(field.limits.in_game(self.runner.spec.bot_api, self.runner.settings)),
+            match_log=log.finish(),
         )
         if self.store:
             load("snakery.arena.report:write_reports")(results, self.store)

@@ -1,12 +1,17 @@
 """The results of a contest, as `snakery.run` returns them and `--json` prints them."""
 
+import os
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from snakery.lazy import load
 from snakery.players.cpu_use import CpuUse
 from snakery.stats.intervals import Interval
+from snakery.storage import files
+from snakery.views.spreadsheet import as_text, spreadsheet
 
 
 class FaultReport(Struct, kw_only=True):
@@ -83,7 +88,7 @@ class Results(Struct, kw_only=True):
     seconds: float
     clear: bool | None
     """Whether `until_clear` settled the top places before the cap, if it was given."""
-    failures_last: bool
+    failures_last: bool = False
     """Whether some game in which a bot failed was counted below those of all who played on."""
     repeatable: bool = True
     """Whether the same seed gives the same games."""
@@ -93,14 +98,48 @@ class Results(Struct, kw_only=True):
     notes: list[str]
     head_to_head: list[list[float | None]]
     """`[a][b]` is the share of their games in which `players[a]` finished ahead of `players[b]`."""
-    output: dict[str, str]
+    output: dict[str, str] = {}
     """The start and the end of what each bot printed."""
     cpu: dict[str, CpuUse] = {}
     """What each confined bot used. Like `seconds`, it differs from run to run."""
     limits: dict[str, float] = {}
+    match_log: bytes = b""
+    """Each game's outcome, packed. `rows` reads it."""
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike[str]) -> "Results":
+        """The results that a contest stored in its `out` folder, less the bots' output."""
+        path = files.as_path(folder, "`folder`")
+        results: Results = load("snakery.arena.stored_results:load_results")(path)
+        return results
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One record for each player and game, as `pandas.DataFrame` takes them."""
+        ids = {player.name: player.id for player in self.players if player.id}
+        return list(load("snakery.arena.game_rows:game_rows")(self.match_log, self.seats == 1, ids))
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write `rows`, with no text that a spreadsheet would run as a formula."""
+        files.check_target(path := files.as_path(path, "`path`"))
+        rows = [
+            {key: as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
+            for row in self.rows()
+        ]
+        files.write_bytes(path, spreadsheet(rows))
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it, which leaves out the bots' output."""
-        plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
-        del plain["output"]
+        plain: dict[str, Any] = msgspec.json.decode(
+            msgspec.json.encode(replace(self, match_log=b""))
+        )
+        del plain["output"], plain["match_log"]
         return plain
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.game}: {len(self.players)} players, {self.games:,} games each>"
+
+    def __str__(self) -> str:
+        return str(load("snakery.arena.leaderboard_text:as_text")(self))
+
+    def _repr_html_(self) -> str:
+        return str(load("snakery.arena.leaderboard_text:as_html")(self))

@@ -181,7 +181,8 @@ class ResultsWriter(ResultsReader):
                 f"{self.folder} holds {begun} games already: ask for as many, or use a new folder."
             )
 
-    def add(self, match: Match, names: Sequence[str], played: MatchResult) -> None:
+    def add(self, match: Match, names: Sequence[str], played: MatchResult) -> str:
+        """Store a match, and return its replay's path within the folder."""
         label = f"{match.round + 1:05}-{match.table + 1:03}"
         if len(names) == 1:
             label += "-" + re.sub(r"[^A-Za-z0-9]+", "_", names[0])[:40]
@@ -192,6 +193,7 @@ class ResultsWriter(ResultsReader):
             write_prints(self.folder / replay, played.prints)
             row = [match.round, match.table, *encoded, replay]
             self._database.execute("INSERT INTO matches VALUES (?, ?, ?, ?, ?)", row)
+        return replay
 
     def write(self, name: str, content: bytes) -> None:
         with self.explaining_errors():

@@ -24,6 +24,7 @@ from snakery.cli import (
     play,
     position,
     record,
+    results,
     run,
     serve,
     study,
@@ -66,6 +67,7 @@ def _common_options(
 
 
 app.command("run")(run.run)
+app.command("results")(results.results)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)

@@ -13,12 +13,12 @@ from rich.table import Table
 
 from snakery.arena.columns import Column, caption, columns
 from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
+from snakery.arena.leaderboard_text import PIPE_WIDTH, print_leaderboard
 from snakery.arena.results import PlayerResult, Results
 from snakery.cli.reproduce_failure import Again
 from snakery.safe_text import printable
 
 REDRAW_SECONDS = 0.1
-PIPE_WIDTH = 200
 SHOWN_OUTPUT_LINES = 10
 
 
@@ -51,33 +51,11 @@ def progress_bar(total: int, shown: bool = True) -> Iterator[Callable[[int], Non
 
 
 def show_leaderboard(results: Results, again: Again) -> None:
-    out, shown = console(), columns(results)
-    games = f"{results.games:,} game{'s' * (results.games != 1)}"
-    out.print(f"{results.game}: {games} each, seed {results.seed}, {results.seconds:.1f} s\n")
-    table = _table(results, shown)
-    if out.measure(table, options=out.options.update_width(PIPE_WIDTH)).maximum <= out.width:
-        out.print(table)
-    else:
-        *figures, ends = shown
-        out.print(_table(results, figures), "", _table(results, [shown[1], ends]))
-    out.print("\n" + caption(results), style="dim")
+    print_leaderboard(out := console(), results)
     for player in results.players:
         if player.faults:
             out.print(f"\n{player.name}", style="bold red")
             show_faults(out, results, player, again)
-
-
-def _table(results: Results, shown: list[Column]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
-    for column in shown:
-        if column.numeric:
-            table.add_column(column.title, justify="right", no_wrap=True)
-        else:
-            table.add_column(column.title, overflow="fold")
-    for player in results.players:
-        cells = (column.text(player) for column in shown)
-        table.add_row(*cells, style="red" if player.faults else None)
-    return table
 
 
 def show_deaths(

@@ -14,6 +14,9 @@ GAME_HELP = "A name from `snakery list`, such as classic or sneks, or file.py:Cl
 
 Game = Annotated[str, Argument(metavar="GAME", help=GAME_HELP)]
 Seed = Annotated[int | None, Option(metavar="S", help="Makes the games repeatable.")]
+Csv = Annotated[
+    Path | None, Option(metavar="FILE", help="Write a row for each player and game to this file.")
+]
 Jobs = Annotated[int | None, Option(metavar="J", help="Games at once. Default: one a core.")]
 Cluster = Annotated[
     str | None,

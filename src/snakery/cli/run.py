@@ -35,6 +35,7 @@ def run(
         Option(metavar="DIR", help="Keep results, a report and replays. Repeat to resume."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print the results as JSON.")] = False,
+    csv: options.Csv = None,
     round_number: options.Round = None,
     player: options.Player = None,
     debug: options.Debug = False,
@@ -50,7 +51,10 @@ def run(
     from snakery.cli.reproduce_failure import Again, given_options
     from snakery.safe_text import say
     from snakery.settings import configure
+    from snakery.storage.files import check_target
 
+    if csv and not (out and csv.parent == out):
+        check_target(csv)
     wishes = {"games": games, "jobs": jobs, "seats": seats, "top": top, "round": round_number}
     plan = configure(ContestOptions(until_clear=until_clear, debug=debug, player=player), wishes)
     settings = options.read_settings(config, assignments)
@@ -65,6 +69,8 @@ def run(
             say(f"To play these games again, add --seed {contest.seed}")
         with display.progress_bar(contest.matches, shown=not debug) as progress:
             results = contest.play(progress)
+    if csv:
+        results.to_csv(csv)
     if as_json:
         print(json.dumps(results.to_dict()))
     else:

@@ -8,6 +8,7 @@ from typing import Any
 from snakery.agents.compiled import BuiltInAgent, Decide
 from snakery.agents.serpent_ladder.astar import move_cost
 from snakery.agents.serpent_ladder.memory import (
+    BY_MODE,
     BY_RULE,
     header_of,
     new_memory,
@@ -64,7 +65,7 @@ class LadderAgent(BuiltInAgent):
         path = [int(header.next_head)]
         for move in routes_of(self.memory).plan[header.played : header.planned].tolist():
             path.append(neighbour(game.state, path[-1], move))
-        mode = MODE_NAMES[header.mode] if self.options.trimming == "modes" else ""
+        mode = MODE_NAMES[header.mode] if header.trimming == BY_MODE else ""
         return Reasoning(tuple(cell for cell in path if cell != NOWHERE), mode=mode)
 
 

@@ -5,21 +5,22 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import numpy as np
 
-from snakery.agents.serpent_ladder.presets import Bonuses, Strategy, Trimming
+from snakery.agents.serpent_ladder.presets import Bonuses, Holds, Strategy, Trimming
 from snakery.core.compiler.jit import Words
 from snakery.core.compiler.packed_arrays import Tables
 from snakery.core.compiler.records import layout, reader
 from snakery.rules.serpent.settings import KINDS
 
-NO_TRIMMING, SHORTEST, BY_RULE, BY_MODE, PRICED = range(len(get_args(Trimming)))
+NO_TRIMMING, SHORTEST, BY_RULE, BY_MODE, PRICED, LEVEL = range(len(get_args(Trimming)))
 ALWAYS, IF_HUNGRY, NEVER = range(len(get_args(Bonuses)))
+N, NQ, NQ2, AREA = range(len(get_args(Holds)))
 
 HEADER = layout(
     rng=np.uint64,
     # The `Strategy`, as numbers. A negative `wall_weight` stands for None.
     **dict.fromkeys(("discount", "travel", "wall_weight", "risk", "price"), np.float64),
     **dict.fromkeys(("picks_best", "meals", "bonuses", "hungry", "tail", "spare"), np.int32),
-    **dict.fromkeys(("trimming", "low", "high"), np.int32),
+    **dict.fromkeys(("trimming", "low", "high", "holds", "prices_segments"), np.int32),
     # The priorities, which are updated before each plan.
     slope=np.float64,  # lambda is this times the pressure
     points=(np.float64, len(KINDS)),  # what the agent counts each kind of item as scoring
@@ -79,9 +80,12 @@ def new_memory(strategy: Strategy, blank_state: Words, cells: int) -> Words:
     fields = asdict(strategy) | {
         "bonuses": get_args(Bonuses).index(strategy.bonuses),
         "trimming": get_args(Trimming).index(strategy.trimming),
+        "holds": get_args(Holds).index(strategy.holds),
         "wall_weight": -1 if strategy.wall_weight is None else strategy.wall_weight,
     }
     fields["picks_best"] = fields.pop("choice") == "best"
+    if fields["trimming"] == LEVEL:
+        fields |= {"trimming": BY_MODE, "prices_segments": True}
     for name, value in fields.items():
         header_of(memory)[name] = value
     return memory

@@ -1,13 +1,14 @@
 """The options of a ladder agent, and the named presets that combine them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Literal, NamedTuple
 
 from snakery.errors import InputError
 from snakery.settings import setting
 
-Trimming = Literal["none", "shortest", "rule", "modes", "priced"]
+Trimming = Literal["none", "shortest", "rule", "modes", "priced", "level"]
 Bonuses = Literal["always", "hungry", "never"]
+Holds = Literal["n", "nq", "nq2", "area"]
 
 
 @dataclass(frozen=True)
@@ -26,13 +27,19 @@ class Strategy:
     risk: float = setting(0.0, "points for each step that it takes to reach the tail", 0, 100)
     spare: int = setting(0, "surprise meals that the way to the tail must allow for", 0, 20)
     # Trimming
-    trimming: Trimming = setting("none", "none, shortest, rule, modes or priced")
+    trimming: Trimming = setting("none", "none, shortest, rule, modes, priced or level")
     low: int = setting(200, "pressure that counts as low, and at which `price` holds", 1, 10**9)
     high: int = setting(200, "pressure above which it trims", 1, 10**9)
     price: float = setting(0.0, "lambda: points for a unit of pressure, rising with it", 0, 100)
+    holds: Holds = setting("nq2", "what it takes as the pressure: n, nq, nq2 or area")
+
+    def __repr__(self) -> str:
+        """Results folders store this text, so it leaves out the default of a later option."""
+        shown = (f"{one.name}={getattr(self, one.name)!r}" for one in fields(self))
+        return f"Strategy({', '.join(shown)})".replace(", holds='nq2'", "")
 
     def check(self) -> None:
-        if self.trimming == "modes" and self.low > self.high:
+        if self.trimming in ("modes", "level") and self.low > self.high:
             raise InputError(f"low = {self.low} is above high = {self.high}: raise high too.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from snakery.agents.serpent_ladder.astar import find_route
 from snakery.agents.serpent_ladder.memory import header_of, routes_of, states_of
 from snakery.agents.serpent_ladder.state_copy import copy_state
-from snakery.agents.serpent_ladder.target_priorities import REWARDS, segment_area
+from snakery.agents.serpent_ladder.target_priorities import REWARDS, counted_length, segment_area
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
 from snakery.rules.serpent.body import resize, steps_to_cover
@@ -103,7 +103,8 @@ def gain(before: Words, after: Words, header: Any) -> float:
     old, new = serpent_of(before), serpent_of(after)
     # A change of thickness is left out: it is rare, and `takes_bonus` decides on it.
     area = segment_area(before, header)
-    was, becomes = old.length * area, new.length * area
+    was = counted_length(before, header) * area
+    becomes = was + (new.length - old.length) * area
     pressure_cost = header.slope * (was + becomes) / 2 * (becomes - was)
     points, hits, earlier = (
         0.0,

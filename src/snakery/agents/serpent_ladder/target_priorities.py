@@ -4,10 +4,13 @@ from typing import Any
 
 from snakery.agents.serpent_ladder.memory import (
     ALWAYS,
+    AREA,
     BY_MODE,
     BY_RULE,
     IF_HUNGRY,
     NO_TRIMMING,
+    NQ2,
+    N,
     PRICED,
     SHORTEST,
 )
@@ -42,8 +45,10 @@ def update_priorities(state: Words, header: Any) -> None:
     header.mode = next_mode(state, header) if details.walls else LOW
     header.last_thickness, header.last_length = game.thickness, game.length
     header.slope = 0.0 if header.mode == TIMEOUT else header.price / header.low
+    if header.prices_segments:  # It then settles at the same pressure, whatever its thickness.
+        header.slope /= segment_area(state, header)
 
-    segment_price = header.slope * game.length * segment_area(state, header) ** 2
+    segment_price = header.slope * counted_length(state, header) * segment_area(state, header) ** 2
     for kind in range(len(header.net_values)):
         header.points[kind] = details.points[kind]
         if header.trimming == PRICED and WALLS >> kind & 1:
@@ -74,14 +79,29 @@ def mean_wall_points(details: Any) -> float:
 
 @kernel
 def segment_area(state: Words, header: Any) -> int:
-    """The cells under one segment. `planner` takes every bonus, so it assumes the thickest."""
+    """The pressure of one segment. `planner` takes every bonus, so it assumes the thickest."""
     game = serpent_of(state)
     side = (
         details_at(state, game.details).max_thickness
         if header.trimming == PRICED
         else game.thickness
     )
-    return int(side * side)
+    return area_at(side, header)
+
+
+@kernel
+def area_at(thickness: int, header: Any) -> int:
+    """Thick segments overlap, so each really covers only as many new cells as it is wide."""
+    if header.holds == N:
+        return 1
+    return thickness * thickness if header.holds == NQ2 else thickness
+
+
+@kernel
+def counted_length(state: Words, header: Any) -> float:
+    """The pressure, in units of what one segment adds to it."""
+    game = serpent_of(state)
+    return float(game.covered / game.thickness if header.holds == AREA else game.length)
 
 
 @kernel
@@ -93,7 +113,7 @@ def is_hungry(state: Words, header: Any) -> bool:
 @kernel
 def next_mode(state: Words, header: Any) -> int:
     game = serpent_of(state)
-    pressure = game.length * game.thickness**2
+    pressure = counted_length(state, header) * segment_area(state, header)
     if header.trimming == NO_TRIMMING:
         return LOW
     if is_hungry(state, header):
@@ -121,7 +141,7 @@ def wanted_kinds(state: Words, header: Any) -> int:
     wanted = 1 << FOOD
     if takes_bonus(state, header):
         wanted |= 1 << BONUS
-    pressure = serpent_of(state).length * segment_area(state, header)
+    pressure = counted_length(state, header) * segment_area(state, header)
     if header.trimming == PRICED and pressure > header.high:
         wanted |= WALLS  # Below that, the walls on the way to rewards trim enough.
     return wanted
@@ -135,7 +155,8 @@ def takes_bonus(state: Words, header: Any) -> bool:
         return True
     game = serpent_of(state)
     side = min(game.thickness + 1, details_at(state, game.details).max_thickness)
-    return bool(header.mode == LOW and game.length * side * side <= BONUS_HEADROOM * header.high)
+    thickened = counted_length(state, header) * area_at(side, header)
+    return bool(header.mode == LOW and thickened <= BONUS_HEADROOM * header.high)
 
 
 @kernel

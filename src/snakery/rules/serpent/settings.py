@@ -37,6 +37,7 @@ class SerpentSettings:
     height: int = setting(30, "rows", 4, MAX_SIDE)
     wrap: bool = setting(True, "false: the border kills")
     start_length: int = setting(3, "it starts at the centre, heading right", 1, MAX_SIDE)
+    start_thickness: int = setting(1, "at most max_thickness", 1, 16)
     max_thickness: int = setting(3, "a bonus thickens the snake up to this", 1, 16)
     foods: int = setting(3, "on the board", 1, MAX_ITEMS)
     walls: int = setting(24, "on the board, of all kinds", 0, MAX_ITEMS)
@@ -64,6 +65,11 @@ class SerpentSettings:
         odds = self.fragile.odds + self.brick.odds + self.iron.odds
         if not math.isclose(odds, 1):
             raise InputError(f"fragile.odds, brick.odds and iron.odds add up to {odds:g}, not 1.")
+        if self.start_thickness > self.max_thickness:
+            raise InputError(
+                f"start_thickness = {self.start_thickness} is above max_thickness = "
+                f"{self.max_thickness}: raise that too."
+            )
         board, side = f"A {self.width} x {self.height} board is too small", 2 * self.max_thickness
         if min(self.width, self.height) < side:
             raise InputError(
@@ -77,7 +83,8 @@ class SerpentSettings:
             for x in range(self.width)
             for y in range(self.height)
         )
-        obstacles, others = self.walls + self.hazards, self.start_length + self.foods + 1
+        body = self.start_thickness * (self.start_length + self.start_thickness - 1)
+        obstacles, others = self.walls + self.hazards, body + self.foods + 1
         if obstacles + others > self.width * self.height or obstacles > far:
             raise InputError(
                 f"{board} for {self.foods} foods, with {obstacles} walls and hazards "

@@ -73,7 +73,7 @@ def blank(settings: SerpentSettings) -> Words:
     game = serpent_of(state)
     game.width, game.height, game.cells = settings.width, settings.height, cells
     game.wrap, game.starve_after = settings.wrap, settings.starve_after
-    game.max_ticks, game.thickness = settings.max_ticks or 0, 1
+    game.max_ticks, game.thickness = settings.max_ticks or 0, settings.start_thickness
     game.start_length = settings.start_length
     game.slots, game.serials, game.ring = GRID + cells, GRID + 2 * cells, GRID + 3 * cells
     game["items"], game.item_count, game.missing = items, count, count - 1

@@ -1,0 +1,43 @@
+"""Reading the `Results` of a contest back from its folder."""
+
+from pathlib import Path
+
+import msgspec
+
+from snakery.arena.audit import MAX_RESULTS_BYTES, Identity
+from snakery.arena.game_rows import MatchLog
+from snakery.arena.results import Results
+from snakery.arena.results_folder import RESULTS_JSON, read_only
+from snakery.arena.schedule import schedule
+from snakery.errors import InputError
+from snakery.storage import files
+from snakery.storage.folder_listing import RESULTS_DATABASE
+
+
+def load_results(folder: Path) -> Results:
+    if not (folder / RESULTS_DATABASE).is_file():
+        raise InputError(f"{folder} is not a results folder: name one that `run --out` wrote.")
+    with read_only(folder) as stored:
+        results, log = _published(folder / RESULTS_JSON), MatchLog(folder)
+        if results.games:
+            with stored.explaining_errors():
+                identity = msgspec.convert(stored.identity, Identity)
+            games = stored.matches()
+            for match in schedule(len(identity.players), identity.seats, results.games, identity.seed):
+                if (game := next(games, None)) is None:
+                    raise InputError(f"{folder} has lost some of its games: repeat the run.")
+                log.add(match, game.players, game.outcomes, game.replay)
+    results.match_log = log.finish()
+    return results
+
+
+def _published(path: Path) -> Results:
+    if not path.exists():
+        raise InputError(f"The contest in {path.parent} did not finish: repeat the run to resume.")
+    try:
+        results = msgspec.json.decode(files.read_bytes(path, MAX_RESULTS_BYTES), type=Results)
+        if not results.players:
+            raise msgspec.DecodeError("it has no players")
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged ({error}): repeat the run to write it.") from None
+    return results
