@@ -1,6 +1,7 @@
 """The text beside the board: scores, ranking, legend, keys and the game's result."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,11 @@ from snakery.safe_text import printable
 from snakery.views.colors import ACCENT, MUTED, TEXT, is_dead
 
 NAMED_IN_TIE = 3
+LEADERS = 5
+"""A closing card lists this many players."""
+MAX_EXTRA_ROWS = 12
+PRINT_COLUMNS = 25
+TAG_LENGTH, TAG_ENDING = 14, 4
 
 
 class Caption(NamedTuple):
@@ -43,6 +49,14 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if whole else f"{value:.3g}"
 
 
+def name_tag(name: str) -> str:
+    """Shorten a name to go beside a head. Its end stays, since names often differ only there."""
+    name = printable(name)
+    if len(name) <= TAG_LENGTH:
+        return name
+    return f"{name[: TAG_LENGTH - TAG_ENDING - 1]}…{name[-TAG_ENDING:]}"
+
+
 def outcome(result: Sequence[Placing]) -> str:
     """Say who won or tied, or how a lone snake's game ended."""
     if len(result) == 1:
@@ -62,12 +76,6 @@ def verdict(result: Sequence[Placing]) -> str:
     return f"{opening}{'' if opening.endswith('!') else '.'} Score {result[0].score}"
 
 
-def figure_index(frame: Frame, placing: Placing) -> int | None:
-    """Find a player's snake among the figures, which a game may have reordered or renamed."""
-    own = [index for index in snakes(frame) if frame.figures[index].name == placing.name]
-    return placing.seat if placing.seat in own else next(iter(own), None)
-
-
 def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     """Lay out at most `room` rows. A result has priority, then the legend, then the ranking."""
     places = snakes(frame)
@@ -76,6 +84,8 @@ def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     top += [*_stat_rows(frame, focus), *(Row(*fact) for fact in caption.facts)]
     if focus in frame.thoughts:
         top += _reasoning_rows(frame.thoughts[focus])
+    if not frame.result:
+        top += _print_rows(frame, focus, room // 3)
     keys = [Row(*key) for key in caption.keys]
     legend = [Row(printable(name), figure=figure) for name, figure in _legend(frame).items()]
     if frame.result:
@@ -89,6 +99,13 @@ def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:
     ranking = _shortened(ranking, spare - 1 - (len(legend) + 1 if legend else 0))
     rest = (row for part in (ranking, legend, keys) if part for row in (Row(), *part))
     return [*top, *rest][:room]
+
+
+def rows_needed(frame: Frame) -> int:
+    """Count the rows that it takes to list every snake. A lone snake has no ranking."""
+    if (count := len(snakes(frame))) < 2:
+        return 0
+    return len(panel(frame, Caption(""), count + MAX_EXTRA_ROWS)) + 1  # The outcome adds one.
 
 
 def _stat_rows(frame: Frame, focus: int | None) -> Iterator[Row]:
@@ -115,7 +132,20 @@ def _reasoning_rows(reasoning: Reasoning) -> Iterator[Row]:
         yield Row("Mode", printable(reasoning.mode))
     for move in Move:
         if move in reasoning.values:
-            yield Row(f"  {move}", number(reasoning.values[move]))
+            yield Row(f"  {move}", number(reasoning.values[move]) + printable(reasoning.unit))
+
+
+def _print_rows(frame: Frame, focus: int | None, room: int) -> list[Row]:
+    """Show the end of what the snake in focus printed, or else of what each did, by name."""
+    rows: list[Row] = []
+    for index, text in reversed(frame.prints.items()):
+        if focus in (None, index) and index < len(frame.figures) and room - len(rows) > 2:
+            snake, lines = frame.figures[index], printable(text.expandtabs(2), "\n").split("\n")
+            wrapped = [part for line in lines for part in textwrap.wrap(line, PRINT_COLUMNS)]
+            rows.append(Row(printable(snake.name), "printed", snake))
+            kept = min(room - len(rows) - 1, len(wrapped) if index == focus else 2)
+            rows += (Row(line, color=TEXT) for line in wrapped[-kept:])
+    return [Row(), *rows] if rows else []
 
 
 def _legend(frame: Frame) -> dict[str, Figure]:
@@ -135,7 +165,7 @@ def _ranking_rows(frame: Frame, places: list[int], focus: int | None) -> list[Ro
 def _result_rows(frame: Frame, focus: int | None) -> list[Row]:
     rows = [Row("Result", "Score")]
     for placing in frame.result:
-        index = figure_index(frame, placing)
+        index = frame.index_of(placing.name, placing.seat)
         snake = None if index is None else frame.figures[index]
         color = ACCENT if snake and index == focus else TEXT
         label = f"{placing.place}. {printable(placing.name)}"
