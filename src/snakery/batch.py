@@ -26,7 +26,6 @@ from snakery.rules.registry import make
 MAX_BYTES = 16 << 30
 
 
-
 class Batch:
     """`size` games with the same settings. Game i is the one that `make` deals for `seed + i`."""
 
@@ -98,7 +97,7 @@ class Batch:
         return ticks
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy starts its agents afresh, as their kernels' addresses hold only in this process."""
+        """A copy starts its agents afresh, since a kernel's address holds in one process."""
         return vars(self) | {"_movers": {}}
 
     def _agent(self, given: Any, seat: int) -> Agent:

@@ -17,6 +17,7 @@ from snakery.core.moves import FORFEIT
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError, Mismatch
 from snakery.frame import Delta, Frame, Thoughts, carried_on, difference, unfold
+from snakery.lazy import load
 from snakery.rules.registry import game_named, named_games
 from snakery.rules.result import result_of, shown_measure
 from snakery.rules.standing import Standing
@@ -123,6 +124,13 @@ class Replay(Summary, frozen=True, kw_only=True):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         files.write_bytes(files.as_path(path, "`path`"), self.to_bytes())
+
+    def __repr__(self) -> str:
+        """The moves would fill a screen."""
+        return f"<Replay of {self.game}: {self.players!r:.200}, {self.ticks:,} ticks>"
+
+    def _repr_html_(self) -> str:
+        return str(load("snakery.views.notebook:replay_player")(self))
 
     def frames(self) -> Iterator[Frame]:
         """The opening position, and then one frame a tick. The last has the stored result."""

@@ -34,6 +34,6 @@ class Agent(ABC):
     def reseed(self, seed: int) -> None:  # noqa: B027
         """Start a new random stream. `snakery.run` calls this before each game."""
 
-    def _mover(self, model: Any, seat: int) -> Any:
+    def _mover(self, model: Any, seat: int, seed: int) -> Any:
         """A `Mover` that serves many games like `model` in one call, if it has one."""
         return None

@@ -28,14 +28,16 @@ def mover_for(agent: Agent, model: Game, games: int, seat: int, seed: int, max_b
     check_plays(type(agent).__name__, agent.plays_games, model.spec)
     if isinstance(agent, CompiledAgent) and agent.is_one_kernel:
         return _CompiledMover(copy.copy(agent), model, games, seat, max_bytes)
-    own: Mover | None = agent._mover(model, seat)
+    own: Mover | None = agent._mover(model, seat, seed)
     return own or _PythonMover(agent, model, seat, seed)
 
 
 class _CompiledMover:
     """One kernel goes through the games, in bursts that are short enough for Ctrl-C to be heard."""
 
-    def __init__(self, agent: CompiledAgent, model: Game, games: int, seat: int, max_bytes: int) -> None:
+    def __init__(
+        self, agent: CompiledAgent, model: Game, games: int, seat: int, max_bytes: int
+    ) -> None:
         agent.prepare(model)
         words = len(agent.memory) + len(agent.memory) % 2  # A random stream has to be aligned.
         if games > (most := max_bytes // (4 * words)):

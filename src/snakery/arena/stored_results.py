@@ -23,7 +23,9 @@ def load_results(folder: Path) -> Results:
             with stored.explaining_errors():
                 identity = msgspec.convert(stored.identity, Identity)
             games = stored.matches()
-            for match in schedule(len(identity.players), identity.seats, results.games, identity.seed):
+            for match in schedule(
+                len(identity.players), identity.seats, results.games, identity.seed
+            ):
                 if (game := next(games, None)) is None:
                     raise InputError(f"{folder} has lost some of its games: repeat the run.")
                 log.add(match, game.players, game.outcomes, game.replay)

@@ -6,12 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 
-from rich import box
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
 
-from snakery.arena.columns import Column, caption, columns
 from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
 from snakery.arena.leaderboard_text import PIPE_WIDTH, print_leaderboard
 from snakery.arena.results import PlayerResult, Results

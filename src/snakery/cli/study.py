@@ -3,12 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from snakery.cli import options
 
 
 def study(
+    players: Annotated[
+        list[str] | None,
+        Argument(metavar="[PLAYER...]", help="Your own players, to put beside the ladder."),
+    ] = None,
     out: Annotated[
         Path, Option(metavar="DIR", help="For the report, the CSV files and the replays.")
     ] = Path("serpent-study"),
@@ -21,20 +25,24 @@ def study(
     seed: options.Seed = None,
     assignments: options.Set = None,
     config: options.Config = None,
+    limit: options.Limit = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
 ) -> None:
     """Run Serpent's ladder of agents, and report the evidence."""
     from snakery.cli import display
-    from snakery.safe_text import say
+    from snakery.safe_text import printable, say
     from snakery.storage.output_folder import REPORT
-    from snakery.study.runner import StudyRunner
+    from snakery.study.runner import StudyRunner, plan_for
 
-    runner = StudyRunner(out, quick, games, seed, jobs, options.read_settings(config, assignments))
-    if seed is None:
-        say(f"To play these games again, add --seed {runner.plan.seed}")
-    with display.progress_bar(len(runner.plan.trials())) as progress:
-        claims = runner.run(cluster, progress)
+    plan = plan_for(quick, games, seed, jobs, options.read_settings(config, assignments))
+    with StudyRunner(out, plan, players, options.read_pairs(limit, "--limit"), cluster) as runner:
+        if seed is None:
+            say(f"To play these games again, add --seed {plan.seed}")
+        with display.progress_bar(runner.games) as progress:
+            claims = runner.run(progress)
+    for note in runner.notes:
+        say(note)
     for claim in claims:
-        print(f"{claim.verdict:<13} {claim.statement}")
+        print(f"{claim.verdict:<13} {printable(claim.statement)}")
     say(f"The report is {out / REPORT}. For its replays: snakery watch {out}")

@@ -8,13 +8,17 @@ from snakery.rules.registry import named_games
 
 if TYPE_CHECKING:
     from snakery.core.end_reasons import ENDS
+    from snakery.envs.batch_view import observe
+    from snakery.envs.demonstrations import collect, from_replays
     from snakery.envs.multi_agent import SnakeParallelEnv
     from snakery.envs.policy import Policy
     from snakery.envs.single import SnakeEnv
+    from snakery.envs.transitions import Transitions
     from snakery.envs.vector import SnakeVectorEnv
     from snakery.rules.observing.tiles import Tile
 
 __all__ = ["ENDS", "Policy", "SnakeEnv", "SnakeParallelEnv", "SnakeVectorEnv", "Tile"]
+__all__ += ["Transitions", "collect", "from_replays", "observe"]
 
 __getattr__ = lazy_names(__file__)
 

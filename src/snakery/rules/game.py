@@ -20,6 +20,7 @@ from snakery.core.grid import BOARD, GRID
 from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.frame import Figure, Frame, Gauge, checked
+from snakery.lazy import load
 from snakery.rules.result import result_of
 from snakery.rules.spec import GameSpec
 from snakery.rules.standing import Bounds, Standing
@@ -198,6 +199,9 @@ class Game(ABC):
 
     def __str__(self) -> str:
         return str(self.frame())
+
+    def _repr_svg_(self) -> str:
+        return str(load("snakery.views.notebook:game_picture")(self))
 
     def snake_figure(self, seat: int, name: str, cells: Sequence[int]) -> Figure:
         """For `figures`: a seat's snake on these cells, the head first."""

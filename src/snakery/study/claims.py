@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import chain, product
+from itertools import chain, islice, product
 from math import inf
 from typing import NamedTuple
 
 from snakery.stats.intervals import ANY
-from snakery.study import predicted_costs, sweeps
-from snakery.study.estimates import Estimate, format_number, mean, percentage, ratio
+from snakery.study import predicted_costs, prices, sweeps, thesis_tables
+from snakery.study.estimates import Estimate, clear_pairs, format_number, mean, percentage, ratio
 from snakery.study.game_record import GameRecord
-from snakery.study.plan import CONTROLLER, TRIMMERS
+from snakery.study.plan import TRIMMERS
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.score_tables import (
     clearly_ahead,
@@ -21,6 +21,7 @@ from snakery.study.score_tables import (
     median_game,
     ranked,
 )
+from snakery.study.thesis_design import CONTROLLER, MEASURES, THESIS
 
 TOLERANCE = 0.1
 """A measure matches a target if its whole interval lies within this share of the target."""
@@ -45,6 +46,8 @@ class Claim(NamedTuple):
 def evaluate_claims(study: Study) -> list[Claim]:
     by_threshold = sweeps.threshold_variants(study)
     return [
+        *(claim for player in study.players for claim in _about_player(study, player)),
+        *_thesis(study),
         _outscores(study.ladder, next(iter(ranked(study.ladder))), None),
         _outscores(study.ladder, CONTROLLER, "minlength"),
         _outscores(study.ladder, CONTROLLER, "pressure-rule"),
@@ -120,12 +123,37 @@ def _outscores(games: GamesByAgent, agent: str, rival: str | None) -> Claim:
     pairs, clear = {(agent, other) for other in rivals}, clearly_ahead(games)
     tally = "" if rival else f" It is clearly ahead of {len(pairs & clear)} of {len(pairs)}."
     return Claim(
-        _sentence(f"{_called(agent)} outscores {rival or 'every other agent'}."),
+        _sentence(f"{_called(agent)} outscores {rival or 'every other agent of the ladder'}."),
         _ahead(pairs, clear),
         f"It averages {format_number(mean_score(own))}, "
         f"and its lead over {_called(rivals[0])} is {lead}.{tally}",
         _median_pair(own, nearest),
     )
+
+
+def _about_player(study: Study, player: str) -> Iterator[Claim]:
+    """A user's player is held to the ladder's claims, and changes none of their verdicts."""
+    yield _outscores(study.ladder | {player: study.players[player]}, player, None)
+    yield from islice(_pressure_control(study, player), 2)
+
+
+def _thesis(study: Study) -> Iterator[Claim]:
+    """There is nothing to claim if thickness cannot vary."""
+    scores, kinds = thesis_tables.seed_scores(study), study.thesis.games
+    clear = clear_pairs(scores)
+    for rival in (name for name in MEASURES if name != THESIS and name in scores):
+        leads = {kind: thesis_tables.lead(own[THESIS], own[rival]) for kind, own in kinds.items()}
+        worst, best = (pick(leads, key=lambda kind: leads[kind].value) for pick in (min, max))
+        overall = mean(scores[THESIS] - scores[rival], ANY)
+        shown = kinds[best if overall.value > 0 else worst]
+        yield Claim(
+            f"Holding {THESIS} level scores more than holding {rival} level.",
+            _ahead({(THESIS, rival)}, clear),
+            f"Over {len(kinds)} kinds of game of {study.plan.sweep_ticks:,} ticks, its lead is "
+            f"{overall} points. It is {leads[best]} where thickness {best}, and {leads[worst]} "
+            f"where it {worst}.",
+            _median_pair(shown[THESIS], shown[rival]),
+        )
 
 
 def _trimmers_outlast(games: GamesByAgent) -> Claim:
@@ -151,7 +179,7 @@ def _trimmers_outlast(games: GamesByAgent) -> Claim:
 
 
 def _pressure_control(study: Study, agent: str) -> Iterator[Claim]:
-    records, subject = study.ladder[agent], _sentence(_called(agent))
+    records, subject = study.everyone[agent], _sentence(_called(agent))
     typical = median_game(records, lambda record: record.drift["pressure"])
     gain, drift = (mean((r.drift[name] for r in records), ANY) for name in ("score", "pressure"))
     pressure = mean(record.late_mean["pressure"] for record in records).value
@@ -210,7 +238,7 @@ def _walls_drawn(study: Study) -> Claim:
 
 
 def _wall_price(study: Study) -> Claim:
-    price, records = predicted_costs.price(study.settings, "wall"), study.ladder[CONTROLLER]
+    price, records = prices.price(study.settings, "wall"), study.ladder[CONTROLLER]
     lost = predicted_costs.losses([records], "wall")
     points, segments = ratio(lost.points, lost.hits), ratio(lost.segments, lost.hits)
     example = median_game([record for record in records if record.first_wall] or records)
@@ -226,7 +254,7 @@ def _wall_price(study: Study) -> Claim:
 
 def _thick_trims(study: Study) -> Claim:
     thickness = study.settings.max_thickness
-    predicted = predicted_costs.price(study.settings, "wall").points_per_segment / thickness**2
+    predicted = prices.price(study.settings, "wall").points_per_segment / thickness**2
     lost = predicted_costs.losses(list(study.ladder.values()), "wall", thickness)
     real = ratio(lost.points, lost.cells)
     example = max(chain(*study.ladder.values()), key=lambda record: record.trims["wall"][-1, 0])

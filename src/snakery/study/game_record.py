@@ -13,6 +13,7 @@ from snakery.rules.serpent.settings import BONUS, FOOD, FRAGILE, HAZARD, KINDS, 
 from snakery.rules.serpent.spec import Serpent
 from snakery.stats.intervals import Numbers
 from snakery.storage.output_folder import REPLAYS
+from snakery.study.estimates import quotient
 from snakery.study.plan import Trial
 from snakery.study.tick_trace import (
     COVERED,
@@ -29,6 +30,7 @@ WALL_KINDS = KINDS[FRAGILE:HAZARD]
 OBSTACLES = {"wall": slice(FRAGILE, HAZARD), "hazard": slice(HAZARD, None)}
 QUANTITIES = ("score", "length", "thickness", "pressure", "covered")
 SAMPLES = 60
+MAX_NAME = 64
 
 
 @dataclass(frozen=True)
@@ -72,9 +74,9 @@ class GameRecord:
 
     @property
     def link(self) -> str:
-        """The replay's path in the study's folder. A hash in its name tells settings apart."""
-        agent = re.sub(r"[^a-z0-9]+", "-", self.trial.agent)
-        rules = zlib.crc32(repr(self.trial.settings).encode())
+        """The replay's path in the study's folder. A hash tells agents and settings apart."""
+        agent = re.sub(r"[^a-z0-9]+", "-", self.trial.agent.lower())[:MAX_NAME].strip("-")
+        rules = zlib.crc32(repr((self.trial.agent, self.trial.settings)).encode())
         return f"{REPLAYS}/{agent}-{self.trial.number + 1:04}-{rules:08x}.replay"
 
 
@@ -86,7 +88,8 @@ def sample_ticks(settings: SerpentSettings) -> list[int]:
 def measure(trial: Trial, replay: bytes) -> GameRecord:
     """Play a replay again, and measure its game tick by tick."""
     game = Serpent().new(trial.settings, trial.seed)
-    trace = trace_of(game, Replay.from_bytes(replay).moves)
+    # A bot's failure is a move that takes no tick.
+    trace = trace_of(game, Replay.from_bytes(replay).moves)[: game.ticks + 1]
     settings, hits, left = trial.settings, game.hits, Counter(game.items.values())
     pressure = trace[:, LENGTH] * trace[:, THICKNESS] ** 2
     columns = (*trace[:, [SCORE, LENGTH, THICKNESS]].T, pressure, trace[:, COVERED])
@@ -120,7 +123,7 @@ def measure(trial: Trial, replay: bytes) -> GameRecord:
 def _slope(values: Trace) -> float:
     """The least-squares slope, per tick."""
     time = np.arange(len(values)) - (len(values) - 1) / 2
-    return float((time * (values - values[0])).sum() / (time * time).sum())
+    return quotient(float((time * (values - values[0])).sum()), float((time * time).sum()))
 
 
 def _trims(trace: Trace, max_thickness: int) -> dict[str, Numbers]:

@@ -1,4 +1,4 @@
-"""Choosing the games that a study plays: the ladder of agents, and two sweeps."""
+"""Choosing the games that a study plays: the ladder of agents, two sweeps and the thesis."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -12,9 +12,8 @@ from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.rules.serpent.settings import SerpentSettings
 from snakery.settings import configure, setting
+from snakery.study.thesis_design import CONTROLLER, MEASURES, candidates, kinds_of_game
 
-CONTROLLER = "pressure"
-"""The agent that the study is about. It keeps its pressure between two thresholds."""
 TRIMMERS = ("minlength", "pressure-rule", CONTROLLER, "planner")
 """The agents that hit walls in order to get shorter."""
 LADDER = (
@@ -23,6 +22,7 @@ LADDER = (
 )
 THRESHOLD_FACTORS = (0.25, 0.5, 1, 2, 4)
 MAX_TICKS = 1_000_000
+THESIS_GAMES = 100
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class StudyPlan:
         self.baseline = self._ladder(short, self.sweep_games)
         """Both sweeps are compared with these games, which are as short but change no setting."""
         self.thresholds = {
-            spec: self._series(spec, short, self.sweep_games) for spec in _thresholds()
+            spec: self.series(spec, short, self.sweep_games) for spec in _thresholds()
         }
         self.variants: dict[str, dict[str, Series]] = {}
         self.skipped: dict[str, str] = {}
@@ -80,7 +80,27 @@ class StudyPlan:
             except InputError as error:
                 self.skipped[label] = str(error)
 
+        self.kinds = kinds_of_game(short)
+        self.thesis_games = min(THESIS_GAMES, size.games)
+        self.tuning_games = self.sweep_games // 2
+        self.tuning = {
+            candidate: [
+                Trial(candidate.agent, rules, n, derive(seed, "tuning", n))
+                for n in range(self.tuning_games)
+                for rules in self.kinds.values()
+            ]
+            for candidate in (candidates(short) if self.kinds else ())
+        }
+        """The games that choose each controller's options. No figure is reported from them."""
+
+    @property
+    def games(self) -> int:
+        """How many it plays in all."""
+        compared = (len(MEASURES) + 1) * len(self.kinds) * self.thesis_games
+        return len(self.trials()) + sum(map(len, self.tuning.values())) + compared
+
     def trials(self) -> list[Trial]:
+        """The games of the ladder and the sweeps."""
         groups = [self.ladder, self.baseline, self.thresholds, *self.variants.values()]
         every = (trial for group in groups for series in group.values() for trial in series)
         # In order of seed, slow and quick games alternate, and so progress is even.
@@ -92,9 +112,9 @@ class StudyPlan:
         )
 
     def _ladder(self, settings: SerpentSettings, games: int) -> dict[str, Series]:
-        return {agent: self._series(agent, settings, games) for agent in LADDER}
+        return {agent: self.series(agent, settings, games) for agent in LADDER}
 
-    def _series(self, agent: str, settings: SerpentSettings, games: int) -> Series:
+    def series(self, agent: str, settings: SerpentSettings, games: int) -> Series:
         return [Trial(agent, settings, n, derive(self.seed, n)) for n in range(games)]
 
 

@@ -8,20 +8,12 @@ import numpy as np
 
 from snakery.rules.serpent.settings import SerpentSettings
 from snakery.stats.intervals import Numbers
-from snakery.study.estimates import Estimate, mean, quotient, ratio, share
+from snakery.study.estimates import Estimate, mean, ratio, share
 from snakery.study.game_record import OBSTACLES, WALL_KINDS, GameRecord
 from snakery.study.play import Study
+from snakery.study.prices import price
 from snakery.study.score_tables import ranked
 from snakery.study.table_rows import Row
-
-
-class Price(NamedTuple):
-    points: float
-    segments: float
-
-    @property
-    def points_per_segment(self) -> float:
-        return quotient(self.points, self.segments)
 
 
 class Losses(NamedTuple):
@@ -31,14 +23,6 @@ class Losses(NamedTuple):
     points: Numbers
     segments: Numbers
     cells: Numbers
-
-
-def price(settings: SerpentSettings, obstacle: str) -> Price:
-    """The cost of hitting a hazard, or the expected cost of hitting a wall of a random kind."""
-    if obstacle == "hazard":
-        return Price(-settings.hazard.points, -settings.hazard.segments)
-    walls = [getattr(settings, kind) for kind in WALL_KINDS]
-    return Price(-sum(w.odds * w.points for w in walls), -sum(w.odds * w.segments for w in walls))
 
 
 def losses(series: list[list[GameRecord]], obstacle: str, thickness: int | None = None) -> Losses:
@@ -90,7 +74,7 @@ def accounts_table(study: Study) -> Iterator[Row]:
 
 
 def wall_table(study: Study) -> Iterator[Row]:
-    for agent, records in ranked(study.ladder).items():
+    for agent, records in ranked(study.everyone).items():
         lost = losses([records], "wall")
         yield {
             "agent": agent,
@@ -121,7 +105,7 @@ def thickness_table(study: Study) -> Iterator[Row]:
 
 def meal_table(study: Study) -> Iterator[Row]:
     tick, clock = study.settings.tick_seconds, study.settings.starve_after
-    for agent, records in ranked(study.ladder).items():
+    for agent, records in ranked(study.everyone).items():
         meals = np.array([record.meal_gaps.total() for record in records], np.float64)
         gaps = [record.meal_gaps.items() for record in records]
         waited = np.array([sum(gap * n for gap, n in own) for own in gaps], np.float64)

@@ -6,7 +6,7 @@ from itertools import chain
 from snakery.agents.built_in import AGENTS
 from snakery.settings import values
 from snakery.storage.output_folder import REPORT
-from snakery.study import charts, predicted_costs, score_tables, sweeps
+from snakery.study import charts, predicted_costs, score_tables, sweeps, thesis_tables
 from snakery.study.claims import Claim, Verdict
 from snakery.study.estimates import format_number
 from snakery.study.game_record import GameRecord
@@ -29,15 +29,19 @@ TABLES = {
     "games": score_tables.game_table,
     "courses": score_tables.time_series_table,
     "sweep-games": sweeps.sweep_game_table,
+    "thesis": thesis_tables.overall_table,
+    "thesis-kinds": thesis_tables.kind_table,
+    "thesis-tuning": thesis_tables.tuning_table,
+    "thesis-games": thesis_tables.game_table,
 }
 FILE_NAMES = [*(f"{name}.csv" for name in (*TABLES, "claims")), REPORT]
 
 
 def contents(study: Study, claims: list[Claim]) -> dict[str, bytes]:
     """Each file by its path in the folder. The report is last: if it is there, so are the rest."""
-    tables = {name: list(rows(study)) for name, rows in TABLES.items()}
+    tables = {name: found for name, rows in TABLES.items() if (found := list(rows(study)))}
     tables["claims"] = [_claim_row(claim) for claim in claims]
-    kept = chain(*study.ladder.values(), *(claim.examples for claim in claims))
+    kept = chain(*study.everyone.values(), *(claim.examples for claim in claims))
     return {
         **{record.link: record.replay for record in kept},
         **{f"{name}.csv": as_csv(rows) for name, rows in tables.items()},
@@ -63,8 +67,14 @@ def _page(study: Study, claims: list[Claim], tables: dict[str, list[Row]]) -> st
         tables=tables,
         charts=charts.draw(study),
         format_number=format_number,
-        agents={agent: AGENTS[agent].summary for agent in study.plan.ladder},
-        colors={agent: charts.in_page_colors(color) for agent, color in charts.COLORS.items()},
+        agents={agent: AGENTS[agent].summary for agent in study.plan.ladder}
+        | dict.fromkeys(study.players, "One of your players."),
+        players=list(study.players),
+        notes=study.notes,
+        at_edge=thesis_tables.chosen_at_edge(study),
+        colors={
+            agent: charts.in_page_colors(color) for agent, color in charts.colors(study).items()
+        },
         symbols={agent: marker[1] for agent, marker in charts.MARKERS.items()},
         full=StudySize(),
         places=sweeps.place_table(study),
@@ -80,6 +90,12 @@ def _described(study: Study, record: GameRecord) -> str:
         for label, games in study.plan.variants.items()
         if trial in games.get(trial.agent, ())
     )
-    game = f"{trial.agent}{next(changes, '')}, game {trial.number + 1}"
+    holders = (
+        f"holding {name}, where thickness {kind}"
+        for kind, games in study.thesis.games.items()
+        for name, records in games.items()
+        if any(record is own for own in records)
+    )
+    game = f"{next(holders, trial.agent + next(changes, ''))}, game {trial.number + 1}"
     end = "cut off" if record.censored else f"ended ({record.end})"
     return f"{game}: {record.score:,} points, {end} at tick {record.ticks:,}"

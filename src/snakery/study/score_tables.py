@@ -1,5 +1,6 @@
 """Tables of the agents' scores, survival, causes of death and drifts."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from statistics import fmean
 
@@ -7,12 +8,13 @@ import numpy as np
 
 from snakery.rules.serpent.game import bounds_of
 from snakery.stats.intervals import ANY, NOT_NEGATIVE, Interval
-from snakery.study.estimates import Estimate, clear_pairs, mean, percentage, share
+from snakery.study.estimates import Estimate, clear_pairs, mean, percentage, quotient, share
 from snakery.study.game_record import QUANTITIES, GameRecord, sample_ticks
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.table_rows import Row
 
 DEATHS = {"self": "hit itself", "starved": "starved", "wall": "hit the border"}
+FAULTS = {"fault": "failed"}
 
 
 def mean_score(records: Iterable[GameRecord]) -> float:
@@ -68,16 +70,23 @@ def coverage(records: list[GameRecord]) -> Estimate:
     return share(covered, pressure)
 
 
+def places_of(agents: list[str], clear: set[tuple[str, str]]) -> dict[str, str]:
+    """Each one's place, or the range of places that the `clear` pairs leave open."""
+    beats, beaten = Counter(better for better, _ in clear), Counter(worse for _, worse in clear)
+    ranges = {agent: (1 + beaten[agent], len(agents) - beats[agent]) for agent in agents}
+    return {agent: f"{a} to {b}" if a < b else str(a) for agent, (a, b) in ranges.items()}
+
+
 def score_table(study: Study) -> Iterator[Row]:
-    clear, agents = clearly_ahead(study.ladder), len(study.ladder)
-    for agent, records in ranked(study.ladder).items():
-        first = 1 + sum(worse == agent for _, worse in clear)
-        last = agents - sum(better == agent for better, _ in clear)
+    places = places_of(list(study.everyone), clearly_ahead(study.everyone))
+    for agent, records in ranked(study.everyone).items():
         yield {
             "agent": agent,
-            "place": f"{first} to {last}" if first < last else str(first),
+            "place": places[agent],
             "score": mean((record.score for record in records), ANY),
-            "score a second": mean((record.score / record.seconds for record in records), ANY),
+            "score a second": mean(
+                (quotient(record.score, record.seconds) for record in records), ANY
+            ),
             "worst game": min(records, key=lambda record: record.score),
             "median game": median_game(records),
             "best game": max(records, key=lambda record: record.score),
@@ -85,19 +94,20 @@ def score_table(study: Study) -> Iterator[Row]:
 
 
 def survival_table(study: Study) -> Iterator[Row]:
-    for agent, records in ranked(study.ladder).items():
+    causes = DEATHS | FAULTS if study.players else DEATHS
+    for agent, records in ranked(study.everyone).items():
         ends = [record.end for record in records]
         yield {
             "agent": agent,
             "seconds alive, up to the limit": lifetime(records),
             "censored %": surviving(records, study.plan.ticks),
-            **{f"{how} %": percentage(ends.count(end), len(ends)) for end, how in DEATHS.items()},
+            **{f"{how} %": percentage(ends.count(end), len(ends)) for end, how in causes.items()},
             "shortest game": min(records, key=lambda record: record.ticks),
         }
 
 
 def drift_table(study: Study) -> Iterator[Row]:
-    for agent, records in ranked(study.ladder).items():
+    for agent, records in ranked(study.everyone).items():
         drifts = {
             f"{name} a minute": mean((r.drift[name] for r in records), ANY) for name in QUANTITIES
         }
@@ -105,7 +115,7 @@ def drift_table(study: Study) -> Iterator[Row]:
 
 
 def area_table(study: Study) -> Iterator[Row]:
-    for agent, records in ranked(study.ladder).items():
+    for agent, records in ranked(study.everyone).items():
         levels = {
             name: mean((r.late_mean[name] for r in records), possible_range(records, name))
             for name in QUANTITIES[1:]
@@ -114,7 +124,7 @@ def area_table(study: Study) -> Iterator[Row]:
 
 
 def time_series_table(study: Study) -> Iterator[Row]:
-    for agent, records in ranked(study.ladder).items():
+    for agent, records in ranked(study.everyone).items():
         series = {name: time_series(records, name) for name in QUANTITIES}
         for sample, tick in enumerate(sample_ticks(study.settings)):
             means = {name: estimates[sample] for name, estimates in series.items()}
@@ -138,6 +148,6 @@ def game_rows(records: Iterable[GameRecord]) -> Iterator[Row]:
 
 
 def game_table(study: Study) -> Iterator[Row]:
-    for records in study.ladder.values():
+    for records in study.everyone.values():
         for record, row in zip(records, game_rows(records), strict=True):
             yield row | {"replay": record}

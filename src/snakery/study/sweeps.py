@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from snakery.stats.intervals import ANY
 from snakery.study.estimates import mean
-from snakery.study.plan import CONTROLLER
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.score_tables import clearly_ahead, game_rows, mean_score, ranked, surviving
 from snakery.study.table_rows import Row
+from snakery.study.thesis_design import CONTROLLER
 
 BASELINE = "unchanged"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from snakery.study.estimates import Estimate
 from snakery.study.game_record import GameRecord
-from snakery.views.spreadsheet import spreadsheet
+from snakery.views.spreadsheet import as_text, spreadsheet
 
 Cell = str | float | Estimate | GameRecord
 """A record is shown as a link to its replay."""
@@ -19,7 +19,7 @@ def as_csv(rows: list[Row]) -> bytes:
 
 def _fields(row: Row) -> Iterator[tuple[str, object]]:
     for title, cell in row.items():
-        name = re.sub(r"\W+", "_", title.replace("%", "percent"))
+        name = re.sub(r"\W+", "_", title.replace("%", "percent").replace("N q²", "nq2"))
         if isinstance(cell, Estimate):
             yield from zip((name, f"{name}_low", f"{name}_high"), map(_plain, cell), strict=True)
         else:
@@ -29,4 +29,4 @@ def _fields(row: Row) -> Iterator[tuple[str, object]]:
 def _plain(cell: str | float) -> object:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else f"{cell:z.7g}"
-    return cell
+    return as_text(cell) if isinstance(cell, str) else cell

@@ -72,7 +72,7 @@ def record(
     files.check_target(path)
 
     def frames() -> Iterator[Frame]:
-        return _selected_frames(replay, start, end, every, with_deaths=kind == ".html")
+        return selected_frames(replay, start, end, every, with_deaths=kind == ".html")
 
     def pictures() -> Iterator["pygame.Surface"]:
         return _pictures(replay, frames(), style, height, with_card=kind != ".png")
@@ -112,7 +112,7 @@ def _write_game_file(replay: Replay, path: Path, is_whole: bool) -> None:
         file.writelines(own.write(replay.games()))
 
 
-def _selected_frames(
+def selected_frames(
     replay: Replay, start: int, end: int, every: int, with_deaths: bool
 ) -> Iterator[Frame]:
     found = False

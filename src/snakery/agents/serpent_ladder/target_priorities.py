@@ -10,9 +10,9 @@ from snakery.agents.serpent_ladder.memory import (
     IF_HUNGRY,
     NO_TRIMMING,
     NQ2,
-    N,
     PRICED,
     SHORTEST,
+    N,
 )
 from snakery.core.compiler.jit import Words, kernel
 from snakery.rules.serpent.settings import BONUS, BRICK, FOOD, FRAGILE, HAZARD, IRON

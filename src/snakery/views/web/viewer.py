@@ -29,11 +29,13 @@ def page(
     analysis: Analysis | None = None,
     label: str = "",
     list_query: str = "",
+    embedded: bool = False,
 ) -> Iterator[bytes]:
     """Yield the page in pieces. A browser plays the first while the rest are being made.
 
     `label` says which game this is. A page that is `in_list` links back to the list of replays,
-    with the filters in `list_query`.
+    with the filters in `list_query`. One that is `embedded` in another has no address, and waits
+    to be played.
     """
     colors = style.colors
     named = {"ground": colors.background, "border": colors.border, "crash": colors.invalid}
@@ -47,6 +49,7 @@ def page(
         "stars": style.draw_stars,
         "names": style.draw_names,
         "trails": style.tail_decoration > 1,
+        "embedded": embedded,
         "moves": [str(move) for move in Move],
         "chances": _percentages(analysis) if analysis else [],
         "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],

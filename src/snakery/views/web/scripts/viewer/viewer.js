@@ -25,9 +25,9 @@ function layOut() {
 function start() {
   view = new View(frameLog, about);
   setUpControls(view, about.speed);
-  setUpAddress();
+  if (!about.embedded) setUpAddress();
   view.stage.fit();
-  view.open(readAddress());
+  view.open(about.embedded ? { tick: 0, follow: null } : readAddress());
   addEventListener("hashchange", () => view.open(readAddress()));
   new ResizeObserver(() => requestAnimationFrame(layOut)).observe($("stage"));
 }
