@@ -1,4 +1,6 @@
-"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance]"""
+"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance thesis]"""
+
+from types import SimpleNamespace
 
 import numpy as np
 from harness import main, row, table
@@ -6,8 +8,12 @@ from harness import main, row, table
 import snakery
 from snakery.agents.compiled_games import SelfPlay
 from snakery.core.seeds import derive
+from snakery.parallel import open_pool
+from snakery.study.plan import StudyPlan, StudySize
+from snakery.study.play import play_thesis
+from snakery.study.thesis_tables import kind_table, overall_table
 
-SEED = 20270101
+SEED, STUDY_SEED = 20270101, 189946322683
 
 
 def deaths():
@@ -27,5 +33,16 @@ def endurance():
         row(f"game {number + 1}", game.end, f"{game.score:,}", first, last, pressure.max())
 
 
+def thesis():
+    """That part of `snakery study --seed STUDY_SEED` alone."""
+    plan = StudyPlan(StudySize(), STUDY_SEED, {})
+    with open_pool() as pool:
+        study = SimpleNamespace(plan=plan, thesis=play_thesis(plan, pool, lambda: None))
+    for rows in (list(overall_table(study)), list(kind_table(study))):
+        table(*rows[0])
+        for cells in rows:
+            row(*cells.values())
+
+
 if __name__ == "__main__":
-    main({"deaths": deaths, "endurance": endurance})
+    main({"deaths": deaths, "endurance": endurance, "thesis": thesis})

@@ -39,10 +39,9 @@ def test_stepping_by_moves_plays_the_games_that_play_does(name, agents):
 
 
 def test_an_agent_with_a_plan_copes_when_others_steer():
-    """`perfect` fills any board, as long as each move is its own or leaves it a way."""
     batch, teacher = Batch("classic", 5, seed=0, **BOARD), snakery.agent("perfect", effort="fast")
-    batch.moves(teacher)
-    batch.step([snakery.Move.LEFT] * 5)
+    planned = batch.moves(teacher)
+    batch.step([max({*batch[index].safe_moves()} - {planned[index]}) for index in range(5)])
     step_to_the_end(batch, [teacher])
     assert all(batch[index].won for index in range(5)) and not len(teacher.memory)
 
@@ -74,7 +73,7 @@ class Rows(Policy):
 
     def act(self, observation, mask):
         self.ticks += 1
-        return np.flatnonzero(mask)[(self.ticks + observation.sum()) % mask.sum()]
+        return np.flatnonzero(mask)[(self.ticks + int(observation.sum())) % mask.sum()]
 
 
 class AtOnce(Policy):

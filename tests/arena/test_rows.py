@@ -31,8 +31,8 @@ def contest(name, **options):
 
 def assert_rows_add_up(results):
     table = pd.DataFrame(results.rows())
-    assert len(table) == results.games * len(results.players)
-    for player in results.players:
+    assert len(table) == sum(player.games for player in results.players)
+    for player in (one for one in results.players if one.games):
         own = table[table.player == player.name]
         assert own.game.tolist() == list(range(1, results.games + 1))
         assert own[list(player.mean)].mean().to_dict() == pytest.approx(player.mean)

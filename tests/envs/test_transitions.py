@@ -20,12 +20,12 @@ STORED = ROOT / "tests" / "stored"
 def recorded(game, choose, ticks=10**6):
     recorder = MoveRecorder(game)
     while not game.done and game.ticks < ticks:
-        game.step(moves := [choose(game, seat) for seat in range(game.seats)])
+        game.play_codes(moves := [choose(game, seat) for seat in range(game.seats)])
         recorder.add(moves)
     return recorder.replay([f"p{seat}" for seat in range(game.seats)])
 
 
-def as_an_env_gives(name, seed, actions, **keywords):
+def as_an_env_gives(name, seed, actions, /, **keywords):
     """For each seat, every observation, mask, reward, termination and truncation."""
     if find_game(name).solo:
         env = SnakeEnv(name, **keywords)
@@ -70,7 +70,7 @@ def test_replays_give_what_the_env_gives(name, actions, monkeypatch):
 
     keywords = SETTINGS[name] | ({"players": seats} if seats > 1 else {})
     replays = [recorded(snakery.make(name, seed, **keywords), choose) for seed in range(8)]
-    options = {"actions": actions, "rewards": {"closer": 0.25, "tick": -0.5}}
+    options = {"actions": actions, "rewards": {"closer" if name == "classic" else "food": 0.25, "tick": -0.5}}
     data = from_replays(replays, **options)
     assert data.seeds.tolist() == [seed for seed in range(8) for _ in range(seats)]
     assert data.players.tolist() == replays[0].players * 8
@@ -93,7 +93,7 @@ class Beeline(snakery.Bot):
 
 @pytest.mark.parametrize("player", ["floodfill", Beeline, STORED / "ga-v1.brain"])
 def test_any_player_is_collected_on_the_seeds_of_the_env(player):
-    options = SMALL["classic"] | {"observation": "window", "actions": "relative"}
+    options = SMALL["classic"] | {"observation": "window", "actions": "relative", "start_length": 2}
     data = collect("classic", player, 4, seed=5, **options)
     for episode in range(4):
         played = [data.actions[data.episodes == episode]]
@@ -140,7 +140,7 @@ def test_moves_that_are_no_action():
 
 def test_a_failed_bot_is_cut_off_and_not_punished(tmp_path):
     source = "import snakery\nclass B(snakery.Bot):\n    def move(self, view):\n"
-    write(tmp_path, {"b.py": source + "        assert view.ticks < 2\n        return 'up'\n"})
+    write(tmp_path, {"b.py": source + "        assert view.ticks < 2\n        return view.safe_moves()[0]\n"})
     snakery.run("classic", [tmp_path / "b.py", "greedy"], games=2, seed=0, out=tmp_path / "out")
     data = from_replays(tmp_path / "out", players=["b"])
     assert data.truncated.tolist() == [False, True] * 2 and data.rewards.min() == 0

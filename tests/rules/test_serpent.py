@@ -176,3 +176,11 @@ def test_it_agrees_with_its_naive_twin_and_its_accounts_are_exact(game, name, wh
         for point, kind in game.items.items() - items.items():
             assert point not in covered
             assert kind in ("food", "bonus") or view.distance(point) > game.settings.clearance
+
+
+def test_it_can_start_thick():
+    game = snakery.make("serpent", 0, start_thickness=3)
+    assert (game.thickness, game.covered) == (3, 15)
+    assert snakery.make("serpent", position=game.position()).checksum() == game.checksum()
+    with pytest.raises(snakery.InputError, match="above max_thickness"):
+        snakery.make("serpent", start_thickness=4)

@@ -83,7 +83,7 @@ class Results(Struct, kw_only=True):
     seed: int
     games: int
     """The number of games that each player played."""
-    seats: int
+    seats: int = 0
     """The most players on one board."""
     seconds: float
     clear: bool | None

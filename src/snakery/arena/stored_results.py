@@ -22,7 +22,7 @@ def load_results(folder: Path) -> Results:
         if results.games:
             with stored.explaining_errors():
                 identity = msgspec.convert(stored.identity, Identity)
-            games = stored.matches()
+            games, results.seats = stored.matches(), identity.seats  # Format 1 did not publish it.
             for match in schedule(
                 len(identity.players), identity.seats, results.games, identity.seed
             ):

@@ -23,7 +23,7 @@ from snakery.players.resolve import resolve_each
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seat
 from snakery.replay import Replay
-from snakery.rules.registry import find_game
+from snakery.rules.registry import find_game, game_named
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
 
@@ -112,21 +112,22 @@ def _played_games(
             continue
         if replay.film:
             raise InputError(f"{label} holds frames, not moves: use snakery.envs.collect instead.")
+        _check_moves(label, replay)
         key = replay.game, replay.rules_version, len(replay.players), repr(replay.settings)
         if key not in viewpoints:
             game = next(replay.games())
             chosen = configure(Options(rewards=game.spec.rewards), options, "option")
             viewpoints[key] = Viewpoint(game, chosen)
-        _check_moves(label, replay, viewpoints[key])
         checks = replay.checksums[-1], None if replay.annotations is None else replay
         yield PlayedGame(label, viewpoints[key], replay.seed, replay.moves, seats, *checks)
     for name in sorted((wanted or set()) - seen, key=str):
         raise unknown("player", str(name), sorted(seen))
 
 
-def _check_moves(label: str, replay: Replay, viewpoint: Viewpoint) -> None:
+def _check_moves(label: str, replay: Replay) -> None:
     """A kernel trusts the codes that it is given."""
-    known = bytes({*viewpoint.game.spec.move_codes.values(), FORFEIT})
+    spec = game_named(replay.game)  # If there is none, `games` will say so.
+    known = bytes({*spec.move_codes.values(), FORFEIT} if spec else range(256))
     is_whole = replay.checksums and not len(replay.moves) % len(replay.players)
     if replay.moves.translate(None, known) or not is_whole:
         raise Mismatch(f"{label} is damaged: its moves are not those of its game.")
