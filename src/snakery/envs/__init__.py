@@ -8,16 +8,22 @@ from snakery.rules.registry import named_games
 
 if TYPE_CHECKING:
     from snakery.core.end_reasons import ENDS
+    from snakery.envs.batch_view import observe
+    from snakery.envs.demonstrations import collect, from_replays
     from snakery.envs.multi_agent import SnakeParallelEnv
     from snakery.envs.parallel_vector import SnakeParallelVectorEnv, make_parallel_vec
     from snakery.envs.policy import Policy
     from snakery.envs.pool import Pool
     from snakery.envs.single import SnakeEnv
+    from snakery.envs.transitions import Transitions
     from snakery.envs.vector import SnakeVectorEnv
     from snakery.rules.observing.tiles import Tile
 
-__all__ = ["ENDS", "Policy", "SnakeEnv", "SnakeParallelEnv", "SnakeVectorEnv", "Tile"]
-__all__ += ["Pool", "SnakeParallelVectorEnv", "make_parallel_vec"]
+__all__ = [
+    *("ENDS", "Policy", "Pool", "Tile", "Transitions"),
+    *("SnakeEnv", "SnakeParallelEnv", "SnakeParallelVectorEnv", "SnakeVectorEnv"),
+    *("collect", "from_replays", "make_parallel_vec", "observe"),
+]
 
 __getattr__ = lazy_names(__file__)
 
