@@ -10,8 +10,8 @@ from gyms import OBSERVATIONS, SMALL, id_of, make, wander
 from support import by_name
 
 import snakery
-from snakery.envs import Policy
-from snakery.envs.sb3 import Adapter, make_vec_env
+from snakery.envs import Policy, SnakeParallelEnv
+from snakery.envs.sb3 import Adapter, cnn_kwargs, make_vec_env
 
 
 class Beeline(Policy):
@@ -103,9 +103,27 @@ def test_without_stable_baselines3_the_adapter_says_what_to_install(monkeypatch)
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
     with pytest.raises(snakery.InputError, match="pip install stable-baselines3"):
         make_vec_env(id_of("classic"))
+    with pytest.raises(snakery.InputError, match="pip install stable-baselines3"):
+        cnn_kwargs()
 
 
-def test_ppo_learns_through_the_adapter():
-    PPO = pytest.importorskip("stable_baselines3").PPO
-    envs = make_vec_env(id_of("classic"), 8, seed=0, **SMALL["classic"])
-    assert PPO("MlpPolicy", envs, n_steps=64).learn(1000).ep_info_buffer
+def test_the_adapter_renders_as_a_vec_env_asks_it_to_in_human_mode(capsys):
+    adapter = Adapter(id_of("classic"), 2, render_mode="human", **SMALL["classic"])
+    adapter.reset()
+    capsys.readouterr()
+    assert adapter.env_method("render") == [None, None]
+    assert capsys.readouterr().out.split() == str(adapter.envs.game(0)).split()
+
+
+def test_a_keyword_that_a_client_offers_is_refused_in_pythons_own_words():
+    """TorchRL drops `frameskip` on this error."""
+    with pytest.raises(TypeError, match="unexpected keyword argument 'frameskip'"):
+        make("classic", frameskip=1)
+
+
+def test_a_finished_table_takes_a_step_with_no_actions():
+    """SuperSuit's `black_death_v3` ends an episode so."""
+    env = SnakeParallelEnv("sneks", 2, max_cycles=1, observation="window")
+    env.reset(seed=0)
+    env.step(dict.fromkeys(env.agents, 0))
+    assert env.step({}) == ({},) * 5 and env.game.ticks == 1

@@ -166,6 +166,18 @@ def test_each_snek_of_a_shared_board_has_its_own_view(observation):
     assert len(counts) > 2
 
 
+@pytest.mark.parametrize("size", [7, 9, 15, 17])
+def test_the_windows_of_a_crowd(size):
+    world = {"rows": 15, "columns": 24, "food_count": 30}
+    keywords = {"observation": "window", "window_size": size, "snek": {"vision_range": 8}}
+    env = pettingzoo.make("parallel", id_of("sneks"), players=16, world=world, **keywords)
+    env.reset(seed=size)
+    for turn in range(4):
+        observations, *_ = env.step(dict.fromkeys(env.agents, turn // 2))
+    for name, seen in observations.items():
+        check(env, env.game, seen, "window", seat=int(name.partition("_")[2]))
+
+
 @pytest.mark.parametrize("observation", OBSERVATIONS)
 @pytest.mark.parametrize("game", ["sneks", "space"])
 def test_nothing_beyond_a_sneks_vision_shows(game, observation):

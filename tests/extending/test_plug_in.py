@@ -110,6 +110,18 @@ while not info["end"]:
 assert terminated and reward == -1
 env.unwrapped.replay().verify()
 parallel_api_test(pettingzoo.make("parallel", "snakery/Lightcycles-v0", players=3), 100)
+
+envs = snakery.envs.make_parallel_vec("snakery/Lightcycles-v0", 2, players=3)
+table = pettingzoo.make("parallel", "snakery/Lightcycles-v0", players=3)
+envs.reset(seed=4), table.reset(seed=5)
+while table.agents:
+    seen, earned, *_ = table.step(dict.fromkeys(table.agents, 0))
+    observations, rewards, terminated, *_ = envs.step([[0] * 3] * 2)
+    for seat, name in enumerate(table.possible_agents):
+        assert (observations[1, seat] == seen.get(name, 0)).all()
+        assert rewards[1, seat] == earned.get(name, 0)
+    assert (envs.state()[1] == table.state()).all() and table.state()[0].sum() >= 3
+assert terminated[1].all()
 """
 
 

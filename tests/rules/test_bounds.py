@@ -13,7 +13,8 @@ CHECKED = os.environ | {"NUMBA_BOUNDSCHECK": "1"}
 
 
 def test_the_invariants_hold_with_bounds_checks_on():
-    files = [Path(__file__).with_name(name) for name in ("test_invariants.py", "test_serpent.py")]
+    names = "test_invariants.py", "test_serpent.py", "test_sneks_shortcuts.py"
+    files = [Path(__file__).with_name(name) for name in names]
     run = subprocess.run([sys.executable, "-m", "pytest", "-q", *files], env=CHECKED, text=True)
     assert run.returncode == 0
 

@@ -19,11 +19,9 @@ if TYPE_CHECKING:
     from snakery.envs.vector import SnakeVectorEnv
     from snakery.rules.observing.tiles import Tile
 
-__all__ = [
-    *("ENDS", "Policy", "Pool", "Tile", "Transitions"),
-    *("SnakeEnv", "SnakeParallelEnv", "SnakeParallelVectorEnv", "SnakeVectorEnv"),
-    *("collect", "from_replays", "make_parallel_vec", "observe"),
-]
+__all__ = ["ENDS", "Policy", "Pool", "Tile", "Transitions"]
+__all__ += ["SnakeEnv", "SnakeParallelEnv", "SnakeParallelVectorEnv", "SnakeVectorEnv"]
+__all__ += ["collect", "from_replays", "make_parallel_vec", "observe"]
 
 __getattr__ = lazy_names(__file__)
 

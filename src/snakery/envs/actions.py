@@ -1,5 +1,8 @@
 """From a learner's action to a move, and from the safe moves to its mask of actions."""
 
+import operator
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +10,13 @@ from snakery.core.compiler.jit import Words, inlined, kernel
 from snakery.rules.observing.workspace import options_of
 
 Masks = NDArray[np.int8]
+
+
+def whole(action: Any) -> int:
+    """Raises TypeError for anything but an integer, or an array of no dimensions that holds one."""
+    if action is True or action is False:
+        raise TypeError
+    return operator.index(action)
 
 
 @kernel

@@ -1,20 +1,34 @@
-"""Asking the opponents that are not compiled for their moves, before the compiled loop runs."""
+"""Asking the opponents that are not compiled for their moves, before the compiled loop runs.
 
+A policy that acts on a batch is asked once for all its seats. Any other player is given each seat
+as in a contest.
+"""
+
+import functools
 import weakref
+from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from snakery.agents.compiled import RNG_WORDS
-from snakery.core.compiler.jit import Words
+from snakery.core.compiler.jit import Words, kernel
+from snakery.core.end_reasons import PLAYING
 from snakery.core.seeds import derive
-from snakery.envs.opponents import DRAWN, Opponents
+from snakery.envs.batch_view import BatchView
+from snakery.envs.opponents import DRAWN, Member, Opponents
+from snakery.envs.options import Options
+from snakery.envs.policy import Policy
 from snakery.errors import InputError
 from snakery.players.limits import Limits
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Place, Seat
 from snakery.rules.game import Game
+from snakery.rules.kernels import Kernels
+
+Flags = NDArray[np.bool_]
 
 
 class Asker:
@@ -22,35 +36,56 @@ class Asker:
 
     def __init__(self, opponents: Opponents, model: Game) -> None:
         self._opponents, self._model, self._stack = opponents, model, ExitStack()
+        self._first_seat = model.seats - len(opponents)
         self._seats: dict[int, list[Seat]] = {}
+        self._views: dict[Options, BatchView] = {}
         self._stack.enter_context(fork_server())
         self._stack.callback(_close_all, self._seats)
         self.close = weakref.finalize(self, self._stack.close)
 
     def ask(self, rows: Words, episodes: Any) -> None:
-        members, starts = self._opponents.members, self._opponents.starts
-        drawn = rows[:, np.add(starts, DRAWN)]
-        is_seated = np.array([not member.is_compiled for member in members])[drawn]
+        members, goes_on = self._opponents.members, episodes["over"] == 0
+        drawn = rows[:, np.add(self._opponents.starts, DRAWN)]
+        in_batch = np.array([_acts_on_a_batch(member) for member in members])
+        is_seated = (~in_batch & [not member.is_compiled for member in members])[drawn]
         for game in [game for game in self._seats if episodes["steps"][game] == 0]:
             _close_all({game: self._seats.pop(game)})
-        for game in np.flatnonzero(is_seated.any(axis=1) & (episodes["over"] == 0)).tolist():
-            row, seed = rows[game], int(episodes["seed"][game])
+        for game in np.flatnonzero(is_seated.any(axis=1) & goes_on).tolist():
             if game not in self._seats:
-                self._take_seats(game, row, seed, np.flatnonzero(is_seated[game]).tolist())
-            self._ask_seats(self._seats[game], row)
+                seed, seated = int(episodes["seed"][game]), np.flatnonzero(is_seated[game])
+                self._take_seats(game, rows[game], seed, seated.tolist())
+            self._ask_seats(self._seats[game], rows[game])
+        if in_batch.any():
+            wanted = in_batch[drawn] & goes_on[:, None]
+            _keep_playing_for(self._model.spec.kernels)(rows, self._first_seat, wanted)
+            for member in np.unique(drawn[wanted]).tolist():
+                self._ask_policy(members[member].agent, rows, wanted & (drawn == member))
 
     def follow(self, rows: Words) -> None:
         """The games have moved to these rows."""
         for game, seats in self._seats.items():
             seats[0].game._adopt(rows[game, : len(self._model.state)])
 
+    def _ask_policy(self, policy: Any, rows: Words, seated: Flags) -> None:
+        if policy.options not in self._views:
+            self._views[policy.options] = BatchView(self._model, policy.options)
+        view, (opponents, games) = self._views[policy.options], seated.T.nonzero()
+        parts = [
+            view.observe(rows, games[opponents == opponent], self._first_seat + opponent)
+            for opponent in np.flatnonzero(seated.any(axis=0)).tolist()
+        ]
+        observations, masks, headings = map(np.concatenate, zip(*parts, strict=True))
+        actions = policy._checked_batch(policy.act_batch(observations, masks), masks)
+        columns = np.add(self._opponents.starts, RNG_WORDS)[opponents]
+        rows[games, columns] = view.moves_for(headings, actions)
+
     def _take_seats(self, number: int, row: Words, seed: int, opponents: list[int]) -> None:
         game = self._model.with_state(row[: len(self._model.state)])
         encode, seats = game.encoder(), []
         for opponent in opponents:
-            index = game.seats - len(self._opponents) + opponent
+            index = self._first_seat + opponent
             place, own_seed = Place(game, index, encode), derive(seed, "seat", index)
-            seats.append(self._player(row, opponent).take_seat(place, own_seed, Limits()))
+            seats.append(self._member(row, opponent).player.take_seat(place, own_seed, Limits()))
         self._seats[number] = seats
 
     def _ask_seats(self, seats: list[Seat], row: Words) -> None:
@@ -60,14 +95,33 @@ class Asker:
         for seat in playing:
             seat.ask()
         for seat in playing:
-            opponent = seat.index - self._model.seats
+            opponent = seat.index - self._first_seat
             row[self._opponents.starts[opponent] + RNG_WORDS] = seat.answer()
             if fault := seat.fault:
-                name = self._player(row, opponent).name
+                name = self._member(row, opponent).player.name
                 raise InputError(f"The opponent {name} failed: {fault} {fault.fix}")
 
-    def _player(self, row: Words, opponent: int) -> Any:
-        return self._opponents.members[row[self._opponents.starts[opponent] + DRAWN]].player
+    def _member(self, row: Words, opponent: int) -> Member:
+        return self._opponents.members[int(row[self._opponents.starts[opponent] + DRAWN])]
+
+
+def _acts_on_a_batch(member: Member) -> bool:
+    kind: Any = type(member.agent)
+    is_policy = issubclass(kind, Policy) and kind.move is Policy.move
+    return is_policy and kind.act_batch is not Policy.act_batch
+
+
+@functools.cache
+def _keep_playing_for(kernels: Kernels) -> Callable[[Words, int, Flags], None]:
+    status = kernels.status
+
+    @kernel
+    def keep_playing(rows: Words, first_seat: int, wanted: Flags) -> None:
+        for game in range(len(rows)):
+            for opponent in range(wanted.shape[1]):
+                wanted[game, opponent] &= status(rows[game], first_seat + opponent)[0] == PLAYING
+
+    return keep_playing
 
 
 def _close_all(games: dict[int, list[Seat]]) -> None:

@@ -32,7 +32,7 @@ FIRST_LOG_TICKS = 256
 BOOL, INT8, INT64 = np.dtype(np.bool_), np.dtype(np.int8), np.dtype(np.int64)
 
 Arrays = tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]
-"""Observations, masks, numbers, flags and ends, as the loop fills them: flat, a learner at a time."""
+"""Observations, masks, numbers, flags and ends, as the loop fills them: a row a learner."""
 
 
 class Episodes:

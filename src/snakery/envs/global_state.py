@@ -1,4 +1,4 @@
-"""The whole board as planes, whatever each snake can see of it: what a central critic learns from."""
+"""The whole board as planes, whatever each snake can see of it, for a central critic."""
 
 import functools
 from collections.abc import Callable

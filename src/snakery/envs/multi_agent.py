@@ -11,9 +11,10 @@ from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import parallel_to_aec
 
 from snakery.core.seeds import given_or_drawn
+from snakery.envs.actions import whole
 from snakery.envs.episodes import Arrays, Episodes
 from snakery.envs.screen import Screen, checked_mode
-from snakery.envs.single import SnakeEnv, first_order, not_playing, whole
+from snakery.envs.single import SnakeEnv, first_order, not_playing
 from snakery.errors import InputError
 from snakery.replay import Replay
 from snakery.rules.registry import find_game

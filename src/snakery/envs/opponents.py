@@ -40,9 +40,11 @@ class Member(NamedTuple):
 
 
 class Opponents:
+    _resolved: dict[Entry, list[Member]]
+
     def __init__(self, given: Any, spec: GameSpec) -> None:
         """`given` is any PLAYERs and pools. They take their seats in that order."""
-        if spec.solo and given:
+        if spec.solo and (given or isinstance(given, Pool)):
             raise InputError(f"{spec.name} is a game for one snake: leave out opponents.")
         self._spec, self._given = spec, list(entries_of(given))
         self._open()
@@ -89,7 +91,7 @@ class Opponents:
         return np.array([*renumbered, NOBODY], np.int32)
 
     def lay_out(self, model: Game) -> dict[str, Any]:
-        """Set `starts` and `end`, and return the workspace's tables. A seat's room never shrinks."""
+        """Set `starts` and `end`, and return the workspace's tables. No seat's room shrinks."""
         agents: list[Any] = [one.agent if one.is_compiled else _Relay() for one in self.members]
         members, memories = join_memories(agents, model)
         sizes = (members[:, 2] - members[:, 1]).tolist()
@@ -120,7 +122,7 @@ class Opponents:
         self.members = [self._members_of(entry)[part] for entry, part in attributes["members"]]
 
     def _open(self) -> None:
-        self._resolved: dict[Entry, list[Member]] = {}
+        self._resolved = {}
         stack = ExitStack()
         self._finder = stack.enter_context(closing(Finder()))
         self.close = weakref.finalize(self, stack.close)

@@ -15,10 +15,9 @@ from snakery.agents.batch_moves import Indices, Mover
 from snakery.agents.compiled import MOVES
 from snakery.core.compiler.jit import Words
 from snakery.core.seeds import derive
-from snakery.envs.actions import Masks
+from snakery.envs.actions import Masks, whole
 from snakery.envs.batch_view import BatchView
 from snakery.envs.options import Options
-from snakery.envs.single import whole
 from snakery.errors import InputError
 from snakery.settings import configure
 

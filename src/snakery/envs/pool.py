@@ -45,7 +45,7 @@ class Pool:
         name = self._name_for(player) if name is None else name
         if not (isinstance(name, str) and name.strip()):
             raise InputError(f"A player's name is text, not {name!r}.")
-        added = Entry(copy.deepcopy(player), name), _checked(weight)
+        added = Entry(_frozen(player, name), name), _checked(weight)
         self._entries.pop(name, None)
         self._entries[name] = added
         if self.limit and len(self) > self.limit:
@@ -96,6 +96,14 @@ def entries_of(players: Any) -> Iterator[Entry]:
         yield from (entry for player in players for entry in entries_of(player))
     else:
         yield Entry(players)
+
+
+def _frozen(player: Any, name: str) -> Any:
+    try:
+        return copy.deepcopy(player)
+    except (TypeError, RuntimeError) as error:
+        advice = "have it hold only its weights, or a network that is not being trained"
+        raise InputError(f"{name} cannot be copied ({error!s:.100}): {advice}.") from error
 
 
 def _checked(weight: Any) -> float:

@@ -1,6 +1,8 @@
 """The vector environment as a Stable-Baselines3 `VecEnv`, whose Python only visits ended games."""
 
+import copy
 import functools
+import inspect
 import time
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +13,7 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from snakery.core.end_reasons import ENDS
+from snakery.envs.policy import Policy
 from snakery.errors import InputError
 from snakery.lazy import load
 
@@ -20,12 +23,42 @@ Infos = list[dict[str, Any]]
 
 def make_vec_env(env_id: str, n_envs: int = 1, seed: int | None = None, **keywords: Any) -> Any:
     """`keywords` are those of `gymnasium.make_vec`. It needs no `VecMonitor`."""
-    if not find_spec("stable_baselines3"):
-        raise InputError("This needs Stable-Baselines3: run pip install stable-baselines3")
+    _require()
     env = _vec_env_class()(env_id, n_envs, **keywords)
     if seed is not None:
         env.seed(seed)
     return env
+
+
+def cnn_kwargs(features: int = 256) -> dict[str, Any]:
+    """The `policy_kwargs` with which `CnnPolicy` takes planes, on a board of any size."""
+    _require()
+    return {
+        "features_extractor_class": load("snakery.envs.sb3_network:PlanesCNN"),
+        "features_extractor_kwargs": {"features_dim": features},
+        "normalize_images": False,
+    }
+
+
+class Checkpoint(Policy):
+    """A model as it is now, as a player. `options` are those of the environment that trains it."""
+
+    def __init__(self, model: Any, deterministic: bool = False, **options: Any) -> None:
+        super().__init__(**options)
+        # A network that has just learned holds its last gradients' graph, which cannot be copied.
+        model.policy.predict(np.zeros_like(model.observation_space.low))
+        self._network = copy.deepcopy(model.policy, {id(model.policy.optimizer): None})
+        self._takes_masks = "action_masks" in inspect.signature(model.policy.predict).parameters
+        self.deterministic = deterministic
+
+    def act_batch(self, observations: Array, masks: Array) -> Any:
+        more = {"action_masks": masks.astype(np.bool_)} if self._takes_masks else {}
+        return self._network.predict(observations, deterministic=self.deterministic, **more)[0]
+
+
+def _require() -> None:
+    if not find_spec("stable_baselines3"):
+        raise InputError("This needs Stable-Baselines3: run pip install stable-baselines3")
 
 
 @functools.cache

@@ -1,6 +1,5 @@
 """One game as a Gymnasium environment."""
 
-import operator
 from typing import Any
 
 import gymnasium
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.core.seeds import MAX_SEED, given_or_drawn
+from snakery.envs.actions import whole
 from snakery.envs.batch_step import DEAL, DEAL_NEXT
 from snakery.envs.episodes import Episodes
 from snakery.envs.screen import RENDER_FPS, RENDER_MODES, Screen, checked_mode
@@ -103,13 +103,6 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
             self.render()
         info = {"action_mask": masks[0].copy(), "score": numbers.item(1), "end": ends.item(0)}
         return observations.reshape(self._shape), numbers.item(0), terminated, truncated, info
-
-
-def whole(action: Any) -> int:
-    """Raises TypeError for anything but an integer, or an array of no dimensions that holds one."""
-    if action is True or action is False:
-        raise TypeError
-    return operator.index(action)
 
 
 def first_order(episodes: Episodes, seed: int | None, lots: np.random.Generator) -> Any:

@@ -181,7 +181,7 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
     def _restart_ended(self, arrays: Arrays, results: Results) -> Results:
         observations, rewards, terminated, truncated, infos = results
         outcomes = rewards.copy(), terminated.copy(), truncated.copy()
-        ended = terminated | truncated
+        ended: Any = terminated | truncated
         ended = ended if ended.ndim == 1 else ended.all(axis=1)
         if len(games := ended.nonzero()[0]):
             last = np.empty(self.num_envs, object)
