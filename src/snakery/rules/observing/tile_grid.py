@@ -23,7 +23,7 @@ u8: Any = np.uint8
 EMPTY, BODY, TAIL, HEAD = Tile.EMPTY.value, Tile.BODY.value, Tile.TAIL.value, Tile.HEAD.value
 FOOD, WAKE = Tile.FOOD.value, Tile.WAKE.value
 OBSTACLE, UNSEEN = Tile.OBSTACLE.value, Tile.UNSEEN.value
-PALETTE = np.array([COLORS[tile] for tile in Tile], np.uint8)
+PALETTE = np.array([(*COLORS[tile], 0) for tile in Tile], np.uint8)
 
 
 @kernel
@@ -166,9 +166,10 @@ def paint(workspace: Words, out: Bytes) -> None:
     options, tiles = options_of(workspace), tables_of(workspace).tiles
     pixels, line = options.cell_pixels, 3 * options.cell_pixels * options.columns
     if pixels == 1:
-        for place in range(len(tiles)):
-            for part in range(3):
-                out[unsigned(3 * place + part)] = PALETTE[tiles[place], part]
+        last = len(tiles) - 1
+        for place in range(last):  # Four bytes are one store, and the next pixel covers the fourth.
+            copy(out, 3 * place, PALETTE, 4 * tiles[place], 4)
+        copy(out, 3 * last, PALETTE, 4 * tiles[last], 3)
         return
     for row in range(options.rows):
         start, anything = row * pixels * line, u8(0)
