@@ -46,6 +46,13 @@ def test_it_eats_when_it_must_and_keeps_out_of_fatal_hazards():
     assert thinker(position(ALONG_THE_WALL, [(6, 6)], **hazards))[1] == Move.RIGHT
 
 
+def test_in_a_crowd_it_eats_at_once_but_never_bets_on_a_rival_giving_way():
+    far, equal = [(6, 6), (6, 5), (6, 4)], [(2, 2), (2, 3), (2, 4)]
+    free = position(ALONG_THE_WALL, far, [(0, 6), (0, 5), (0, 4)], food=[(2, 1)])
+    assert thinker(free)[1] == Move.UP
+    assert thinker(position(ALONG_THE_WALL, far, equal, food=[(2, 1)]))[1] == Move.RIGHT
+
+
 def steps_from(game, head):
     """A plain breadth-first search on an empty board."""
     steps, queue = {head: 0}, [head]
@@ -129,11 +136,12 @@ def test_a_clock_or_a_servers_allowance_takes_the_place_of_the_default_nodes():
 
 def test_being_watched_does_not_change_its_play():
     game = snakery.make("battlesnake", 2, 3)
-    watched, alone = (snakery.agent("tactician", nodes=400) for _ in range(2))
+    watched, alone = (snakery.agent("tactician", nodes=1200) for _ in range(2))
     rival = snakery.agent("floodfill", 0)
     while 0 in game.playing() and game.ticks < 60:
         move, why = watched.move(game), watched.reasoning(game)
-        assert move == alone.move(game) and why.values[move] == max(why.values.values())
+        assert move == alone.move(game)
+        assert sum(game.alive) > 2 or why.values[move] == max(why.values.values())
         assert set(why.values) == set(game.safe_moves(0) or [move]) and why.unit == "%"
         game.step([move, rival.move(game, 1), rival.move(game, 2)])
         assert why.path[0] == game.frame().figures[0].cells[0]

@@ -7,7 +7,7 @@ from snakery.errors import InputError
 from snakery.settings import setting
 
 MAX_DEPTH = 16
-LEVEL_NODES = (1, 40, 300, 2_500, 20_000)
+LEVEL_NODES = (1, 50, 300, 2_000, 20_000)
 
 
 @dataclass(frozen=True)

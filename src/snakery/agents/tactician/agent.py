@@ -8,7 +8,7 @@ import numpy as np
 from snakery.agents.compiled import BuiltInAgent, Decide
 from snakery.agents.options import TacticianOptions
 from snakery.agents.tactician.memory import new_memory, search_of, tables_of
-from snakery.agents.tactician.model import SCALE, SURE, Setup
+from snakery.agents.tactician.model import SCALE, SURE, WIN, Setup
 from snakery.agents.tactician.search import search_for
 from snakery.core.compiler.jit import Words, kernel
 from snakery.frame import Reasoning
@@ -73,13 +73,14 @@ class Tactician(BuiltInAgent):
             search.think(game.state, memory, progress.seat, True)
         positions = tables.positions.reshape(-1, progress.position_size)
         line = list(positions[: search.follow_line(memory) + 1].copy())
-        values, options = {progress.move: progress.value}, tables.options[0]
+        values = {} if progress.is_bold else {progress.move: progress.value}
+        best, options = values.get(progress.move, WIN), tables.options[0]
         progress.max_depth = progress.depth
         for move in options["moves"][: options["move_count"]].tolist():
             if move not in values:
                 progress.only_move = move
                 search.think(game.state, memory, progress.seat, True)
-                values[move] = min(progress.value, next(iter(values.values())))
+                values[move] = min(progress.value, best)
         return {int(move): int(values[move]) for move in sorted(values)}, line, memory
 
     def _set_clock(self, memory: Words) -> None:

@@ -24,6 +24,7 @@ SEARCH = layout(
     only_move=np.int32,  # or ANY_MOVE
     seat=np.int32,
     stopped=np.int32,
+    is_bold=np.int32,
     position_size=np.int32,
     depth=np.int32,  # the deepest search that was finished; the next two are its results
     value=np.int32,

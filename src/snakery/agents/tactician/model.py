@@ -18,18 +18,21 @@ DRAW = -SCALE
 """If a draw were worth 0, two equal snakes would take one as soon as they could."""
 UNDECIDED = 1 << 20
 
-MAX_OPTIONS = 5
+MAX_OPTIONS, MAX_REPLIES = 5, 9
 OPTIONS = layout(
-    replies=(np.int64, MAX_OPTIONS),  # each is a move for every rival, packed as the model likes
+    replies=(np.int64, MAX_REPLIES),  # each is a move for every rival, packed as the model likes
     moves=(np.int32, MAX_OPTIONS),
+    penalties=(np.int32, MAX_OPTIONS),  # at the root, by move; the search sets them
     move_count=np.int32,
     reply_count=np.int32,
 )
 
 
 class Model(NamedTuple):
-    set_root: Callable[[Words, int, Words, Words], None]
-    """`set_root(state, seat, position, workspace)` writes what that seat may know of the game."""
+    set_root: Callable[[Words, int, bool, Words, Words], bool]
+    """`set_root(state, seat, wants_value, position, workspace)` writes what that seat may know of
+    the game. It returns whether to play boldly, which bends the values, so never if one is wanted.
+    """
     size: Callable[[Words], int]
     """`size(position)` counts the words that are in use."""
     list_options: Callable[[Words, Words, Any], None]

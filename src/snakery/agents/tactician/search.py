@@ -2,6 +2,9 @@
 
 It is paranoid: the snake picks its move, and its rivals pick their reply knowing it. So a value is
 one that the snake can make sure of. A node is one joint move, and depth counts turns.
+
+Several rivals do not really gang up, and a search that thinks so gets more timid with depth. So a
+bold search gives a shallow one an equal say in the choice of move.
 """
 
 import functools
@@ -26,6 +29,9 @@ from snakery.core.compiler.memory_ops import copy
 
 REDUCE_FROM_DEPTH = 3
 NODES_A_CLOCK_CHECK = 256
+SHALLOW_DEPTH, MAX_PENALTY = 3, 5000
+FEWEST_BOLD_NODES = 1000
+"""With fewer, the whole search is shallow."""
 
 
 class Search(NamedTuple):
@@ -70,7 +76,8 @@ def search_for(model: Model) -> Search:
             move = in_order(tried, first_move, options.move_count)
             if ply == 0 and ANY_MOVE != progress.only_move != options.moves[move]:
                 continue
-            low, worst, first_reply = max(alpha, best), WIN, wide(entry.reply[move])
+            penalty = wide(options.penalties[move])
+            low, worst, first_reply = max(alpha, best) + penalty, WIN, wide(entry.reply[move])
             for answered in range(options.reply_count):
                 reply, high = in_order(answered, first_reply, options.reply_count), min(beta, worst)
                 count_node(progress)
@@ -94,7 +101,7 @@ def search_for(model: Model) -> Search:
             if worst > low and ply == 0:  # This counts even if time runs out on a later move.
                 progress.move = options.moves[move]
             best_move = move if worst > low or tried == 0 else best_move
-            best = max(best, worst)
+            best = max(best, worst - penalty)
             if best >= beta:
                 break
 
@@ -104,16 +111,34 @@ def search_for(model: Model) -> Search:
         entry.bound = AT_LEAST if best >= beta else AT_MOST if best <= alpha else EXACT
         return best
 
+    @inlined
+    def set_penalties(memory: Words) -> None:
+        """Charge each move for what a shallow search thinks it loses against the best."""
+        progress, options, best = search_of(memory), tables_of(memory).options[0], -WIN
+        values = options.penalties
+        for move in range(options.move_count):
+            progress.only_move = options.moves[move]
+            values[move] = search(memory, 0, SHALLOW_DEPTH, -WIN, WIN)
+            best = max(best, values[move])
+        for move in range(options.move_count):
+            options.penalties[move] = min(best - values[move], MAX_PENALTY)
+        progress.only_move = ANY_MOVE
+
     @kernel
     def think(state: Words, memory: Words, seat: int, wants_value: bool) -> int:
         progress, tables, root = search_of(memory), tables_of(memory), position_at(memory, 0)
         progress.deadline = now() + progress.seconds if progress.seconds < 1e9 else 0
         progress.nodes, progress.depth, progress.value, progress.stopped = 0, 0, 0, False
         progress.seat = seat
-        set_root(state, seat, root, tables.workspace)
-        list_options(root, tables.workspace, tables.options[0])
-        progress.move = tables.options[0].moves[0]
-        while wants_value or tables.options[0].move_count > 1:
+        progress.is_bold = set_root(state, seat, wants_value, root, tables.workspace)
+        options = tables.options[0]
+        list_options(root, tables.workspace, options)
+        for move in range(MAX_OPTIONS):
+            options.penalties[move] = 0
+        if progress.is_bold and progress.max_nodes >= FEWEST_BOLD_NODES and options.move_count > 1:
+            set_penalties(memory)
+        progress.move = options.moves[0]
+        while wants_value or options.move_count > 1:
             value = search(memory, 0, progress.depth + 1, -WIN, WIN)
             if not progress.stopped:
                 progress.depth, progress.value = progress.depth + 1, value

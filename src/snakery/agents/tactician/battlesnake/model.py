@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from snakery.agents.tactician.battlesnake import network
+from snakery.agents.tactician.battlesnake.boldness import appetite, is_sacrifice
 from snakery.agents.tactician.battlesnake.features import describer_for
 from snakery.agents.tactician.battlesnake.network import (
     FIELDS,
@@ -25,12 +26,21 @@ from snakery.agents.tactician.battlesnake.workspace import (
     tables,
     tables_of,
 )
-from snakery.agents.tactician.model import DRAW, SCALE, SURE, UNDECIDED, WIN, Model, Setup
+from snakery.agents.tactician.model import (
+    DRAW,
+    MAX_REPLIES,
+    SCALE,
+    SURE,
+    UNDECIDED,
+    WIN,
+    Model,
+    Setup,
+)
 from snakery.core.compiler.bitboards import Bitboards, as_words, bitboards, from_words
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.compiler.memory_ops import copy
 from snakery.core.end_reasons import LIMIT, PLAYING, WON
-from snakery.core.grid import GRID
+from snakery.core.grid import GRID, distance
 from snakery.rules.battlesnake.kernels import moves_toward, safe_moves
 from snakery.rules.battlesnake.settings import MAX_HEALTH
 from snakery.rules.battlesnake.state import (
@@ -45,6 +55,7 @@ from snakery.rules.battlesnake.step import play_turn
 SMALL, LARGE = bitboards(128), bitboards(640)
 STANDARD, WITH_HAZARDS, WRAPPED, CONSTRICTOR = range(len(MODES))
 NETWORKS_A_MODE = len(FIELDS)
+PINCER_TURNS = 3
 WORD_BITS = np.left_shift(np.uint32(1), np.arange(32, dtype=np.uint32)).view(np.int32)
 
 
@@ -85,10 +96,14 @@ def _model_for(boards: Bitboards) -> Model:
     describe, words = describer_for(boards), boards.size // 32
 
     @kernel
-    def set_root(state: Words, seat: int, position: Words, workspace: Words) -> None:
+    def set_root(
+        state: Words, seat: int, wants_value: bool, position: Words, workspace: Words
+    ) -> bool:
         copy(position, 0, state, 0, size_in_use(state))
         game, root, masks = battlesnake_of(position), root_of(workspace), tables_of(workspace).masks
-        game.rng, root.seat = 0, seat
+        root.seat, root.ticks, root.length = seat, game.ticks, snake_at(position, seat).length
+        root.is_bold = game.living > 2 and not (wants_value or game.constricts)
+        game.rng = root.is_bold * root.length  # The search must not mix values of different roots.
         mode = (
             WRAPPED
             if game.wrap
@@ -103,12 +118,12 @@ def _model_for(boards: Bitboards) -> Model:
             damage, bit = hazards_on(state, cell) * game.hazard_damage, WORD_BITS[cell & 31]
             masks[HAZARDS * words + (cell >> 5)] |= bit if damage > 0 else 0
             masks[PASSABLE * words + (cell >> 5)] |= bit if damage < MAX_HEALTH - 1 else 0
+        return bool(root.is_bold)
 
     @kernel
     def evaluate(position: Words, workspace: Words) -> int:
-        return max(
-            -SURE, min(SURE, int(SCALE * log_odds(workspace, describe(position, workspace))))
-        )
+        value = log_odds(workspace, describe(position, workspace)) + appetite(position, workspace)
+        return max(-SURE, min(SURE, int(SCALE * value)))
 
     return Model(set_root, size_in_use, list_options, play, evaluate)
 
@@ -117,34 +132,43 @@ def _model_for(boards: Bitboards) -> Model:
 def list_options(position: Words, workspace: Words, options: Any) -> None:
     """All rivals make their first choice in one reply, their second in the next, and so on.
 
-    That tries every move of every rival, in no more replies than a duel has. A rival's first
-    choices are those toward the snake.
+    That tries every move of every rival, in no more replies than a duel has. It can miss a pincer,
+    so in its first turns a bold search tries every pair of moves of two rivals that are near.
     """
-    seat = root_of(workspace).seat
-    own, safe, count = snake_at(position, seat), safe_moves(position, seat), 0
+    game, root = battlesnake_of(position), root_of(workspace)
+    own, safe, count = snake_at(position, root.seat), safe_moves(position, root.seat), 0
     options.moves[0] = own.heading
     for move in range(4):
         if safe >> move & 1:
             options.moves[count], count = move, count + 1
     options.move_count, options.reply_count = max(1, count), 1
-    for reply in range(4):
+    tries_pairs, pairs = root.is_bold and game.ticks - root.ticks < PINCER_TURNS, 1
+    replies = MAX_REPLIES if tries_pairs else 4
+    for reply in range(replies):
         options.replies[reply] = 0
-    for other in range(battlesnake_of(position).seats):
-        safe = 0 if other == seat else safe_moves(position, other)
+    for other in range(game.seats):
+        safe = 0 if other == root.seat else safe_moves(position, other)
         if safe:
-            toward, count, choices = (
-                moves_toward(position, snake_at(position, other).head, own.head)[0],
-                0,
-                0,
-            )
-            for wanted in (safe & toward, safe & ~toward):
-                for move in range(4):
-                    choices |= (wanted >> move & 1) * move << 2 * count
-                    count += wanted >> move & 1
-            for reply in range(4):
-                choice = choices >> 2 * min(reply, count - 1) & 3
-                options.replies[reply] |= choice << 2 * other
-            options.reply_count = max(options.reply_count, count)
+            head = snake_at(position, other).head
+            choices, count = choices_of(safe, moves_toward(position, head, own.head)[0])
+            is_paired = tries_pairs and distance(position, head, own.head) <= 2 * PINCER_TURNS
+            is_paired = is_paired and pairs * count <= MAX_REPLIES
+            for reply in range(replies):
+                index = reply // pairs % count if is_paired else min(reply, count - 1)
+                options.replies[reply] |= (choices >> 2 * index & 3) << 2 * other
+            pairs *= count if is_paired else 1
+            options.reply_count = max(options.reply_count, count, pairs)
+
+
+@inlined
+def choices_of(safe: int, toward: int) -> tuple[int, int]:
+    """A rival's safe moves in two bits each, those toward the snake first, and their count."""
+    choices, count = 0, 0
+    for wanted in (safe & toward, safe & ~toward):
+        for move in range(4):
+            choices |= (wanted >> move & 1) * move << 2 * count
+            count += wanted >> move & 1
+    return choices, count
 
 
 @inlined
@@ -156,6 +180,8 @@ def play(position: Words, workspace: Words, move: int, reply: int) -> int:
     )
     for other in range(game.seats):
         moves[unsigned(other)] = move if other == seat else reply >> 2 * other & 3
+    if is_sacrifice(position, workspace, moves):
+        return SURE  # The search then prefers any other reply.
     play_turn(position, moves, 0)
     end = snake_at(position, seat).end
     if end == PLAYING:

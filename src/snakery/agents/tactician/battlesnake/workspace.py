@@ -12,7 +12,7 @@ from snakery.core.compiler.records import layout, reader
 HORIZON = 24
 """The most steps of a flood fill."""
 
-ROOT = layout(seat=np.int32, networks=np.int32)
+ROOT = layout(seat=np.int32, networks=np.int32, is_bold=np.int32, ticks=np.int32, length=np.int32)
 FRONT = layout(
     seat=np.int32,
     length=np.int32,

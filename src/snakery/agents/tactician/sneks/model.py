@@ -59,13 +59,13 @@ def plan_within(workspace: Words, nodes: int) -> None:
 
 
 @kernel
-def set_root(state: Words, seat: int, window: Words, workspace: Words) -> None:
+def set_root(state: Words, seat: int, wants_value: bool, window: Words, workspace: Words) -> bool:
     """A snek that is out gets a window with nobody in it."""
     own, root = entity_at(state, offset_of(state, seat)), root_of(workspace)
     model = tables_of(workspace)
     copy(window, 0, model.empty_window, 0, len(model.empty_window))
     if own.ended or own.length == 0:
-        return
+        return False
     look(state, seat, workspace)
     infer_velocities(workspace)
     measure_room(window, own, workspace)
@@ -76,3 +76,4 @@ def set_root(state: Words, seat: int, window: Words, workspace: Words) -> None:
     for stop in range(root.stop_count):
         stamp = (stamp * 31 + model.route[stop]) % (1 << 56)
     window_of(window).rng = stamp
+    return False
