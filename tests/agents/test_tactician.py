@@ -100,8 +100,10 @@ def test_a_snake_is_trapped_unless_its_tail_gives_way_in_time(stacked, trapped):
 @pytest.mark.parametrize("rivals", [1, 3])
 def test_it_beats_floodfill_in_every_ruleset(settings, rivals):
     players = ["tactician:nodes=150", *["floodfill"] * rivals]
-    results = snakery.run("battlesnake", players, games=12, seed=1, jobs=1, **settings)
-    assert by_name(results)["tactician:nodes=150"].wins >= 9
+    is_chancy = rivals > 1 and "constrictor" in settings.get("ruleset", "")  # Par is a quarter.
+    games, least = (100, 40) if is_chancy else (12, 9)
+    results = snakery.run("battlesnake", players, games=games, seed=1, jobs=1, **settings)
+    assert by_name(results)["tactician:nodes=150"].wins >= least
 
 
 @pytest.mark.parametrize(("players", "side"), [(1, 7), (2, 3), (16, 25), (16, 7)])
