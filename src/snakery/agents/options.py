@@ -12,7 +12,9 @@ LEVEL_NODES = (1, 50, 300, 2_000, 20_000)
 
 @dataclass(frozen=True)
 class PerfectOptions:
-    effort: Literal["fast", "best"] = setting("best", "best: fewest moves; fast: a tenth the time")
+    effort: Literal["fast", "best", "patient"] = setting(
+        "best", "best: fewest moves; fast: a tenth the time; patient: best on large boards too"
+    )
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from snakery.views.panel import Caption, title_of
 if TYPE_CHECKING:
     from snakery.views.quiet_pygame import pygame
 
+PALETTE_SAMPLES = 8
 EXTRAS = {".mp4": "video", ".gif": "video", ".png": "window", ".html": None}
 MAX_GIF_FPS = 50
 """Browsers slow down a GIF with more frames a second than this."""
@@ -75,7 +76,7 @@ def record(
         return _selected_frames(replay, start, end, every, with_deaths=kind == ".html")
 
     def pictures() -> Iterator["pygame.Surface"]:
-        return _pictures(replay, frames(), style, height, with_card=kind != ".png")
+        return _pictures(replay, frames(), style, height, 0 if kind == ".png" else style.record_fps)
 
     with files.atomically(path) as partial:
         if kind == ".html":
@@ -95,7 +96,9 @@ def record(
             from snakery.views.video import write_gif, write_mp4
 
             if kind == ".gif":
-                write_gif(partial, pictures, style.record_fps)
+                samples = _samples(frames(), max(1, (end - start) // every // PALETTE_SAMPLES))
+                for_palette = _pictures(replay, samples, style, height, card_fps=1)
+                write_gif(partial, for_palette, pictures(), style.record_fps)
             else:
                 write_mp4(partial, pictures(), style.record_fps)
 
@@ -129,8 +132,18 @@ def _selected_frames(
         raise InputError(f"This replay has no frame from tick {start} to {end}: choose others.")
 
 
+def _samples(frames: Iterator[Frame], every: int) -> Iterator[Frame]:
+    """Enough frames to choose a palette from: a few, the last, and each with a new colour."""
+    seen: set[object] = set()
+    for number, frame in enumerate(frames):
+        looks = {(one.kind, one.color, one.crash is None) for one in frame.figures}
+        if number % every == 0 or frame.result or not looks <= seen:
+            seen |= looks
+            yield frame
+
+
 def _pictures(
-    replay: Replay, frames: Iterator[Frame], style: Style, height: int | None, with_card: bool
+    replay: Replay, frames: Iterator[Frame], style: Style, height: int | None, card_fps: int
 ) -> Iterator["pygame.Surface"]:
     from snakery.views.closing_card import paint_closing_card
     from snakery.views.painter import Painter
@@ -139,7 +152,7 @@ def _pictures(
     for frame in frames:
         painter = painter or Painter(frame, style, height=height)
         yield (picture := painter.paint(frame, caption))
-        if frame.result and with_card:
-            yield from [picture] * (LAST_TICK_SECONDS * style.record_fps - 1)
+        if frame.result and card_fps:
+            yield from [picture] * (LAST_TICK_SECONDS * card_fps - 1)
             paint_closing_card(picture.subsurface(painter.stage), frame, painter.lettering)
-            yield from [picture] * (CARD_SECONDS * style.record_fps)
+            yield from [picture] * (CARD_SECONDS * card_fps)

@@ -2,7 +2,7 @@
 
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -25,13 +25,13 @@ def write_mp4(path: Path, pictures: Pictures, fps: float) -> None:
     _encode(pictures, fps, [*TO_YUV.split(), *H264.split(), "-f", "mp4"], path)
 
 
-def write_gif(path: Path, pictures: Callable[[], Pictures], fps: float) -> None:
-    """Choose the palette in one pass and use it in a second, so that neither stores the video."""
+def write_gif(path: Path, samples: Pictures, pictures: Pictures, fps: float) -> None:
+    """Choose the palette from `samples` first, so that the video never has to be stored."""
     with tempfile.TemporaryDirectory() as folder:
         palette = Path(folder, "palette.png")
-        _encode(pictures(), fps, ["-vf", "palettegen"], palette)
+        _encode(samples, fps, ["-vf", "palettegen"], palette)
         use = "paletteuse=dither=none:diff_mode=rectangle"
-        _encode(pictures(), fps, ["-i", str(palette), "-lavfi", use, "-f", "gif"], path)
+        _encode(pictures, fps, ["-i", str(palette), "-lavfi", use, "-f", "gif"], path)
 
 
 def _encode(pictures: Pictures, fps: float, options: list[str], path: Path) -> None:

@@ -15,8 +15,10 @@ from snakery.core.grid import NOWHERE
 from snakery.frame import Reasoning
 from snakery.rules.game import Game
 
-LARGE_BOARD, HUGE_BOARD = 128 * 128, 256 * 256
-"""With more cells than these, `best` and then `fast` would take too long over one move."""
+FULL_SEARCH_UP_TO = {"fast": 0, "best": 50 * 50, "patient": 128 * 128}
+"""On more cells, `best` would take minutes over a game, and `patient` too long over one move."""
+HUGE_BOARD = 256 * 256
+"""With more cells than this, `fast` would take too long over one move."""
 
 
 class Effort(NamedTuple):
@@ -42,8 +44,8 @@ EFFORTS = {
 class Perfect(BuiltInAgent):
     def build(self, game: Any) -> tuple[Decide, Words]:
         cells = game.width * game.height
-        effort = self.options.effort
-        if cells > LARGE_BOARD:
+        effort = "best"
+        if cells > FULL_SEARCH_UP_TO[self.options.effort]:
             effort = "least" if cells > HUGE_BOARD else "fast"
         return decide, new_memory(game, EFFORTS[effort], weights.for_side(math.sqrt(cells)))
 
