@@ -174,7 +174,7 @@ def test_battlesnake_planes_and_rewards_follow_the_apis_request():
         actions = (infos["action_mask"] * lots.random((1, 4, 4))).argmax(axis=2)
         observations, rewards, terminated, _, infos = envs.step(actions)
         for seat in range(4):
-            end = envs.game(0).spec.ends[infos["end"][0, seat]] if was_in[seat] else None
+            end = envs.end_names[infos["end"][0, seat]] if was_in[seat] else None
             assert rewards[0, seat] == {None: 0, "won": 1}.get(end, -1)
             ends.add(end)
         was_in = ~terminated[0]

@@ -38,6 +38,13 @@ def test_pettingzoo(game, observation):
     seed_test(lambda: new("aec", **SMALL[game]), num_cycles=50)
 
 
+def test_battlesnake():
+    check_env(gymnasium.make(id_of("battlesnake")).unwrapped)
+    parallel_api_test(pettingzoo.make("parallel", id_of("battlesnake")))
+    parallel_seed_test(lambda: pettingzoo.make("parallel", id_of("battlesnake")))
+    api_test(pettingzoo.make("aec", id_of("battlesnake")), num_cycles=50)
+
+
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
 @pytest.mark.parametrize("game", SMALL)
 def test_a_copy_goes_on_as_the_original_does(game, clone):

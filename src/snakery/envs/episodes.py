@@ -52,6 +52,7 @@ class Episodes:
         threads: int = 1,
     ) -> None:
         rules = find_game(game)
+        self.end_names = rules.ends
         self.options, settings = options_and_settings(rules, keywords)
         if learners is None and any(isinstance(one.player, Pool) for one in entries_of(opponents)):
             learners = 1
@@ -155,7 +156,7 @@ class Episodes:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out whatever holds addresses, threads or views."""
-        kept = "options learners opponents step_limit threads count dealt _model _rows _log"
+        kept = "end_names options learners opponents step_limit threads count dealt _model _rows _log"
         return {name: getattr(self, name) for name in kept.split()}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:

@@ -49,7 +49,7 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
         self.observation_spaces = {name: interface.observation_space() for name in self._seats}
         self.action_spaces = {name: interface.action_space() for name in self._seats}
-        self.observation_names = interface.names
+        self.observation_names, self.end_names = interface.names, self._episodes.end_names
         self.state_names = self._episodes.global_state.names
         self._screen = Screen()
 

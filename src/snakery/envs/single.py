@@ -39,6 +39,7 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = interface.observation_space()
         self.action_space = interface.action_space()
         self.observation_names, self._shape = interface.names, interface.shape
+        self.end_names = self._episodes.end_names
         self._screen, self._playing = Screen(), False
         self._action = np.zeros(1, np.int64)
         self._arrays = self._episodes.new_arrays()[1:]
