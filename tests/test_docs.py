@@ -37,6 +37,7 @@ def start_and_leave(arguments):
 
 
 FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
+FOLLOWED += ["data"]
 SHORTENED = {"perfect": ["--games=2"], "fsm": ["--games=1"], "study": ["--quick", "--games=2"]}
 
 

@@ -24,6 +24,8 @@ from snakery.rules.game import Game
 from snakery.rules.registry import make
 
 MAX_BYTES = 16 << 30
+AGENTS_KEPT = 4
+"""For each seat: a pupil and its teachers, say. More could fill the memory."""
 
 
 class Batch:
@@ -37,7 +39,7 @@ class Batch:
             raise InputError(f"A batch of these games holds 1 to {most:,}, not {size}.")
         self.states = np.empty((size, len(self._model.state)), np.int32)
         self.done = np.empty(size, np.bool_)
-        self._movers: dict[int, tuple[Any, Mover]] = {}
+        self._movers: dict[int, dict[object, tuple[Any, Mover]]] = {}
         for index in range(size):
             self._model.reset(self.seed + index)
             self.states[index], self.done[index] = self._model.state, self._model.done
@@ -65,16 +67,10 @@ class Batch:
     def moves(self, agent: Any, seat: int = 0) -> Words:
         """An agent's move in each game, for `step`. It is 0 where that seat is out.
 
-        The batch keeps what the agent remembers of each game, for as long as it is given the same
-        agent for that seat.
+        The batch keeps what an agent remembers of each game, so give it the same object each time.
         """
         seat = self._model._checked_seat(seat)
-        last, mover = self._movers.get(seat, (None, None))
-        if mover is None or not (agent is last or (isinstance(agent, str) and agent == last)):
-            seed = derive(self.seed, "seat", seat)
-            made = self._agent(agent, seat)
-            mover = mover_for(made, self._model, len(self), seat, seed, MAX_BYTES)
-            self._movers[seat] = agent, mover
+        mover = self._mover(agent, seat)
         moves, playing = np.zeros(len(self), np.int32), np.empty(len(self), np.bool_)
         _playing_for(self._model.spec.kernels.status)(self.states, seat, playing)
         if len(indices := np.flatnonzero(playing & ~self.done)):
@@ -99,6 +95,18 @@ class Batch:
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts its agents afresh, since a kernel's address holds in one process."""
         return vars(self) | {"_movers": {}}
+
+    def _mover(self, given: Any, seat: int) -> Mover:
+        """Each is kept with its agent, so that no other object can take that one's id."""
+        kept = self._movers.setdefault(seat, {})
+        key = given if isinstance(given, str | os.PathLike) else id(given)
+        if key not in kept:
+            made, seed = self._agent(given, seat), derive(self.seed, "seat", seat)
+            kept[key] = given, mover_for(made, self._model, len(self), seat, seed, MAX_BYTES)
+        kept[key] = kept.pop(key)  # The latest comes last.
+        if len(kept) > AGENTS_KEPT:
+            del kept[next(iter(kept))]
+        return kept[key][1]
 
     def _agent(self, given: Any, seat: int) -> Agent:
         if isinstance(given, Agent):

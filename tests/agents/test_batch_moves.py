@@ -64,7 +64,11 @@ class Counts(snakery.Agent):
 def test_a_users_agent_gets_its_own_copy_of_each_game():
     batch = Batch("classic", 3, seed=0, max_ticks=9, **BOARD)
     first = batch.states[0].copy()
-    assert batch.play([Counts]) == 27
+    batch.step(batch.moves(counts := Counts()))
+    while not batch.done.all():
+        batch.moves("greedy")  # Asking another agent in between costs it no memory.
+        batch.step(batch.moves(counts))
+    assert len(Counts.streams) == 27
     assert 0 < np.count_nonzero(Counts.streams[0] != first) <= 2  # Only the random stream differs.
 
 

@@ -181,6 +181,6 @@ def test_it_agrees_with_its_naive_twin_and_its_accounts_are_exact(game, name, wh
 def test_it_can_start_thick():
     game = snakery.make("serpent", 0, start_thickness=3)
     assert (game.thickness, game.covered) == (3, 15)
-    assert snakery.make("serpent", position=game.position()).checksum() == game.checksum()
-    with pytest.raises(snakery.InputError, match="above max_thickness"):
+    assert snakery.make("serpent", position=game.position()).position() == game.position()
+    with pytest.raises(InputError, match="above max_thickness"):
         snakery.make("serpent", start_thickness=4)

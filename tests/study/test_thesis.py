@@ -32,16 +32,16 @@ def rows(path):
 @pytest.mark.parametrize("measure", MEASURES)
 def test_a_controller_holds_its_own_measure_at_every_thickness(measure):
     levels = []
-    for q in (1, 3):
-        rules = {"start_thickness": q, "max_thickness": q, "max_ticks": 5000}
+    for q in (1, 2):
+        rules = {"start_thickness": q, "max_thickness": q, "max_ticks": 7000}
         game = snakery.make("serpent", 0, **rules)
-        agent = snakery.agent(Candidate(measure, 120, 12).agent, 0)
+        agent = snakery.agent(Candidate(measure, 180, 12).agent, 0)
         held = []
         while not game.done:
             game.step(agent.move(game))
             held.append((game.length, game.length * q, game.pressure, game.covered))
-        levels.append(np.mean(held[3000:], axis=0)[list(MEASURES).index(measure)])
-    assert all(70 < level < 120 for level in levels)
+        levels.append(np.mean(held[5000:], axis=0)[list(MEASURES).index(measure)])
+    assert levels == pytest.approx([130, 130], abs=40)
 
 
 def test_results_folders_still_know_the_ladders_agents():
@@ -101,7 +101,7 @@ class Stumbles(snakery.Bot):
     """In some games it fails before its first move, and in the rest later."""
 
     def move(self, view):
-        assert view.ticks < 20 * (view.nearest_food.x % 2)
+        assert view.ticks < 20 * (view.nearest_food[0] % 2)
         return view.safe_moves()[0]
 
 

@@ -31,10 +31,11 @@ class StudySize:
     sweep_games: int = setting(16, "for each agent at each point of a sweep", 2, 10_000)
     sweep_ticks: int = setting(12_000, "cuts a sweep's games off", 1, MAX_TICKS)
     """Trimming pays only once the agents that grow have died, so much less would rank it last."""
+    tuning_games: int = setting(8, "for each choice of options, in each kind of game", 1, 10_000)
     jobs: int | None = setting(None, "games at once", 1, 1024)
 
 
-QUICK = StudySize(games=12, sweep_games=6, sweep_ticks=600)
+QUICK = StudySize(games=12, sweep_games=6, sweep_ticks=600, tuning_games=2)
 
 
 class Trial(NamedTuple):
@@ -82,7 +83,7 @@ class StudyPlan:
 
         self.kinds = kinds_of_game(short)
         self.thesis_games = min(THESIS_GAMES, size.games)
-        self.tuning_games = self.sweep_games // 2
+        self.tuning_games = min(size.tuning_games, size.games // 2)
         self.tuning = {
             candidate: [
                 Trial(candidate.agent, rules, n, derive(seed, "tuning", n))
