@@ -46,7 +46,8 @@ def compare_arrays(name, observation, games, settings):
         while len(steps) < 3000:
             (seen, _), over = env.reset(seed=(seed := seed + 1)), False
             while not over:
-                after, reward, *ends, _ = env.step(action := agent.move(env.game))
+                action = agent.move(env.game) % 4  # The env has no action for coasting.
+                after, reward, *ends, _ = env.step(action)
                 steps.append((seen, action, reward))
                 seen, over = after, any(ends)
         return min(len(np.array(column)) for column in zip(*steps, strict=True))
