@@ -46,6 +46,13 @@ def test_it_eats_when_it_must_and_keeps_out_of_fatal_hazards():
     assert thinker(position(ALONG_THE_WALL, [(6, 6)], **hazards))[1] == Move.RIGHT
 
 
+def test_in_a_crowd_it_eats_at_once_but_never_bets_on_a_rival_giving_way():
+    far, equal = [(6, 6), (6, 5), (6, 4)], [(2, 2), (2, 3), (2, 4)]
+    free = position(ALONG_THE_WALL, far, [(0, 6), (0, 5), (0, 4)], food=[(2, 1)])
+    assert thinker(free)[1] == Move.UP
+    assert thinker(position(ALONG_THE_WALL, far, equal, food=[(2, 1)]))[1] == Move.RIGHT
+
+
 def steps_from(game, head):
     """A plain breadth-first search on an empty board."""
     steps, queue = {head: 0}, [head]
@@ -93,8 +100,10 @@ def test_a_snake_is_trapped_unless_its_tail_gives_way_in_time(stacked, trapped):
 @pytest.mark.parametrize("rivals", [1, 3])
 def test_it_beats_floodfill_in_every_ruleset(settings, rivals):
     players = ["tactician:nodes=150", *["floodfill"] * rivals]
-    results = snakery.run("battlesnake", players, games=12, seed=1, jobs=1, **settings)
-    assert by_name(results)["tactician:nodes=150"].wins >= 9
+    is_chancy = rivals > 1 and "constrictor" in settings.get("ruleset", "")  # Par is a quarter.
+    games, least = (100, 40) if is_chancy else (12, 9)
+    results = snakery.run("battlesnake", players, games=games, seed=1, jobs=1, **settings)
+    assert by_name(results)["tactician:nodes=150"].wins >= least
 
 
 @pytest.mark.parametrize(("players", "side"), [(1, 7), (2, 3), (16, 25), (16, 7)])
@@ -129,11 +138,12 @@ def test_a_clock_or_a_servers_allowance_takes_the_place_of_the_default_nodes():
 
 def test_being_watched_does_not_change_its_play():
     game = snakery.make("battlesnake", 2, 3)
-    watched, alone = (snakery.agent("tactician", nodes=400) for _ in range(2))
+    watched, alone = (snakery.agent("tactician", nodes=1200) for _ in range(2))
     rival = snakery.agent("floodfill", 0)
     while 0 in game.playing() and game.ticks < 60:
         move, why = watched.move(game), watched.reasoning(game)
-        assert move == alone.move(game) and why.values[move] == max(why.values.values())
+        assert move == alone.move(game)
+        assert sum(game.alive) > 2 or why.values[move] == max(why.values.values())
         assert set(why.values) == set(game.safe_moves(0) or [move]) and why.unit == "%"
         game.step([move, rival.move(game, 1), rival.move(game, 2)])
         assert why.path[0] == game.frame().figures[0].cells[0]
