@@ -63,7 +63,9 @@ def compare_arrays(name, observation, games, settings):
         def replayed():
             return len(from_replays(folder, "floodfill", observation=observation).actions)
 
-        row(f"`{name}`, {observation}", *(f"{rate(f):,.0f}" for f in (by_hand, collected, replayed)))
+        row(
+            f"`{name}`, {observation}", *(f"{rate(f):,.0f}" for f in (by_hand, collected, replayed))
+        )
 
 
 class FirstSafe(Policy):
@@ -84,7 +86,9 @@ def batches():
     }
     for label, agent in agents.items():
         singly = rate(lambda agent=agent: len([agent.move(game) for game in games]))
-        at_once = rate(lambda agent=agent: len([batch.moves(agent) for _ in range(50)]) * len(games))
+        at_once = rate(
+            lambda agent=agent: len([batch.moves(agent) for _ in range(50)]) * len(games)
+        )
         row(label, f"{singly:,.0f}", f"{at_once:,.0f}")
 
 

@@ -1,4 +1,4 @@
-"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance thesis]"""
+"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance thesis thesis_again]"""
 
 from types import SimpleNamespace
 
@@ -33,10 +33,10 @@ def endurance():
         row(f"game {number + 1}", game.end, f"{game.score:,}", first, last, pressure.max())
 
 
-def thesis():
-    """That part of `snakery study --seed STUDY_SEED` alone."""
-    plan = StudyPlan(StudySize(), STUDY_SEED, {})
-    with open_pool() as pool:
+def thesis(seed=STUDY_SEED, games=200, jobs=None):
+    """That part of `snakery study --seed SEED --games GAMES` alone."""
+    plan = StudyPlan(StudySize(games=games), seed, {})
+    with open_pool(jobs=jobs) as pool:
         study = SimpleNamespace(plan=plan, thesis=play_thesis(plan, pool, lambda: None))
     for rows in (list(overall_table(study)), list(kind_table(study))):
         table(*rows[0])
@@ -44,5 +44,9 @@ def thesis():
             row(*cells.values())
 
 
+def thesis_again():
+    thesis(SEED, 50)
+
+
 if __name__ == "__main__":
-    main({"deaths": deaths, "endurance": endurance, "thesis": thesis})
+    main({one.__name__: one for one in (deaths, endurance, thesis, thesis_again)})

@@ -70,7 +70,10 @@ def test_replays_give_what_the_env_gives(name, actions, monkeypatch):
 
     keywords = SETTINGS[name] | ({"players": seats} if seats > 1 else {})
     replays = [recorded(snakery.make(name, seed, **keywords), choose) for seed in range(8)]
-    options = {"actions": actions, "rewards": {"closer" if name == "classic" else "food": 0.25, "tick": -0.5}}
+    options = {
+        "actions": actions,
+        "rewards": {"closer" if name == "classic" else "food": 0.25, "tick": -0.5},
+    }
     data = from_replays(replays, **options)
     assert data.seeds.tolist() == [seed for seed in range(8) for _ in range(seats)]
     assert data.players.tolist() == replays[0].players * 8
@@ -140,7 +143,10 @@ def test_moves_that_are_no_action():
 
 def test_a_failed_bot_is_cut_off_and_not_punished(tmp_path):
     source = "import snakery\nclass B(snakery.Bot):\n    def move(self, view):\n"
-    write(tmp_path, {"b.py": source + "        assert view.ticks < 2\n        return view.safe_moves()[0]\n"})
+    write(
+        tmp_path,
+        {"b.py": source + "        assert view.ticks < 2\n        return view.safe_moves()[0]\n"},
+    )
     snakery.run("classic", [tmp_path / "b.py", "greedy"], games=2, seed=0, out=tmp_path / "out")
     data = from_replays(tmp_path / "out", players=["b"])
     assert data.truncated.tolist() == [False, True] * 2 and data.rewards.min() == 0

@@ -63,7 +63,9 @@ def test_the_measures_are_tuned_alike_on_seeds_of_their_own(study):
     reported = [r for kind in thesis.games.values() for own in kind.values() for r in own]
     assert not {seed for *_, seed in games} & {record.trial.seed for record in reported}
     for name, chosen in thesis.chosen.items():
-        assert thesis.tuning[chosen] == max(s for c, s in thesis.tuning.items() if c.measure == name)
+        assert thesis.tuning[chosen] == max(
+            s for c, s in thesis.tuning.items() if c.measure == name
+        )
         assert {kind[name][0].trial.agent for kind in thesis.games.values()} == {chosen.agent}
     for q in (1, 2, 3):
         assert {r.late_mean["thickness"] for r in thesis.games[f"stays at {q}"]["N"]} == {q}
@@ -107,7 +109,9 @@ class Stumbles(snakery.Bot):
 
 def test_users_players_stand_beside_the_ladder(tmp_path, page):
     source = "import snakery\nclass B(snakery.Bot):\n    def move(self, view):\n        return "
-    write(tmp_path, {"ada.py": source + "view.toward(view.nearest_food)", "broken.py": source + "x"})
+    write(
+        tmp_path, {"ada.py": source + "view.toward(view.nearest_food)", "broken.py": source + "x"}
+    )
     players = [tmp_path / "ada.py", tmp_path / "broken.py", "planner", {NAME: Stumbles}]
     terms = {"games": 6, "seed": 3, "max_ticks": 40, "max_thickness": 1}
     out = tmp_path / "out"

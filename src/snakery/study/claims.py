@@ -11,7 +11,7 @@ from snakery.stats.intervals import ANY
 from snakery.study import predicted_costs, prices, sweeps, thesis_tables
 from snakery.study.estimates import Estimate, clear_pairs, format_number, mean, percentage, ratio
 from snakery.study.game_record import GameRecord
-from snakery.study.plan import TRIMMERS
+from snakery.study.plan import LADDER, TRIMMERS
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.score_tables import (
     clearly_ahead,
@@ -121,9 +121,10 @@ def _outscores(games: GamesByAgent, agent: str, rival: str | None) -> Claim:
     own, nearest = games[agent], games[rivals[0]]
     lead = mean((a.score - b.score for a, b in zip(own, nearest, strict=True)), ANY)
     pairs, clear = {(agent, other) for other in rivals}, clearly_ahead(games)
+    everyone = "every other agent of the ladder" if agent in LADDER else "the whole ladder"
     tally = "" if rival else f" It is clearly ahead of {len(pairs & clear)} of {len(pairs)}."
     return Claim(
-        _sentence(f"{_called(agent)} outscores {rival or 'every other agent of the ladder'}."),
+        _sentence(f"{_called(agent)} outscores {rival or everyone}."),
         _ahead(pairs, clear),
         f"It averages {format_number(mean_score(own))}, "
         f"and its lead over {_called(rivals[0])} is {lead}.{tally}",
@@ -146,12 +147,16 @@ def _thesis(study: Study) -> Iterator[Claim]:
         worst, best = (pick(leads, key=lambda kind: leads[kind].value) for pick in (min, max))
         overall = mean(scores[THESIS] - scores[rival], ANY)
         shown = kinds[best if overall.value > 0 else worst]
+        deaths = [
+            sum(not record.censored for games in kinds.values() for record in games[name])
+            for name in (THESIS, rival)
+        ]
         yield Claim(
             f"Holding {THESIS} level scores more than holding {rival} level.",
             _ahead({(THESIS, rival)}, clear),
             f"Over {len(kinds)} kinds of game of {study.plan.sweep_ticks:,} ticks, its lead is "
             f"{overall} points. It is {leads[best]} where thickness {best}, and {leads[worst]} "
-            f"where it {worst}.",
+            f"where it {worst}. It died in {deaths[0]} games, and its rival in {deaths[1]}.",
             _median_pair(shown[THESIS], shown[rival]),
         )
 
