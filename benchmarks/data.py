@@ -46,7 +46,8 @@ def compare_arrays(name, observation, games, settings):
         while len(steps) < 3000:
             (seen, _), over = env.reset(seed=(seed := seed + 1)), False
             while not over:
-                after, reward, *ends, _ = env.step(action := agent.move(env.game))
+                action = agent.move(env.game) % 4  # The env has no action for coasting.
+                after, reward, *ends, _ = env.step(action)
                 steps.append((seen, action, reward))
                 seen, over = after, any(ends)
         return min(len(np.array(column)) for column in zip(*steps, strict=True))
@@ -62,7 +63,9 @@ def compare_arrays(name, observation, games, settings):
         def replayed():
             return len(from_replays(folder, "floodfill", observation=observation).actions)
 
-        row(f"`{name}`, {observation}", *(f"{rate(f):,.0f}" for f in (by_hand, collected, replayed)))
+        row(
+            f"`{name}`, {observation}", *(f"{rate(f):,.0f}" for f in (by_hand, collected, replayed))
+        )
 
 
 class FirstSafe(Policy):
@@ -83,7 +86,9 @@ def batches():
     }
     for label, agent in agents.items():
         singly = rate(lambda agent=agent: len([agent.move(game) for game in games]))
-        at_once = rate(lambda agent=agent: len([batch.moves(agent) for _ in range(50)]) * len(games))
+        at_once = rate(
+            lambda agent=agent: len([batch.moves(agent) for _ in range(50)]) * len(games)
+        )
         row(label, f"{singly:,.0f}", f"{at_once:,.0f}")
 
 

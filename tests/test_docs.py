@@ -37,6 +37,7 @@ def start_and_leave(arguments):
 
 
 FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
+FOLLOWED += ["data"]
 SHORTENED = {"perfect": 2, "fsm": 1, "study": 2, "battlesnake": 2}
 SHORTER = {"run": ["--games={}"], "study": ["--quick", "--games={}"]}
 

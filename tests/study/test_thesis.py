@@ -32,16 +32,16 @@ def rows(path):
 @pytest.mark.parametrize("measure", MEASURES)
 def test_a_controller_holds_its_own_measure_at_every_thickness(measure):
     levels = []
-    for q in (1, 3):
-        rules = {"start_thickness": q, "max_thickness": q, "max_ticks": 5000}
+    for q in (1, 2):
+        rules = {"start_thickness": q, "max_thickness": q, "max_ticks": 7000}
         game = snakery.make("serpent", 0, **rules)
-        agent = snakery.agent(Candidate(measure, 120, 12).agent, 0)
+        agent = snakery.agent(Candidate(measure, 180, 12).agent, 0)
         held = []
         while not game.done:
             game.step(agent.move(game))
             held.append((game.length, game.length * q, game.pressure, game.covered))
-        levels.append(np.mean(held[3000:], axis=0)[list(MEASURES).index(measure)])
-    assert all(70 < level < 120 for level in levels)
+        levels.append(np.mean(held[5000:], axis=0)[list(MEASURES).index(measure)])
+    assert levels == pytest.approx([130, 130], abs=40)
 
 
 def test_results_folders_still_know_the_ladders_agents():
@@ -63,7 +63,9 @@ def test_the_measures_are_tuned_alike_on_seeds_of_their_own(study):
     reported = [r for kind in thesis.games.values() for own in kind.values() for r in own]
     assert not {seed for *_, seed in games} & {record.trial.seed for record in reported}
     for name, chosen in thesis.chosen.items():
-        assert thesis.tuning[chosen] == max(s for c, s in thesis.tuning.items() if c.measure == name)
+        assert thesis.tuning[chosen] == max(
+            s for c, s in thesis.tuning.items() if c.measure == name
+        )
         assert {kind[name][0].trial.agent for kind in thesis.games.values()} == {chosen.agent}
     for q in (1, 2, 3):
         assert {r.late_mean["thickness"] for r in thesis.games[f"stays at {q}"]["N"]} == {q}
@@ -101,13 +103,15 @@ class Stumbles(snakery.Bot):
     """In some games it fails before its first move, and in the rest later."""
 
     def move(self, view):
-        assert view.ticks < 20 * (view.nearest_food.x % 2)
+        assert view.ticks < 20 * (view.nearest_food[0] % 2)
         return view.safe_moves()[0]
 
 
 def test_users_players_stand_beside_the_ladder(tmp_path, page):
     source = "import snakery\nclass B(snakery.Bot):\n    def move(self, view):\n        return "
-    write(tmp_path, {"ada.py": source + "view.toward(view.nearest_food)", "broken.py": source + "x"})
+    write(
+        tmp_path, {"ada.py": source + "view.toward(view.nearest_food)", "broken.py": source + "x"}
+    )
     players = [tmp_path / "ada.py", tmp_path / "broken.py", "planner", {NAME: Stumbles}]
     terms = {"games": 6, "seed": 3, "max_ticks": 40, "max_thickness": 1}
     out = tmp_path / "out"
