@@ -13,6 +13,8 @@ from terminal import Terminal
 
 import snakery
 from snakery import Agent, InputError, post_mortems
+from snakery.arena.match_runner import open_runner
+from snakery.arena.single_match import SingleMatch
 
 
 def moving(*moves):
@@ -191,3 +193,12 @@ def test_a_thick_snake_crashes_with_any_cell_of_its_front():
     (death,) = post_mortems(played("serpent", [moving("up")], position=start), 0)
     assert (death.hit, death.safe_moves) == ("its own body", ["down", "left"])
     assert death.drawing()[4:6] == [" . . . . . .[o]o o . . ", " . . . . . < < o o . . "]
+
+
+def test_watching_a_position_gives_the_bot_the_snake_that_it_was_saved_for(tmp_path):
+    write(tmp_path, {"ada.py": bot("return 'up'")})
+    position = snakery.make("sneks", 0, 3).position(2)
+    runner = open_runner("sneks", {"position": position, "turn_limit": 2})
+    with SingleMatch(runner, ["greedy", tmp_path / "ada.py", "random"], 0, {}) as match:
+        match.play(lambda *_: True, record=False)
+    assert match.names[2] == "ada"

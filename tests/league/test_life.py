@@ -208,3 +208,24 @@ def run_the_final(organiser, student):
     student.get_by_role("link", name="Best game").click()
     expect(student.locator("#snakes")).to_contain_text("=Bob")
     return shlex.split(organiser.locator(".final pre").inner_text())
+
+
+def test_a_tab_that_was_left_open_does_not_save_over_newer_work(open_tab, tmp_path):
+    with League(tmp_path / "league") as league:
+        first = join(open_tab(league.links["Class"]), "Ada")
+        second = open_tab(first.locator("#notice .secret").inner_text())
+        expect(second.locator(".ace_content")).to_contain_text("class CustomSnek")
+        write(first, "# an hour of work\nself")
+        first.keyboard.type(".sa")
+        expect(first.locator(".ace_autocomplete")).to_contain_text("safe_moves")
+        first.keyboard.press("Enter")
+        expect(first.locator("#saved")).to_have_text("Draft saved")
+
+        write(second, "# a second's work")
+        press(second, "Submit")
+        expect(second.locator("#message")).to_contain_text("in another tab")
+        assert second.evaluate(CODE) == "# an hour of work\nself.safe_moves"
+        assert not league.query("SELECT * FROM versions")
+        second.evaluate("ace.edit('editor').undo()")
+        assert second.evaluate(CODE) == "# a second's work"
+        submit(second, 1)

@@ -116,7 +116,8 @@ def test_text_that_names_a_player_is_only_code(student, league, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setblocking(False)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        organiser, named = league.organiser(), league.student(url, url)
+        organiser, named = league.organiser(), league.student(url, repr(url))
+        assert "line 1 is not valid" in named.post("/bot/submit", data={"code": url}).text
         assert "SyntaxError" in named.post("/bot/try", data={"code": url}).text
         assert "PermissionError" in student.post("/bot/try", data={"code": agent}).text
         student.post("/bot/submit", data={"code": agent})
@@ -125,7 +126,7 @@ def test_text_that_names_a_player_is_only_code(student, league, tmp_path):
             assert organiser.post("/organiser/agents", data={"agent": text}).status_code == 400
         organiser.post("/finals")
         wait_for(organiser, "/organiser/finals", "is finished")
-        assert f"{url}cannot play: syntax" in words(organiser.get("/finals/1"))
+        assert f"{url}cannot play: no class" in words(organiser.get("/finals/1"))
         with pytest.raises(BlockingIOError):
             listener.accept()
     assert not escaped.exists()

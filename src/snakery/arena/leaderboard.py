@@ -40,7 +40,7 @@ class Leaderboard:
         for name, outcome in zip(names, outcomes, strict=True):
             self._rivals[name] = outcome.standing
             if outcome.output:
-                self._totals[name].add_output(outcome.output)
+                self._totals[name].add_output(outcome.output, round_number + 1)
             if outcome.cpu:
                 self._totals[name].cpu = outcome.cpu.plus(self._totals[name].cpu)
             if outcome.replies:
@@ -58,7 +58,7 @@ class Leaderboard:
         """List a player who could not play, below all those who did."""
         totals = self._left_out[name] = Totals()
         totals.add_fault(fault, game=0)
-        totals.add_output(output)
+        totals.add_output(output, game=0)
 
     def output(self) -> dict[str, str]:
         everyone = self._totals | self._left_out

@@ -15,6 +15,7 @@ from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.players.person import Person
 from snakery.players.tick_loop import Spectator
+from snakery.settings import POSITION
 
 
 class SingleMatch(ExitStack):
@@ -43,6 +44,7 @@ class SingleMatch(ExitStack):
             field.admit()
             self.notes = [*field.notes, *self._left_out()]
             self._choose_board()
+            self._choose_round()
             self._matches = field.matches(self.seed, ENDLESS)
             if person and person.controls.autopilot:
                 runner.warm_up([person.controls.autopilot], field.seats, by_ticks=False)
@@ -77,4 +79,19 @@ class SingleMatch(ExitStack):
             self.notes.append(
                 f"That was the first of {field.boards} boards. To see another, add --player NAME; "
                 f"to see everyone on one board, add --seats {len(field.playing)}."
+            )
+
+    def _choose_round(self) -> None:
+        """A position was saved for one of its snakes, so begin where the user's bot has it."""
+        field, runner = self._field, self.runner
+        if not getattr(runner.settings, POSITION, None) or runner.solo or field.boards > 1:
+            return
+        you, seats = runner.spec.new(runner.settings, 0, field.seats).you, field.seats
+        holders = [field.players[match.players[you]] for match in field.matches(self.seed, seats)]
+        if not field.options.round:
+            own = [one for one in holders if isinstance(one, Person) or one.is_bot] or holders
+            field.options = dataclasses.replace(field.options, round=holders.index(own[0]) + 1)
+            self.notes.append(
+                f"{own[0].name} has the snake that the position was saved for. For another "
+                f"player, add --round 1 to {seats}."
             )

@@ -53,7 +53,9 @@ class Totals:
         for name, value in standing.normalised.items():
             self._normalised[name] = self._normalised.get(name, 0) + value
 
-    def add_output(self, output: str) -> None:
+    def add_output(self, output: str, game: int) -> None:
+        if self.output:
+            output = "\n" * (self.output[-1] != "\n") + f"[game {game}]\n{output}"
         self.output = both_ends({0: self.output + output})[0]
 
     def add_replies(self, replies: Replies, game: int) -> None:

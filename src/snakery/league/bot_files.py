@@ -3,6 +3,7 @@
 import io
 import tempfile
 import zipfile
+import zlib
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from snakery.league import quotas
 from snakery.players.handins import Workspace, archives
 from snakery.players.handins.archive_formats import ArchiveError
 from snakery.players.handins.bot_choice import BotChooser
+from snakery.players.handins.code_outline import parse
 from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, PYTHON, is_hidden
 from snakery.players.handins.handin import Upload
 from snakery.storage.folder_listing import files_under
@@ -41,6 +43,20 @@ class BotFiles(Struct, frozen=True):
     @property
     def others(self) -> list[str]:
         return sorted(self.files.keys() - {self.main})
+
+    @property
+    def stamp(self) -> str:
+        """It changes with the files."""
+        return f"{zlib.crc32(self.encode()):08x}"
+
+    def check_syntax(self) -> None:
+        try:
+            parse(self.code)
+        except SyntaxError as error:
+            raise InputError(
+                f"Nothing was entered, as line {error.lineno or 1} is not valid Python "
+                f"({error.msg}). Press Try to see where."
+            ) from None
 
     def with_code(self, code: str) -> "BotFiles":
         clean = code.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")

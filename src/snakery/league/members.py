@@ -56,21 +56,33 @@ class Members:
             player = self._insert(agent, agent=agent)
             self._database.change("INSERT INTO versions VALUES (NULL, ?, 1, 0, x'')", player)
 
-    def add_roster(self, roster: Roster) -> int:
-        """Add the students that no earlier roster had, and return how many they are."""
-        seen = Counter[str]()
+    def add_roster(self, roster: Roster) -> tuple[int, list[str]]:
+        """Enter the students that no earlier roster had.
+
+        Returns how many are new, and the names of those who had already joined by a code.
+        """
+        seen, matched = Counter[str](), []
+        namesakes = Counter(_comparable(_tidy(person.name)) for person in roster.students)
         with self._database.revising():
             known = {key for (key,) in self._database.rows("SELECT roster_key FROM players")}
+            unlisted = self._select("WHERE roster_key IS NULL AND agent IS NULL AND NOT is_removed")
+            joined = {_comparable(member.name): member for member in unlisted}
             taken, added = self._taken(), 0
             for person in roster.students:
                 seen[key := person.id or next(iter(person.logins), person.name)] += 1
-                if (key := f"{key} {seen[key]}") not in known:
+                if (key := f"{key} {seen[key]}") in known:
+                    continue
+                if (same := _comparable(_tidy(person.name))) in joined and namesakes[same] == 1:
+                    statement = "UPDATE players SET student_id = ?, roster_key = ? WHERE id = ?"
+                    self._database.change(statement, person.id, key, joined[same].id)
+                    matched.append(joined[same].name)
+                else:
                     name = _numbered(person.name, taken)
                     self._insert(name, person.id, roster_key=key)
                     taken.add(_comparable(name))
                     added += 1
             self._check_room(added)
-        return added
+        return added, matched
 
     def rename(self, player: int, name: str) -> None:
         with self._database.revising():
@@ -116,10 +128,8 @@ class Members:
         if not _comparable(name) or len(name) > quotas.NAME_LENGTH:
             raise InputError(f"Give a name of 1 to {quotas.NAME_LENGTH} characters.")
         if _comparable(name) in self._taken(player):
-            raise InputError(
-                f"The name {name} is taken: choose another. If it is yours and you have lost your "
-                "link, ask the organiser for a new one."
-            )
+            advice = "" if player else " If it is yours, the organiser can reset your link."
+            raise InputError(f"The name {name} is taken: choose another.{advice}")
         return name
 
 

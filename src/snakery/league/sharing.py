@@ -12,7 +12,7 @@ from snakery.replay import Replay
 from snakery.style import style_of
 from snakery.views.web.viewer import page
 
-FAULT_IN_PUBLIC = "Its bot failed."
+FAULT_IN_PUBLIC = "Only its author can see why."
 
 
 class Showing(NamedTuple):

@@ -61,9 +61,12 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
 
 def _welcome(database: Database, address: Address, roster: Roster | None) -> None:
     access = Access(database)
-    if roster and (added := Members(database).add_roster(roster)):
+    added, matched = Members(database).add_roster(roster) if roster else (0, [])
+    if added or matched:
         access.close_joining()
         say(f"Added {added:,} from the roster. Download their links on the organiser's page.")
+    if matched:
+        say(f"These had joined under a name on the roster, and get its id: {', '.join(matched)}.")
     print(f"Organiser (keep this private): {address.link('enter', access.issue(ORGANISER))}")
     if access.is_open:
         token, code = access.invite()

@@ -66,10 +66,14 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
 
     def route(page: Page) -> Route:
         async def endpoint(request: Request) -> Response:
-            visit = Visit(site, request)
+            response = await answer(visit := Visit(site, request))
+            response.headers.update(visit.headers)
+            return response
+
+        async def answer(visit: Visit) -> Response:
             try:
                 _admit(visit, page)  # This comes first, so a stranger's upload is never read.
-                async with request.form(max_files=1, max_fields=10) as visit.form:
+                async with visit.request.form(max_files=1, max_fields=10) as visit.form:
                     return await anyio.to_thread.run_sync(page.handler, visit, limiter=threads)
             except (HTTPException, InputError) as error:
                 return _refusal(visit, error)

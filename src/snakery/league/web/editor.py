@@ -1,9 +1,11 @@
 """A student's own page: the editor, practice games, and submitting."""
 
+import json
 from collections.abc import Callable
 
 import msgspec
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from snakery.core.seeds import given_or_drawn
@@ -16,6 +18,8 @@ from snakery.league.rules import Rules
 from snakery.league.web.ladder_pages import history_of, viewer
 from snakery.league.web.site import Visit, found
 
+STAMP = "X-Draft"
+
 
 def page(visit: Visit) -> Response:
     site = visit.site
@@ -26,6 +30,7 @@ def page(visit: Visit) -> Response:
         report=stored and msgspec.json.decode(stored, type=Report),
         history=history_of(site, visit.student.id),
         link=site.address.link("enter", visit.request.session["secret"]),
+        words=[name for name in dir(site.rules.spec.bot_api.base) if name[0] != "_"],
         most_bytes=quotas.UPLOAD.size,
     )
 
@@ -55,7 +60,8 @@ def restore(visit: Visit) -> Response:
 
 def submit(visit: Visit) -> Response:
     visit.check_rate("submit")
-    number, is_new = visit.site.submissions.submit(visit.student.id, _save_typed(visit))
+    (files := _save_typed(visit)).check_syntax()
+    number, is_new = visit.site.submissions.submit(visit.student.id, files)
     if is_new:
         return PlainTextResponse(f"Version {number} is entered.", 201)
     return PlainTextResponse(f"Nothing has changed since version {number}, which is entered.")
@@ -102,15 +108,27 @@ def _draft(visit: Visit) -> BotFiles:
 def _save_typed(visit: Visit) -> BotFiles:
     if not isinstance(visit.form.get("code"), str):
         raise InputError("The code did not arrive: reload the page.")
-    before = _draft(visit)
-    if (files := before.with_code(visit.text("code"))) != before:
-        visit.site.submissions.save_draft(visit.student.id, files)
+    _replace_draft(visit, files := _draft(visit).with_code(visit.text("code")))
     return files
 
 
 def _open(visit: Visit, files: BotFiles) -> Response:
-    visit.site.submissions.save_draft(visit.student.id, files)
-    return JSONResponse({"main": files.main, "code": files.code, "others": files.others})
+    _replace_draft(visit, files)
+    return JSONResponse(_for_editor(files))
+
+
+def _replace_draft(visit: Visit, files: BotFiles) -> None:
+    """A page says which draft it knows, so that it cannot save over the work of another tab."""
+    if files != (before := _draft(visit)):
+        if visit.text("stamp") not in ("", before.stamp):
+            visit.headers[STAMP] = before.stamp
+            raise HTTPException(412, json.dumps(_for_editor(before)))
+        visit.site.submissions.save_draft(visit.student.id, files)
+    visit.headers[STAMP] = files.stamp
+
+
+def _for_editor(files: BotFiles) -> dict[str, object]:
+    return {"main": files.main, "code": files.code, "others": files.others}
 
 
 def _version(visit: Visit, field: str) -> BotFiles:

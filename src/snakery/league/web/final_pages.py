@@ -13,7 +13,7 @@ from snakery.league.finals import Final, Status
 from snakery.league.publish import REPLAY_LINK, public_results
 from snakery.league.sharing import Showing
 from snakery.league.web.ladder_pages import show_game
-from snakery.league.web.site import Visit, download, found
+from snakery.league.web.site import Visit, download, found, in_browser
 from snakery.prints import read_prints
 from snakery.replay import Summary
 from snakery.storage.output_folder import REPLAYS, REPORT
@@ -57,7 +57,7 @@ def feedback(visit: Visit) -> Response:
     if not visit.may_see_work_of(player):
         raise HTTPException(403, "Only that student and the organiser can see this page.")
     name = found(next((one.name for one in final.entries if one.player == player), None))
-    return HTMLResponse(_read(visit, final, feedback_file(name)))
+    return HTMLResponse(in_browser(_read(visit, final, feedback_file(name)).decode()))
 
 
 def game(visit: Visit) -> Response:

@@ -83,6 +83,8 @@ class Visit:
     """Who is signed in."""
     member: Member | None = None
     form: FormData = field(default_factory=FormData)
+    headers: dict[str, str] = field(default_factory=dict)
+    """These go on its answer, even if that is a refusal."""
 
     @property
     def student(self) -> Member:
@@ -125,10 +127,10 @@ class Visit:
 def render(name: str, **values: Any) -> Markup:
     page = template(f"templates/{name}.html.jinja", "snakery.league.web")
     arena = functools.partial(template, package="snakery.arena")
-    return Markup(page.render(values, arena=arena, in_browser=_in_browser))
+    return Markup(page.render(values, arena=arena, in_browser=in_browser))
 
 
-def _in_browser(fix: str) -> str:
+def in_browser(fix: str) -> str:
     """A fault's fix, for a student who has no command line and so no debugger."""
     fix = fix.replace("breakpoint() and use --debug", "print() and press Try")
     return re.sub(r", or play with --debug( to use it)?", "", fix)

@@ -5,6 +5,17 @@ import { followTheme } from "./theme.js";
 const { ace } = window;
 const THEMES = { light: "ace/theme/cloud_editor", dark: "ace/theme/cloud_editor_dark" };
 
+/** Offer these names after `self.`, and nothing elsewhere. */
+function afterSelf(words) {
+  return {
+    triggerCharacters: ["."],
+    getCompletions(_editor, session, { row, column }, _prefix, offer) {
+      const follows = /\bself\.\w*$/.test(session.getLine(row).slice(0, column));
+      offer(null, follows ? words.map((value) => ({ value })) : []);
+    },
+  };
+}
+
 export class Editor {
   #ace;
   #markers = [];
@@ -17,7 +28,7 @@ export class Editor {
       fontSize: "1rem",
       wrap: true,
       showPrintMargin: false,
-      enableBasicAutocompletion: true,
+      enableLiveAutocompletion: [afterSelf(element.dataset.words.split(" "))],
       enableKeyboardAccessibility: true,
       textInputAriaLabel: "Your code",
       useWorker: false,

@@ -1,6 +1,6 @@
 // Asking the league's site.
 
-/** An error that this throws has a message for the reader. */
+/** An error that this throws has a message for the reader, and any response as its cause. */
 export async function ask(path, options = {}) {
   let response;
   try {
@@ -9,7 +9,7 @@ export async function ask(path, options = {}) {
   } catch {
     throw new Error("The site does not answer. Keep this page open, and try again.");
   }
-  if (response.status >= 400) throw new Error(await response.text());
+  if (response.status >= 400) throw new Error(await response.text(), { cause: response });
   return response;
 }
 

@@ -3,14 +3,13 @@
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { fill, keepFresh } from "./live.js";
-import { post } from "./server.js";
 import { showTab } from "./tabs.js";
 
 const REFRESH_SECONDS = 4;
 
 const byId = (id) => document.getElementById(id);
 const editor = new Editor(byId("editor"), { Enter: () => play("try"), S: () => draft.save() });
-const draft = new Draft(editor, byId("saved"));
+const draft = new Draft(editor, byId("editor").dataset.stamp, byId("saved"), show);
 const refreshStatus = keepFresh(byId("status"), "/bot/status", REFRESH_SECONDS);
 
 function say(text, isBad = false) {
@@ -22,7 +21,8 @@ function say(text, isBad = false) {
 async function act(waiting, action) {
   say(waiting);
   try {
-    await draft.save();
+    const refusal = await draft.save();
+    if (refusal) throw refusal;
     say(await action());
   } catch (refusal) {
     say(refusal.message, true);
@@ -34,7 +34,7 @@ async function play(kind, fields = {}) {
   byId("try").disabled = true;
   await act("Playing…", async () => {
     const { code } = editor;
-    const response = await post(`/bot/${kind}`, { code, ...fields });
+    const response = await draft.send(`/bot/${kind}`, { code, ...fields });
     showTab("game");
     fill(byId("game"), await response.text());
     const faults = faultsInEditor();
@@ -56,11 +56,18 @@ function faultsInEditor() {
     }));
 }
 
-async function open(kind, fields) {
-  const { main, code, others } = await (await post(`/bot/${kind}`, fields)).json();
+function show({ main, code, others }, warning) {
   editor.code = code;
   byId("file").textContent = main;
   byId("others").textContent = others.length ? `with ${others.join(", ")}` : "";
+  if (warning) say(warning, true);
+}
+
+async function open(kind, fields) {
+  const others = byId("others").textContent;
+  const question = `This replaces the draft ${others}. Undo will not bring those files back. Go on?`;
+  if (others && !confirm(question)) return "";
+  show(await (await draft.send(`/bot/${kind}`, fields)).json());
   return "It is in the editor, and is not submitted. Undo brings your earlier text back.";
 }
 
@@ -73,7 +80,7 @@ function upload({ target: chooser }) {
 }
 
 async function submit() {
-  const response = await post("/bot/submit", { code: editor.code });
+  const response = await draft.send("/bot/submit", { code: editor.code });
   await refreshStatus();
   showTab("versions");
   return response.text();

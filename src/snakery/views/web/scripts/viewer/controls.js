@@ -34,6 +34,7 @@ export function setUpControls(view, startingSpeed) {
   onKeys({
     " ": () => view.togglePlay(),
     ArrowLeft: step(-1),
+    b: step(-1),
     ArrowRight: step(1),
     Home: () => view.stopAt(0),
     End: () => view.stopAt(view.frameLog.last),
