@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support import command, write
 
 import snakery
-from snakery.errors import Mismatch
+from snakery.errors import InputError, Mismatch
 
 LINE = [(2, 2), (1, 2), (0, 2)]
 
@@ -134,3 +134,29 @@ def test_a_replay_keeps_colours_and_shouts(tmp_path):
     assert first.color == (255, 0, 128) != second.color and first.health == 100
     shouts = [replay.game_at(tick).request(1)["board"]["snakes"][0]["shout"] for tick in (2, 3, 4)]
     assert shouts == ["", "é" * 256, ""]
+
+
+def test_a_game_that_was_cut_off_exports_and_namesakes_open_apart(tmp_path):
+    snakery.run("battlesnake", ["greedy"] * 2, games=1, seed=1, max_ticks=4, out=tmp_path / "out")
+    snakery.record(next(tmp_path.glob("out/replays/*")), file := tmp_path / "cut.jsonl")
+    file.write_text(file.read_text().replace("greedy (2)", "greedy"))
+    opened = snakery.Replay.load(file)
+    assert (opened.ticks, opened.players) == (4, ["greedy", "greedy (2)"])
+    file.write_bytes(file.read_bytes()[:-20])
+    with pytest.raises(InputError, match="line 6"):
+        snakery.Replay.load(file)
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("\n", "is empty"),
+        ('{"ruleset": {}}\n{"board": {}}', "snakery position"),
+        (json.dumps(request([(0, 0)], [(3, 3)])), "has 2 snakes"),
+    ],
+    ids=["empty", "a whole game", "too many players"],
+)
+def test_a_position_that_cannot_be_played_says_why(tmp_path, text, advice):
+    (file := tmp_path / "turn.json").write_text(text)
+    refused = command("run", "battlesnake", *["greedy"] * 3, f"--set=position={file}")
+    assert refused.returncode == 2 and advice in refused.stderr

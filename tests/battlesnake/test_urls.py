@@ -124,3 +124,11 @@ def test_a_contest_resumes_only_while_the_server_has_the_same_version(tmp_path):
         server.info["version"] = "2"
         with pytest.raises(snakery.InputError, match="another contest"):
             run(3)
+
+
+def test_validate_takes_a_url():
+    with bot_server() as server:
+        checked = command(
+            "validate", server.url, "--games=1", "--set=max_ticks=3", "--set=timeout=9000"
+        )
+    assert "1 of 1 passed in battlesnake" in checked.stdout, checked.stderr

@@ -97,7 +97,7 @@ def test_a_mistake_leads_to_its_tick_and_marks_both_moves(page, opened):
     expect(page.get_by_role("img", name="Chance of winning")).to_be_visible()
     rows = page.evaluate(GREEN_ROWS)
     assert rows[0] < rows[1] < rows[2]  # Ada's line falls, and Bob's is blue.
-    page.get_by_role("button", name="turn 2: ada went left, 12%; up gave 58%").click()
+    page.get_by_role("button", name="Tick 2: ada went left, 12%; up gave 58%").click()
     expect(page).to_have_url(page.url.partition("#")[0] + "#tick=2&follow=ada")
     better, played = (color_at(page, FRAMES[0], *spot) for spot in [(2.33, 1), (1, 2.33)])
     assert better[1] > better[0] + 80 and played[0] > played[1] + 80

@@ -12,6 +12,7 @@ from snakery.agents.spec import AgentSpec, BrainSpec
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
+from snakery.rules.built_in import built_in_games
 from snakery.rules.spec import GameSpec
 from snakery.settings import configure, values
 
@@ -81,7 +82,7 @@ def check_plays(name: str, games: tuple[str, ...], game: GameSpec) -> None:
     """Refuse the wrong game for an agent, whose kernel would read its state out of bounds."""
     if games and not game.is_one_of(games):
         able = (one.name for one in AGENTS.values() if not one.games or game.is_one_of(one.games))
+        played = [one.name for one in built_in_games().values() if one.is_one_of(games)] or games
         raise InputError(
-            f"{name} plays only {' and '.join(games)}, not {game.name}. "
-            f"These do: {', '.join(able)}."
+            f"{name} plays only {', '.join(played)}, not {game.name}. These do: {', '.join(able)}."
         )

@@ -19,7 +19,7 @@ from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server, start_fork_server
 from snakery.players.user_code_lock import process_state
 from snakery.safe_text import printable
-from snakery.settings import configure
+from snakery.settings import POSITION, configure
 from snakery.storage.files import as_path
 from snakery.worker.confine import missing_guards
 
@@ -162,6 +162,9 @@ class Field(ExitStack):
         players, game, takes = len(self.playing), self.runner.name, self.runner.seats
         if self.options.sparring or not players:
             return
+        if getattr(self.runner.settings, POSITION, None) and players % takes[0]:
+            needs = f"The position has {takes[0]} snakes: enter that many players, or a multiple."
+            raise InputError(" ".join([needs, *self.reasons_left_out().values()]))
         if players < takes[0]:
             needs = f"{game} needs {takes[0]} players or more."
             raise InputError(" ".join([needs, *self.reasons_left_out().values()]))

@@ -56,6 +56,8 @@ def read_settings(config: Path | None, assignments: list[str] | None) -> dict[st
     settings = from_file | flatten(read_pairs(assignments, "--set"))
     if isinstance(name := settings.get(POSITION), str) and re.fullmatch(FILE_NAME, name):
         settings[POSITION] = read_text(Path(name).expanduser(), MAX_POSITION_BYTES)
+        if not settings[POSITION].strip():
+            raise InputError(f"{name} is empty: save the position again.")
     return settings
 
 

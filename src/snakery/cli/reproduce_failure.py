@@ -52,7 +52,7 @@ def given_options(**options: Sequence[str] | Path | int | bool | None) -> list[s
     return words
 
 
-def as_argument(path: Path) -> str:
+def as_argument(path: Path | str) -> str:
     """A path in a form that cannot be taken for an agent's name or for an option."""
     from snakery.agents.built_in import AGENTS
 

@@ -13,7 +13,9 @@ SHOWN_BOARDS = 5
 
 
 def validate(
-    path: Annotated[Path, Argument(help="A bot's file or folder, or a class's folder or archive.")],
+    bots: Annotated[
+        str, Argument(metavar="PATH", help="A bot's file, folder or URL, or a class's hand-ins.")
+    ],
     game: Annotated[
         str | None,
         Option(metavar="G", help=f"{options.GAME_HELP} Default: the one that the bots are for."),
@@ -40,10 +42,12 @@ def validate(
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, as_argument, given_options
     from snakery.players.starters import game_for
+    from snakery.players.url_player import NAMED_URL
     from snakery.replay import Replay
     from snakery.safe_text import say
     from snakery.settings import configure
 
+    path = bots if NAMED_URL.fullmatch(bots) else Path(bots)
     replay = ["validate", as_argument(path), *given_options(game=game and [game])]
     game = game or game_for(path)
     wishes = {"games": games, "jobs": jobs, "round": round_number}

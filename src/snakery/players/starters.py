@@ -31,8 +31,10 @@ def starter_source(game: GameSpec) -> str:
     return GAME_LINE.sub(lambda _: game.name, game.starter.read_text("utf-8"))
 
 
-def game_for(path: Path) -> str:
-    """The game that most of the bots at `path` are written for."""
+def game_for(path: Path | str) -> str:
+    """The game that most of the bots at `path` are written for. Text is a bot's URL."""
+    if isinstance(path, str):
+        return next(name for name, game in built_in_games().items() if game.bot_api.functions)
     finder, votes = Finder(), Counter[str]()
     with closing(finder):
         for entry in finder.find(path):

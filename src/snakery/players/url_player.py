@@ -44,9 +44,8 @@ class UrlPlayer(Player):
             content = connection.receive().content
         if isinstance(content, BotError) or not content.lstrip().startswith(b"{"):
             reason = content if isinstance(content, BotError) else "Its answer to GET is not JSON."
-            raise InputError(
-                f"No bot answers at {shown}. {reason} Start its server, and check the URL."
-            )
+            fix = "Check the URL, and that its server runs and answers as the API says."
+            raise InputError(f"No bot answers at {shown}. {reason} {fix}")
         return cls(name or shown, url, read_answer(INFO, content)[1].get("version", ""))
 
     @property

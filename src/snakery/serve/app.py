@@ -70,6 +70,7 @@ def _checked(handler: Handler) -> Callable[[HttpRequest], Awaitable[Response]]:
         except (TimeoutError, ClientDisconnect):
             raise HTTPException(408, "The request did not arrive whole.") from None
         except (InputError, UnicodeDecodeError) as error:
+            say(f"Refused a request to {http.url.path}: {error}")
             raise HTTPException(400, str(error)) from None
 
     return endpoint

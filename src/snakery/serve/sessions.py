@@ -100,7 +100,9 @@ class Session:
             result = work(self._seat)
             faults = self._seat.replies.faults if self._seat.replies else []
             for fault in faults[self._faults_told :]:
-                say(f"{self._player.name}: {fault} {fault.fix}")
+                where = ", ".join(filter(None, [fault.place, f"turn {self._game.turn}"]))
+                fix = fault.fix.replace("--debug", "`snakery debug`")
+                say(f"{self._player.name}: {where}: {fault.message} {fix}")
             self._faults_told = len(faults)
             return result
 

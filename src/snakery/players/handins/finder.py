@@ -94,7 +94,7 @@ class Finder:
             raise InputError(
                 f"No bots in {path}. Looked for submission.py, and for .py files and notebooks "
                 f"with a {' or '.join(sorted(BASES))} class or a function move(game_state), in it "
-                "and in its folders and archives."
+                "and in its folders and archives. A bot that is a web app plays by its URL."
             )
         return handins, others
 

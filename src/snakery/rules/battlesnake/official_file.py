@@ -14,9 +14,9 @@ import numpy as np
 
 from snakery.core.grid import distance, neighbour
 from snakery.core.moves import UP
-from snakery.errors import Mismatch
+from snakery.errors import InputError, Mismatch
 from snakery.rules.battlesnake import maps
-from snakery.rules.battlesnake.api_json import Board, Result
+from snakery.rules.battlesnake.api_json import Board, Request, Result
 from snakery.rules.battlesnake.game import BattlesnakeGame
 from snakery.rules.battlesnake.position import cell_of, move_between, put_items, read_request
 from snakery.rules.battlesnake.requests import RequestWriter
@@ -35,7 +35,7 @@ def read(content: bytes, spec: Any) -> StoredGame:
     result = msgspec.json.decode(lines.pop(), type=Result) if _is_result(lines[-1:]) else None
     if not lines:
         raise ValueError("It has no turns.")
-    requests = map(read_request, lines)
+    requests = itertools.starmap(_request_on_line, enumerate(lines, 2))
     first = next(requests)
     settings = spec.settings({"position": lines[0].decode(), "max_ticks": max(len(lines), 10**5)})
     game: BattlesnakeGame = spec.new(settings, 0)
@@ -54,14 +54,19 @@ def read(content: bytes, spec: Any) -> StoredGame:
         before = request
     if result and (not game.done or result.winner_id != _result_of(game).winner_id):
         raise Mismatch("its last turn does not give the result that it states")
-    names = [profile.name or profile.id for profile in transcript.profiles]
+    given = [profile.name or profile.id for profile in transcript.profiles]
+    copies = [given[: seat + 1].count(name) for seat, name in enumerate(given)]
+    names = [f"{name} ({n})" if n > 1 else name for name, n in zip(given, copies, strict=True)]
     game.reset(0)
     game.annotate(msgspec.to_builtins(transcript))
     return StoredGame(game, names, np.array(moves, np.int32))
 
 
 def write(positions: Iterable[BattlesnakeGame]) -> Iterator[bytes]:
-    """`positions` is one game, which has played one more tick each time that it is yielded."""
+    """`positions` is one game, which has played one more tick each time that it is yielded.
+
+    The official rules have no limit of turns, so a game that reached ours is left unfinished.
+    """
     writer, seat = None, 0
     for game in positions:
         is_first, writer = writer is None, writer or RequestWriter(game)
@@ -69,8 +74,17 @@ def write(positions: Iterable[BattlesnakeGame]) -> Iterator[bytes]:
         if is_first:
             yield _line(writer.info)
         yield writer(seat) + b"\n"
-        if game.done:
+        if game.done and all(one.end != "limit" for one in game.standings()):
             yield _line(_result_of(game))
+
+
+def _request_on_line(number: int, line: bytes) -> Request:
+    try:
+        return read_request(line)
+    except InputError as error:
+        raise ValueError(
+            f"{error} It is line {number}: the file opens if you end it before that."
+        ) from None
 
 
 def _line(content: object) -> bytes:

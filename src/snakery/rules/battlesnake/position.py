@@ -1,6 +1,7 @@
 """From a request of the API to a state. All that a kernel relies on is checked on the way."""
 
 import functools
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, get_args
@@ -37,13 +38,14 @@ def read_request(text: str | bytes) -> Request:
     try:
         return msgspec.json.decode(text, type=Request)
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"That is not a request of Battlesnake's API ({error}): give JSON with a `board`."
-        ) from None
+        fix = "correct that" if " - at " in str(error) else "give JSON with a `board`"
+        raise InputError(f"That is not a request of Battlesnake's API ({error}): {fix}.") from None
 
 
 @functools.lru_cache(maxsize=64)
 def read_position(text: str) -> Request:
+    if re.search(r"}\s*\n{", text):
+        raise InputError("The position is a whole game: take a turn out with `snakery position`.")
     request = read_request(text.removeprefix("\ufeff"))
     if not request.board.snakes:
         raise InputError("This position has no snakes, so its game is over: take an earlier turn.")

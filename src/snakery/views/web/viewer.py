@@ -18,6 +18,7 @@ from snakery.views.web.frame_batches import Batch, batches, light_colors
 from snakery.views.web.templates import template
 
 FRAME_LOG = "<!-- frame log -->"
+ANALYSIS_SPEED = 5
 
 
 def page(
@@ -38,7 +39,7 @@ def page(
     colors = style.colors
     named = {"ground": colors.background, "border": colors.border, "crash": colors.invalid}
     about = {
-        "speed": speed or speed_of(style),
+        "speed": speed or (ANALYSIS_SPEED if analysis else speed_of(style)),
         "ticks": replay.ticks,
         "players": replay.players,
         "faults": replay.faults,
@@ -82,7 +83,7 @@ def _percentages(analysis: Analysis) -> list[list[int]]:
 
 def _mistake(mistake: Mistake, replay: Replay) -> dict[str, Any]:
     words = (
-        f"turn {mistake.tick}: {printable(replay.players[mistake.seat])} went "
+        f"Tick {mistake.tick}: {printable(replay.players[mistake.seat])} went "
         f"{Move(mistake.played)}, {mistake.chance_played:.0%}; "
         f"{Move(mistake.better)} gave {mistake.chance_better:.0%}"
     )
