@@ -107,6 +107,17 @@ def test_without_stable_baselines3_the_adapter_says_what_to_install(monkeypatch)
         cnn_kwargs()
 
 
+def test_the_adapter_reports_an_end_that_only_battlesnake_has():
+    adapter, ends = Adapter(id_of("battlesnake"), 32, width=5, height=5), set()
+    adapter._seeds = list(range(32))
+    adapter.reset()
+    for _ in range(100):
+        adapter.step_async(np.argmax(adapter.env_method("action_masks"), axis=1))
+        infos = filter(None, adapter.step_wait()[3])
+        ends |= {(adapter.envs.end_names[info["end"]], info["is_success"]) for info in infos}
+    assert {("head-collision", False), ("won", True)} <= ends
+
+
 def test_the_adapter_renders_as_a_vec_env_asks_it_to_in_human_mode(capsys):
     adapter = Adapter(id_of("classic"), 2, render_mode="human", **SMALL["classic"])
     adapter.reset()

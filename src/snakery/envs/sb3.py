@@ -12,7 +12,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from snakery.core.end_reasons import ENDS
+from snakery.core.end_reasons import WON
 from snakery.envs.policy import Policy
 from snakery.errors import InputError
 from snakery.lazy import load
@@ -107,7 +107,7 @@ class Adapter:
                 "TimeLimit.truncated": not terminated.item(index),
                 "score": last["score"].item(index),
                 "end": last["end"].item(index),
-                "is_success": ENDS[last["end"].item(index)] == "won",
+                "is_success": last["end"].item(index) == WON,
                 "episode": {
                     "r": self._returns.item(index),
                     "l": self._lengths.item(index),
