@@ -156,7 +156,9 @@ class Episodes:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out whatever holds addresses, threads or views."""
-        kept = "end_names options learners opponents step_limit threads count dealt _model _rows _log"
+        kept = (
+            "end_names options learners opponents step_limit threads count dealt _model _rows _log"
+        )
         return {name: getattr(self, name) for name in kept.split()}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
