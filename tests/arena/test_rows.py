@@ -68,21 +68,8 @@ def test_rows_tell_of_their_replays_however_they_are_got(name, seats, tmp_path):
 
 
 def test_the_commands_print_and_export_what_python_does(tmp_path):
-    line = [
-        "run",
-        "classic",
-        "greedy",
-        "random",
-        "--games",
-        "3",
-        "--seed",
-        "1",
-        "--out",
-        "out",
-        "--csv",
-        "out/run.csv",
-    ]
-    ran = command(*line, cwd=tmp_path)
+    options = ["--games=3", "--seed=1", "--out=out", "--csv=out/run.csv"]
+    ran = command("run", "classic", "greedy", "random", *options, cwd=tmp_path)
     shown = command("results", "out", "--csv", "again.csv", cwd=tmp_path)
     assert ran.stdout == shown.stdout, ran.stderr + shown.stderr
     assert str(Results.load(tmp_path / "out")).split() == ran.stdout.split()
