@@ -169,7 +169,9 @@ def _show_for(
                 slot = game * learners + seat
                 if not solo and tables_of(workspace).outcomes[seat].end == GONE:
                     write_mask(workspace, 0, 0, masks[unsigned(slot)])
-                    clear(observations, slot * size, size)
+                    steps = episode_at(state, len(state) - EPISODE_SIZE).steps
+                    if steps == 1 or not options_of(workspace).drops_seats:
+                        clear(observations, slot * size, size)
                     continue
                 heading = snake(state, seat)[1] if options_of(workspace).relative else 0
                 write_mask(workspace, heading, safe_moves(state, seat), masks[unsigned(slot)])

@@ -23,6 +23,7 @@ from snakery.envs.pool import Pool, entries_of
 from snakery.envs.spaces import Interface
 from snakery.errors import InputError
 from snakery.replay import MoveRecorder, Replay
+from snakery.rules.observing.workspace import options_of
 from snakery.rules.registry import find_game
 
 INFOS = ("action_mask", "score", "end")
@@ -50,9 +51,10 @@ class Episodes:
         step_limit: int | None = None,
         record: bool = True,
         threads: int = 1,
+        drops_seats: bool = False,
     ) -> None:
         rules = find_game(game)
-        self.end_names = rules.ends
+        self.end_names, self.drops_seats = rules.ends, drops_seats
         self.options, settings = options_and_settings(rules, keywords)
         if learners is None and any(isinstance(one.player, Pool) for one in entries_of(opponents)):
             learners = 1
@@ -156,10 +158,9 @@ class Episodes:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out whatever holds addresses, threads or views."""
-        kept = (
-            "end_names options learners opponents step_limit threads count dealt _model _rows _log"
-        )
-        return {name: getattr(self, name) for name in kept.split()}
+        given = "options learners opponents step_limit threads count drops_seats end_names"
+        kept = *given.split(), "dealt", "_model", "_rows", "_log"
+        return {name: getattr(self, name) for name in kept}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         self.__dict__.update(attributes)
@@ -180,6 +181,7 @@ class Episodes:
     def _fill_workspaces(self) -> None:
         tables = self.opponents.lay_out(self._model)
         workspace = self.interface.workspace(self.learners, self.step_limit, **tables)
+        options_of(workspace).drops_seats = self.drops_seats
         self._workspaces = [workspace, *(workspace.copy() for _ in range(self.threads - 1))]
 
     def _most_games(self) -> int:

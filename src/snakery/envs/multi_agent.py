@@ -42,7 +42,9 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         game = shared_board(game)
         self.metadata = self.metadata | {"name": f"snakery_{game.name.lower()}_v0"}
         self.render_mode = checked_mode(render_mode)
-        self._episodes = Episodes(game, keywords, 1, players, opponents, max_cycles, bool(record))
+        self._episodes = Episodes(
+            game, keywords, 1, players, opponents, max_cycles, bool(record), drops_seats=True
+        )
         interface, players = self._episodes.interface, self._episodes.learners
         self.possible_agents = learner_names(game, players)
         self.agents: list[str] = []

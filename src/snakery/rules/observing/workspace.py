@@ -27,6 +27,7 @@ OPTIONS = layout(
     wake=np.int32,  # whether to mark the cell that the head came from
     cell_pixels=np.int32,
     highest_move=np.int32,
+    drops_seats=np.int32,  # whether the caller leaves out learners whose end it has reported
 )
 OUTCOME = layout(
     reward=np.float64,
