@@ -1,4 +1,7 @@
-"""How Serpent's best agents last: python benchmarks/serpent.py [deaths endurance thesis thesis_again]"""
+"""How Serpent's best agents last, and which measure is best to hold level.
+
+python benchmarks/serpent.py [deaths endurance thesis thesis_again]
+"""
 
 from types import SimpleNamespace
 
