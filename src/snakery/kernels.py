@@ -29,3 +29,4 @@ from snakery.core.grid import (
 from snakery.core.moves import DOWN, FORFEIT, LEFT, MAINTAIN, RIGHT, UP
 from snakery.core.rng import below, uniform
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.hints import Hints

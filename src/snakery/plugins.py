@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 from snakery.bots.faults import explain
@@ -40,8 +41,8 @@ def installed(group: str, taken: set[str], wrap: Callable[[str, Any], T]) -> dic
     return found
 
 
-def class_in_file(file: str, name: str) -> type:
-    """Run a user's file in this process, and return one of its classes."""
+def run_file(file: str) -> ModuleType:
+    """Run a user's file in this process."""
     path = Path(file).expanduser().resolve()
     if not path.is_file():
         raise InputError(f"There is no file {file}.")
@@ -50,10 +51,14 @@ def class_in_file(file: str, name: str) -> type:
     sys.path.insert(0, folder := str(path.parent))
     try:
         with one_line_errors(path.name):
-            module = import_file(path, package)
+            return import_file(path, package)
     finally:
         sys.path.remove(folder)
         sys.path += [folder] * (folder not in sys.path)
+
+
+def class_in_file(file: str, name: str) -> type:
+    module = run_file(file)
     classes = dict(inspect.getmembers(module, inspect.isclass))
     if name not in classes:
         own = [label for label, one in classes.items() if one.__module__ == module.__name__]

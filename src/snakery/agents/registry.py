@@ -17,6 +17,8 @@ from snakery.settings import configure, values
 
 ENTRY_POINTS = "snakery.agents"
 BRAIN_SUFFIX = ".brain"
+WITH_SENSORS = re.compile(r"(?P<path>.+):sensors=(?P<sensors>.+\.py:\w+)", re.I | re.S)
+"""A brain or a folder of them, with the user's own sensors."""
 OPTION_SEPARATOR = re.compile(r",(?![^\[]*\])")
 """A comma that is not inside square brackets, as those of a list are."""
 
@@ -39,18 +41,24 @@ def find_agent(text: str | type[Agent], /, **options: Any) -> tuple[AgentSpec, A
         return with_options(
             AgentSpec.of_class(getattr(text, "__name__", "That object"), text), **options
         )
+    if (found := WITH_SENSORS.fullmatch(text)) and found["path"].lower().endswith(BRAIN_SUFFIX):
+        return _saved_brain(found["path"], found["sensors"])
     if found := plugins.CLASS_IN_FILE.fullmatch(text):
         kind = plugins.class_in_file(found["file"], found["name"])
         return with_options(AgentSpec.of_class(found["name"], kind), found["options"], **options)
     name, _, listed = text.partition(":")
     if text.lower().endswith(BRAIN_SUFFIX) and "=" not in listed:
-        brain = load("snakery.brains.brain:Brain").load(Path(text).expanduser())
-        return BrainSpec.of_brain(brain), brain
+        return _saved_brain(text, None)
     if spec := AGENTS.get(name.strip().lower()) or named_agents().get(name.strip().lower()):
         return with_options(spec, listed, **options)
     if name.lower().endswith(".py"):
         raise InputError(f"Write an agent in a file as file.py:Class:key=value, not {text!r}.")
     raise unknown("agent", name, named_agents())
+
+
+def _saved_brain(path: str, sensors: str | None) -> tuple[AgentSpec, Any]:
+    brain = load("snakery.brains.brain:Brain").load(Path(path).expanduser(), sensors)
+    return BrainSpec.of_brain(brain), brain
 
 
 def with_options(

@@ -1,1 +1,1 @@
-"""Brains: small networks that pick every move of classic Snake from what their sensors read."""
+"""Brains: small networks that pick every move from what their sensors read."""

@@ -11,14 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from snakery.agents.compiled import CompiledAgent, Decide
-from snakery.brains.inference import layer_outputs, move_kernel, new_memory
+from snakery.brains.inference import header_of, layer_outputs, move_kernel, new_memory
 from snakery.brains.network import MAX_WEIGHT, Network, Shape
-from snakery.brains.sensor_signature import changed_labels, signature
+from snakery.brains.sensor_signature import changed_labels, signature, signature_digest
 from snakery.core.compiler.jit import Words
 from snakery.core.moves import MAX_SIDE
 from snakery.errors import InputError
 from snakery.frame import Reasoning
-from snakery.rules.observing.sensors import Sensors, sensors_named
+from snakery.rules.observing.sensors import DEFAULT_GAME, Sensors, sensors_in_file, sensors_named
+from snakery.rules.registry import game_named
 from snakery.storage import files
 from snakery.storage.format_errors import FileFormat
 
@@ -43,6 +44,8 @@ class BrainFile(Header, omit_defaults=True):
     labels: list[str] = []
     signature: list[float | None] = []
     """This and `labels` describe a user's own sensors. Older files lack both."""
+    game: str = DEFAULT_GAME
+    """The game that the sensors read, unless they read any."""
 
 
 class Brain(CompiledAgent):
@@ -58,7 +61,7 @@ class Brain(CompiledAgent):
             )
         self.network, self.genome = network, weights.astype(np.float32)
         self.about = dict(about or {})
-        self.plays_games = (network.sensors.game.name,)
+        self.plays_games = (network.sensors.game.name,) if network.sensors.game else ()
 
     def __repr__(self) -> str:
         return f"<Brain {self.network.sensors} {self.network} {self.checksum():08x}>"
@@ -68,11 +71,25 @@ class Brain(CompiledAgent):
         return zlib.crc32(design + self.genome.astype("<f4").tobytes())
 
     def build(self, game: Any) -> tuple[Decide, Words]:
-        return move_kernel(self.network), new_memory(self.network, self.genome)
+        self._seats = game.seats
+        return move_kernel(self.network), new_memory(self.network, game, self.genome)
+
+    def notice(self, game: Any) -> None:
+        if game.seats != self._seats:
+            self.prepare(game)
+
+    def fingerprint(self) -> str:
+        """A user's sensors count by what they read."""
+        is_own = not self.network.sensors.built_in
+        return f"{self!r} {signature_digest(self.network, *self._board()) if is_own else ''}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Its memory may hold an address in this process, so a copy is prepared anew."""
+        return super().__getstate__() | {"_settings": None}
 
     def reasoning(self, game: Any) -> Reasoning:
         outputs = layer_outputs(self.network, self.memory)[-1].ravel().tolist()
-        moves = ((game.heading + turn) % 4 for turn in (-1, 0, 1))
+        moves = (int(header_of(self.memory).heading + turn) % 4 for turn in (-1, 0, 1))
         return Reasoning(values=dict(zip(moves, outputs, strict=True)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -85,14 +102,19 @@ class Brain(CompiledAgent):
         stored = BrainFile(
             "snakery brain", FORMAT.version, self.about, *design, self.checksum(), weights
         )
+        stored.game = sensors.game.name if sensors.game else DEFAULT_GAME
         if not sensors.built_in:
             stored.labels = sensors.labels
             stored.signature = list(signature(self.network, *self._board()))
         return msgspec.json.encode(stored) + b"\n"
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], sensors: Sensors | None = None) -> "Brain":
-        """A file holds no code, so a brain that was evolved with your own `sensors` needs them."""
+    def load(cls, path: str | os.PathLike[str], sensors: Sensors | str | None = None) -> "Brain":
+        """A file holds no code, so a brain that was evolved with your own `sensors` needs them.
+
+        Give the object, or "file.py:NAME".
+        """
+        sensors = sensors_in_file(sensors) if isinstance(sensors, str) else sensors
         content = files.read_bytes(files.as_path(path, "`path`"), MAX_BYTES)
         with FORMAT.decoding(path, "it is cut short, or not a brain at all"):
             text = content.decode("utf-8-sig")
@@ -100,13 +122,17 @@ class Brain(CompiledAgent):
             stored = msgspec.json.decode(text, type=BrainFile)
         if sensors is None and stored.own_sensors:
             raise InputError(
-                f"{path} was evolved with sensors of its maker's own, {stored.sensors!r}: open it "
-                "in Python, with Brain.load(path, sensors)."
+                f"{path} was evolved with sensors of its maker's own, {stored.sensors!r}: name "
+                f"them, as in {path}:sensors=file.py:NAME, or use Brain.load(path, sensors)."
             )
+        # Unlike `find_game`, this would not run a file that the brain names.
+        game = game_named(stored.game)
+        if sensors is None and game is None:
+            raise InputError(f"{path} is a brain for {stored.game!r}: install that game.")
         if sensors is not None and sensors.name != stored.sensors:
             raise InputError(f"{path} needs the sensors {stored.sensors!r}, not {sensors.name!r}.")
         try:
-            network = Network(sensors or sensors_named(stored.sensors), stored.shape)
+            network = Network(sensors or sensors_named(stored.sensors, game), stored.shape)
             brain = cls(network, stored.weights, stored.about)
         except InputError:
             if sensors is not None:

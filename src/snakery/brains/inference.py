@@ -9,10 +9,11 @@ from snakery.agents.compiled import Decide
 from snakery.brains.network import Network
 from snakery.core.compiler.dense_layers import forward_pass, padded
 from snakery.core.compiler.function_pointers import address_of
-from snakery.core.compiler.jit import Words, inlined, kernel
+from snakery.core.compiler.jit import Words, kernel, wide
 from snakery.core.compiler.packed_arrays import Tables
-from snakery.core.compiler.records import layout
+from snakery.core.compiler.records import layout, reader
 from snakery.errors import InputError
+from snakery.rules.game import Game
 from snakery.rules.observing.sensors import Floats
 
 
@@ -24,31 +25,33 @@ class BrainTables(NamedTuple):
     """Each layer's outputs, for each pass."""
     gene_places: Annotated[Any, np.uint32]
     """The index in `weights` of each gene, since the layers are padded."""
+    scratch: Annotated[Any, np.int32]
+    """It belongs to the sensors."""
 
 
 # Every agent has a random stream, which a brain leaves alone. The padding aligns the weights.
-_tables = Tables(layout(rng=np.uint64, padding=np.uint64), BrainTables)
-brain_of = _tables.reader(BrainTables)
+HEADER = layout(rng=np.uint64, heading=np.int64, padding=np.uint64)
+_tables = Tables(HEADER, BrainTables)
+header_of, brain_of = reader(HEADER), _tables.reader(BrainTables)
 
 
-def new_memory(network: Network, genome: Floats | None = None) -> Words:
-    memory = _blank_memory(network).copy()
+def new_memory(network: Network, game: Game, genome: Floats | None = None) -> Words:
+    memory = _blank_memory(network, network.sensors.scratch(game).tobytes()).copy()
     if genome is not None:
         load_genome(memory, genome)
     return memory
 
 
-@functools.cache
-def _blank_memory(network: Network) -> Words:
+@functools.lru_cache(maxsize=16)
+def _blank_memory(network: Network, scratch: bytes) -> Words:
     gene_places, end = np.zeros(network.genes, np.uint32), 0
     for layer in network.layers(gene_places):
         rows, units = layer.shape
         layer[:] = end + padded(units) * np.arange(rows)[:, None] + np.arange(units)
         end += rows * padded(units)
     readings, activity = len(network.sensors), sum(map(padded, network.sizes[1:]))
-    return _tables.pack(
-        BrainTables(end, network.passes * readings, network.passes * activity, gene_places)
-    )
+    sizes = end, network.passes * readings, network.passes * activity
+    return _tables.pack(BrainTables(*sizes, gene_places, np.frombuffer(scratch, np.int32)))
 
 
 @kernel
@@ -74,25 +77,20 @@ def move_kernel(network: Network) -> Decide:
     sensors = network.sensors
     sparse = sensors.indices(sensors.mostly_zero)
     forward = forward_pass(network.inputs_used, sparse, network.activations)
-    read, count, passes, built_in = sensors.read, len(sensors), network.passes, sensors.built_in
-    snake = sensors.game.kernels.snake
+    sense, count, passes = sensors.sense, len(sensors), network.passes
     span = sum(map(padded, network.sizes[1:]))
     first, gap = span - padded(network.sizes[-1]), 1 if passes == 1 else span
 
-    @inlined
+    @kernel
     def decide(state: Words, memory: Words, seat: int) -> int:
-        brain, heading = brain_of(memory), snake(state, seat)[1]
-        if not built_in:  # A user's sensors may skip a reading, which must not carry over.
-            brain.readings[:] = 0
-        for turn in range(passes):
-            move = heading if passes == 1 else (heading + turn - 1) & 3
-            read(state, move, brain.readings[turn * count : (turn + 1) * count])
+        brain = brain_of(memory)
+        header_of(memory).heading = heading = sense(state, seat, brain.scratch, brain.readings)
         for turn in range(passes):
             forward(brain.weights, brain.readings[turn * count :], brain.activity[turn * span :])
         left, straight = brain.activity[first], brain.activity[first + gap]
         right = brain.activity[first + 2 * gap]
         turn = int((right > straight) & (right > left)) - int((left > straight) & (left > right))
-        return int(heading + turn) & 3
+        return wide(heading + turn) & 3
 
     try:
         address_of(decide)

@@ -7,6 +7,7 @@ Brain files hold signatures, so the positions and the sums must never change.
 import functools
 import math
 import random
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -15,6 +16,7 @@ import numpy as np
 from snakery.brains.inference import move_kernel
 from snakery.brains.network import Network
 from snakery.core.compiler.jit import Words
+from snakery.rules.observing.sensors import DEFAULT_GAME
 from snakery.rules.registry import make
 from snakery.rules.spec import GameSpec
 
@@ -33,6 +35,11 @@ def signature(network: Network, width: int, height: int) -> Signature:
     return [a if a == b and math.isfinite(a) else None for a, b in zip(first, second, strict=True)]
 
 
+def signature_digest(network: Network, width: int, height: int) -> str:
+    rounded = " ".join(f"{number or 0:.4g}" for number in signature(network, width, height))
+    return f"{zlib.crc32(rounded.encode()):08x}"
+
+
 def changed_labels(network: Network, stored: Signature, width: int, height: int) -> list[str]:
     """The labels of the inputs that no longer read as they did for `stored`."""
     pairs = zip(network.inputs_used, stored, signature(network, width, height), strict=True)
@@ -46,17 +53,30 @@ def changed_labels(network: Network, stored: Signature, width: int, height: int)
 
 def _weighted_sums(network: Network, width: int, height: int) -> list[float]:
     sensors, weights = network.sensors, random.Random(0)
-    sums = np.zeros(len(sensors))
-    for state, heading in _positions(sensors.game, width, height):
+    sums, seat = np.zeros(len(sensors)), (0,) * sensors.takes_seat
+    is_classic = sensors.game.name == DEFAULT_GAME
+    positions = _classic(sensors.game, width, height) if is_classic else _any_game(sensors.game)
+    for state, heading in positions:
         for turn in (-1, 0, 1) if sensors.each_move else (0,):
             readings = np.zeros(len(sensors), np.float32)
             with suppress(IndexError, ArithmeticError):  # Playing reports these.
-                sensors.read(state, (heading + turn) % 4, readings)
+                sensors.read(state, *seat, (heading + turn) % 4, readings)
             sums += weights.random() * np.nan_to_num(readings, posinf=1e9, neginf=-1e9)
     return list(sums[network.inputs_used].tolist())
 
 
-def _positions(spec: GameSpec, width: int, height: int) -> Iterator[tuple[Words, int]]:
+def _any_game(spec: GameSpec) -> Iterator[tuple[Words, int]]:
+    """The states and the first seat's headings, while all make safe moves at random."""
+    draws, game = random.Random(1), None
+    for number in range(POSITIONS):
+        if game is None or game.done or 0 not in game.playing():
+            game = make(spec, number, None if spec.solo else max(2, spec.seats[0]))
+        yield game.state.copy(), spec.kernels.snake(game.state, 0)[1]
+        choices = [game.safe_moves(seat) or [0] for seat in range(game.seats)]
+        game.step([moves[int(draws.random() * len(moves))] for moves in choices])
+
+
+def _classic(spec: GameSpec, width: int, height: int) -> Iterator[tuple[Words, int]]:
     """The states and headings of a snake that mostly heads for the food, and sometimes strays."""
     draws, game = random.Random(1), None
     for number in range(POSITIONS):

@@ -1,4 +1,4 @@
-"""Evolving brains for classic Snake."""
+"""Evolving brains for any compiled game."""
 
 from snakery.brains.brain import Brain
 from snakery.evolve.cma import Cma

@@ -45,7 +45,7 @@ class PackedArray(msgspec.Struct, array_like=True):
         return np.frombuffer(self.content, self.kind).reshape(self.shape).copy()
 
 
-class CheckpointBody(msgspec.Struct):
+class CheckpointBody(msgspec.Struct, omit_defaults=True):
     """The MessagePack part of the file. Its encoded field names are part of the format."""
 
     identity: dict[str, str]
@@ -56,6 +56,7 @@ class CheckpointBody(msgspec.Struct):
     best: PackedArray
     best_generation: Count
     validation_steps: Count
+    champions: PackedArray | None = None
 
 
 def save(path: Path, checkpoint: Checkpoint, or_beside: bool = False) -> None:
@@ -63,6 +64,7 @@ def save(path: Path, checkpoint: Checkpoint, or_beside: bool = False) -> None:
     state = {name: PackedArray.of(array) for name, array in progress.state.items()}
     arrays: dict[str, Any] = {"state": state, "best": PackedArray.of(progress.best)}
     arrays["history"] = progress.history.tobytes()
+    arrays["champions"] = None if progress.champions is None else PackedArray.of(progress.champions)
     body = msgspec.msgpack.encode(CheckpointBody(identity, seed, **vars(progress) | arrays))
     header = f"snakery checkpoint {FORMAT.version} {zlib.crc32(body):08x}\n"
     files.write_bytes(path, header.encode() + body, or_beside)
@@ -80,7 +82,7 @@ def load(path: Path) -> Checkpoint:
         state = {name: array.unpacked() for name, array in stored.state.items()}
         history = np.frombuffer(stored.history, ROW).copy()
         best = stored.best.unpacked().astype(np.float32)
-    progress = Progress(
-        state, history, stored.overrides, best, stored.best_generation, stored.validation_steps
-    )
+        champions = stored.champions.unpacked().astype(np.float32) if stored.champions else None
+    counts = stored.best_generation, stored.validation_steps
+    progress = Progress(state, history, stored.overrides, best, *counts, champions)
     return Checkpoint(stored.identity, stored.seed, progress)

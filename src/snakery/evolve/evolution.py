@@ -11,14 +11,13 @@ from numpy.random import Generator
 from snakery.brains.brain import Brain
 from snakery.core.seeds import derive
 from snakery.errors import InputError
-from snakery.evolve.evaluator import Evaluator
 from snakery.evolve.fitness import GameResults, evaluate_fitness
 from snakery.evolve.game_loop import Seeds
 from snakery.evolve.history import ROW, History, extended
 from snakery.evolve.optimiser import Optimiser, State
 from snakery.evolve.recipes import Recipe
 from snakery.parallel import Pool
-from snakery.rules.observing.sensors import Floats
+from snakery.rules.observing.sensors import DEFAULT_GAME, Floats
 from snakery.settings import configure
 from snakery.stats.intervals import Numbers
 
@@ -38,6 +37,8 @@ class Generation(NamedTuple):
     games: GameResults
     fitness: Numbers
     champion: Floats
+    rivals: Floats | None = None
+    """The past champions that it played against."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Progress:
     best_generation: int
     """The generation that `best` comes from, or 0 before the first validation."""
     validation_steps: int
+    champions: Floats | None = None
+    """The pool for self-play, the oldest first."""
 
 
 class Evolution:
@@ -59,11 +62,12 @@ class Evolution:
 
     def __init__(self, recipe: Recipe, seed: int, progress: Progress | None = None) -> None:
         self.recipe, self.seed = recipe, seed
-        self.evaluator = Evaluator(recipe.game, recipe.build_network())
+        self.evaluator = recipe.build_evaluator()
         if progress is None:
             state = recipe.optimiser.start(self.evaluator.network, self._rng("start"))
             no_genome = np.zeros(self.evaluator.network.genes, np.float32)
-            progress = Progress(state, np.empty(0, ROW), {}, no_genome, 0, 0)
+            champions = no_genome[None] if self.evaluator.opponents.has_self else None
+            progress = Progress(state, np.empty(0, ROW), {}, no_genome, 0, 0, champions)
         self.progress = progress
         self.optimiser: Optimiser = recipe.optimiser
         self.override(progress.overrides)
@@ -91,6 +95,10 @@ class Evolution:
             fresh = self.optimiser.start(self.evaluator.network, self._rng("check"))
             if any(progress.state[name].shape != array.shape for name, array in fresh.items()):
                 raise ValueError("the optimiser's state is of another size")
+        if (progress.champions is not None) != self.evaluator.opponents.has_self:
+            raise ValueError("the pool of champions is missing or out of place")
+        if progress.champions is not None:
+            self._genomes({"population": progress.champions})
         self.best()
         fitness = np.zeros(len(self._genomes(progress.state)))
         self.brain(self.optimiser.champion(progress.state, fitness), 0)
@@ -111,10 +119,10 @@ class Evolution:
         each = recipe.games_in(number)
         seeds = self._seeds(1 if recipe.common_seeds else len(genomes), each, number)
         seeds = np.broadcast_to(seeds, (len(genomes), each))
-        games = self._play(pool, genomes, seeds)
+        games = self._play(pool, genomes, seeds, self.progress.champions)
         fitness = evaluate_fitness(recipe.fitness, games)
         champion = np.array(self.optimiser.champion(state, fitness), np.float32)
-        return Generation(number, genomes, seeds, games, fitness, champion)
+        return Generation(number, genomes, seeds, games, fitness, champion, self.progress.champions)
 
     def validate_and_breed(self, played: Generation, pool: Pool) -> None:
         """Validate its champion if that is due, and breed the next generation."""
@@ -133,9 +141,11 @@ class Evolution:
             best = played.champion, played.number
         rng = self._rng(played.number, "breed")
         state = self.optimiser.breed(before.state, played.fitness, rng)
-        self.progress = Progress(
-            state, history, before.overrides, *best, before.validation_steps + ticks
-        )
+        champions = before.champions
+        if champions is not None and played.number % self.recipe.pool_every == 0:
+            champions = np.vstack([champions, played.champion])[-self.recipe.pool :]
+        validated = before.validation_steps + ticks
+        self.progress = Progress(state, history, before.overrides, *best, validated, champions)
 
     def _validate(self, played: Generation, pool: Pool) -> tuple[tuple[float, ...], int]:
         """Return the champion's columns for the history, and the ticks that its games took."""
@@ -151,18 +161,22 @@ class Evolution:
         return self._play(pool, self.progress.best[None], seeds)
 
     def brain(self, genome: Floats, generation: int) -> Brain:
-        board = f"{self.recipe.game.width} x {self.recipe.game.height}"
-        about = {"recipe": self.recipe.name, "board": board, "seed": str(self.seed)}
+        game = self.evaluator.template_game
+        about = {"recipe": self.recipe.name} | ({} if game.name == DEFAULT_GAME else {"game": game.name})
+        about |= {"board": f"{game.width} x {game.height}", "seed": str(self.seed)}
         return Brain(self.evaluator.network, genome, about | {"generation": generation})
 
     def best(self) -> Brain:
         return self.brain(self.progress.best, self.progress.best_generation)
 
-    def _play(self, pool: Pool, genomes: Floats, seeds: Seeds) -> GameResults:
+    def _play(
+        self, pool: Pool, genomes: Floats, seeds: Seeds, champions: Floats | None = None
+    ) -> GameResults:
         steps = self.progress.history["steps"][-2:]
         each = len(self.progress.state["population"]) * self.recipe.games_in(self.generations)
         likely = (steps[1] - steps[0]) / each if len(steps) == 2 else self.evaluator.cells
-        stats = self.evaluator.play_on_pool(pool, genomes, seeds, likely * seeds.size)
+        task = self.evaluator.task(genomes, seeds, champions)
+        stats = self.evaluator.play_on_pool(pool, task, likely * seeds.size)
         return GameResults.of(stats, self.evaluator.cells)
 
     def _genomes(self, state: State) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.core.end_reasons import SELF, STARVED, WALL, WON
+from snakery.core.end_reasons import SELF, STARVED, WALL
 from snakery.errors import InputError
 from snakery.evolve.game_loop import GameStats
 from snakery.settings import setting
@@ -23,12 +23,13 @@ class GameResults(NamedTuple):
 
     ticks: Counts
     toward: Counts
-    """Steps that brought the nearest apple nearer, meals included."""
+    """Steps that brought the nearest food nearer, meals included."""
     away: Counts
     """All other steps, except a fatal one."""
     spare: Counts
     """The ticks that were left before starving, summed over the meals."""
-    score: Counts
+    score: Numbers
+    """As `snakery run` reports it."""
     length: Counts
     won: Flags
     hit_wall: Flags
@@ -36,17 +37,18 @@ class GameResults(NamedTuple):
     starved: Flags
     cells: int
     """The number of cells on the board."""
+    rival_score: Numbers
+    """The mean score of the others on the board, or 0 if there are none."""
 
     @classmethod
     def of(cls, stats: GameStats, cells: int) -> "GameResults":
-        counts = {name: stats[name] for name in cls._fields[:6]}
-        won, wall, itself, starved = (stats["end"] == end for end in (WON, WALL, SELF, STARVED))
-        return cls(
-            **counts, won=won, hit_wall=wall, hit_itself=itself, starved=starved, cells=cells
-        )
+        fields = {name: stats[name] for name in (*cls._fields[:7], "rival_score")}
+        wall, itself, starved = (stats["end"] == end for end in (WALL, SELF, STARVED))
+        return cls(**fields, hit_wall=wall, hit_itself=itself, starved=starved, cells=cells)
 
 
 Fitness = Callable[[GameResults], Any]
+"""One that sets `uses_steps = False` gets 0 for `toward`, `away` and `spare`, which saves time."""
 
 
 @dataclass(frozen=True)
@@ -79,11 +81,27 @@ class FillQuickly:
     haste_from: float = setting(0.9, "haste counts once this share of games is won", 0, 1)
     easy_pace: float = setting(0, "moves / cells squared below which haste earns no more", 0, 1)
 
+    uses_steps = False
+
     def __call__(self, games: GameResults) -> Any:
         filled = (games.length / games.cells) ** self.steepness
         pace = 1 - np.clip(games.ticks / games.cells**2, self.easy_pace, 1)
         haste = self.haste if games.won.mean() >= self.haste_from else 0
         return filled + games.won * (self.win + haste * pace)
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The game's own score, less the rivals' mean. A longer life breaks ties."""
+
+    win: float = setting(0, "more for a win", -LARGE, LARGE)
+    life: float = setting(0.1, "the most that a long life adds", -LARGE, LARGE)
+
+    uses_steps = False
+
+    def __call__(self, games: GameResults) -> Any:
+        life = games.ticks / (games.ticks + games.cells)
+        return games.score - games.rival_score + self.win * games.won + self.life * life
 
 
 def evaluate_fitness(fitness: Fitness, games: GameResults) -> Numbers:

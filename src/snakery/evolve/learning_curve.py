@@ -12,13 +12,13 @@ PALE, GREEN, DARK = "#a9dcb9", "#1f9a55", "#1c2420"
 
 
 def learning_curve(evolution: Evolution) -> Figure:
-    history, game = evolution.progress.history, evolution.recipe.game
+    history, game = evolution.progress.history, evolution.evaluator.template_game
     shown = downsampled(history, POINTS)
     validated = downsampled(history[~np.isnan(history["validation_fitness"])], POINTS)
     winning = validated[validated["validation_win_rate"] >= 0.9]
 
     figure = Figure((11, 3.6), layout="constrained")
-    figure.suptitle(f"{evolution.recipe.name} on {game.width} x {game.height}", x=0.01, ha="left")
+    figure.suptitle(f"{evolution.recipe.name}: {game.name} on {game.width} x {game.height}", x=0.01, ha="left")
     panels = figure.subplots(1, 3 if len(winning) else 2, sharex=True)
     for axes, measure in zip(panels, ("fitness", "score"), strict=False):
         axes.plot(shown["generation"], shown[f"best_{measure}"], PALE, label="luckiest snake")

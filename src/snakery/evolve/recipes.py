@@ -1,4 +1,4 @@
-"""A recipe is a board, sensors, a network, a fitness and an optimiser."""
+"""A recipe is a game, sensors, a network, a fitness and an optimiser."""
 
 import dataclasses
 import inspect
@@ -9,15 +9,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from snakery.brains.network import Network, Shape
-from snakery.brains.sensor_signature import signature
+from snakery.brains.sensor_signature import signature_digest
 from snakery.errors import InputError, unknown
 from snakery.evolve.cma import Cma
-from snakery.evolve.fitness import Classroom, FillQuickly, Fitness
+from snakery.evolve.evaluator import Evaluator
+from snakery.evolve.fitness import Classroom, FillQuickly, Fitness, Lead
 from snakery.evolve.genetic import Genetic
+from snakery.evolve.opponents import Opponents
 from snakery.evolve.optimiser import Optimiser
-from snakery.rules.observing.sensors import DEFAULT_GAME, Sensors, sensors_named
-from snakery.rules.registry import find_game
-from snakery.settings import configure, describe, flatten, setting
+from snakery.rules.observing.sensors import DEFAULT_GAME, GENERAL, Sensors, sensors_in_file, sensors_named
+from snakery.rules.registry import find_game, fingerprint_of
+from snakery.rules.spec import GameSpec
+from snakery.settings import MAX_TICKS, configure, describe, flatten, setting
 
 MAX_GENES = 250_000_000
 """The most weights that one generation can hold."""
@@ -26,6 +29,9 @@ MAX_GAMES = 10_000_000
 GAMES_GROW_UNTIL = 3000
 """The generation after which no more games are added."""
 PARTS = ("sensors", "fitness", "optimiser")
+ON_SHARED_BOARDS = ("players", "pool", "pool_every")
+USUAL_PLAYERS = 4
+CLASSIC = find_game(DEFAULT_GAME)
 
 
 @dataclass(frozen=True)
@@ -35,11 +41,11 @@ class Recipe:
     generations: int
     """How many generations a run takes if it is given no other limit."""
     game: Any
-    """The settings of the game that the sensors read."""
+    """The game's settings."""
     network: Shape
     fitness: Fitness
     optimiser: Optimiser
-    sensors: Any = setting("moves", "rays or moves")
+    sensors: Any = setting("moves", "general, file.py:NAME, or in classic rays or moves")
     games: int = setting(1, "games of each snake in a generation", 1, MAX_GAMES)
     more_games: float = setting(0, "added to those every 100 generations", 0, 100)
     common_seeds: bool = setting(True, "whether all the snakes of a generation get the same games")
@@ -50,20 +56,43 @@ class Recipe:
     test_games: int = setting(1000, "fresh games on which it is then reported", 1, MAX_GAMES)
     on_odd_boards: tuple[tuple[str, Any], ...] = ()
     """Other defaults, which `changed` applies when both sides of the board are odd."""
+    cut_off: int | None = setting(None, "ticks after which a game is stopped", 1, MAX_TICKS)
+    players: int | None = setting(None, "snakes on a board; none: the usual number", 1, 10**6)
+    pool: int = setting(20, "the past champions that self-play keeps as rivals", 1, 1000)
+    pool_every: int = setting(5, "generations between the champions that join them", 1, 10**6)
+    spec: GameSpec = CLASSIC
+    opponents: Opponents = dataclasses.field(default=Opponents((), CLASSIC), compare=False)
+
+    @property
+    def seats(self) -> int:
+        allowed, entered = self.spec.seats_for(self.game), 1 + len(self.opponents.for_training)
+        usual = self.spec.board_seats or (entered if USUAL_PLAYERS < entered <= 10 else USUAL_PLAYERS)
+        if self.players and self.players not in allowed:
+            raise InputError(
+                f"This game takes {allowed[0]} to {allowed[-1]:,} players, not {self.players:,}."
+            )
+        return self.players or min(max(usual, allowed[0]), allowed[-1])
 
     def build_network(self) -> Network:
-        return Network(sensors_named(self.sensors), self.network)
+        return Network(sensors_named(self.sensors, self.spec), self.network)
+
+    def build_evaluator(self) -> Evaluator:
+        game, network = (self.spec, self.game, self.seats), self.build_network()
+        counts_steps = getattr(self.fitness, "uses_steps", True)
+        return Evaluator(*game, network, self.opponents, self.cut_off, counts_steps)
 
     def games_in(self, generation: int) -> int:
         """Each snake's games in a generation. Late gains are small, so they need more games."""
         return self.games + int(self.more_games * min(generation, GAMES_GROW_UNTIL) / 100)
 
     def check(self) -> None:
-        self.game.check()
-        if self.game.position:
+        getattr(self.game, "check", lambda: None)()
+        if getattr(self.game, "position", ""):
             raise InputError("Brains are evolved on games that are dealt: leave out position.")
-        if self.game.starve_after == 0 and not self.game.max_ticks:
+        has_limit = self.cut_off or getattr(self.game, "max_ticks", None)
+        if getattr(self.game, "starve_after", None) == 0 and not has_limit:
             raise InputError("With starve_after = 0 a snake could circle for ever: set max_ticks.")
+        self._check_sensors(self.build_network().sensors)
         if not isinstance(self.optimiser, Optimiser) or not callable(self.fitness):
             raise InputError("Give an Optimiser object as optimiser, and a function as fitness.")
         population, genes = getattr(self.optimiser, "population", 1), self.build_network().genes
@@ -74,24 +103,46 @@ class Recipe:
                 "lower population."
             )
 
+    def _check_sensors(self, sensors: Sensors) -> None:
+        if sensors.game and not self.spec.is_one_of((sensors.game.name,)):
+            raise InputError(
+                f"The sensors {sensors} read {sensors.game.name}, not {self.spec.name}: make them "
+                f"with Sensors(..., game={self.spec.name!r})."
+            )
+        if self.seats > 1 and not sensors.takes_seat:
+            raise InputError("On a shared board, write sensors as read(state, seat, move, out).")
+
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """Copy it with other parts and settings, each named in full or by its last word."""
+        """Copy it with other parts and settings, each named in full or by its end."""
         parts = {
             name: part
             for name, part in changes.items()
             if name in PARTS and not isinstance(part, str | Mapping)
         }
+        if "opponents" in changes:
+            parts["opponents"] = Opponents(changes["opponents"], self.spec)
+        if ".py" in str(changes.get("sensors")).lower() and "sensors" not in parts:
+            parts["sensors"] = sensors_in_file(changes["sensors"])
         recipe = dataclasses.replace(self, **parts)
-        known = recipe.setting_names()
-        names = {name: name for name in known} | {name.rpartition(".")[2]: name for name in known}
         given = flatten({name: value for name, value in changes.items() if name not in parts})
-        for name in given.keys() - names:
-            raise unknown(f"{self.name} setting", name, known)
-        chosen = {names[name]: value for name, value in given.items()}
+        chosen = {recipe._whole_name(name): value for name, value in given.items()}
+        if self.sensors == GENERAL != (chosen | parts).get("sensors", GENERAL):
+            chosen = {"network.without": ()} | chosen  # Other sensors have other groups.
         return configure(recipe, chosen)._with_board_defaults({*chosen, *parts})
+
+    def _whole_name(self, name: str) -> str:
+        known = self.setting_names()
+        fitting = [name] if name in known else [one for one in known if one.endswith(f".{name}")]
+        if not fitting:
+            raise unknown(f"{self.name} setting", name, known)
+        if len(fitting) > 1:
+            raise InputError(f"Several settings end in {name}: write {' or '.join(fitting)}.")
+        return fitting[0]
 
     def _with_board_defaults(self, chosen: set[str]) -> "Recipe":
         """Apply the defaults for odd boards, except to the settings and parts in `chosen`."""
+        if not self.on_odd_boards:
+            return self
         pending = {
             name: value
             for name, value in self.on_odd_boards
@@ -105,7 +156,10 @@ class Recipe:
 
     def setting_names(self) -> list[str]:
         """Only fields with help text, and the parts' fields, are for users to set."""
-        return [field.name for field in describe(self) if field.about.help or "." in field.name]
+        hidden = {f"game.{name}" for name in self.spec.unused_settings}
+        hidden |= {*ON_SHARED_BOARDS} if self.spec.solo else set()
+        names = (field.name for field in describe(self) if field.about.help or "." in field.name)
+        return [name for name in names if name not in hidden]
 
     def identity(self) -> dict[str, str]:
         """Everything that decides how a run goes. A run resumes only if this is unchanged."""
@@ -114,10 +168,12 @@ class Recipe:
         parts = {name: _fingerprint(getattr(self, name)) for name in PARTS}
         if not (network := self.build_network()).sensors.built_in:
             # The digest of their code misses a change in what they call, or in a notebook.
-            sums = signature(network, self.game.width, self.game.height)
-            rounded = " ".join(f"{number or 0:.4g}" for number in sums)
-            parts["signature of the sensors"] = f"{zlib.crc32(rounded.encode()):08x}"
-        return {"recipe": self.name} | settings | parts
+            board = self.build_evaluator().template_game
+            parts["signature of the sensors"] = signature_digest(network, board.width, board.height)
+        if not self.spec.solo:
+            parts["field of opponents"] = self.opponents.fingerprint()
+        game = {"game": self.spec.name, "version of the game": fingerprint_of(self.spec) or ""}
+        return game | {"recipe": self.name} | settings | parts
 
 
 def _text(value: Any) -> str:
@@ -140,7 +196,7 @@ def _fingerprint(part: Any) -> str:
 
 
 def _board(**settings: int) -> Any:
-    return dataclasses.replace(find_game(DEFAULT_GAME).defaults, **settings)
+    return dataclasses.replace(CLASSIC.defaults, **settings)
 
 
 STRONG_ON_ODD_BOARDS = {
@@ -156,6 +212,42 @@ STRONG_ON_ODD_BOARDS = {
     "optimiser.survivors": 0.3,
     "more_games": 5,
 }
+
+def _general(spec: GameSpec) -> Recipe:
+    """It leaves out the sensors that would always read 0 in this game."""
+    has = {"items": bool(spec.hints and spec.hints.has_items), "rivals": not spec.solo}
+    recipe = Recipe(
+        name=GENERAL,
+        summary="A small scorer of moves on sensors that any game offers, tuned by CMA-ES.",
+        generations=200,
+        spec=spec,
+        game=spec.defaults,
+        opponents=Opponents((), spec),
+        sensors=GENERAL,
+        network=Shape((4,), "relu", "linear", tuple(group for group in has if not has[group])),
+        fitness=Lead(),
+        optimiser=Cma(population=64, survivors=0.3),
+        games=1 if spec.solo else 3,
+        more_games=1 if spec.solo else 3,
+        cut_off=100_000,
+        validation_games=1000,
+        test_games=200,
+    )
+    if spec is not CLASSIC:
+        return recipe
+    return dataclasses.replace(
+        recipe,
+        generations=400,
+        game=_board(width=10, height=10),
+        fitness=FillQuickly(steepness=6, haste=0.3, haste_from=0, easy_pace=0.2),
+        optimiser=Cma(population=96, survivors=0.3),
+        games=2,
+        more_games=3,
+        cut_off=None,
+        validation_games=4000,
+        test_games=1000,
+    )
+
 
 RECIPES = {
     recipe.name: recipe
@@ -185,13 +277,23 @@ RECIPES = {
             common_seeds=False,
             validation_games=200,
         ),
+        _general(CLASSIC),
     )
 }
+"""Those for classic Snake."""
 
 
-def recipe_named(name: str | Recipe) -> Recipe:
+def recipe_named(name: str | Recipe | None, game: Any = None) -> Recipe:
+    """The recipe for a GAME. The usual one is `strong` in classic, and `general` in any other."""
     if isinstance(name, Recipe):
+        if game is not None and find_game(game).name != name.spec.name:
+            raise InputError(f"That recipe is for {name.spec.name}: leave out `game`.")
         return name
-    if str(name).strip().lower() not in RECIPES:
+    spec = find_game(game or DEFAULT_GAME)
+    is_classic = type(spec) is type(CLASSIC)
+    word = str(name or ("strong" if is_classic else GENERAL)).strip().lower()
+    if word not in RECIPES:
         raise unknown("recipe", str(name), RECIPES)
-    return RECIPES[name.strip().lower()]
+    if not is_classic and word != GENERAL:
+        raise InputError(f"The recipe {word} is for classic: {spec.name} takes {GENERAL}.")
+    return RECIPES[word] if is_classic else _general(spec)

@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple
 
 from snakery.brains.brain import Brain
@@ -43,17 +43,19 @@ class TestResult(NamedTuple):
     """How far the mean's 95% interval reaches on its longer side."""
     moves_a_win: float | None
     score_interval: Interval
+    rival_score: float | None = None
+    """The mean score of its rivals in those games, on a shared board."""
 
     @classmethod
-    def of(cls, played: GameResults, best_score: int) -> "TestResult":
+    def of(cls, played: GameResults, possible: Interval, has_rivals: bool) -> "TestResult":
         scores, moves = played.score.ravel(), played.ticks[played.won]
-        score, possible = float(scores.mean()), (0.0, float(best_score))
-        low, high = possible
+        score, (low, high) = float(scores.mean()), map(float, possible)
         if len(scores) > 1:
             low, high = mean_interval(score, float(scores.var(ddof=1)), len(scores), possible)
         pace = float(moves.mean()) if len(moves) else None
         margin = max(score - low, high - score)
-        return cls(len(scores), len(moves), score, margin, pace, (low, high))
+        rivals = float(played.rival_score.mean()) if has_rivals else None
+        return cls(len(scores), len(moves), score, margin, pace, (low, high), rivals)
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,9 @@ class Trained:
 
 
 def train(
-    recipe: str | Recipe = "strong",
+    recipe: str | Recipe | None = None,
     *,
+    game: Any = None,
     seed: int | None = None,
     generations: int | None = None,
     minutes: float | None = None,
@@ -82,10 +85,12 @@ def train(
 ) -> Trained:
     """Evolve a brain, or go on with the run in `out`.
 
-    The recipe's settings go in `settings`, or as further keywords. So do your own `sensors`,
-    `fitness` and `optimiser`.
+    `game` is any GAME, and classic by default. The recipe's settings go in `settings`, or as
+    further keywords. So do `opponents`, and your own `sensors`, `fitness` and `optimiser`.
     """
-    changed = recipe_named(recipe).changed({**(settings or {}), **more_settings})
+    if isinstance(game, Mapping) or (is_dataclass(game) and not isinstance(game, type)):
+        game, more_settings["game"] = None, game  # These are the game's settings.
+    changed = recipe_named(recipe, game).changed({**(settings or {}), **more_settings})
     budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
     return Training(changed, budget, seed, out).run(executor)
 
@@ -154,8 +159,8 @@ class Training:
                 if folder:
                     folder.save(evolution, last=True)
                     folder.save_curve(evolution)
-            _, best_score = evolution.evaluator.template_game.bounds()["score"]
-            test = TestResult.of(evolution.test(pool), int(best_score))
+            game = evolution.evaluator.template_game
+            test = TestResult.of(evolution.test(pool), game.bounds()["score"], game.seats > 1)
         steps = evolution.steps + evolution.progress.validation_steps - earlier
         history = evolution.progress.history.copy()
         return Trained(evolution.best(), test, history, evolution.seed, seconds, steps)

@@ -15,6 +15,7 @@ from snakery.agents.base import Agent
 from snakery.agents.built_in import AGENTS
 from snakery.agents.registry import (
     BRAIN_SUFFIX,
+    WITH_SENSORS,
     check_plays,
     find_agent,
     named_agents,
@@ -23,6 +24,7 @@ from snakery.agents.registry import (
 )
 from snakery.agents.spec import AgentSpec, BrainSpec, options_held_by
 from snakery.errors import InputError, unknown
+from snakery.lazy import load
 from snakery.players.handins import Finder
 from snakery.players.handins.filetypes import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
@@ -123,6 +125,9 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
         return [_from_python(spec, game)]
     if isinstance(spec, str) and (found_url := NAMED_URL.fullmatch(spec.strip())):
         return [UrlPlayer.at(found_url["url"], found_url["name"], game)]
+    own = WITH_SENSORS.fullmatch(spec) if isinstance(spec, str) else None
+    if own and (brains := _brains_at(path := Path(own["path"]).expanduser())):
+        return _with_own_sensors(brains, path, own["sensors"], game)
     if isinstance(spec, str) and (in_file := plugins.CLASS_IN_FILE.fullmatch(spec)):
         player = _from_file(in_file["file"], in_file["name"], in_file["options"], game)
         return [replace(player, longer_names=(spec,))]
@@ -134,6 +139,17 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
     ]
     found = found or [FilePlayer(one.name, one, finder.workspace) for one in finder.find(path)]
     return [replace(player, longer_names=_with_folders(player.name, path)) for player in found]
+
+
+def _with_own_sensors(brains: list[Path], path: Path, text: str, game: GameSpec) -> list[Player]:
+    """Sensors are the user's code, so these brains are seated as the user's own agents are."""
+    sensors = load("snakery.rules.observing.sensors:sensors_in_file")(text)
+    players: list[Player] = []
+    for file in brains:
+        brain, name = load("snakery.brains.brain:Brain").load(file, sensors), _brain_name(file)
+        check_plays(name, brain.plays_games, game)
+        players.append(ObjectPlayer(name, brain, longer_names=_with_folders(name, path)))
+    return players
 
 
 def _with_folders(name: str, path: Path) -> tuple[str, ...]:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from snakery.rules.game import Game
     from snakery.rules.game_file import GameFile
     from snakery.rules.kernels import Kernels
+    from snakery.rules.observing.hints import Hints
     from snakery.rules.observing.observers import Observers
     from snakery.rules.observing.sensors import Sensors
 
@@ -65,7 +66,9 @@ class GameSpec:
     observers: "Observers | Lazy | None" = None
     """With none, environments show what the grid holds."""
     sensors: "Mapping[str, Sensors] | Lazy" = MappingProxyType({})
-    """The sets of sensors that brains can be evolved on, by name."""
+    """The sets of sensors that brains can be evolved on besides `general`, by name."""
+    hints: "Hints | Lazy | None" = None
+    """With none, the `general` sensors read only the grid and the kernels."""
     bot_api = BotApi()
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""

@@ -38,6 +38,7 @@ class Battlesnake(GameSpec):
     game = Lazy(".game:BattlesnakeGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    hints = Lazy(".hints:HINTS")
     game_file = Lazy(".official_file:OFFICIAL_FILE")
     bot_api = WebBotApi()
     starter = Path(__file__).with_name("starter.py")

@@ -24,6 +24,7 @@ class Classic(GameSpec):
     game = Lazy(".game:ClassicGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    hints = Lazy(".hints:HINTS")
     sensors = Lazy(".sensors:SENSORS")
     bot_api = ClassicBotApi()
     starter = Path(__file__).with_name("starter.py")

@@ -16,6 +16,7 @@ class Serpent(GameSpec):
     game = Lazy(".game:SerpentGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    hints = Lazy(".hints:HINTS")
     bot_api = SerpentBotApi()
     starter = Path(__file__).with_name("starter.py")
 

@@ -26,6 +26,7 @@ class Sneks(GameSpec):
     game = Lazy(".game:SneksGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    hints = Lazy(".hints:HINTS")
     bot_api = SneksBotApi()
     starter = Path(__file__).with_name("starter.py")
     unused_settings: Mapping[str, Any] = {
