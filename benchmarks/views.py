@@ -1,10 +1,11 @@
-"""The views' figures: python benchmarks/views.py [video pages memory]"""
+"""The views' figures: python benchmarks/views.py [video pages library memory]"""
 
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -13,12 +14,21 @@ from playwright.sync_api import sync_playwright
 
 import snakery
 from snakery.arena.match_runner import open_runner
+from snakery.arena.options import ContestOptions
 from snakery.arena.single_match import SingleMatch
+from snakery.views.web.server import folder_app, serving
 
 SEED = 20270101
 BOT = HERE / "bot"
 COPIES = 10
+LONG, THIRTY = {"turn_limit": 10_000}, ["floodfill", "greedy", "random"] * 10
+GAMES = {
+    "`sneks`, 30 that respawn": ("sneks", THIRTY, LONG | {"snek": {"respawn": True}}),
+    "`space`, 30": ("space", THIRTY, LONG),
+    "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
+}
 
+LOADED = "document.getElementById('news').hidden"
 SEEK = """frame => {
     const scrub = document.getElementById("scrub"), began = performance.now();
     scrub.value = frame;
@@ -30,7 +40,8 @@ SEEK = """frame => {
 
 def played(game, players, **settings):
     """A replay as `watch --save` keeps it, with the agents' reasoning."""
-    with SingleMatch(open_runner(game, settings), players, SEED, {}) as match:
+    one_board = ContestOptions(seats=len(players) if players[1:] else None)
+    with SingleMatch(open_runner(game, settings), players, SEED, {}, options=one_board) as match:
         return snakery.Replay.from_bytes(match.play(lambda frame: True, True).replay)
 
 
@@ -50,16 +61,10 @@ def video():
 
 
 def pages():
-    long, thirty = {"turn_limit": 10_000}, ["floodfill", "greedy", "random"] * 10
-    games = {
-        "`sneks`, 30 that respawn": ("sneks", thirty, long | {"snek": {"respawn": True}}),
-        "`space`, 30": ("space", thirty, long),
-        "`classic`, 32 x 32, `perfect`": ("classic", ["perfect"], {"width": 32, "height": 32}),
-    }
     table("Page", "Ticks", "Export, CPU s", "MB", "Open, s", "Seek, median ms", "Slowest, ms")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for label, (game, players, settings) in games.items():
+        for label, (game, players, settings) in GAMES.items():
             replay, path = played(game, players, **settings), Path(folder, f"{game}.html")
             began = time.process_time()
             snakery.record(replay, path)
@@ -73,6 +78,41 @@ def pages():
             times = [f"{statistics.median(seeks):.0f}", f"{max(seeks):.0f}"]
             row(label, f"{replay.ticks:,}", *figures, *times)
             page.close()
+
+
+def library():
+    """The CPU time from a click in the list of replays, with the server in this process."""
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        for game, players, settings in GAMES.values():
+            played(game, players, **settings).save(Path(folder, f"{game}.replay"))
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        with serving(folder_app(Path(folder), {}, None), 0) as address:
+            table("From the library, median of 3", "Playing, CPU s", "All frames there, CPU s")
+            for label, (game, *_) in GAMES.items():
+                times = [seconds_to_open(page, address, game) for _ in range(3)]
+                row(label, *(f"{statistics.median(own):.2f}" for own in zip(*times, strict=True)))
+
+
+def seconds_to_open(page, address, game):
+    page.goto(address)
+    began, times = cpu_seconds(), []
+    page.evaluate("(game) => document.querySelector(`a[href*=${game}]`).click()", game)
+    page.wait_for_url(f"**/{game}.replay*", wait_until="commit")
+    for stage in ("document.getElementById('scrub')?.value > 0", LOADED):
+        page.wait_for_function(f"() => {stage}", polling=50, timeout=0)
+        times.append(cpu_seconds() - began)
+        page.keyboard.press("Home")  # Pause, or drawing would count as loading.
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+    return times
+
+
+def cpu_seconds():
+    """Those of this process and of the browser, which on one idle core is the time that passes."""
+    total = 0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:4])
+    return total
 
 
 def peak_megabytes(command):
@@ -98,4 +138,4 @@ def memory():
 
 
 if __name__ == "__main__":
-    main({section.__name__: section for section in (video, pages, memory)})
+    main({section.__name__: section for section in (video, pages, library, memory)})

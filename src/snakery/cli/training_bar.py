@@ -34,7 +34,7 @@ def training_bar(training: Training) -> Iterator[GenerationCallback]:
             scores = played.games.score.mean(axis=1)
             news = (
                 f"Generation {played.number:,}: score {scores.mean():.1f}, "
-                f"best {scores.max():.0f}, won {played.games.won.mean():.0%}, "
+                f"best {scores.max():.1f}, won {played.games.won.mean():.0%}, "
                 f"{played.games.ticks.mean():,.0f} moves"
             )
             bar.update(task, completed=training.share_done, description=news, refresh=True)

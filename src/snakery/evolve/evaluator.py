@@ -144,6 +144,5 @@ class Runner:
         self.game.refresh()
         rivals = self.game.standings()
         standing = rivals.pop(own["seat"])
-        own["score"], own["ticks"] = standing.measures["score"], standing.measures["ticks"]
+        own["score"], own["won"] = standing.measures["score"], standing.won
         own["rival_score"] = sum(one.measures["score"] for one in rivals) / max(1, len(rivals))
-        own["won"] = standing.won

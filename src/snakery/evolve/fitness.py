@@ -22,6 +22,7 @@ class GameResults(NamedTuple):
     """How games went. Each array has a row for each brain, and a column for each of its games."""
 
     ticks: Counts
+    """Those in which the snake was playing."""
     toward: Counts
     """Steps that brought the nearest food nearer, meals included."""
     away: Counts

@@ -118,6 +118,7 @@ def games_kernel(rules: Kernels) -> PlayGames:
                 spare = ticks_to_starve(state, seat) if counts else 0
                 if end == PLAYING:
                     moves[seat] = call(decide, state, table.memory, seat)
+                    own["ticks"] += 1
                 if len(moves) > 1:
                     move_rivals(table)
                 is_over = advance(state, moves, 0) != 0 or header.ticks >= table.cut_off
@@ -129,7 +130,7 @@ def games_kernel(rules: Kernels) -> PlayGames:
                     own["toward"] += is_nearer
                     own["away"] += moved & ~is_nearer
                     own["spare"] += max(0, spare - 1) * ate
-            own["ticks"], own["score"], own["end"] = header.ticks, score, end
+            own["score"], own["end"] = score, end
             own["length"], own["won"] = snake(state, seat)[2], end == WON
             if not is_over:
                 return number
