@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from battlesnakes import main_py, request
-from support import SNAKERY, by_name, command, write
+from support import ROOT, SNAKERY, by_name, command, write
 
 import snakery
 
@@ -114,3 +114,8 @@ def test_a_player_that_cannot_play_is_refused_before_listening(tmp_path):
     for player, words in [("perfect", "plays only classic"), (tmp_path, "main.py:7")]:
         done = command("serve", player, "--port", 0)
         assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
+
+
+def test_a_brain_is_served():
+    with serving(ROOT / "tests" / "stored" / "general-v1.brain") as server:
+        assert call(server, "/move", CORNERED) == {"move": "right"}

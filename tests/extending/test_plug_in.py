@@ -126,3 +126,11 @@ def test_a_broken_plug_in_gets_one_line_and_breaks_nothing(source, site, tmp_pat
     assert run.returncode == 0 and "lightcycles" in run.stdout
     (line,) = run.stderr.splitlines()
     assert "plug-in 'rot'" in line and "uninstall rotten" in line
+
+
+def test_a_brain_is_evolved_for_it():
+    line = "evolve", "lightcycles", "--seed=1", "--generations=8", "--out=run", "--json"
+    small = "--set=width=10", "--set=height=10", "--set=players=2"
+    result = json.loads(succeeds(*line, *small, "--opponent=self", "--opponent=random"))
+    assert result["game"] == "lightcycles" and result["test"]["wins"] > 150
+    assert "run/best" in succeeds("run", "lightcycles", "run/best.brain", "random", "--games=2")

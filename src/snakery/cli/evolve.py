@@ -116,7 +116,12 @@ def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
     test, generations = trained.test, len(trained.history)
     chosen = trained.brain.about["generation"]
     if as_json:
-        run = {"game": recipe.spec.name, "recipe": recipe.name, "seed": trained.seed, "generations": generations}
+        run = {
+            "game": recipe.spec.name,
+            "recipe": recipe.name,
+            "seed": trained.seed,
+            "generations": generations,
+        }
         effort = {"seconds": trained.seconds, "steps": trained.steps}
         print(json.dumps(run | effort | {"best_generation": chosen, "test": test._asdict()}))
         return
@@ -142,7 +147,9 @@ def _watch_command(game: str, recipe: "Recipe", brain: Path) -> str:
     from snakery.settings import values
 
     origin, usual = recipe.build_network().sensors.origin, values(recipe.spec.defaults)
-    players = f"{brain}{f':sensors={origin}' if origin else ''}" + f" {YARDSTICK}" * min(recipe.seats - 1, 9)
+    players = f"{brain}{f':sensors={origin}' if origin else ''}" + f" {YARDSTICK}" * min(
+        recipe.seats - 1, 9
+    )
     changed = sorted(item for item in values(recipe.game).items() if item[1] != usual[item[0]])
     options = "".join(f" --set {name}={str(value).lower()}" for name, value in changed)
     return f"snakery watch {game} {players}{options}"

@@ -6,6 +6,7 @@ from snakery.evolve.fitness import GameResults
 from snakery.evolve.genetic import Genetic
 from snakery.evolve.optimiser import Optimiser
 from snakery.evolve.recipes import RECIPES
+from snakery.evolve.strategy import Strategy
 from snakery.evolve.training import Trained, train
 from snakery.rules.observing.sensors import Sensors
 
@@ -17,6 +18,7 @@ __all__ = [
     "Genetic",
     "Optimiser",
     "Sensors",
+    "Strategy",
     "Trained",
     "train",
 ]

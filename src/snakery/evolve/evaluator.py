@@ -76,7 +76,10 @@ class Evaluator:
         agents = [compiled(one) if one else Brain(self.network, no_genome) for one in players]
         rows, memory = join_memories(agents, game)
         rows = np.column_stack([rows, [player is None for player in players]])
-        moves, limits = np.zeros(self.seats, np.int32), (self.cut_off or MAX_TICKS, self.counts_steps)
+        moves, limits = (
+            np.zeros(self.seats, np.int32),
+            (self.cut_off or MAX_TICKS, self.counts_steps),
+        )
         return Table(game.state, game.blank, moves, rows, moves, memory, memory, *limits)
 
     def warm_up(self) -> None:

@@ -162,7 +162,9 @@ class Evolution:
 
     def brain(self, genome: Floats, generation: int) -> Brain:
         game = self.evaluator.template_game
-        about = {"recipe": self.recipe.name} | ({} if game.name == DEFAULT_GAME else {"game": game.name})
+        about = {"recipe": self.recipe.name} | (
+            {} if game.name == DEFAULT_GAME else {"game": game.name}
+        )
         about |= {"board": f"{game.width} x {game.height}", "seed": str(self.seed)}
         return Brain(self.evaluator.network, genome, about | {"generation": generation})
 

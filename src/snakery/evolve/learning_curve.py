@@ -19,7 +19,9 @@ def learning_curve(evolution: Evolution) -> Figure:
     winning = validated[validated["validation_win_rate"] >= 0.9]
 
     figure = Figure((11, 3.6), layout="constrained")
-    figure.suptitle(f"{evolution.recipe.name}: {game.name} on {game.width} x {game.height}", x=0.01, ha="left")
+    figure.suptitle(
+        f"{evolution.recipe.name}: {game.name} on {game.width} x {game.height}", x=0.01, ha="left"
+    )
     panels = figure.subplots(1, 3 if len(winning) else 2, sharex=True)
     for axes, measure in zip(panels, ("fitness", "score"), strict=False):
         axes.plot(shown["generation"], shown[f"best_{measure}"], PALE, label="luckiest snake")

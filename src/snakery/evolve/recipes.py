@@ -17,7 +17,14 @@ from snakery.evolve.fitness import Classroom, FillQuickly, Fitness, Lead
 from snakery.evolve.genetic import Genetic
 from snakery.evolve.opponents import Opponents
 from snakery.evolve.optimiser import Optimiser
-from snakery.rules.observing.sensors import DEFAULT_GAME, GENERAL, Sensors, sensors_in_file, sensors_named
+from snakery.evolve.strategy import Strategy
+from snakery.rules.observing.sensors import (
+    DEFAULT_GAME,
+    GENERAL,
+    Sensors,
+    sensors_in_file,
+    sensors_named,
+)
 from snakery.rules.registry import find_game, fingerprint_of
 from snakery.rules.spec import GameSpec
 from snakery.settings import MAX_TICKS, configure, describe, flatten, setting
@@ -66,7 +73,9 @@ class Recipe:
     @property
     def seats(self) -> int:
         allowed, entered = self.spec.seats_for(self.game), 1 + len(self.opponents.for_training)
-        usual = self.spec.board_seats or (entered if USUAL_PLAYERS < entered <= 10 else USUAL_PLAYERS)
+        usual = self.spec.board_seats or (
+            entered if USUAL_PLAYERS < entered <= 10 else USUAL_PLAYERS
+        )
         if self.players and self.players not in allowed:
             raise InputError(
                 f"This game takes {allowed[0]} to {allowed[-1]:,} players, not {self.players:,}."
@@ -213,12 +222,13 @@ STRONG_ON_ODD_BOARDS = {
     "more_games": 5,
 }
 
+
 def _general(spec: GameSpec) -> Recipe:
     """It leaves out the sensors that would always read 0 in this game."""
     has = {"items": bool(spec.hints and spec.hints.has_items), "rivals": not spec.solo}
     recipe = Recipe(
         name=GENERAL,
-        summary="A small scorer of moves on sensors that any game offers, tuned by CMA-ES.",
+        summary="A small scorer of moves on sensors that any game offers.",
         generations=200,
         spec=spec,
         game=spec.defaults,
@@ -226,7 +236,7 @@ def _general(spec: GameSpec) -> Recipe:
         sensors=GENERAL,
         network=Shape((4,), "relu", "linear", tuple(group for group in has if not has[group])),
         fitness=Lead(),
-        optimiser=Cma(population=64, survivors=0.3),
+        optimiser=Strategy(population=64),
         games=1 if spec.solo else 3,
         more_games=1 if spec.solo else 3,
         cut_off=100_000,
@@ -240,7 +250,7 @@ def _general(spec: GameSpec) -> Recipe:
         generations=400,
         game=_board(width=10, height=10),
         fitness=FillQuickly(steepness=6, haste=0.3, haste_from=0, easy_pace=0.2),
-        optimiser=Cma(population=96, survivors=0.3),
+        optimiser=Strategy(),
         games=2,
         more_games=3,
         cut_off=None,

@@ -59,7 +59,10 @@ GROUPS = {
     "ages": [f"body's stay, {way}" for way in SIDES],
     "walls": [*(f"wall {way}" for way in SIDES), "ahead of centre", "right of centre"],
     "touch": ["sides touched", "splits the way", "dead end"],
-    "room": ["share of room", "shut in", "wait for an exit", "exit ahead", "exit to the right"],
+    "room": [
+        *("share of room", "shut in", "wait for an exit", "exit ahead", "exit to the right"),
+        *("no tail in reach", "tight squeeze"),
+    ],
     "self": ["board filled", "nearly full", "long", "hunger"],
     "restlessness": ["restlessness"],
     "items": ["nearer to bonus", "bonus's side", "nearer to penalty", "growth when long"],
@@ -73,7 +76,7 @@ MOVE, MEAL, VIEW, AGES, WALLS, TOUCH, ROOM, SELF, RESTLESS, ITEMS, RIVALS, COUNT
 ).tolist()
 
 FATAL_GAIN, SHUT_IN_GAIN = 16, 4
-"""These two are scaled up, so that small mutations cannot outweigh them."""
+"""The readings of mortal danger are scaled up, so that small mutations cannot outweigh them."""
 
 f32 = np.float32
 
@@ -208,6 +211,8 @@ def read_regions(scratch: Words, readings: Floats) -> None:
             out[ROOM] = f32(2 * room) / f32(all_room) - f32(1)
             out[ROOM + 1] = SHUT_IN_GAIN * (wait + max(0, own.growth[move]) > room)
             out[ROOM + 2] = f32(2 * min(wait, own.length)) / f32(own.length)
+            out[ROOM + 5] = SHUT_IN_GAIN * (wait > 1)
+            out[ROOM + 6] = f32(SHUT_IN_GAIN * min(wait, room)) / f32(room)
             if 0 < wait < NEVER - 1:
                 ahead, right = to_local(move, *offset_between(place, exit_place))
                 out[ROOM + 3], out[ROOM + 4] = f32(ahead) / f32(5), f32(right) / f32(5)
