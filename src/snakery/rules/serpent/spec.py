@@ -19,6 +19,7 @@ class Serpent(GameSpec):
     hints = Lazy(".hints:HINTS")
     bot_api = SerpentBotApi()
     starter = Path(__file__).with_name("starter.py")
+    manual = ("serpent.md#Rules", "bots.md#One-snake bots", "serpent.md#Bots")
 
 
 GAMES = [Serpent]

@@ -29,6 +29,7 @@ class Sneks(GameSpec):
     hints = Lazy(".hints:HINTS")
     bot_api = SneksBotApi()
     starter = Path(__file__).with_name("starter.py")
+    manual = ("games.md#sneks, space and toroidal", "bots.md#Sneks bots", "bots.md#Looking ahead")
     unused_settings: Mapping[str, Any] = {
         "runs": "--games",
         "registrar_prefix": "a PLAYER argument",
