@@ -61,7 +61,7 @@ def test_the_scores_and_the_wall_are_those_of_the_real_game(name):
         agents = [Brain.load(FIGHTER) for _ in range(game.seats)]
         agents[seat] = evolution.brain(genome, 0)
         while not game.done:
-            game.step([agent.move(game, own) for own, agent in enumerate(agents)])
+            game.play_codes([int(agent.move(game, own)) for own, agent in enumerate(agents)])
             if game.ticks == played.games.ticks[index, 0]:
                 assert boards[index][0].cells == game.frame().figures[seat].cells
         scores = [standing.measures["score"] for standing in game.standings()]

@@ -91,9 +91,9 @@ def test_training_validation_and_test_games_are_apart(monkeypatch):
     monkeypatch.setattr("snakery.evolve.evaluator.MIN_TASK_TICKS", 10**9)
     monkeypatch.setattr(Evaluator, "play", lambda *given: seen.append(given[1][1]) or play(*given))
     train("ga", seed=1, generations=3, jobs=1, validation_games=50, validation_share=100)
-    sizes = [seeds.size for seeds in seen[1:]]
+    sizes = [seeds.size for seeds in seen]
     assert sizes == [80, 50, 80, 50, 80, 50, 1000]
-    assert len({int(seed) for seeds in seen[1:] for seed in seeds.flat}) == 3 * 80 + 50 + 1000
+    assert len({int(seed) for seeds in seen for seed in seeds.flat}) == 3 * 80 + 50 + 1000
 
 
 def test_the_best_brain_is_the_best_on_validation():

@@ -73,7 +73,7 @@ def _any_game(spec: GameSpec) -> Iterator[tuple[Words, int]]:
             game = make(spec, number, None if spec.solo else max(2, spec.seats[0]))
         yield game.state.copy(), spec.kernels.snake(game.state, 0)[1]
         choices = [game.safe_moves(seat) or [0] for seat in range(game.seats)]
-        game.step([moves[int(draws.random() * len(moves))] for moves in choices])
+        game.play_codes([moves[int(draws.random() * len(moves))] for moves in choices])
 
 
 def _classic(spec: GameSpec, width: int, height: int) -> Iterator[tuple[Words, int]]:

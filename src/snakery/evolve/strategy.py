@@ -21,7 +21,7 @@ from snakery.stats.intervals import Numbers
 class Strategy(Optimiser):
     population: int = setting(96, "snakes in a generation", 4, MAX_POPULATION)
     mutation: float = setting(0.3, "the standard deviation of a weight's mutations", 0.01, 100)
-    learning_rate: float = setting(1.5, "how far the centre moves, in mutations", 0, 100)
+    learning_rate: float = setting(2, "how far the centre moves, in mutations", 0, 100)
     averaging: float = setting(0.1, "the latest share of the run that a champion averages", 0, 1)
 
     adjustable = ("mutation", "learning_rate")
