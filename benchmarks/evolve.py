@@ -1,4 +1,4 @@
-"""Evolution's figures. Run it with the sections to measure, or with none for all (an hour)."""
+"""Evolution's figures. Run it with the sections to measure, or with none for all (over an hour)."""
 
 import os
 
@@ -17,10 +17,10 @@ from harness import SNAKERY, main, row, table
 import snakery
 from snakery.brains.network import Network, Shape
 from snakery.evolve import RECIPES
-from snakery.evolve.evaluator import Evaluator
 from snakery.evolve.evolution import Evolution
+from snakery.evolve.recipes import recipe_named
 from snakery.parallel import open_pool
-from snakery.rules.classic.sensors import SENSORS
+from snakery.rules.observing.sensors import sensors_named
 
 SEEDS = range(2001, 2006)
 """Nothing was tuned on these."""
@@ -28,11 +28,32 @@ JAVASCRIPT_STEPS = 34_000
 """A second, at best, for the original. It does not install from a registry."""
 HAND_SET = {"blocked": -10, "lane's parity": 5, "detour by lanes": -0.5}
 """Weights for three of the `moves` sensors, which need no training."""
+SAFE_AND_GREEDY = {"fatal": -100, "shut in": -10, "nearer to food": 1, "turn": 0.01}
+WARY = {"longer head near": -10, "shorter head near": 1}
+HAND_SET_GENERAL = {
+    "classic": {
+        "no tail in reach": -8,
+        "sides touched": 3,
+        "splits the way": -5,
+        "restlessness": 1,
+    },
+    "serpent": {
+        "nearer to bonus": 2,
+        "growth when long": -6,
+        "gain": 0.5,
+        "nearer to penalty": 0.7,
+        "tight squeeze": -4,
+        "no tail in reach": -1,
+    },
+    "sneks": WARY | {"territory": 1},
+    "battlesnake": WARY | {"territory": 3, "cramped": -2, "gain": 3},
+}
+"""For each game, the best that we found to add to SAFE_AND_GREEDY on the `general` sensors."""
 
 
-def trained_for(marks, seed, **changes):
+def trained_for(marks, seed, recipe=RECIPES["strong"], **changes):
     """One run on one thread, as it stands after each of these CPU seconds of training."""
-    evolution = Evolution(RECIPES["strong"].changed(changes), seed)
+    evolution = Evolution(recipe.changed(changes), seed)
     evolution.evaluator.warm_up()
     used = 0
     with open_pool(evolution.evaluator, jobs=1) as pool:
@@ -46,9 +67,10 @@ def trained_for(marks, seed, **changes):
 
 def evaluate(brain, games, **board):
     """Wins, mean score, and mean moves a win, on games that no run has seen."""
-    evaluator = Evaluator(RECIPES["strong"].changed(board).game, brain.network)
+    evaluator = RECIPES["strong"].changed(board).build_evaluator()
+    evaluator.network = brain.network
     seeds = np.random.default_rng(9001).bit_generator.random_raw((1, games))
-    stats = evaluator.play((brain.genome[None], seeds))
+    stats = evaluator.play(evaluator.task(brain.genome[None], seeds))
     won = stats["length"] == evaluator.cells
     return won.sum(), stats["score"].mean(), stats["ticks"][won].mean() if won.any() else np.nan
 
@@ -84,16 +106,76 @@ def pooled(results, games):
     return f"{wins / games / len(results):.1%}", f"{moves / wins:,.0f}" if wins else "-"
 
 
-def hand_set_brain():
+def hand_set_brain(sensors, weights):
     """It has no hidden layer, and all its other weights are 0."""
-    network = Network(SENSORS["moves"], Shape(hidden=()))
-    weights = [HAND_SET.get(label, 0) for label in network.sensors.labels]
-    return snakery.Brain(network, [0, *weights])
+    network = Network(sensors_named(sensors), Shape(hidden=()))
+    return snakery.Brain(network, [0, *(weights.get(label, 0) for label in network.sensors.labels)])
+
+
+def general_brains(game, marks):
+    """By name: the one set by hand, and three seeds' after each of these CPU seconds."""
+    brains = {"Set by hand": [hand_set_brain("general", SAFE_AND_GREEDY | HAND_SET_GENERAL[game])]}
+    runs = [list(trained_for(marks, seed, recipe_named("general", game))) for seed in SEEDS[:3]]
+    return brains | {
+        f"Evolved for {mark} s": [run[n] for run in runs] for n, mark in enumerate(marks)
+    }
+
+
+def each(figures, form):
+    return ", ".join(format(figure, form) for figure in figures)
+
+
+def general_classic():
+    table("10 x 10, 4,000 games a brain", "Won", "Moves a win")
+    for name, brains in general_brains("classic", (10, 30)).items():
+        wins, _, moves = zip(*(evaluate(brain, 4000) for brain in brains), strict=True)
+        row(name, each(np.divide(wins, 4000), ".2%"), each(moves, ",.0f"))
+
+
+def contest(game, player, rivals, games):
+    """A player's row, and the rivals' mean score."""
+    players = {"it": player} | {f"rival {n}": rival for n, rival in enumerate(rivals)}
+    rows = snakery.run(game, players, games=games, seed=9001, jobs=1).players
+    (own,) = (one for one in rows if one.name == "it")
+    return own, np.mean([one.mean["score"] for one in rows if one is not own] or [0])
+
+
+def general_serpent():
+    table("Serpent, 100 games a player", "Mean score", "Games survived")
+    agents = {f"`{name}`": [name] for name in ("floodfill", "minlength")}
+    for name, players in (agents | general_brains("serpent", (15, 45))).items():
+        rows = [contest("serpent", player, [], 100)[0] for player in players]
+        survived = (one.ends.get("limit", 0) for one in rows)
+        row(name, each((one.mean["score"] for one in rows), ",.0f"), each(survived, "d"))
+
+
+def on_a_shared_board(game, marks, games, form):
+    """Each brain is evolved by self-play, and then meets three copies of a rival."""
+    brains = general_brains(game, marks)
+    table(f"`{game}`, {games:,} games", "Score to `floodfill`'s", "Score to the hand-set brain's")
+    for name, group in brains.items():
+        cells = []
+        for rival in ("floodfill", brains["Set by hand"][0]):
+            results = (contest(game, brain, [rival] * 3, games) for brain in group)
+            cells.append(
+                ", ".join(
+                    f"{own.mean['score']:{form}} to {theirs:{form}}" for own, theirs in results
+                )
+            )
+        row(name, *cells)
+
+
+def general_sneks():
+    on_a_shared_board("sneks", (30,), 200, ".2f")
+
+
+def general_battlesnake():
+    on_a_shared_board("battlesnake", (10, 60), 1000, ".0f")
 
 
 def baseline():
     """How much of `strong`'s result is due to its sensors, and how much to evolution."""
-    brains = {"Three weights set by hand, on `moves`": [hand_set_brain()]}
+    brains = {"Three weights set by hand, on `moves`": [hand_set_brain("moves", HAND_SET)]}
     marks = 5, 30
     for sensors in ("moves", "rays"):
         runs = [list(trained_for(marks, seed, sensors=sensors)) for seed in SEEDS]
@@ -137,7 +219,7 @@ def ga():
         whole.append(steps / (time.process_time() - began))
         for played in champions:
             began = time.process_time()
-            evolution.evaluator.play((played.genomes, played.seeds))
+            evolution.evaluator.play(evolution.evaluator.task(played.genomes, played.seeds))
             in_games += time.process_time() - began
         playing.append(evolution.steps / in_games)
         brains = (evolution.brain(champions[mark - 1].champion, mark) for mark in marks)
@@ -170,8 +252,15 @@ def population():
         run_command(*options)  # compiling would take the most memory
         for size, jobs in ((80, 1), (800, 1), (8000, 1), (8000, 2)):
             result, peak = run_command(*options, f"--jobs={jobs}", f"--set=population={size}")
-            each, rate = result["seconds"] / generations, result["steps"] / result["seconds"]
-            row(f"`{recipe}`", f"{size:,}", jobs, f"{1000 * each:,.1f}", f"{rate / 1e6:.1f}", peak)
+            time_each, rate = result["seconds"] / generations, result["steps"] / result["seconds"]
+            row(
+                f"`{recipe}`",
+                f"{size:,}",
+                jobs,
+                f"{1000 * time_each:,.1f}",
+                f"{rate / 1e6:.1f}",
+                peak,
+            )
 
 
 FRAMES = """() => new Promise((resolve) => {
@@ -204,4 +293,5 @@ def page():
 
 if __name__ == "__main__":
     sections = ga, population, page, strong, baseline, odd, ablations
+    sections += general_classic, general_serpent, general_sneks, general_battlesnake
     main({section.__name__: section for section in sections})

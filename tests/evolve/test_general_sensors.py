@@ -73,7 +73,8 @@ def test_the_view_and_the_room_on_a_small_board(size, seed, ticks):
             at = tuple(here + ahead * forward + right * side)
             expected[f"blocked {way}"] = at not in board or stays.get(at, 0) > 1 - eats
         assert {name: read[name] for name in expected} == pytest.approx(
-{name: float(value) for name, value in expected.items()}, abs=1e-5)
+            {name: float(value) for name, value in expected.items()}, abs=1e-5
+        )
 
 
 @pytest.mark.parametrize("name", SETUPS)

@@ -229,7 +229,7 @@ def _general(spec: GameSpec) -> Recipe:
     recipe = Recipe(
         name=GENERAL,
         summary="A small scorer of moves on sensors that any game offers.",
-        generations=200,
+        generations=100,
         spec=spec,
         game=spec.defaults,
         opponents=Opponents((), spec),
@@ -247,6 +247,7 @@ def _general(spec: GameSpec) -> Recipe:
         return recipe
     return dataclasses.replace(
         recipe,
+        generations=200,
         game=_board(width=10, height=10),
         fitness=FillQuickly(steepness=6, haste_from=0, easy_pace=0.15),
         optimiser=Strategy(),
