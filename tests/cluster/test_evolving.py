@@ -75,3 +75,18 @@ def test_an_evolution_resumes_after_its_scheduler(own_cluster, home):
     last = len(list(home.glob("there/champions/*"))) + 1
     resumed, whole = (train(seed=1, generations=last, out=out) for out in ("there", None))
     assert resumed.steps < whole.steps and resumed.history.tobytes() == whole.history.tobytes()
+
+
+def test_self_play_gives_the_same_brain_and_it_plays_there(cluster, monkeypatch):
+    monkeypatch.setattr("snakery.evolve.evaluator.MIN_TASK_TICKS", 1)
+    options = {"game": "battlesnake", "opponents": ["self", "floodfill"], "pool_every": 1}
+    options |= {"seed": 1, "generations": 3, "population": 8, "test_games": 10}
+    before = cluster.tasks_done()
+    here, there = (train(executor=executor, **options) for executor in (None, cluster.client))
+    assert here.history.tobytes() == there.history.tobytes() and cluster.tasks_done() > before
+
+    def results(executor):
+        players = [here.brain, "random"]
+        return plain(snakery.run("battlesnake", players, games=4, seed=2, executor=executor))
+
+    assert results(cluster.client) == results(None)

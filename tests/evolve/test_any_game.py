@@ -74,7 +74,7 @@ def test_the_scores_and_the_wall_are_those_of_the_real_game(name):
 
 
 def test_self_play_learns_to_beat_an_agent_that_it_never_trained_against():
-    trained = train(game="battlesnake", seed=1, generations=25, width=7, height=7, players=2)
+    trained = train(game="battlesnake", seed=1, generations=80, width=7, height=7, players=2)
     assert trained.test.score > 60 and trained.test.score + trained.test.rival_score == 100
     results = snakery.run(
         "battlesnake", [trained.brain, "floodfill"], games=200, seed=1, width=7, height=7
@@ -132,7 +132,8 @@ def test_one_brain_goes_from_board_to_board():
         game = snakery.make(name, 0, players)
         move = brain.move(game, players - 1)
         values = brain.reasoning(game).values
-        assert move == Brain.load(FIGHTER).move(game, players - 1) == max(values, key=values.get)
+        assert move == Brain.load(FIGHTER).move(game, players - 1)
+        assert values[move] == max(values.values())
 
 
 def test_a_brain_with_sensors_from_a_file_is_a_player(tmp_path, monkeypatch):

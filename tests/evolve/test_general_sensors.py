@@ -17,7 +17,8 @@ from snakery.rules.observing.general import RING, SENSORS
 def readings(game, seat=0):
     """What the sensors read for each of the three moves, by move and label."""
     out = np.full(3 * len(SENSORS), np.nan, np.float32)
-    heading = SENSORS.sense(game.state, seat, SENSORS.scratch(game), out)
+    sense = SENSORS.reader(game.spec.kernels, game.spec.hints)
+    heading = sense(game.state, seat, SENSORS.scratch(game), out)
     rows = out.reshape(3, -1).tolist()
     return {
         (heading + turn - 1) % 4: dict(zip(SENSORS.labels, rows[turn], strict=True))

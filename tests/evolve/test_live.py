@@ -190,6 +190,18 @@ def test_the_wall_says_how_many_it_shows_and_is_accessible(start, page):
     page.goto("about:blank")
 
 
+def test_the_wall_shows_a_shared_board(start, page):
+    run = start("battlesnake", "--opponent", "floodfill", "--paused", "--set", "population=6")
+    page.goto(run.address)
+    expect(page.locator("aside")).to_contain_text("Their opponents: floodfill.")
+    expect(page.locator("#alive")).to_have_text("6")
+    for own, *rivals in (board[:4] for board in run.frame()["boards"]):
+        assert len({tuple(snake["color"]) for snake in rivals} - {tuple(own["color"])}) == 1
+    page.keyboard.press("e")
+    expect(page.locator("#verdict")).to_contain_text("Next move")
+    page.goto("about:blank")
+
+
 def test_a_long_runs_chart_keeps_its_peak_and_its_ends():
     history = np.zeros(5001, ROW)
     history["generation"] = np.arange(1, 5002)

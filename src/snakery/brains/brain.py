@@ -72,7 +72,7 @@ class Brain(CompiledAgent):
 
     def build(self, game: Any) -> tuple[Decide, Words]:
         self._seats = game.seats
-        return move_kernel(self.network), new_memory(self.network, game, self.genome)
+        return move_kernel(self.network, game.spec), new_memory(self.network, game, self.genome)
 
     def notice(self, game: Any) -> None:
         if game.seats != self._seats:
@@ -82,10 +82,6 @@ class Brain(CompiledAgent):
         """A user's sensors count by what they read."""
         is_own = not self.network.sensors.built_in
         return f"{self!r} {signature_digest(self.network, *self._board()) if is_own else ''}"
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Its memory may hold an address in this process, so a copy is prepared anew."""
-        return super().__getstate__() | {"_settings": None}
 
     def reasoning(self, game: Any) -> Reasoning:
         outputs = layer_outputs(self.network, self.memory)[-1].ravel().tolist()

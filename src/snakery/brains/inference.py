@@ -14,7 +14,10 @@ from snakery.core.compiler.packed_arrays import Tables
 from snakery.core.compiler.records import layout, reader
 from snakery.errors import InputError
 from snakery.rules.game import Game
+from snakery.rules.kernels import Kernels
+from snakery.rules.observing.hints import Hints
 from snakery.rules.observing.sensors import Floats
+from snakery.rules.spec import GameSpec
 
 
 class BrainTables(NamedTuple):
@@ -71,13 +74,17 @@ def layer_outputs(network: Network, memory: Words) -> list[Floats]:
     return layers
 
 
-@functools.cache
-def move_kernel(network: Network) -> Decide:
+def move_kernel(network: Network, spec: GameSpec) -> Decide:
     """The agent's kernel for this network. The highest output wins, and a tie goes straight."""
+    return _move_kernel(network, spec.kernels, spec.hints)
+
+
+@functools.cache
+def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Decide:
     sensors = network.sensors
     sparse = sensors.indices(sensors.mostly_zero)
     forward = forward_pass(network.inputs_used, sparse, network.activations)
-    sense, count, passes = sensors.sense, len(sensors), network.passes
+    sense, count, passes = sensors.reader(kernels, hints), len(sensors), network.passes
     span = sum(map(padded, network.sizes[1:]))
     first, gap = span - padded(network.sizes[-1]), 1 if passes == 1 else span
 

@@ -30,7 +30,7 @@ Signature = Sequence[float | None]
 @functools.cache
 def signature(network: Network, width: int, height: int) -> Signature:
     """Sum up what the sensors read. Give the board they were trained on, which they may rely on."""
-    move_kernel(network)  # This explains sensors that cannot be compiled.
+    move_kernel(network, network.sensors.game)  # This explains sensors that cannot be compiled.
     first, second = (_weighted_sums(network, width, height) for _ in range(2))
     return [a if a == b and math.isfinite(a) else None for a, b in zip(first, second, strict=True)]
 
@@ -70,7 +70,7 @@ def _any_game(spec: GameSpec) -> Iterator[tuple[Words, int]]:
     draws, game = random.Random(1), None
     for number in range(POSITIONS):
         if game is None or game.done or 0 not in game.playing():
-            game = make(spec, number, None if spec.solo else max(2, spec.seats[0]))
+            game = make(spec, number, 1 if spec.solo else max(2, spec.seats[0]))
         yield game.state.copy(), spec.kernels.snake(game.state, 0)[1]
         choices = [game.safe_moves(seat) or [0] for seat in range(game.seats)]
         game.play_codes([moves[int(draws.random() * len(moves))] for moves in choices])

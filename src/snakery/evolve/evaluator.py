@@ -53,8 +53,7 @@ class Evaluator:
         return self.template_game.width * self.template_game.height
 
     def task(self, genomes: Floats, seeds: Seeds, champions: Floats | None = None) -> Task:
-        champions = np.zeros((0, self.network.genes)) if champions is None else champions
-        return Task(genomes, seeds, champions)
+        return Task(genomes, seeds, genomes[:0] if champions is None else champions)
 
     def new_table(self, has_champions: bool) -> Table:
         model = self._training_table if has_champions else self._validation_table

@@ -49,7 +49,7 @@ class Wall:
         seat = int(own["seat"])
         _, move, _ = runner.game.spec.kernels.snake(state, seat)
         if own["end"] == PLAYING:
-            move = move_kernel(network)(state, memory, seat)
+            move = move_kernel(network, runner.game.spec)(state, memory, seat)
         return {
             "index": index,
             "move": int(move),

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from snakery.core.compiler.bitboards import count
-from snakery.core.compiler.function_pointers import address_of, call
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import record_in
 from snakery.core.grid import board_of, sign, stride
+from snakery.rules.kernels import Kernels
 from snakery.rules.observing.hints import NEVER, Hints
 from snakery.rules.observing.regions import (
     nearest_of,
@@ -22,7 +22,7 @@ from snakery.rules.observing.regions import (
     territory,
     way_out,
 )
-from snakery.rules.observing.sensors import GENERAL, Floats, Sensors
+from snakery.rules.observing.sensors import GENERAL, Floats, Sense, Sensors
 from snakery.rules.observing.survey import (
     BONUS,
     BORDER,
@@ -82,9 +82,8 @@ f32 = np.float32
 
 
 @kernel
-def sense(state: Words, seat: int, scratch: Words, readings: Floats) -> int:
+def read_survey(state: Words, scratch: Words, readings: Floats) -> None:
     own = survey_of(scratch)
-    call(own.address, state, scratch, seat)
     for index in range(3 * COUNT):
         readings[index] = 0
     for turn in range(3):
@@ -100,7 +99,6 @@ def sense(state: Words, seat: int, scratch: Words, readings: Floats) -> int:
             out[MOVE] = FATAL_GAIN
     if own.safe:
         read_regions(scratch, readings)
-    return wide(own.heading)
 
 
 @inlined
@@ -236,20 +234,27 @@ def read_rivals(scratch: Words, move: int, out: Floats) -> None:
 
 
 class GeneralSensors(Sensors):
-    """Their kernel finds the game's survey by its address, so one brain can play any game."""
+    """They belong to no game, so a brain that has them can play any."""
+
+    takes_seat = True
 
     def __init__(self) -> None:
-        super().__init__(sense, GROUPS, each_move=True, name=GENERAL, game=None)  # type: ignore[arg-type]
+        super().__init__(read_survey, GROUPS, each_move=True, name=GENERAL, game=None)
 
-    @property
-    def sense(self) -> Any:
+    def reader(self, kernels: Kernels, hints: Hints | None) -> Sense:
+        survey = surveyor(kernels, hints or Hints())
+
+        @inlined
+        def sense(state: Words, seat: int, scratch: Words, readings: Floats) -> int:
+            survey(state, scratch, seat)
+            read_survey(state, scratch, readings)
+            return wide(survey_of(scratch).heading)
+
         return sense
 
     def scratch(self, game: Any) -> Words:
         scratch = np.zeros(NOTES + game.width * game.height, np.int32)
-        own = record_in(scratch, SURVEY)
-        own["address"] = address_of(surveyor(game.spec.kernels, game.spec.hints or Hints()))
-        own["seats"] = game.seats
+        record_in(scratch, SURVEY)["seats"] = game.seats
         return scratch
 
 

@@ -12,9 +12,13 @@ from snakery.core.compiler.jit import Words, inlined, kernel
 from snakery.core.end_reasons import PLAYING
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
+from snakery.rules.kernels import Kernels
+from snakery.rules.observing.hints import Hints
 from snakery.rules.registry import find_game, game_named
 
 Floats = NDArray[np.float32]
+Sense = Callable[[Words, int, Words, Floats], int]
+"""`sense(state, seat, scratch, readings)` reads for each pass, and returns the heading."""
 
 DEFAULT_GAME, GENERAL = "classic", "general"
 TURNS = ("left", "straight", "right")
@@ -64,11 +68,10 @@ class Sensors:
     def takes_seat(self) -> bool:
         return len(inspect.signature(self.read.py_func).parameters) == 4
 
-    @property
-    def sense(self) -> Any:
-        """`sense(state, seat, scratch, readings)` reads for each pass, and returns the heading."""
+    def reader(self, kernels: Kernels, hints: Hints | None) -> Sense:
+        """The kernel through which a brain reads them, in a game that has these parts."""
         read, count, passes = self.read, len(self), 3 if self.each_move else 1
-        snake, status = self.game.kernels.snake, self.game.kernels.status
+        snake, status = kernels.snake, kernels.status
         is_shared, may_skip = not self.game.solo, not self.built_in
 
         @inlined
@@ -91,7 +94,7 @@ class Sensors:
         return sense
 
     def scratch(self, game: Any) -> Words:
-        """What `sense` needs in order to read this game."""
+        """The space that their reader needs in this game."""
         return np.zeros(0, np.int32)
 
     def indices(self, groups: Collection[str]) -> list[int]:

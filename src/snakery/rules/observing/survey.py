@@ -27,7 +27,6 @@ MAX_RIVALS = 16
 FOOD, BONUS, PENALTY = range(3)
 
 SURVEY = layout(
-    address=np.int64,  # of the game's `survey` kernel
     seats=np.int32,
     heading=np.int32,
     length=np.int32,
@@ -56,7 +55,7 @@ NOTES = BITS + PLACES // 32
 
 
 @functools.cache
-def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], int]:
+def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], None]:
     """Build `survey(state, scratch, seat)`, which fills the record and the window in `scratch`."""
     snake, status, safe_moves = kernels.snake, kernels.status, kernels.safe_moves
     nearest_food, items = hints.nearest_food or kernels.nearest_food, hints.items
@@ -106,18 +105,18 @@ def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], in
         own.lead = own.length - longest if longest else 0
 
     @kernel
-    def survey(state: Words, scratch: Words, seat: int) -> int:
+    def survey(state: Words, scratch: Words, seat: int) -> None:
         own = survey_of(scratch)
         head, own.heading, own.length = snake(state, seat)
         own.safe = 0
         if head == NOWHERE or status(state, seat)[0] != PLAYING:
-            return wide(0)
+            return
         own.safe, own.hunger = safe_moves(state, seat), hunger(state, seat)
         for move in range(4):
             if own.safe >> move & 1:
                 own.gain[move], own.growth[move] = effect(state, seat, move)
 
-        step, reach, centre = thickness(state, seat), sight(state, seat), wide(head)
+        step, reach, centre = max(1, thickness(state, seat)), sight(state, seat), wide(head)
         for _ in range((step - 1) // 2):
             centre = _towards(state, _towards(state, centre, RIGHT), DOWN)
         own.thickness, own.y = step, row_of(state, centre)
@@ -132,7 +131,6 @@ def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], in
         _note_goal(state, scratch, centre, PENALTY, penalty)
         if own.seats > 1:
             note_rivals(state, scratch, seat, centre, reach)
-        return wide(0)
 
     return survey
 
