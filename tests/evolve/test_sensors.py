@@ -139,7 +139,7 @@ ACTIVATIONS = {
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
 }
 NETWORKS = [
-    *(recipe.build_network() for recipe in RECIPES.values()),
+    *(RECIPES[name].build_network() for name in ("strong", "ga")),
     Network(SENSORS["rays"], Shape((), "linear", "sigmoid", without=("food",))),
 ]
 

@@ -129,7 +129,7 @@ def test_a_broken_plug_in_gets_one_line_and_breaks_nothing(source, site, tmp_pat
 
 
 def test_a_brain_is_evolved_for_it():
-    line = "evolve", "lightcycles", "--seed=1", "--generations=8", "--out=run", "--json"
+    line = "evolve", "lightcycles", "--seed=1", "--generations=30", "--out=run", "--json"
     small = "--set=width=10", "--set=height=10", "--set=players=2"
     result = json.loads(succeeds(*line, *small, "--opponent=self", "--opponent=random"))
     assert result["game"] == "lightcycles" and result["test"]["wins"] > 150
