@@ -73,7 +73,7 @@ def test_the_scores_and_the_wall_are_those_of_the_real_game(name):
     assert seats == set(range(game.seats))
 
 
-def test_self_play_learns_to_beat_an_agent_that_it_never_trained_against():
+def test_self_play_learns_to_beat_floodfill():
     trained = train(game="battlesnake", seed=1, generations=80, width=7, height=7, players=2)
     assert trained.test.score > 60 and trained.test.score + trained.test.rival_score == 100
     results = snakery.run(
