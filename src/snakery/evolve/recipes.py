@@ -37,7 +37,8 @@ GAMES_GROW_UNTIL = 3000
 """The generation after which no more games are added."""
 PARTS = ("sensors", "fitness", "optimiser")
 ON_SHARED_BOARDS = ("players", "pool", "pool_every")
-USUAL_PLAYERS = 4
+USUAL_PLAYERS, MOST_PLAYERS = 4, 10
+"""A board grows to seat all the opponents, unless that would take more than the most."""
 CLASSIC = find_game(DEFAULT_GAME)
 
 
@@ -73,9 +74,8 @@ class Recipe:
     @property
     def seats(self) -> int:
         allowed, entered = self.spec.seats_for(self.game), 1 + len(self.opponents.for_training)
-        usual = self.spec.board_seats or (
-            entered if USUAL_PLAYERS < entered <= 10 else USUAL_PLAYERS
-        )
+        fitting = max(entered, USUAL_PLAYERS) if entered <= MOST_PLAYERS else USUAL_PLAYERS
+        usual = self.spec.board_seats or fitting
         if self.players and self.players not in allowed:
             raise InputError(
                 f"This game takes {allowed[0]} to {allowed[-1]:,} players, not {self.players:,}."
