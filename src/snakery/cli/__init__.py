@@ -26,6 +26,7 @@ from snakery.cli import (
     position,
     publish,
     record,
+    results,
     run,
     serve,
     study,
@@ -68,6 +69,7 @@ def _common_options(
 
 
 app.command("run")(run.run)
+app.command("results")(results.results)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)
 app.command("record")(record.record)

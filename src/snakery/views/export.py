@@ -73,7 +73,7 @@ def record(
     files.check_target(path)
 
     def frames() -> Iterator[Frame]:
-        return _selected_frames(replay, start, end, every, with_deaths=kind == ".html")
+        return selected_frames(replay, start, end, every, with_deaths=kind == ".html")
 
     def pictures() -> Iterator["pygame.Surface"]:
         return _pictures(replay, frames(), style, height, 0 if kind == ".png" else style.record_fps)
@@ -115,7 +115,7 @@ def _write_game_file(replay: Replay, path: Path, is_whole: bool) -> None:
         file.writelines(own.write(replay.games()))
 
 
-def _selected_frames(
+def selected_frames(
     replay: Replay, start: int, end: int, every: int, with_deaths: bool
 ) -> Iterator[Frame]:
     found = False
