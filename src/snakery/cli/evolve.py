@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from snakery.cli import options
 from snakery.cli.listing import show_settings
@@ -17,9 +17,19 @@ if TYPE_CHECKING:
 
 
 def evolve(
+    game: Annotated[str, Argument(metavar="[GAME]", help=options.GAME_HELP)] = "classic",
     recipe: Annotated[
-        str, Option(metavar="NAME", help="strong, or ga for the classroom genetic algorithm.")
-    ] = "strong",
+        str | None,
+        Option(metavar="NAME", help="general, for any game. In classic: strong (default) or ga."),
+    ] = None,
+    opponents: Annotated[
+        list[str] | None,
+        Option(
+            "--opponent",
+            metavar="PLAYER",
+            help="An agent or brain on a shared board, or self (default). Repeatable.",
+        ),
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the run here, or resume the one that is.")
     ] = None,
@@ -48,7 +58,7 @@ def evolve(
     as_json: Annotated[bool, Option("--json", help="Print the result as one object.")] = False,
     listed: Annotated[bool, Option("--list", help="Only show the recipe's settings.")] = False,
 ) -> None:
-    """Evolve a brain that plays classic Snake."""
+    """Evolve a brain for a game, against opponents or by self-play."""
     from snakery.cli.training_bar import training_bar
     from snakery.evolve.recipes import recipe_named
     from snakery.evolve.run_folder import BEST
@@ -62,10 +72,12 @@ def evolve(
         generations = MAX_GENERATIONS if generations is None and minutes is None else generations
     elif speed or paused or port:
         raise InputError("--speed, --paused and --port are for the live page: add --watch.")
-    changed = recipe_named(recipe).changed(options.read_settings(config, assignments))
+    changes = options.read_settings(config, assignments)
+    changes |= {"opponents": opponents} if opponents else {}
+    changed = recipe_named(recipe, game).changed(changes)
     if listed:
         print(f"{changed.name}: {changed.summary}")
-        return show_settings(changed)
+        return show_settings(changed, changed.setting_names())
     budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
     training = Training(changed, budget, seed, out)
     evolution = training.evolution
@@ -90,35 +102,54 @@ def evolve(
         if training.folder and (saved := training.folder.saved):
             say(f"Saved up to generation {saved:,}. The same command resumes.")
         raise
-    _report(trained, changed.name, as_json)
+    _report(trained, changed, as_json)
     if out:
-        say(f"To see it play: {_watch_command(changed, out / BEST)}")
+        say(f"To see it play: {_watch_command(game, changed, out / BEST)}")
 
 
-def _report(trained: "Trained", recipe: str, as_json: bool) -> None:
+def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
     import json
+
+    from snakery.rules.observing.sensors import DEFAULT_GAME
+    from snakery.safe_text import printable
 
     test, generations = trained.test, len(trained.history)
     chosen = trained.brain.about["generation"]
     if as_json:
-        run = {"recipe": recipe, "seed": trained.seed, "generations": generations}
+        run = {
+            "game": recipe.spec.name,
+            "recipe": recipe.name,
+            "seed": trained.seed,
+            "generations": generations,
+        }
         effort = {"seconds": trained.seconds, "steps": trained.steps}
         print(json.dumps(run | effort | {"best_generation": chosen, "test": test._asdict()}))
         return
     effort_text = f"{trained.steps / 1e6:,.1f} M steps in {trained.seconds:,.1f} s"
-    print(f"{recipe}: {generations:,} generations, seed {trained.seed}, {effort_text}")
+    print(f"{recipe.name}: {generations:,} generations, seed {trained.seed}, {effort_text}")
     print(f"The best brain is from generation {chosen:,}. On {test.games:,} fresh games:")
     low, high = test.score_interval
     print(f"  score {test.score:.2f}, with a 95% interval of {low:.2f} to {high:.2f}")
-    pace = f", in {test.moves_a_win:,.0f} moves a win" if test.moves_a_win else ""
-    print(f"  won {test.wins:,} ({test.wins / test.games:.1%}){pace}")
+    won = f"  won {test.wins:,} ({test.wins / test.games:.1%})"
+    if test.rival_score is not None:
+        names = ", ".join(dict.fromkeys(one.name for one in recipe.opponents.for_validation))
+        print(f"  its rivals ({printable(names)}) scored {test.rival_score:.2f}")
+        print(f"{won}, on boards of {recipe.seats}")
+    elif test.moves_a_win:
+        print(f"{won}, in {test.moves_a_win:,.0f} moves a win")
+    elif recipe.spec.name == DEFAULT_GAME:
+        print(won)
 
 
-def _watch_command(recipe: "Recipe", brain: Path) -> str:
+def _watch_command(game: str, recipe: "Recipe", brain: Path) -> str:
     """The command that shows the brain playing under the settings that it was trained on."""
+    from snakery.evolve.opponents import YARDSTICK
     from snakery.settings import values
 
-    game = recipe.build_network().sensors.game
-    changed = sorted(values(recipe.game).items() - values(game.defaults).items())
+    origin, usual = recipe.build_network().sensors.origin, values(recipe.spec.defaults)
+    players = f"{brain}{f':sensors={origin}' if origin else ''}" + f" {YARDSTICK}" * min(
+        recipe.seats - 1, 9
+    )
+    changed = sorted(item for item in values(recipe.game).items() if item[1] != usual[item[0]])
     options = "".join(f" --set {name}={str(value).lower()}" for name, value in changed)
-    return f"snakery watch {game.name} {brain}{options}"
+    return f"snakery watch {game} {players}{options}"

@@ -1,5 +1,6 @@
 """The command `snakery list`."""
 
+from collections.abc import Container
 from typing import Any
 
 
@@ -29,14 +30,14 @@ def listing() -> None:
             )
     print("\nLIMITS on each bot in each game (change one with --limit key=value)\n")
     show_settings(Limits())
-    print("\nFor the settings of an evolution: snakery evolve --recipe NAME --list")
+    print("\nFor the settings of an evolution: snakery evolve GAME --recipe NAME --list")
 
 
-def show_settings(settings: Any) -> None:
+def show_settings(settings: Any, only: Container[str] | None = None) -> None:
     from snakery.settings import describe
 
     for name, value, about in describe(settings):
-        if about.help:
+        if about.help and (only is None or name in only):
             assignment = f"{name} = {_as_typed(value)}"
             print(f"  {assignment:<34} {about.help}" + (f" ({about.range})" if about.range else ""))
 

@@ -14,7 +14,13 @@ import { drawBoards } from "./wall.js";
 
 /** In words, these would be taken for the network's turns. */
 const MOVES = ["↑", "→", "↓", "←"];
-const ENDS = { won: "Won", wall: "Hit the wall", self: "Hit itself", starved: "Starved" };
+const ENDS = {
+  won: "Won",
+  wall: "Hit the wall",
+  self: "Hit itself",
+  starved: "Starved",
+  limit: "Cut off",
+};
 const CHART_MS = 250;
 const FRAME_MS = 22;
 
@@ -42,7 +48,7 @@ function showGames() {
 
   const [{ score = 0, end }] = boards[snake.index];
   const state = end
-    ? `${ENDS[end] ?? "Cut off"}. Fitness ${number(snake.fitness)}.`
+    ? `${ENDS[end] ?? `Out: ${end}`}. Fitness ${number(snake.fitness)}.`
     : `Next move: ${MOVES[snake.move]}`;
   setText($("snake"), snake.index + 1);
   setText($("verdict"), `Score ${score}. ${state}`);
