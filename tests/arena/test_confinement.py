@@ -93,7 +93,8 @@ def test_scratch_is_private_to_one_game(tmp_path):
         tmp_path, *lines, "open(folder + '/a', 'w').write('a')", "print(folder)", games=2
     )
     assert results.players[0].faults == []
-    assert [Path(folder).exists() for folder in results.output["ada"].split()] == [False, False]
+    first, label, second = results.output["ada"].splitlines()
+    assert label == "[game 2]" and not Path(first).exists() and not Path(second).exists()
 
 
 def test_a_readable_file_takes_no_ioctl(tmp_path):

@@ -9,6 +9,7 @@ from rich.table import Table
 from snakery.arena.columns import Column, caption, columns
 from snakery.arena.results import Results
 from snakery.lazy import load
+from snakery.safe_text import printable
 
 PIPE_WIDTH = 200
 
@@ -36,6 +37,9 @@ def as_text(results: Results) -> str:
         emoji=False,
     )
     print_leaderboard(out, results)
+    for player in results.players:
+        for fault in player.faults[:1]:
+            out.print(printable(f"{player.name}, {fault.where}: {fault.message} Fix: {fault.fix}"))
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 

@@ -25,6 +25,8 @@ from snakery.settings import configure
 class Policy(Agent):
     """Subclass it, and define `act` or `act_batch`. Give it the options of its training."""
 
+    options = Options()
+
     def __init__(self, **options: Any) -> None:
         options.pop("rewards", None)
         self.options = configure(Options(), options, "option")

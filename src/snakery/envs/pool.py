@@ -8,8 +8,10 @@ from numbers import Real
 from os import PathLike
 from typing import Any
 
+from snakery.agents.base import Agent
 from snakery.envs.options import MOST, whole_number
 from snakery.errors import InputError, unknown
+from snakery.rules.registry import named_games
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +44,11 @@ class Pool:
         """
         if isinstance(player, Pool | Mapping | list | tuple):
             raise InputError("Add one player at a time: a name, a path, a class or an object.")
+        if not isinstance(player, (str, PathLike, type, Agent, *_bot_bases())):
+            raise InputError(
+                f"A {type(player).__name__} cannot play: wrap a model in a snakery.envs.Policy, or "
+                "in snakery.envs.sb3.Checkpoint."
+            )
         name = self._name_for(player) if name is None else name
         if not (isinstance(name, str) and name.strip()):
             raise InputError(f"A player's name is text, not {name!r}.")
@@ -96,6 +103,10 @@ def entries_of(players: Any) -> Iterator[Entry]:
         yield from (entry for player in players for entry in entries_of(player))
     else:
         yield Entry(players)
+
+
+def _bot_bases() -> set[type]:
+    return {game.bot_api.base for game in named_games().values()}
 
 
 def _frozen(player: Any, name: str) -> Any:

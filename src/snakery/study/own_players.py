@@ -34,7 +34,8 @@ class OwnPlayers:
         failures = [
             f"{self._name(one.name)} "
             + (f"failed in {one.ends.get('fault', 0)} games" if one.games else "cannot play")
-            + f" ({fault.where}): {fault.message} {fault.fix}"
+            + f" ({fault.where}): {fault.message} "
+            + fault.fix.replace("--debug", "`snakery validate --debug`")
             for one in results.players
             for fault in one.faults[:1]
         ]

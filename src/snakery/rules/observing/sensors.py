@@ -135,8 +135,8 @@ def sensors_in_file(text: str) -> Sensors:
         raise InputError(f"Write sensors in a file as file.py:NAME, not {text!r}.")
     members = vars(plugins.run_file(found["file"]))
     named = {name: one for name, one in members.items() if isinstance(one, Sensors)}
-    if not named:
-        raise InputError(f"{found['file']} has no sensors: add NAME = Sensors(read, labels).")
+    if not named or found["name"] in members.keys() - named.keys():
+        raise InputError(f"{text} names no sensors: add NAME = Sensors(read, labels), and name it.")
     if found["name"] not in named:
         raise unknown("sensors", found["name"], named)
     if not (sensors := named[found["name"]]).built_in:
