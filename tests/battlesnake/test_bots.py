@@ -146,7 +146,7 @@ def test_a_process_is_kept_between_games_and_the_bots_own_state_is_not(tmp_path)
         )
     printed = snakery.run("battlesnake", [tmp_path], games=3, jobs=1, max_ticks=1).output
     for name, processes in {"plain": 1, "threaded": 3, "writer": 3}.items():
-        pids, counts = zip(*map(str.split, printed[name].splitlines()), strict=True)
+        pids, counts = zip(*map(str.split, printed[name].splitlines()[::2]), strict=True)
         assert counts == ("2",) * 3
         assert len(set(pids)) == processes or sys.platform == "win32"
 
