@@ -40,7 +40,7 @@ TICKS, SHORT_TICKS, BOT_TICKS = 20_000, 200, 100
 
 SCRATCH = tempfile.TemporaryDirectory()
 MINEFIELD = f"{HERE.parent}/examples/minefield.py:Minefield"
-COMPILED_APART = ("hamilton", "perfect", "fsm", "astar", "planner")
+COMPILED_APART = ("hamilton", "perfect", "fsm", "astar", "planner", "tactician")
 """One agent of each kind, besides the baselines."""
 
 
@@ -183,6 +183,7 @@ def agents():
             yield contest(f"`{name}`, `{game}`", game, name, ticks, name in COMPILED_APART)
     yield contest("`perfect:effort=fast`, `classic`", "classic", "perfect:effort=fast")
     yield contest("`floodfill`, `sneks`", "sneks", "floodfill")
+    yield contest("`tactician`, `sneks`", "sneks", "tactician", BOT_TICKS)
     brain = new_folder()
     snakery.evolve.train(seed=SEED, generations=20, jobs=1, out=brain)
     yield contest("A brain, `classic`", "classic", brain / "best.brain", first_run=True)
@@ -191,11 +192,12 @@ def agents():
 
 
 @functools.cache
-def replay_at(scale):
-    """A game of `sneks` in a results folder."""
-    out, settings = new_folder(), settings_at("sneks", scale, SHORT_TICKS) | {"snek.respawn": True}
-    players = ["floodfill"] * seats_at("sneks", scale)
-    snakery.run("sneks", players, games=1, seed=SEED, out=out, **one_board(players), **settings)
+def replay_at(scale, game="sneks"):
+    """A game in a results folder."""
+    out, settings = new_folder(), settings_at(game, scale, SHORT_TICKS)
+    settings |= {"snek.respawn": True} if game == "sneks" else {}
+    players = ["floodfill"] * seats_at(game, scale)
+    snakery.run(game, players, games=1, seed=SEED, out=out, **one_board(players), **settings)
     return out / sessions.PAGE.lstrip("/")
 
 
@@ -255,7 +257,7 @@ def views():
     def play(scale):
         return ["play", "--speed=100000", *as_options(settings_at("classic", scale, SHORT_TICKS))]
 
-    watcher = sessions.at_a_terminal((b". Score", b"q"))
+    watcher = sessions.at_a_terminal((b"Winner:|Tie:", b"q"))
     player = sessions.at_a_terminal((b"to start", b"\t"), (b"Press r or q", b"q"))
     window = watch("--view=window", "--set=graphics.end_delay=0")
     yield Work("`watch`, terminal", drawn_on(terminal_screen), watch(), watcher, first_run=True)
@@ -308,6 +310,30 @@ def parallel_environment(scale):
     return play
 
 
+def every_seat(name, observation):
+    def call(scale):
+        seats = seats_at(name, scale)
+        options = {"players": seats, "observation": observation} | settings_at(name, scale)
+        env = snakery.envs.make_parallel_vec(f"snakery/{name.title()}-v0", BATCH, **options)
+        env.reset(seed=SEED)
+        actions = np.random.default_rng(SEED).integers(4, size=(100, BATCH, seats))
+
+        def play(seed):
+            return sum(np.count_nonzero(env.step(each)[4]["end"] == 0) for each in actions)
+
+        return play
+
+    return Work(f"`{name}` `make_parallel_vec`, {observation}", call)
+
+
+def collected(name):
+    def call(scale):
+        options = {"games": 10, "observation": "window"} | settings_at(name, scale)
+        return lambda seed: len(snakery.envs.collect(name, "floodfill", seed=seed, **options).masks)
+
+    return Work(f"`{name}` `collect`, window", call)
+
+
 def envs():
     import snakery.envs  # noqa: F401
 
@@ -324,21 +350,24 @@ def envs():
         vector = environment("classic", BATCH, observation=kind)
         yield Work(f"`classic` vector env, {kind}", vector)
     yield Work("`sneks` PettingZoo env, window", parallel_environment)
+    yield from (every_seat("sneks", "window"), every_seat("battlesnake", "planes"))
+    yield from map(collected, ("classic", "sneks"))
 
 
-def evolution(recipe):
+def evolution(recipe, game="classic"):
     def settings(scale):
-        return settings_at("classic", scale, 2000) | {"validation_games": 10, "test_games": 2}
+        ticks = 2000 if game == "classic" else SHORT_TICKS
+        return settings_at(game, scale, ticks) | {"validation_games": 10, "test_games": 2}
 
     def call(scale):
-        options = {"generations": 10, "jobs": 1, "settings": settings(scale)}
+        options = {"game": game, "generations": 10, "jobs": 1, "settings": settings(scale)}
         return lambda seed: snakery.evolve.train(recipe, seed=seed, **options).steps
 
     def command(scale):
         options = [f"--out={new_folder()}", *as_options(settings(scale))]
-        return ["evolve", f"--recipe={recipe}", "--generations=10", "--jobs=1", *options]
+        return ["evolve", game, f"--recipe={recipe}", "--generations=10", "--jobs=1", *options]
 
-    return Work(f"`evolve`, 10 generations of `{recipe}`", call, command, first_run=True)
+    return Work(f"`evolve {game}`, `{recipe}`", call, command, first_run=True)
 
 
 def commands():
@@ -352,11 +381,22 @@ def commands():
         options = as_options(settings_at("serpent", scale, SHORT_TICKS))
         return ["study", "--quick", "--games=2", "--jobs=1", f"--out={new_folder()}", *options]
 
+    def analyse(scale):
+        return ["analyse", replay_at(scale, "battlesnake"), "--view=terminal"]
+
+    def publish(scale):
+        return ["publish", replay_at(scale).parents[1], new_folder(), "--jobs=1"]
+
     verify = on_replay(snakery.Replay.verify)
     yield Work("`verify`", verify, lambda scale: ["verify", replay_at(scale)], first_run=True)
+    yield Work("`deaths`", None, lambda scale: ["deaths", replay_at(scale)])
+    yield Work("`position`", None, lambda scale: ["position", replay_at(scale), SHORT_TICKS // 2])
+    yield Work("`analyse`", None, analyse, first_run=True)
+    yield Work("`publish`", None, publish)
     yield Work("`validate`, 2 to 100 bots", None, validate, first_run=True)
     yield Work("`study --quick --games 2`", None, study, first_run=True)
     yield from map(evolution, snakery.evolve.RECIPES)
+    yield from (evolution("general", game) for game in ("serpent", "sneks", "battlesnake"))
     yield Work("`new`", None, lambda scale: ["new", new_folder()], first_run=True)
     yield Work("`list`", None, lambda scale: ["list"], first_run=True)
 

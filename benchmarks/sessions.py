@@ -1,6 +1,7 @@
 """Running a command to its end as a person would: plainly, at a terminal, or from a browser."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -21,17 +22,17 @@ def open_terminal():
 
 
 def at_a_terminal(*dialogue):
-    """Each pair is the words to wait for, and the keys to press then."""
+    """Each pair is a pattern to wait for, and the keys to press then."""
 
     def session(arguments, environment):
         keys, device = open_terminal()
         streams = dict.fromkeys(["stdin", "stdout", "stderr"], device)
         with subprocess.Popen([sys.executable, *arguments], env=environment, **streams) as run:
             os.close(device)
-            for words, answer in dialogue:
+            for pattern, answer in dialogue:
                 seen = b""
-                while words not in seen:
-                    seen = seen[-len(words) :] + os.read(keys, 1 << 16)
+                while not re.search(pattern, seen):
+                    seen = seen[-len(pattern) :] + os.read(keys, 1 << 16)
                 os.write(keys, answer)
         os.close(keys)
         assert run.returncode == 0

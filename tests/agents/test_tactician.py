@@ -179,6 +179,12 @@ def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
     )
 
 
+def test_analyse_searches_less_on_a_larger_board(tmp_path):
+    snakery.run("battlesnake", ["greedy"] * 2, games=1, seed=0, width=22, max_ticks=3, out=tmp_path)
+    replay = next(tmp_path.glob("replays/*"))
+    assert snakery.analyse(replay) == snakery.analyse(replay, 10_000) != snakery.analyse(replay, 9)
+
+
 def test_analyse_refuses_other_games():
     with pytest.raises(snakery.InputError, match="this is classic"):
         snakery.analyse(ROOT / "tests" / "stored" / "classic-v1.replay")

@@ -226,6 +226,19 @@ def test_a_video_shows_the_ticks_asked_for(replay_file, tmp_path, suffix):
     assert sorted(tmp_path.iterdir()) == [video, still]
 
 
+def test_a_gif_of_a_large_board_shrinks_unless_a_size_is_asked_for(tmp_path):
+    world = {"columns": 320, "rows": 100}
+    snakery.run("sneks", ["greedy"], games=1, turn_limit=2, world=world, out=tmp_path / "out")
+
+    def height(**options):
+        snakery.record(next(tmp_path.glob("out/replays/*")), tmp_path / "a.gif", end=1, **options)
+        return decoded(tmp_path / "a.gif")[0]["size"][1]
+
+    assert height() == 100 * 4 + 16
+    assert height(graphics={"cell_size": 5}) == 100 * 6 + 16
+    assert height(height=720) == 720
+
+
 @pytest.mark.parametrize(
     ("name", "options", "complaint"),
     [
