@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -217,14 +217,7 @@ def on_replay(action, frames=SHORT_TICKS + 1):
 @contextmanager
 def terminal_screen(style):
     keys, device = sessions.open_terminal()
-
-    def drain():
-        with suppress(OSError):
-            while os.read(keys, 1 << 16):
-                pass
-        os.close(keys)
-
-    threading.Thread(target=drain, daemon=True).start()
+    threading.Thread(target=sessions.drain, args=[keys], daemon=True).start()
     with os.fdopen(device, "w", encoding="utf-8") as out:
         yield TerminalScreen(Console(file=out, color_system="truecolor"), Keyboard(), style)
 

@@ -7,6 +7,8 @@ import subprocess
 import sys
 import termios
 import urllib.request
+from contextlib import suppress
+from urllib.parse import urljoin
 
 PAGE = "/replays/00001-001.replay"
 
@@ -19,6 +21,14 @@ def open_terminal():
     keys, device = os.openpty()
     termios.tcsetwinsize(device, (40, 120))
     return keys, device
+
+
+def drain(keys):
+    """Read until the other end is closed, since a program waits at a full terminal."""
+    with suppress(OSError):
+        while os.read(keys, 1 << 16):
+            pass
+    os.close(keys)
 
 
 def at_a_terminal(*dialogue):
@@ -34,7 +44,7 @@ def at_a_terminal(*dialogue):
                 while not re.search(pattern, seen):
                     seen = seen[-len(pattern) :] + os.read(keys, 1 << 16)
                 os.write(keys, answer)
-        os.close(keys)
+            drain(keys)
         assert run.returncode == 0
 
     return session
@@ -45,9 +55,9 @@ def from_a_browser(arguments, environment):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([sys.executable, *arguments], env=environment, **streams) as server:
         try:
-            address = server.stdout.readline().decode().strip().rstrip("/")
+            address = server.stdout.readline().decode().strip()
             for path in ("/", PAGE):
-                with urllib.request.urlopen(address + path) as answer:
+                with urllib.request.urlopen(urljoin(address, path)) as answer:
                     answer.read()
         finally:
             server.send_signal(signal.SIGINT)
