@@ -9,8 +9,7 @@ from snakery.errors import InputError
 from snakery.frame import Analysis, Mistake
 from snakery.replay import Replay
 
-USUAL_NODES, USUAL_CELLS = 20_000, 121
-"""A node takes longer on a larger board, which gets as many times fewer."""
+USUAL_NODES = 20_000
 COSTLY = 0.25
 """A move is a mistake if it cost this much of a chance, or all that was left of a fair one."""
 FAIR = 0.1
@@ -19,7 +18,7 @@ ANALYSED_GAMES = ("battlesnake",)
 
 def analyse(
     replay: Replay | str | os.PathLike[str],
-    nodes: int | None = None,
+    nodes: int = USUAL_NODES,
     progress: Callable[[int], object] = lambda ticks: None,
 ) -> Analysis:
     """Each player's chances at every tick, and the moves that threw them away.
@@ -29,9 +28,6 @@ def analyse(
     replay = replay if isinstance(replay, Replay) else Replay.load(replay)
     if replay.game not in ANALYSED_GAMES:
         raise InputError(f"Only games of battlesnake can be analysed, and this is {replay.game}.")
-    if nodes is None:
-        board = next(replay.games())
-        nodes = USUAL_NODES * USUAL_CELLS // max(USUAL_CELLS, board.width * board.height)
     engine: Any = agent("tactician", nodes=nodes)
     seats, analysis = len(replay.players), Analysis([], [])
     for game in replay.games():

@@ -149,6 +149,15 @@ def test_being_watched_does_not_change_its_play():
         assert why.path[0] == game.frame().figures[0].cells[0]
 
 
+def test_a_large_crowded_board_gets_fewer_nodes():
+    def searched(**settings):
+        game = snakery.make("battlesnake", seed=0, **settings)
+        (agent := snakery.agent("tactician", nodes=4000)).move(game)
+        return search_of(agent.memory)["nodes"]
+
+    assert searched(players=4) > 4000 > 300 > searched(players=16, width=25, height=25) > 200
+
+
 def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
     moves = "return {'move': ['down', 'down', 'left', 'up', 'right', 'up'][turn]}"
     write(
@@ -177,12 +186,6 @@ def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
         json.loads(command("analyse", file, "--nodes", 2000, "--json").stdout)["chances"]
         == analysis.chances
     )
-
-
-def test_analyse_searches_less_on_a_larger_board(tmp_path):
-    snakery.run("battlesnake", ["greedy"] * 2, games=1, seed=0, width=22, max_ticks=3, out=tmp_path)
-    replay = next(tmp_path.glob("replays/*"))
-    assert snakery.analyse(replay) == snakery.analyse(replay, 10_000) != snakery.analyse(replay, 9)
 
 
 def test_analyse_refuses_other_games():

@@ -15,10 +15,7 @@ CHART_COLUMNS = 60
 
 def analyse(
     replay: Annotated[Path, Argument(metavar="REPLAY", help="Or a file of the official tool.")],
-    nodes: Annotated[
-        int | None,
-        Option(metavar="N", help="The search for each move. Default: 20,000 on 11 x 11."),
-    ] = None,
+    nodes: Annotated[int, Option(metavar="N", help="The search for each move.")] = 20_000,
     view: Annotated[
         Literal["terminal", "browser"] | None,
         Option(help="Default: the browser too, if there is a desktop."),

@@ -25,8 +25,8 @@ PALETTE_SAMPLES = 8
 EXTRAS = {".mp4": "video", ".gif": "video", ".png": "window", ".html": None}
 MAX_GIF_FPS = 50
 """Browsers slow down a GIF with more frames a second than this."""
-GIF_PIXELS = 1280
-"""A large board shrinks to this by default, since its GIF would take tens of megabytes."""
+BOARD_PIXELS = {".gif": 1280, ".mp4": 1920}
+"""By default a large board shrinks to this, since its video would take tens of megabytes."""
 LAST_TICK_SECONDS, CARD_SECONDS = 1, 3
 """A video holds a game's last tick, and then a card with its result, so that they can be read."""
 
@@ -97,8 +97,8 @@ def record(
         else:
             from snakery.views.video import write_gif, write_mp4
 
+            style = _shrunk(style, next(frames()), BOARD_PIXELS[kind])
             if kind == ".gif":
-                style = _fitted_to_gif(style, next(frames()))
                 samples = _samples(frames(), max(1, (end - start) // every // PALETTE_SAMPLES))
                 for_palette = _pictures(replay, samples, style, height, card_fps=1)
                 write_gif(partial, for_palette, pictures(), style.record_fps)
@@ -135,8 +135,8 @@ def selected_frames(
         raise InputError(f"This replay has no frame from tick {start} to {end}: choose others.")
 
 
-def _fitted_to_gif(style: Style, board: Frame) -> Style:
-    largest = max(1, GIF_PIXELS // max(board.width, board.height) - style.padding)
+def _shrunk(style: Style, board: Frame, pixels: int) -> Style:
+    largest = max(1, pixels // max(board.width, board.height) - style.padding)
     is_default = style.cell_size == Style.cell_size
     return replace(style, cell_size=min(style.cell_size, largest)) if is_default else style
 

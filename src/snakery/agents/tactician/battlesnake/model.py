@@ -9,7 +9,7 @@ import numpy as np
 
 from snakery.agents.tactician.battlesnake import network
 from snakery.agents.tactician.battlesnake.boldness import appetite, is_sacrifice
-from snakery.agents.tactician.battlesnake.features import describer_for
+from snakery.agents.tactician.battlesnake.features import USUAL_CELLS, describer_for
 from snakery.agents.tactician.battlesnake.network import (
     FIELDS,
     HIDDEN,
@@ -56,6 +56,8 @@ SMALL, LARGE = bitboards(128), bitboards(640)
 STANDARD, WITH_HAZARDS, WRAPPED, CONSTRICTOR = range(len(MODES))
 NETWORKS_A_MODE = len(FIELDS)
 PINCER_TURNS = 3
+USUAL_WORK = 4 * USUAL_CELLS
+"""A node takes about as long as its snakes times its cells."""
 WORD_BITS = np.left_shift(np.uint32(1), np.arange(32, dtype=np.uint32)).view(np.int32)
 
 
@@ -68,7 +70,9 @@ def set_up(game: Any, networks: network.Floats | None = None) -> Setup:
         ModelTables(np.concatenate(masks), seats, seats, seats, networks, seats)
     )
     size = max(len(game.state), GRID + boards.size)
-    return Setup(_model_for(boards), size, workspace, functools.partial(_explain, boards.size))
+    explain = functools.partial(_explain, boards.size)
+    node_cost = max(1, seats * game.width * game.height // USUAL_WORK)
+    return Setup(_model_for(boards), size, workspace, explain, node_cost)
 
 
 def boards_for(game: Any) -> Bitboards:
