@@ -20,7 +20,7 @@ from harness import HERE, SNAKERY, ask_peer, main, one_core, peer_python, row, t
 import snakery
 
 SEED, SECONDS = 20270102, 4
-CONFINED_GAMES, URL_GAMES = 200, 12
+CONFINED_GAMES, URL_GAMES = 200, 60
 
 
 def official_rate(urls, scratch):
