@@ -29,6 +29,13 @@ class Lettering:
         """Render the text, with its middle left out if it is wider than `room` pixels."""
         return render(text, self.tone(color), self.scaled(size), room)
 
+    def title(self, text: str, color: Color, size: int, room: int) -> pygame.Surface:
+        """As `text`, but it first gives up to a third of its size to stay whole."""
+        for fitted in range(size, size * 2 // 3 - 1, -1):
+            if _font(self.scaled(fitted)).size(text[:MAX_TEXT])[0] <= room:
+                break
+        return self.text(text, color, fitted, room)
+
     def icon(self, figure: Figure, size: float) -> pygame.Surface:
         side = self.scaled(size)
         if figure.ground:

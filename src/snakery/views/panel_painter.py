@@ -35,7 +35,8 @@ class PanelPainter:
     def paint(self, picture: pygame.Surface, frame: Frame, caption: Caption) -> None:
         text, scaled = self._lettering.text, self._lettering.scaled
         left, inset = picture.get_width() - self.width + scaled(INSET / 2), scaled(INSET)
-        picture.blit(text(caption.title, TEXT, TITLE_SIZE, self.width - 2 * inset), (left, inset))
+        title = self._lettering.title(caption.title, TEXT, TITLE_SIZE, self.width - 2 * inset)
+        picture.blit(title, (left, inset))
         first = pygame.Rect(left, scaled(TITLE_HEIGHT), scaled(WIDTH - 1.5 * INSET), scaled(LINE))
         for at, row in enumerate(panel(frame, caption, self._rows * self._columns)):
             column, line = divmod(at, self._rows)
