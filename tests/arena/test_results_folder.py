@@ -143,8 +143,8 @@ def test_names_and_output_stay_text(tmp_path):
         "<blink>x/submission.py": bot(),
         "[red]\x1b[2J/submission.py": bot(),
     }
-    out = tmp_path / "out"
-    run = command("run", "sneks", write(tmp_path / "class", files), "--games", 2, "--out", out)
+    out, folder = tmp_path / "out", write(tmp_path / "class", files)
+    run = command("run", "sneks", folder, "--games", 2, "--seed", 0, "--out", out)
     assert "\x1b" not in run.stdout + run.stderr
     assert r"[red]\x1b[2J" in run.stdout and r"<script>\x1b[31m[bold]" in run.stdout
 

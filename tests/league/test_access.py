@@ -43,7 +43,7 @@ def site(tmp_path_factory):
         ada, bob = league.student("Ada", SECRETIVE), league.student("Bob", bot())
         for student, code in ((ada, SECRETIVE), (bob, bot())):
             assert student.post("/bot/try", data={"code": code}).status_code == 200
-        game = wait_for(ada, "/players/1", r"/games/(\d+)")[1]
+        game = wait_for(ada, "/players/2", r"/games/(\d+)")[1]  # Ada's first may lack Bob.
         organiser = league.organiser()
         organiser.post("/finals", data={"games": "2"})
         wait_for(organiser, "/organiser/finals", "is finished")
