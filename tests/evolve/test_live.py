@@ -180,6 +180,22 @@ def test_a_teacher_starts_paused_and_steers_by_keyboard(start, browser):
     page.close()
 
 
+def test_a_late_frame_does_not_move_a_slider_back(start, page):
+    page.goto(start("--recipe", "ga", "--paused", "--set", "population=20").address)
+    expect(page.locator("header")).to_contain_text("Generation 1 tick 0")
+    held = []
+    page.route("**/frame?*", lambda route: held.append((route, route.fetch())))
+    wait_until(lambda: page.wait_for_timeout(20) or held)
+    with page.expect_response("**/sliders"):
+        page.click("[name=mutation_rate]")
+    page.wait_for_timeout(100)
+    route, stale = held[0]
+    with page.expect_request("**/frame?*"):  # It asks again once it has shown this one.
+        route.fulfill(response=stale)
+    assert page.input_value("[name=mutation_rate]") == "0.5"
+    page.unroute_all(behavior="ignoreErrors")
+
+
 def test_the_wall_says_how_many_it_shows_and_is_accessible(start, page):
     page.goto(start("--recipe", "ga", "--paused", "--set", "population=90").address)
     expect(page.locator("#shown")).to_have_text("80 of 90 snakes shown")

@@ -8,12 +8,15 @@ import { post } from "./server.js";
 const sliders = [...document.querySelectorAll("input[type=range]")];
 /** How many of each slider's changes have yet to reach the trainer. */
 const unanswered = new Map();
+/** A frame that was asked for before a change was answered may have the old value. */
+let answeredAt = 0;
 let paused = false;
 
 async function send(slider) {
   unanswered.set(slider, (unanswered.get(slider) ?? 0) + 1);
   await post("/sliders", { [slider.name]: +slider.value });
   unanswered.set(slider, unanswered.get(slider) - 1);
+  answeredAt = performance.now();
 }
 
 /** After a pointer has used it, the arrow keys go back to stepping. */
@@ -63,7 +66,7 @@ export function showControls(frame) {
   menu.dataset.speed = speed;
   for (const slider of sliders) {
     const inUse = unanswered.get(slider) || slider.matches(":active");
-    if (!inUse) slider.value = frame.sliders[slider.name];
+    if (!inUse && frame.askedAt > answeredAt) slider.value = frame.sliders[slider.name];
     setText(slider.previousElementSibling, frame.sliders[slider.name]);
   }
 }

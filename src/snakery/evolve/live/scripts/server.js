@@ -12,8 +12,10 @@ export function post(path, body) {
 
 /** Gives null if the trainer has stopped. */
 export async function askForFrame(question) {
+  const askedAt = performance.now();
   try {
-    return await (await fetch(`/frame?${new URLSearchParams(question)}`)).json();
+    const answer = await fetch(`/frame?${new URLSearchParams(question)}`);
+    return { ...(await answer.json()), askedAt };
   } catch {
     return null;
   }
