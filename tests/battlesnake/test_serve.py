@@ -109,6 +109,17 @@ def test_a_bot_is_given_the_request_and_a_safe_move_covers_for_it(tmp_path):
     assert "thinking" in server.printed
 
 
+def test_a_bots_prints_are_shown_move_by_move_and_once_each(tmp_path):
+    write(
+        tmp_path, {"main.py": main_py("print('turn', turn, 'x' * 5000)", "return {'move': 'up'}")}
+    )
+    with serving(tmp_path) as server:
+        for turn in range(0, 300, 3):
+            call(server, "/move", CORNERED | {"turn": turn, "game": {"timeout": 9000}})
+            assert server.stdout.readline() == f"turn {turn} {'x' * 5000}\n"
+    assert not server.printed
+
+
 def test_a_player_that_cannot_play_is_refused_before_listening(tmp_path):
     write(tmp_path, {"main.py": main_py("if")})
     for player, words in [("perfect", "plays only classic"), (tmp_path, "main.py:7")]:

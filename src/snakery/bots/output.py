@@ -25,7 +25,6 @@ class _Log:
     moves: int | None = None
     """Those that the bot has made. It is None in a process that has no bot."""
     marked: int | None = None
-    size = 0
 
 
 log = _Log()
@@ -41,13 +40,13 @@ class _LogFile(io.FileIO):
         if log.marked != log.moves:
             log.marked, kept = log.moves, MARK % log.moves + kept
         with suppress(OSError):
-            log.size += super().write(kept)
-            if log.size > MAX_LOG_BYTES and log.moves is not None:
+            super().write(kept)
+            if log.moves is not None and self.tell() > MAX_LOG_BYTES:
                 self._drop_the_middle()
         return len(data)
 
     def _drop_the_middle(self) -> None:
-        content, log.size = read_log(self.fileno()), 2 * END_BYTES
+        content = read_log(self.fileno())
         marks = [b"0", *ANY_MARK.findall(content, 0, len(content) - END_BYTES)]
         self.seek(END_BYTES)
         super().write(MARK % int(marks[-1]) + content[-END_BYTES:])

@@ -69,6 +69,11 @@ class Seat:
         """What it printed in this tick, once it has answered."""
         return self.prints.get(self.game.ticks, "")
 
+    def take_output(self) -> str:
+        """What it has printed since the last call, which is then not kept."""
+        text, self.prints = self.output, {}
+        return text
+
     def greet(self) -> None:
         """Before a match every seat is greeted, and then every seat is told to `start`."""
 

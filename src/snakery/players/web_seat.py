@@ -74,6 +74,9 @@ class WebBotSeat(Seat):
     def printed(self) -> str:
         return self._inner.printed()
 
+    def take_output(self) -> str:
+        return super().take_output() + self._inner.take_output()
+
     def finish(self) -> None:
         self._exchange(END)
         self._inner.finish()

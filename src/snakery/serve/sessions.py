@@ -98,22 +98,26 @@ class Session:
                 place = Place(self._game, self._index, lambda seat, wanted: self._body)
                 self._seat = self._player.take_seat(place, given_or_drawn(None), self._limits)
             result = work(self._seat)
-            faults = self._seat.replies.faults if self._seat.replies else []
-            for fault in faults[self._faults_told :]:
-                where = ", ".join(filter(None, [fault.place, f"turn {self._game.turn}"]))
-                fix = fault.fix.replace("--debug", "`snakery debug`")
-                say(f"{self._player.name}: {where}: {fault.message} {fix}")
-            self._faults_told = len(faults)
+            self._show_prints_and_faults(self._seat)
             return result
 
         self.used_at = time.monotonic()
         return self._thread.submit(run)
 
+    def _show_prints_and_faults(self, seat: Seat) -> None:
+        """They are shown before the answer goes out, so that stopping the server loses none."""
+        if text := seat.take_output():
+            print(printable(text, keep="\n\t"), end="", flush=True)
+        faults = seat.replies.faults if seat.replies else []
+        for fault in faults[self._faults_told :]:
+            where = ", ".join(filter(None, [fault.place, f"turn {self._game.turn}"]))
+            fix = fault.fix.replace("--debug", "`snakery debug`")
+            say(f"{self._player.name}: {where}: {fault.message} {fix}")
+        self._faults_told = len(faults)
+
     def _close_seat(self) -> None:
         if self._seat:
             self._seat.close()
-            if self._seat.output:
-                print(printable(self._seat.output, keep="\n\t"), end="", flush=True)
 
 
 class Sessions(ExitStack):

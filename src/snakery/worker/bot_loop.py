@@ -88,7 +88,7 @@ def _set_up(job: Job) -> None:
 def _begin_game(job: Job) -> None:
     os.chdir(os.path.dirname(job.file))  # noqa: PTH120
     seed_bot(job.seed)
-    log.moves, log.marked, log.size = 0, None, 0
+    log.moves, log.marked = 0, None
 
 
 def _unload_bot(root: str, others: set[str]) -> None:

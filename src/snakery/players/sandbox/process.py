@@ -114,8 +114,7 @@ class Worker(ABC):
 
     def resume(self) -> None:
         self.is_fresh = False
-        self._output.seek(0)
-        self._output.truncate()
+        self.clear_log()
 
     def memory(self) -> int:
         """The bytes that it holds now, by the larger of the measures that limit it."""
@@ -127,6 +126,10 @@ class Worker(ABC):
     def log(self) -> bytes:
         """What it has printed so far. Ask only while it waits for a message, or has ended."""
         return read_log(self._output.fileno())
+
+    def clear_log(self) -> None:
+        self._output.seek(0)
+        self._output.truncate()
 
     @abstractmethod
     def ask_for_stack(self) -> None:

@@ -117,6 +117,12 @@ class ConfinedSeat(Seat):
         start = log.find(MARK % moves)
         return "" if start < 0 else prints_in(log[start:], 0).get(moves, "")
 
+    def take_output(self) -> str:
+        if self._release.alive:
+            self.prints = prints_in(self._worker.log(), self._first_tick)
+            self._worker.clear_log()
+        return super().take_output()
+
     def finish(self) -> None:
         if self._is_web_bot and not self._has_rules and self._release.detach():
             self._monitor.end()
