@@ -75,6 +75,15 @@ def test_a_game_comes_back_whole_from_its_export(tmp_path, ruleset):
     ]
 
 
+def test_a_folder_of_official_files_is_verified_and_other_lines_of_json_are_left(
+    game_file, tmp_path
+):
+    (tmp_path / "Game.JSONL").write_bytes(b"\xef\xbb\xbf" + game_file.read_bytes())
+    (tmp_path / "log.jsonl").write_text('{"level": "info"}\n')
+    done = command("verify", tmp_path)
+    assert done.returncode == 0 and done.stdout.count("ok ") == done.stdout.count("Game.JSONL") == 1
+
+
 def test_the_commands_open_a_file_as_windows_saves_it(game_file, tmp_path):
     saved = tmp_path / "Game.LOG"
     saved.write_bytes(b"\xef\xbb\xbf" + game_file.read_bytes().replace(b"\n", b"\r\n") + b"\r\n")

@@ -57,6 +57,15 @@ def test_an_agent_plays_several_games_at_once_on_loopback(floodfill):
     assert bots["a"].moves > 100 and not (bots["a"].faults or bots["b"].faults)
 
 
+def test_a_contest_against_a_served_agent_is_resumed(floodfill, tmp_path):
+    options = {"max_ticks": 3, "timeout": 9000, "seed": 0, "out": tmp_path}
+    for games in (1, 2):
+        results = snakery.run("battlesnake", [floodfill.url, "random"], games=games, **options)
+    assert results.games == 2
+    with serving("greedy") as other:
+        assert call(other, "/")["version"] != call(floodfill, "/")["version"]
+
+
 def test_any_turn_is_answered_without_a_start(floodfill):
     assert call(floodfill, "/move", CORNERED | {"turn": 77}) == {"move": "right"}
     wrapped = request([(0, 0), (0, 1), (1, 1), (1, 0), (1, 6), (0, 6), (0, 5)], [(5, 5)])

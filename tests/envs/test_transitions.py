@@ -105,7 +105,9 @@ def test_any_player_is_collected_on_the_seeds_of_the_env(player):
 
 
 def test_a_confined_bot_is_collected_among_its_opponents():
-    data = collect("sneks", CLASS / "roomy", 2, seed=1, opponents=["greedy"], **SMALL["sneks"])
+    data = collect(
+        "snakery/Sneks-v0", CLASS / "roomy", 2, seed=1, opponents=["greedy"], **SMALL["sneks"]
+    )
     env, steps = SnakeEnv("sneks", opponents=["greedy"], **SMALL["sneks"]), data.episodes == 1
     assert data.players.tolist() == ["roomy"] * 2 and steps.sum() > 5
     assert np.array_equal(env.reset(seed=2)[0], data.observations[steps][0])

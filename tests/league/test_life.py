@@ -205,6 +205,8 @@ def run_the_final(organiser, student):
     student.get_by_role("link", name="Final results").click()
     student.get_by_role("link", name="Read your feedback").click()
     expect(student.locator("h1")).to_have_text("Ada")
+    student.get_by_role("link", name="Final results").click()
+    student.get_by_role("link", name="Read your feedback").click()
     student.get_by_role("link", name="Best game").click()
     expect(student.locator("#snakes")).to_contain_text("=Bob")
     return shlex.split(organiser.locator(".final pre").inner_text())

@@ -14,7 +14,13 @@ from snakery.arena.referee import Fixture, Referee
 from snakery.arena.schedule import Match
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import MAX_SEED, given_or_drawn
-from snakery.envs.options import MOST, Options, options_and_settings, whole_number
+from snakery.envs.options import (
+    MOST,
+    Options,
+    game_and_keywords,
+    options_and_settings,
+    whole_number,
+)
 from snakery.envs.transitions import PlayedGame, Transitions, Viewpoint, transitions_of
 from snakery.errors import InputError, Mismatch, unknown
 from snakery.players.handins import Finder
@@ -23,6 +29,7 @@ from snakery.players.resolve import resolve_each
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seat
 from snakery.replay import Replay
+from snakery.replay.game_files import replays_in
 from snakery.rules.registry import find_game, game_named
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
@@ -42,6 +49,7 @@ def collect(
 
     `keywords` are an environment's options, and the game's settings.
     """
+    game, keywords = game_and_keywords(game, keywords)
     spec, games = find_game(game), whole_number("games", games, 1, MOST)
     if spec.runner:
         raise InputError(f"{spec.name} is a custom mode, which has no observations to collect.")
@@ -140,7 +148,7 @@ def _labelled(given: Any) -> Iterator[tuple[str, Replay]]:
             yield f"replay {number}", one
             continue
         path: Path = as_path(one, "Each replay, unless it is a Replay,")
-        found = sorted(path.rglob("[!.]*.replay")) if path.is_dir() else [path]
+        found = replays_in(path) if path.is_dir() else [path]
         if not found:
             raise InputError(f"There are no .replay files in {path}.")
         yield from ((str(file), Replay.load(file)) for file in found)

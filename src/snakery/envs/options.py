@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import gymnasium
+
 from snakery.errors import InputError, unknown
 from snakery.rules.spec import GameSpec, Rewards
 from snakery.settings import configure, describe, flatten, setting
 
+NAMESPACE = "snakery/"
 MOST = 10**9
 UNEXPECTED = "Got an unexpected keyword argument"
 WIDEST_WINDOW = 127
@@ -36,6 +39,17 @@ class Options:
         if pixels * side > MOST_PIXELS:
             raise InputError(f"A picture has at most {MOST_PIXELS} a side: lower cell_pixels.")
         return pixels
+
+
+def game_and_keywords(given: Any, keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """`given` is any GAME, or an environment's id, which may bring keywords of its own."""
+    if not (isinstance(given, str) and given.startswith(NAMESPACE) and ".py:" not in given):
+        return given, keywords
+    ours = [name for name in gymnasium.registry if name.startswith(NAMESPACE)]
+    if given not in ours:
+        raise unknown("environment", given, ours)
+    keywords = gymnasium.spec(given).kwargs | keywords
+    return keywords.pop("game"), keywords
 
 
 def options_and_settings(rules: GameSpec, keywords: Mapping[str, Any]) -> tuple[Options, Any]:

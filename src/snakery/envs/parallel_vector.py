@@ -3,27 +3,19 @@
 import functools
 from typing import Any
 
-import gymnasium
 from gymnasium import spaces
 
 from snakery.envs.batch_step import REWARD, SCORE, TERMINATED, TRUNCATED
 from snakery.envs.episodes import Arrays
 from snakery.envs.multi_agent import learner_names, shared_board
+from snakery.envs.options import game_and_keywords
 from snakery.envs.vector import Array, Results, SnakeVectorEnv
-from snakery.errors import unknown
-
-NAMESPACE = "snakery/"
 
 
 def make_parallel_vec(env_id: Any, num_envs: int = 1, **keywords: Any) -> "SnakeParallelVectorEnv":
     """`env_id` is an id such as "snakery/Sneks-v0", or any GAME."""
-    if isinstance(env_id, str) and env_id.startswith(NAMESPACE) and ".py:" not in env_id:
-        ours = [name for name in gymnasium.registry if name.startswith(NAMESPACE)]
-        if env_id not in ours:
-            raise unknown("environment", env_id, ours)
-        keywords = gymnasium.spec(env_id).kwargs | keywords
-        env_id = keywords.pop("game")
-    return SnakeParallelVectorEnv(env_id, num_envs, **keywords)
+    game, keywords = game_and_keywords(env_id, keywords)
+    return SnakeParallelVectorEnv(game, num_envs, **keywords)
 
 
 class SnakeParallelVectorEnv(SnakeVectorEnv):

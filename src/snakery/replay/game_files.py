@@ -1,4 +1,4 @@
-"""Opening another program's file of a game as a replay."""
+"""Finding and opening other programs' files of games, which count as replays."""
 
 from codecs import BOM_UTF8
 from pathlib import Path
@@ -10,6 +10,24 @@ from snakery.rules.registry import named_games
 from snakery.storage import files
 
 MAX_GAME_FILE_BYTES = 1 << 28
+OPENING_BYTES = 1 << 12
+
+
+def replays_in(folder: Path) -> list[Path]:
+    """The replays at any depth of a folder, and the games in their own formats."""
+    return sorted(
+        path for path in folder.rglob("[!.]*.*") if path.suffix == ".replay" or _is_game_file(path)
+    )
+
+
+def _is_game_file(path: Path) -> bool:
+    """The suffix does not settle it, since logs and data sets have the same."""
+    for spec in named_games().values():
+        if spec.game_file and path.suffix.lower() == spec.game_file.suffix and path.is_file():
+            with path.open("rb") as file:
+                if spec.game_file.opening.match(file.read(OPENING_BYTES).removeprefix(BOM_UTF8)):
+                    return True
+    return False
 
 
 def from_game_file(path: Path) -> Replay:

@@ -1,6 +1,7 @@
 """Starting the server: the player is found, tried and warmed up before the port is opened."""
 
 import gc
+import hashlib
 import socket
 import time
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ import uvicorn
 from snakery.errors import InputError
 from snakery.players.handins import Finder
 from snakery.players.limits import Limits
+from snakery.players.player import Player
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
 from snakery.rules.battlesnake.position import read_request
@@ -44,7 +46,8 @@ def serve(
         if players[0].is_bot and (gaps := missing_guards()):
             say(f"On this system, bots can {', and '.join(gaps)}.")
         with Sessions(players[0], configure(Limits(), limits, "limit")) as sessions:
-            info = USUAL_INFO | _warm_up(sessions) | ({"color": color} if color else {})
+            info = USUAL_INFO | _version(players[0]) | _warm_up(sessions)
+            info |= {"color": color} if color else {}
             app = battlesnake_app(sessions, info, margin)
             config = uvicorn.Config(
                 app,
@@ -58,6 +61,12 @@ def serve(
             gc.freeze()  # Sweeping Numba's objects would take most of a move's time.
             with _listen(host, port) as listener:
                 uvicorn.Server(config).run([listener])
+
+
+def _version(player: Player) -> dict[str, str]:
+    """It changes when the player does, so that a contest against this server can be resumed."""
+    fingerprint = player.fingerprint()
+    return {"version": hashlib.sha256(fingerprint.encode()).hexdigest()[:12]} if fingerprint else {}
 
 
 def _warm_up(sessions: Sessions) -> dict[str, str]:

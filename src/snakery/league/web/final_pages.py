@@ -17,6 +17,7 @@ from snakery.league.web.site import Visit, download, found, in_browser
 from snakery.prints import read_prints
 from snakery.replay import Summary
 from snakery.storage.output_folder import REPLAYS, REPORT
+from snakery.views.web.served_report import MARK
 
 BACK = "/organiser#final"
 CHANGES: dict[str, tuple[Status, Status]] = {
@@ -57,7 +58,8 @@ def feedback(visit: Visit) -> Response:
     if not visit.may_see_work_of(player):
         raise HTTPException(403, "Only that student and the organiser can see this page.")
     name = found(next((one.name for one in final.entries if one.player == player), None))
-    return HTMLResponse(in_browser(_read(visit, final, feedback_file(name)).decode()))
+    page = _linking_back(_read(visit, final, feedback_file(name)), final)
+    return HTMLResponse(in_browser(page.decode()))
 
 
 def game(visit: Visit) -> Response:
@@ -70,7 +72,8 @@ def game(visit: Visit) -> Response:
 
 
 def report(visit: Visit) -> Response:
-    return HTMLResponse(_read(visit, _finished(visit), REPORT))
+    final = _finished(visit)
+    return HTMLResponse(_linking_back(_read(visit, final, REPORT), final))
 
 
 def marks(visit: Visit) -> Response:
@@ -86,6 +89,11 @@ def _finished(visit: Visit) -> Final:
 def _readable(visit: Visit, final: Final) -> dict[str, int]:
     """The players whose work this visitor may see, by the names that they had in the final."""
     return {one.name: one.player for one in final.entries if visit.may_see_work_of(one.player)}
+
+
+def _linking_back(page: bytes, final: Final) -> bytes:
+    bar = b'<nav class="tools"><a href="/finals/%d">Final results</a></nav>' % final.id
+    return page.replace(MARK, bar, 1)
 
 
 def _read(visit: Visit, final: Final, name: str) -> bytes:
