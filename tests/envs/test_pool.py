@@ -1,6 +1,7 @@
 """Opponents that are drawn from a pool."""
 
 import pickle
+import shutil
 import threading
 from collections import Counter
 
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import data_equivalence
 from gyms import SMALL, id_of, make, make_vec
-from support import CLASS
+from support import CLASS, ROOT
 
 import snakery
 from snakery import InputError
@@ -117,6 +118,19 @@ def test_a_pool_of_one_plays_as_that_player_does():
     options = {"observation": "window", "actions": "relative"}
     one_by_one, at_once = outcome(Seeker(**options)), outcome(Pool(BatchSeeker(**options)))
     assert data_equivalence(one_by_one, at_once, exact=True)
+
+
+def test_a_pool_keeps_a_brain_whose_file_is_then_replaced(tmp_path):
+    def outcome(opponent):
+        envs = make_vec("sneks", 3, opponents=[opponent], observation="window")
+        envs.reset(seed=0)
+        play(envs, 20)
+        return [envs.game(game).checksum() for game in range(3)]
+
+    stored = ROOT / "tests" / "stored" / "general-v1.brain"
+    pool = Pool([shutil.copy(stored, tmp_path / "best.brain")])
+    (tmp_path / "best.brain").unlink()
+    assert outcome(pool) == outcome(stored)
 
 
 def test_a_policy_is_asked_once_a_step_for_all_its_seats():

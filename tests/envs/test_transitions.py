@@ -191,6 +191,9 @@ def test_bad_input(tmp_path, monkeypatch):
         "not the one recorded": lambda: from_replays(replace(classic, moves=classic.moves[:-1])),
         "one player at a time": lambda: collect("classic", ["greedy", "random"]),
         "leave out opponents": lambda: collect("classic", "greedy", opponents=["random"]),
+        "from a pool": lambda: collect(
+            "sneks", "greedy", opponents=[snakery.envs.Pool(["random"])]
+        ),
         "games must be": lambda: collect("classic", "greedy", 0),
         "plays only": lambda: collect("sneks", "perfect"),
         "custom mode": lambda: collect(f"{ROOT / 'examples' / 'minefield.py'}:Minefield", "greedy"),

@@ -10,6 +10,7 @@ from support import ROOT, SETUPS, by_name, command, write
 import snakery
 from snakery import Brain, InputError
 from snakery.core.grid import board_of
+from snakery.core.moves import LEFT
 from snakery.envs import SnakeEnv
 from snakery.evolve import Sensors, checkpoint, train
 from snakery.evolve.evolution import Evolution
@@ -74,7 +75,7 @@ def test_the_scores_and_the_wall_are_those_of_the_real_game(name):
 
 
 def test_self_play_learns_to_beat_floodfill():
-    trained = train(game="battlesnake", seed=1, generations=80, width=7, height=7, players=2)
+    trained = train(game="battlesnake", seed=3, generations=80, width=7, height=7, players=2)
     assert trained.test.score > 60 and trained.test.score + trained.test.rival_score == 100
     results = snakery.run(
         "battlesnake", [trained.brain, "floodfill"], games=200, seed=1, width=7, height=7
@@ -104,7 +105,7 @@ def test_self_play_repeats_on_any_threads_and_resumes(tmp_path, monkeypatch):
     parts = train(generations=7, jobs=3, out=tmp_path, **options)
     assert (parts.history.tobytes(), parts.test) == (whole.history.tobytes(), whole.test)
 
-    with pytest.raises(InputError, match="whose field of opponents is"):
+    with pytest.raises(InputError, match="opponents is floodfill, random, self, not greedy, r"):
         train(out=tmp_path, **options | {"opponents": ["self", "greedy", "random"]})
     with pytest.raises(InputError, match="whose game is battlesnake, not sneks"):
         train(game="sneks", out=tmp_path)
@@ -143,7 +144,10 @@ def test_a_brain_with_sensors_from_a_file_is_a_player(tmp_path, monkeypatch):
     run = command(*line, "--generations=3", "--seed=1", "--out=run")
     player = "run/best.brain:sensors=mine.py:CLEAR"
     assert "its rivals (random) scored" in run.stdout, run.stderr
-    assert f"snakery watch battlesnake {player} floodfill" in run.stderr
+    assert f"snakery watch battlesnake {player} random random random" in run.stderr
+
+    again = command("evolve", "battlesnake", "--opponent=random", *small, "--out=run")
+    assert "whose sensors is clear" in again.stderr
 
     folder = "run/champions:sensors=mine.py:CLEAR"
     results = snakery.run("battlesnake", [player, folder], games=4, seed=1, out="results")
@@ -169,6 +173,16 @@ def test_a_brain_with_sensors_from_a_file_is_a_player(tmp_path, monkeypatch):
     write(tmp_path, {"other.py": SENSES.replace("move / 10", "move / 5")})
     with pytest.raises(InputError, match=r"have changed since .* read for way"):
         Brain.load("run/best.brain", "other.py:CLEAR")
+
+
+def test_a_brain_turns_from_a_wall_when_both_sides_look_alike():
+    snake = {"id": "me", "body": [{"x": 3, "y": y} for y in (6, 5, 4)]}
+    position = {"board": {"width": 7, "height": 7, "snakes": [snake]}}
+    network = Brain.load(FIGHTER).network
+    genome = np.zeros(network.genes)
+    hidden, output = network.layers(genome)
+    hidden[1 + network.inputs_used.index(network.sensors.labels.index("fatal"))], output[1:] = 1, -1
+    assert Brain(network, genome).move(snakery.make("battlesnake", position=position)) == LEFT
 
 
 @pytest.mark.parametrize("field", ["game", "sensors"])

@@ -201,7 +201,7 @@ def test_sensors_whose_readings_were_swapped_are_refused(tmp_path):
             snakery.Brain.load(file, changed)
     with pytest.raises(InputError, match="do not fit the sensors 'sniff'"):
         snakery.Brain.load(file, Sensors(sensors.read, ["a", "b", "c"], each_move=True))
-    with pytest.raises(InputError, match="whose signature of the sensors"):
+    with pytest.raises(InputError, match="sensors have changed in what they read"):
         train(generations=2, sensors=swapped, **small)
 
     older = json.loads(file.read_text())
@@ -212,6 +212,18 @@ def test_sensors_whose_readings_were_swapped_are_refused(tmp_path):
 
 def overflowing(state, move, out):
     out[1] = 1
+
+
+def returning(state, move, out):
+    return move
+
+
+def undefined(state, move, out):
+    out[0] = np.nan
+
+
+def meddling(state, move, out):
+    out[0] = classic_of(state).ticks = 99
 
 
 def pythonic(state, move, out):
@@ -246,6 +258,9 @@ class Muddled(Climber):
         ({"seed": -1}, "A seed is"),
         ({"fitness": lambda games: 1}, "a finite number for each game"),
         ({"fitness": lambda games: games.score * np.nan}, "a finite number for each game"),
+        ({"sensors": Sensors(returning, ["a"])}, "only zeros"),
+        ({"sensors": Sensors(undefined, ["a"])}, "NaN or infinity for 'a'"),
+        ({"sensors": Sensors(meddling, ["a"])}, "change the game"),
         ({"fitness": "length"}, "fitness"),
         ({"optimiser": Climber}, "Give an Optimiser object"),
         ({"optimiser": Muddled()}, "finite numbers a row"),

@@ -16,7 +16,7 @@ from snakery.errors import InputError
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
 from snakery.rules.observing.hints import Hints
-from snakery.rules.observing.sensors import Floats
+from snakery.rules.observing.sensors import DEFAULT_GAME, Floats
 from snakery.rules.spec import GameSpec
 
 
@@ -75,7 +75,7 @@ def layer_outputs(network: Network, memory: Words) -> list[Floats]:
 
 
 def move_kernel(network: Network, spec: GameSpec) -> Decide:
-    """The agent's kernel for this network. The highest output wins, and a tie goes straight."""
+    """The agent's kernel for this network. The highest output wins."""
     return _move_kernel(network, spec.kernels, spec.hints)
 
 
@@ -87,6 +87,8 @@ def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Dec
     sense, count, passes = sensors.reader(kernels, hints), len(sensors), network.passes
     span = sum(map(padded, network.sizes[1:]))
     first, gap = span - padded(network.sizes[-1]), 1 if passes == 1 else span
+    # A tie of the two sides goes left. The brains that are stored for classic go straight on one.
+    ties_go_left = not (sensors.game and sensors.game.name == DEFAULT_GAME)
 
     @kernel
     def decide(state: Words, memory: Words, seat: int) -> int:
@@ -96,7 +98,8 @@ def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Dec
             forward(brain.weights, brain.readings[turn * count :], brain.activity[turn * span :])
         left, straight = brain.activity[first], brain.activity[first + gap]
         right = brain.activity[first + 2 * gap]
-        turn = int((right > straight) & (right > left)) - int((left > straight) & (left > right))
+        prefers_left = left >= right if ties_go_left else left > right
+        turn = int((right > straight) & (right > left)) - int((left > straight) & prefers_left)
         return wide(heading + turn) & 3
 
     try:

@@ -16,7 +16,8 @@ import numpy as np
 from snakery.brains.inference import move_kernel
 from snakery.brains.network import Network
 from snakery.core.compiler.jit import Words
-from snakery.rules.observing.sensors import DEFAULT_GAME
+from snakery.errors import InputError
+from snakery.rules.observing.sensors import DEFAULT_GAME, Floats, Sensors
 from snakery.rules.registry import make
 from snakery.rules.spec import GameSpec
 
@@ -51,18 +52,44 @@ def changed_labels(network: Network, stored: Signature, width: int, height: int)
     ]
 
 
+def check_readings(network: Network, width: int, height: int) -> None:
+    """Refuse sensors from which nothing could be learned."""
+    sensors, used = network.sensors, network.inputs_used
+    table = np.array(list(_readings(sensors, width, height, must_only_read=True)))[:, used]
+    if broken := [sensors.labels[i] for i in np.compress(~np.isfinite(table).all(axis=0), used)]:
+        raise InputError(
+            f"The sensors {sensors.name!r} wrote NaN or infinity for {broken[0]!r}: write only "
+            "finite numbers, and look for a division by zero."
+        )
+    if not table.any():
+        raise InputError(
+            f"The sensors {sensors.name!r} wrote only zeros in {POSITIONS} positions: write each "
+            "reading to `out`, as in out[0] = 1."
+        )
+
+
 def _weighted_sums(network: Network, width: int, height: int) -> list[float]:
-    sensors, weights = network.sensors, random.Random(0)
-    sums, seat = np.zeros(len(sensors)), (0,) * sensors.takes_seat
+    sums, weights = np.zeros(len(network.sensors)), random.Random(0)
+    for readings in _readings(network.sensors, width, height):
+        sums += weights.random() * np.nan_to_num(readings, posinf=1e9, neginf=-1e9)
+    return list(sums[network.inputs_used].tolist())
+
+
+def _readings(
+    sensors: Sensors, width: int, height: int, must_only_read: bool = False
+) -> Iterator[Floats]:
+    seat = (0,) * sensors.takes_seat
     is_classic = sensors.game.name == DEFAULT_GAME
     positions = _classic(sensors.game, width, height) if is_classic else _any_game(sensors.game)
     for state, heading in positions:
+        before = state.copy()
         for turn in (-1, 0, 1) if sensors.each_move else (0,):
             readings = np.zeros(len(sensors), np.float32)
             with suppress(IndexError, ArithmeticError):  # Playing reports these.
                 sensors.read(state, *seat, (heading + turn) % 4, readings)
-            sums += weights.random() * np.nan_to_num(readings, posinf=1e9, neginf=-1e9)
-    return list(sums[network.inputs_used].tolist())
+            yield readings
+        if must_only_read and (state != before).any():
+            raise InputError(f"The sensors {sensors.name!r} change the game: write only to `out`.")
 
 
 def _any_game(spec: GameSpec) -> Iterator[tuple[Words, int]]:

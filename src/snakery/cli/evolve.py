@@ -1,5 +1,7 @@
 """`snakery evolve` trains a brain and reports how it does on fresh games."""
 
+import itertools
+import shlex
 import signal
 from contextlib import ExitStack
 from pathlib import Path
@@ -104,7 +106,7 @@ def evolve(
         raise
     _report(trained, changed, as_json)
     if out:
-        say(f"To see it play: {_watch_command(game, changed, out / BEST)}")
+        say(f"To see it play: {_watch_command(game, changed, out / BEST, opponents or [])}")
 
 
 def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
@@ -141,15 +143,15 @@ def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
         print(won)
 
 
-def _watch_command(game: str, recipe: "Recipe", brain: Path) -> str:
+def _watch_command(game: str, recipe: "Recipe", brain: Path, opponents: list[str]) -> str:
     """The command that shows the brain playing under the settings that it was trained on."""
-    from snakery.evolve.opponents import YARDSTICK
+    from snakery.evolve.opponents import SELF, YARDSTICK
     from snakery.settings import values
 
     origin, usual = recipe.build_network().sensors.origin, values(recipe.spec.defaults)
-    players = f"{brain}{f':sensors={origin}' if origin else ''}" + f" {YARDSTICK}" * min(
-        recipe.seats - 1, 9
-    )
+    rivals = itertools.cycle([one for one in opponents if one.lower() != SELF] or [YARDSTICK])
+    words = ["snakery", "watch", game, f"{brain}:sensors={origin}" if origin else str(brain)]
+    words += itertools.islice(rivals, min(recipe.seats - 1, 9))
     changed = sorted(item for item in values(recipe.game).items() if item[1] != usual[item[0]])
-    options = "".join(f" --set {name}={str(value).lower()}" for name, value in changed)
-    return f"snakery watch {game} {players}{options}"
+    words += (word for name, value in changed for word in ("--set", f"{name}={str(value).lower()}"))
+    return shlex.join(words)

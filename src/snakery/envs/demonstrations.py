@@ -21,6 +21,7 @@ from snakery.envs.options import (
     options_and_settings,
     whole_number,
 )
+from snakery.envs.pool import Pool, entries_of
 from snakery.envs.transitions import PlayedGame, Transitions, Viewpoint, transitions_of
 from snakery.errors import InputError, Mismatch, unknown
 from snakery.players.handins import Finder
@@ -55,6 +56,8 @@ def collect(
         raise InputError(f"{spec.name} is a custom mode, which has no observations to collect.")
     if spec.solo and opponents:
         raise InputError(f"{spec.name} is a game for one snake: leave out opponents.")
+    if any(isinstance(entry.player, Pool) for entry in entries_of(opponents)):
+        raise InputError("Only an environment draws from a pool: name its players as opponents.")
     options, settings = options_and_settings(spec, keywords)
     first = whole_number("seed", given_or_drawn(seed), 0, MAX_SEED - games + 1)
     rivals = spec.rivals_for(settings, SPARRING_PARTNERS) if opponents is None else opponents

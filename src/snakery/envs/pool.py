@@ -6,11 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from snakery.agents.base import Agent
+from snakery.agents.registry import BRAIN_SUFFIX, WITH_SENSORS
 from snakery.envs.options import MOST, whole_number
 from snakery.errors import InputError, unknown
+from snakery.lazy import load
 from snakery.rules.registry import named_games
 
 
@@ -40,7 +43,7 @@ class Pool:
     def add(self, player: Any, name: str | None = None, weight: float = 1) -> str:
         """Add a PLAYER, in place of any of the same name, and return its name.
 
-        An object is copied, so that the pool keeps it as it is now while you train it further.
+        An object is copied and a brain's file is read, so that further training leaves them alone.
         """
         if isinstance(player, Pool | Mapping | list | tuple):
             raise InputError("Add one player at a time: a name, a path, a class or an object.")
@@ -110,6 +113,11 @@ def _bot_bases() -> set[type]:
 
 
 def _frozen(player: Any, name: str) -> Any:
+    if isinstance(player, str | PathLike):
+        own = WITH_SENSORS.fullmatch(str(player))
+        path, sensors = own.group("path", "sensors") if own else (player, None)
+        if Path(path).suffix.lower() == BRAIN_SUFFIX:
+            return load("snakery.brains.brain:Brain").load(Path(path).expanduser(), sensors)
     try:
         return copy.deepcopy(player)
     except (TypeError, RuntimeError) as error:

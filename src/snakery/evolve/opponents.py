@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from snakery.agents.compiled import CompiledAgent
+from snakery.agents.spec import NoOptions
 from snakery.errors import InputError
 from snakery.players.handins import Finder
 from snakery.players.player import Player
@@ -49,9 +50,8 @@ class Opponents:
 
     def fingerprint(self) -> str:
         """Text that changes when they do, as far as that can be told."""
-        return ", ".join(
-            player.fingerprint() or player.name if player else SELF for player in self.for_training
-        )
+        texts = (one.fingerprint() or one.name if one else SELF for one in self.for_training)
+        return ", ".join(text.removesuffix(f" {NoOptions()}") for text in texts)
 
 
 def compiled(player: Player) -> CompiledAgent:

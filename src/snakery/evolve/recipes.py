@@ -115,8 +115,8 @@ class Recipe:
     def _check_sensors(self, sensors: Sensors) -> None:
         if sensors.game and not self.spec.is_one_of((sensors.game.name,)):
             raise InputError(
-                f"The sensors {sensors} read {sensors.game.name}, not {self.spec.name}: make them "
-                f"with Sensors(..., game={self.spec.name!r})."
+                f"The sensors {sensors.name!r} read {sensors.game.name}, not {self.spec.name}: "
+                "give Sensors(..., game=) the same GAME as this run."
             )
         if self.seats > 1 and not sensors.takes_seat:
             raise InputError("On a shared board, write sensors as read(state, seat, move, out).")

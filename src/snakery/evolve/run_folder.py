@@ -14,6 +14,14 @@ from snakery.storage.output_folder import OutputFolder
 CHECKPOINT, BEST, HISTORY, CURVE = "checkpoint.evolve", "best.brain", "history.csv", "curve.png"
 CHAMPIONS = "champions"
 
+DECIDE_OTHERS = ("game", "recipe", "sensors")
+"""A change in one of these also changes other settings, so it is the one to name."""
+DIGESTS = {
+    "version of the game": "game has been edited since",
+    "signature of the sensors": "sensors have changed in what they read",
+}
+"""The parts of a run's identity whose values would tell a user nothing."""
+
 
 class RunFolder(OutputFolder):
     def __init__(self, path: Path) -> None:
@@ -31,12 +39,14 @@ class RunFolder(OutputFolder):
         stored = checkpoint.load(file)
         was = stored.identity | {"seed": str(stored.seed)}
         asked = recipe.identity() | {"seed": str(stored.seed if seed is None else seed)}
-        for name, value in was.items():
-            if asked.get(name) != value:
-                raise self.refusal(
-                    f"holds another run, whose {name} is {value}, not {asked.get(name)}",
-                    "repeat its settings to resume it, or ",
-                )
+        if changed := [name for name in was if asked.get(name) != was[name]]:
+            name = min(changed, key=lambda name: name not in DECIDE_OTHERS)
+            if name in DIGESTS:
+                raise self.refusal(f"holds a run whose {DIGESTS[name]}", "undo that to resume, or ")
+            raise self.refusal(
+                f"holds another run, whose {name} is {was[name]}, not {asked.get(name)}",
+                "repeat its settings to resume it, or ",
+            )
         try:
             evolution = Evolution(recipe, stored.seed, stored.progress)
             evolution.check()

@@ -8,6 +8,7 @@ from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple
 
 from snakery.brains.brain import Brain
+from snakery.brains.sensor_signature import check_readings
 from snakery.core.seeds import given_or_drawn
 from snakery.evolve.evolution import Evolution, Generation
 from snakery.evolve.fitness import GameResults
@@ -105,6 +106,11 @@ class Training:
         self.folder = None if out is None else RunFolder(as_path(out, "`out`"))
         resumed = self.folder.resume(recipe, seed) if self.folder else None
         self.evolution = resumed or Evolution(recipe, drawn)
+        evaluator = self.evolution.evaluator
+        if not (resumed or evaluator.network.sensors.built_in):
+            evaluator.warm_up()  # This explains sensors that do not compile, or that fail at once.
+            board = evaluator.template_game
+            check_readings(evaluator.network, board.width, board.height)
         usual = recipe.generations if budget.minutes is None else MAX_GENERATIONS
         self._last = budget.generations or usual
         self._seconds = math.inf if budget.minutes is None else 60 * budget.minutes

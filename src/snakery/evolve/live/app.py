@@ -99,6 +99,7 @@ class LivePage:
             "board": {"width": board.width, "height": board.height, "wrap": board.wrap},
             "sensors": [network.sensors.labels[index] for index in network.inputs_used],
             "turns": TURNS,
+            "measure": board.measure,
         }
         settings = describe(recipe.optimiser) if self._sliders else ()
         sliders = [setting for setting in settings if setting.name in self._sliders]

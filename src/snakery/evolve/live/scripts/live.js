@@ -51,7 +51,7 @@ function showGames() {
     ? `${ENDS[end] ?? `Out: ${end}`}. Fitness ${number(snake.fitness)}.`
     : `Next move: ${MOVES[snake.move]}`;
   setText($("snake"), snake.index + 1);
-  setText($("verdict"), `Score ${score}. ${state}`);
+  setText($("verdict"), `${about.measure} ${score}. ${state}`);
   drawBoards($("board"), grid, [boards[snake.index]], false);
   drawNetwork($("network"), about, snake.layers, weights);
 }
