@@ -32,6 +32,8 @@ class MinefieldConfig(Config):
 
 
 class Minefield(World):
+    """Mines keep appearing, and sneks shrink unless they keep eating."""
+
     config: MinefieldConfig
     criteria = Criteria.AGE | Criteria.LENGTH
 

@@ -13,6 +13,7 @@ from terminal import Terminal
 
 import snakery
 from snakery import Agent, InputError, post_mortems
+from snakery.arena.deaths import deaths_in, save_position
 from snakery.arena.match_runner import open_runner
 from snakery.arena.single_match import SingleMatch
 
@@ -88,6 +89,29 @@ def test_every_death_of_every_game_is_explained(name):
             game = replay.game_at(death.last_tick)
             again = snakery.make(name, position=game.position(seat))
             assert again.safe_moves(again.you) == game.safe_moves(seat)
+
+
+def test_a_trapped_snake_is_shown_its_last_way_out(tmp_path):
+    """It walks into the corner behind its own body, which stays there too long."""
+    body = [[x, 1] for x in range(3, 9)] + [[x, 2] for x in range(8, -1, -1)]
+    snake = {"id": "me", "body": [{"x": x, "y": y} for x, y in body + [body[-1]] * 20]}
+    start = {"board": {"width": 11, "height": 7, "snakes": [snake]}}
+    walk = moving("down", "left", "up", "left", "left", "down", "right")
+    replay = played("battlesnake", {"ada": walk}, position=start)
+    (death,) = post_mortems(replay, 0)
+    assert not death.safe_moves and (death.way_out.tick, death.way_out.moves) == (1, ["right"])
+    assert "way out was at tick 1: right." in death.remarks()[1]
+
+    saved = save_position(replay, deaths_in(replay, {}, 0)[0], tmp_path)
+    left, right = (snakery.ask(moving(way), saved, game="battlesnake") for way in ("left", "right"))
+    assert left.is_safe and not left.is_lasting and right.is_lasting
+    assert str(left) == "It plays left, which is safe now, but leads into a trap. Ways out: right."
+
+
+def test_a_custom_mode_refuses_to_save_positions_before_it_plays(tmp_path):
+    game = f"--game={ROOT}/examples/minefield.py:Minefield"
+    done = command("validate", CLASS / "drunk", game, "--positions", tmp_path)
+    assert done.returncode == 2 and "drop --positions" in done.stderr
 
 
 def test_a_replay_of_frames_is_explained_without_its_rules():

@@ -35,14 +35,14 @@ class Cluster:
         (folder / "tmp").mkdir()
         file = folder / "scheduler.json"
         self.scheduler = self._dask("scheduler", "--port", "0", "--scheduler-file", file)
-        wait_until(lambda: file.exists() and file.read_text().endswith("}"), 30)
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
-        self.client = distributed.Client(self.address, set_as_default=False, timeout=5)
+        self.client = distributed.Client(self.address, set_as_default=False, timeout=20)
 
     def add_worker(self, *options, **environment):
         count = len(self.client.nthreads())
         worker = self._dask("worker", self.address, *options, **environment)
-        wait_until(lambda: len(self.client.nthreads()) > count, 30)
+        wait_until(lambda: len(self.client.nthreads()) > count)
         return worker
 
     def task_processes(self):

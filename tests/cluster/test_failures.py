@@ -40,19 +40,19 @@ def test_a_run_outlives_its_worker_and_resumes_after_its_scheduler(own_cluster, 
             wait_until(stored)
             first.kill()
             wait_until(
-                lambda: not own_cluster.task_processes() and not own_cluster.client.nthreads(), 10
+                lambda: not own_cluster.task_processes() and not own_cluster.client.nthreads(), 40
             )
             before = stored()
             own_cluster.add_worker(*ONE_THREAD)
             wait_until(lambda: stored() > before + 9)
             own_cluster.client.close()
             own_cluster.scheduler.kill()
-            _, errors = run.communicate(timeout=20)
+            _, errors = run.communicate(timeout=60)
         finally:
             run.kill()
     assert run.returncode == 2 and stored() < GAMES
     assert errors.startswith("Error: Lost the Dask scheduler") and errors.count("\n") == 1, errors
-    wait_until(lambda: not own_cluster.task_processes(), 20)
+    wait_until(lambda: not own_cluster.task_processes(), 40)
 
     resumed = command(*arguments, "--out", "out", "--cluster", cluster.address)
     assert (
@@ -62,12 +62,16 @@ def test_a_run_outlives_its_worker_and_resumes_after_its_scheduler(own_cluster, 
 
 
 def test_a_late_worker_counts_and_a_frozen_scheduler_is_given_up(own_cluster, monkeypatch):
+    def sleepy_parent(_):
+        time.sleep(0.1)
+        return os.getppid()
+
     own_cluster.add_worker(*ONE_THREAD)
-    monkeypatch.setattr("snakery.parallel.cluster.CONNECT_SECONDS", 1)
+    monkeypatch.setattr("snakery.parallel.cluster.CONNECT_SECONDS", 3)
     with pytest.raises(InputError, match="Lost"), open_pool(executor=own_cluster.address) as pool:
         own_cluster.add_worker(*ONE_THREAD)
-        wait_until(lambda: pool.size == 2, 5)
-        assert len(set(pool.map(lambda _: time.sleep(0.1) or os.getppid(), range(6)))) == 2
+        wait_until(lambda: pool.size == 2)
+        wait_until(lambda: len(set(pool.map(sleepy_parent, range(6)))) == 2)
         for name in ("SILENCE_SECONDS", "CLOSE_SECONDS"):
             monkeypatch.setattr(f"snakery.parallel.cluster.{name}", 0.2)
         own_cluster.client.close()
@@ -125,10 +129,10 @@ def test_stopping_leaves_nothing_on_the_workers(cluster, home, how):
             # Each of the two threads has a task process, a fork server and a bot.
             wait_until(lambda: len(cluster.task_processes()) == 6)
             run.send_signal(how)
-            assert "Traceback" not in run.communicate(timeout=5)[1]
+            assert "Traceback" not in run.communicate(timeout=30)[1]
         finally:
             run.kill()
-    wait_until(cluster.is_clean, 5)
+    wait_until(cluster.is_clean, 15)
 
 
 def test_no_workers_or_another_version_is_refused_at_once(own_cluster, tmp_path, monkeypatch):

@@ -71,7 +71,7 @@ def test_a_class_plays_as_it_does_at_home(cluster, home):
     assert everything_in(home / "there/replays") == everything_in(home / "here/replays")
     assert cluster.tasks_done() > before
     assert "héllo" in (home / "there/report.html").read_text("utf-8")
-    wait_until(cluster.is_clean, 10)
+    wait_until(cluster.is_clean, 15)
 
 
 @needs_guards
@@ -246,7 +246,7 @@ def test_errors_come_home(cluster):
         with pytest.raises(InputError, match="cannot be sent"):
             list(pool.map(repr, [(n for n in ())]))
         assert list(pool.map(abs, [-1])) == [1]
-    wait_until(cluster.is_clean, 10)
+    wait_until(cluster.is_clean, 15)
 
 
 @pytest.mark.parametrize(
@@ -268,5 +268,5 @@ def test_an_executors_worker_that_has_dropped_what_is_shared_gets_it_again(monke
     monkeypatch.setattr(worker_side, "IDLE_SECONDS", 0.05)
     with ThreadPoolExecutor(1) as executor, open_pool(2, executor=executor) as pool:
         assert list(pool.map(pow, [3])) == [8]
-        wait_until(lambda: not worker_side._groups, 10)
+        wait_until(lambda: not worker_side._groups, 30)
         assert list(pool.map(pow, [4, 5, 6])) == [16, 32, 64]

@@ -76,6 +76,19 @@ def test_a_new_version_goes_first_and_blurs_nobody_elses_place(tmp_path):
     assert (earlier.place, earlier.out_of) == ("10", 20)
 
 
+def test_games_against_a_smaller_field_stop_counting(tmp_path):
+    league = Simulation(tmp_path, [5, 5])
+    league.play(WINDOW)
+    for player in range(3, 9):
+        Members(league.database).add_student(f"s{player}")
+        league.submit(player)
+    league.strengths = dict.fromkeys(range(1, 9), 0)
+    league.play(0)
+    assert league.rows()[0].rank
+    league.play(50)
+    assert all(abs(row.score) < 0.5 for row in league.rows())
+
+
 def test_those_who_are_tied_play_more(tmp_path):
     league = Simulation(tmp_path, [0] * 10 + [-3 * place for place in range(1, 11)])
     league.play(100)

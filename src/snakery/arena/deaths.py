@@ -78,8 +78,9 @@ def deaths_in(
 
 
 def save_position(replay: Replay, death: Death, folder: Path) -> Path:
-    """Save the position in which a snake chose its last move."""
-    name, tick = re.sub(r"\W+", "_", replay.players[death.seat])[:40], death.post_mortem.last_tick
+    """Save the position of a snake's last way out, or else of its last move."""
+    name, found = re.sub(r"\W+", "_", replay.players[death.seat])[:40], death.post_mortem
+    tick = found.way_out.tick if found.way_out else found.last_tick
     text = replay.game_at(tick).position(death.seat)
     path = folder / f"{name}-game{death.game}-tick{tick}.json"
     if folder.exists() and not folder.is_dir():

@@ -7,7 +7,6 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snakery.core.moves import MAINTAIN
 from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.players.handins import Finder
@@ -17,7 +16,8 @@ from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Place, Seat
 from snakery.players.starters import game_for
 from snakery.players.user_code_lock import users_game
-from snakery.post_mortem.what_if import move_words, survives, surviving_moves
+from snakery.post_mortem.traps import lasting_moves, lasts
+from snakery.post_mortem.what_if import move_words, straight_on, survives, surviving_moves
 from snakery.rules.registry import find_game
 from snakery.settings import MAX_POSITION_BYTES, POSITION
 from snakery.storage import files
@@ -29,13 +29,26 @@ class Answer(NamedTuple):
     is_safe: bool
     safe_moves: list[str]
     """Those that it survives if every rival keeps going as it is."""
+    is_lasting: bool
+    lasting_moves: list[str]
+    """Those that lead into no trap."""
     fault: str | None
     printed: str
+    has_rivals: bool
 
     def __str__(self) -> str:
-        safe = f"Safe moves: {', '.join(self.safe_moves) or 'none'}."
-        verdict = f"It plays {self.move}, which is {'safe' if self.is_safe else 'fatal'}. {safe}"
-        return f"It failed: {self.fault}" if self.fault else verdict
+        if self.fault:
+            return f"It failed: {self.fault}"
+        kind, judged = "Safe moves", self.safe_moves
+        verdict = "safe" if self.is_safe else "fatal"
+        if self.is_safe and not self.is_lasting:
+            verdict, kind, judged = (
+                "safe now, but leads into a trap",
+                "Ways out",
+                self.lasting_moves,
+            )
+        text = f"It plays {self.move}, which is {verdict}. {kind}: {', '.join(judged) or 'none'}."
+        return text + " That is if its rivals go straight on." * self.has_rivals
 
 
 def ask(
@@ -98,9 +111,11 @@ def _game_of(text: str, player: Any) -> str:
 
 
 def _judged(game: Any, seat: Seat, code: int) -> Answer:
-    snake, words = game.spec.kernels.snake, move_words(game)
-    moves = [MAINTAIN if game.has_momentum else snake(game.state, n)[1] for n in range(game.seats)]
-    safe = [words[move] for move in surviving_moves(game, seat.index, moves)]
+    words, own, moves = move_words(game), seat.index, straight_on(game)
+    safe = [words[move] for move in surviving_moves(game, own, moves)]
+    lasting = [words[move] for move in lasting_moves(game, own, [moves])]
+    rest = seat.output, len(game.playing()) > 1
     if fault := seat.fault or next(iter(seat.replies.faults if seat.replies else ()), None):
-        return Answer(None, False, safe, f"{fault} {fault.fix}", seat.output)
-    return Answer(words[code], survives(game, seat.index, moves, code), safe, None, seat.output)
+        return Answer(None, False, safe, False, lasting, f"{fault} {fault.fix}", *rest)
+    is_safe, is_lasting = survives(game, own, moves, code), lasts(game, own, code, [moves])
+    return Answer(words[code], is_safe, safe, is_lasting, lasting, None, *rest)

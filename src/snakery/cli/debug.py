@@ -18,7 +18,7 @@ def debug(
     assignments: options.Set = None,
     stop: Annotated[bool, Option(help="Stop at the first line of its move.")] = True,
 ) -> None:
-    """Run a bot on a saved position, in Python's debugger. Exits with 1 unless its move is safe."""
+    """Debug a bot on a saved position. Exits with 1 if its move is fatal, or leads into a trap."""
     from snakery.arena.one_move import ask_through
     from snakery.players.debugger import answer_in_debugger
     from snakery.safe_text import printable
@@ -27,4 +27,4 @@ def debug(
     settings = options.read_settings(None, assignments)
     answer = ask_through(get_answer, player, position, game, seed, True, settings)
     print(printable(str(answer)))
-    raise Exit(not answer.is_safe)
+    raise Exit(not answer.is_lasting)

@@ -41,6 +41,7 @@ def validate(
     from snakery.arena.options import ContestOptions
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, as_argument, given_options
+    from snakery.errors import InputError
     from snakery.players.starters import game_for
     from snakery.players.url_player import NAMED_URL
     from snakery.replay import Replay
@@ -64,6 +65,8 @@ def validate(
     with Contest(
         game, [path], plan, seed, settings, limits, None, None, roster, note_deaths
     ) as contest:
+        if positions and (contest.runner.spec.file or contest.runner.spec.runner):
+            raise InputError("Custom modes and games in files save no positions: drop --positions.")
         deaths = Deaths(len(contest.field.players))
         for note in contest.notes:
             say(note)

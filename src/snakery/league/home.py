@@ -70,10 +70,12 @@ def keep_rules(database: Database, rules: Rules, may_change: bool) -> None:
         return
     if stored and not may_change:
         changed = [name for name in stored | wanted if stored.get(name) != wanted.get(name)]
+        what, fix = ", ".join(changed[:5]), "Repeat the command that started it"
+        if changed[0] == "the game":
+            what, fix = "the game", fix + ", with the game's files as they were then"
         raise InputError(
-            f"The league in {database.folder} has other rules (changed: "
-            f"{', '.join(changed[: 1 if changed[0] == 'the game' else 5])}). Repeat the command "
-            "that started it, or add --new-rules to keep its students and start its ladder again."
+            f"The league in {database.folder} has other rules (changed: {what}). {fix}, or add "
+            "--new-rules to keep its students and start its ladder again."
         )
     with database.revising():
         if final := Finals(database).running():

@@ -17,6 +17,9 @@ from snakery.league.rules import Rules
 
 INSTALLED, IN_CLONE = Path(__file__).with_name("docs"), Path(__file__).parents[3] / "docs"
 LINK_TO_DOCS = re.compile(r"\[([^]]+)\]\((?!https?:)[^)]+\)")
+CUSTOM_MODE = (
+    "**This is a custom mode.** It starts from the rules below, and may change any of them."
+)
 
 
 class Manual(NamedTuple):
@@ -30,6 +33,8 @@ def manual_for(rules: Rules, notes: str) -> Manual:
     spec = rules.spec
     own = plugins.class_in_file(str(spec.file), spec.class_name) if spec.file else type(spec)
     about = "" if own.__module__.startswith("snakery.") else inspect.cleandoc(own.__doc__ or "")
+    if spec.runner:
+        about = f"{CUSTOM_MODE}\n\n{about}"
     sections = (_section(*place.split("#")) for place in spec.manual)
     text = "\n\n".join([notes, about, *sections, _sample_request(rules)])
     markdown, titles = MarkdownIt("js-default"), []  # This preset escapes any HTML.

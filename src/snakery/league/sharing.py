@@ -1,5 +1,6 @@
 """A game's page for people who may not see its bots' code."""
 
+import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from snakery.frame import Change
 from snakery.prints import with_prints
 from snakery.replay import Replay
 from snakery.style import style_of
+from snakery.views.open_screen import speed_of
 from snakery.views.web.viewer import page
 
 FAULT_IN_PUBLIC = "Only its author can see why."
@@ -22,6 +24,8 @@ class Showing(NamedTuple):
     own_seats: Collection[int] = ()
     """The seats whose faults and prints the reader may see. A fault's message can quote code."""
     prints: Mapping[int, Prints] = {}
+    most_seconds: float = math.inf
+    """A long game is played faster, so that it ends within this time."""
 
 
 def game_page(showing: Showing) -> bytes:
@@ -32,7 +36,9 @@ def game_page(showing: Showing) -> bytes:
     ]
     prints = {seat: own for seat, own in showing.prints.items() if seat in showing.own_seats}
     replay = with_prints(replace(replay, faults=faults), prints)
-    return b"".join(page(replay, replay.frames(), style_of(replay.settings)))
+    style = style_of(replay.settings)
+    speed = max(speed_of(style), math.ceil(replay.ticks / showing.most_seconds))
+    return b"".join(page(replay, replay.frames(), style, speed))
 
 
 def _renamed(replay: Replay, names: Mapping[int, str]) -> Replay:

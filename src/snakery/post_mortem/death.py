@@ -3,6 +3,13 @@
 from msgspec import Struct
 
 
+class WayOut(Struct, frozen=True):
+    """The last position from which a trapped snake could have got away, and how."""
+
+    tick: int
+    moves: list[str]
+
+
 class PostMortem(Struct, frozen=True, kw_only=True):
     """Names in it are users' text, which whoever shows it has to escape."""
 
@@ -23,6 +30,8 @@ class PostMortem(Struct, frozen=True, kw_only=True):
 
     It is None if the replay holds frames and not moves, since the rules cannot then be asked.
     """
+    way_out: WayOut | None = None
+    """It is looked for only if the snake crashed when no move was safe."""
     free_sides: list[str]
     """The ways in which the next cell was empty."""
     board: list[str]
@@ -49,6 +58,9 @@ class PostMortem(Struct, frozen=True, kw_only=True):
         moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."
         if self.safe_moves is None:
             return [moves, f"Free cells lay: {', '.join(self.free_sides) or 'nowhere'}."]
+        if self.way_out:
+            way = f"at tick {self.way_out.tick:,}: {', '.join(self.way_out.moves)}"
+            return [moves, f"No move was safe by then. Its last way out was {way}."]
         if not self.safe_moves:
             return [moves, "No move was safe by then, so look at the ticks before."]
         return [moves, f"Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."]

@@ -6,12 +6,14 @@ from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from snakery.core.end_reasons import ENDS, NOT_DEATHS
 from snakery.core.moves import FORFEIT, MOVES
 from snakery.errors import InputError
-from snakery.post_mortem.death import PostMortem
+from snakery.post_mortem.death import PostMortem, WayOut
 from snakery.post_mortem.scene import Scene
+from snakery.post_mortem.traps import AHEAD, lasting_moves, lasts
 from snakery.post_mortem.what_if import deaths_so_far, move_words, surviving_moves
 from snakery.replay import Replay
 from snakery.rules.spec import GameSpec
@@ -36,18 +38,22 @@ def post_mortems(replay: Replay, seat: int, most: int | None = None) -> list[Pos
 def _in_moves(replay: Replay, seat: int) -> Iterator[PostMortem]:
     games = replay.games(STRIDE)
     ahead = next(games)
-    game, first = ahead.clone(), ahead.ticks
+    earlier, game, first = ahead.clone(), ahead.clone(), ahead.ticks
     codes = np.frombuffer(replay.moves, np.uint8)
     moves = codes[: len(codes) // game.seats * game.seats].reshape(-1, game.seats)
     for _ in games:
-        played = game.ticks - first
+        start, played = game.clone(), game.ticks - first
         while deaths_so_far(game, seat) != deaths_so_far(ahead, seat) and played < len(moves):
             before = game.clone()
             game.follow(moves[played].astype(np.int32))
             played += 1
             if deaths_so_far(game, seat) != deaths_so_far(before, seat):
-                yield _post_mortem(replay, seat, before, game, moves[:played])
-        game = ahead.clone()
+                found = _post_mortem(replay, seat, before, game, moves[:played])
+                if found.hit and not found.safe_moves:
+                    way = _way_out(earlier, seat, moves[earlier.ticks - first :], found.last_tick)
+                    found = replace(found, way_out=way)
+                yield found
+        earlier, game = start, ahead.clone()
 
 
 def _post_mortem(replay: Replay, seat: int, before: Any, after: Any, moves: Any) -> PostMortem:
@@ -59,6 +65,23 @@ def _post_mortem(replay: Replay, seat: int, before: Any, after: Any, moves: Any)
     safe = [words[code] for code in surviving_moves(before, seat, moves[-1].tolist())]
     facts = scene.facts(next(causes, new.end or "crash"), before.spec.ends_without_crash)
     return PostMortem(**facts, last_moves=last_moves, safe_moves=safe)
+
+
+def _way_out(earlier: Any, seat: int, moves: Any, last_tick: int) -> WayOut | None:
+    """Look back from `last_tick`, had the others moved as they did. `moves` follow `earlier`."""
+    game, positions = earlier.clone(), []
+    game.follow(moves[: max(0, last_tick - AHEAD - game.ticks)].ravel().astype(np.int32))
+    while game.ticks < last_tick:
+        played = moves[game.ticks - earlier.ticks :][: AHEAD + 1].tolist()
+        positions.append((game.clone(), played))
+        game.play_codes(played[0])
+    for position, played in reversed(positions):
+        has_died_since = deaths_so_far(position, seat) != deaths_so_far(game, seat)
+        if has_died_since or lasts(position, seat, played[0][seat], played):
+            break
+        if codes := lasting_moves(position, seat, played):
+            return WayOut(position.ticks, [move_words(game)[code] for code in codes])
+    return None
 
 
 def _in_frames(replay: Replay, seat: int) -> Iterator[PostMortem]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from snakery.core.end_reasons import NOT_DEATHS
+from snakery.core.moves import MAINTAIN
 
 
 def deaths_so_far(game: Any, seat: int) -> tuple[int, bool]:
@@ -14,7 +15,7 @@ def deaths_so_far(game: Any, seat: int) -> tuple[int, bool]:
 
 def survives(game: Any, seat: int, moves: Sequence[int], code: int) -> bool:
     """Whether a snake survives playing `code` while the other seats play their `moves`."""
-    return deaths_so_far(_after(game, seat, moves, code), seat) == deaths_so_far(game, seat)
+    return deaths_so_far(after_move(game, seat, moves, code), seat) == deaths_so_far(game, seat)
 
 
 def surviving_moves(game: Any, seat: int, moves: Sequence[int]) -> list[int]:
@@ -22,15 +23,21 @@ def surviving_moves(game: Any, seat: int, moves: Sequence[int]) -> list[int]:
     plain, by_effect = game.safe_moves(seat), dict[int, int]()
     for code in sorted(move_words(game), key=lambda code: (code not in plain, code)):
         if survives(game, seat, moves, code):
-            by_effect.setdefault(_after(game, seat, moves, code).checksum(), code)
+            by_effect.setdefault(after_move(game, seat, moves, code).checksum(), code)
     return sorted(by_effect.values())
+
+
+def straight_on(game: Any) -> list[int]:
+    """The move with which each seat keeps going as it is."""
+    snake = game.spec.kernels.snake
+    return [MAINTAIN if game.has_momentum else snake(game.state, n)[1] for n in range(game.seats)]
 
 
 def move_words(game: Any) -> dict[int, str]:
     return {code: word for word, code in game.spec.move_codes.items() if isinstance(word, str)}
 
 
-def _after(game: Any, seat: int, moves: Sequence[int], code: int) -> Any:
+def after_move(game: Any, seat: int, moves: Sequence[int], code: int) -> Any:
     trial = game.clone()
     trial.play_codes([*moves[:seat], code, *moves[seat + 1 :]])
     return trial

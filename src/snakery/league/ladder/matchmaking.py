@@ -51,5 +51,5 @@ def _is_free(one: Contender, allowance: float, chance: random.Random) -> bool:
 
 def _urgency(one: Contender, chance: random.Random) -> tuple[int, float]:
     """Sorting by this draws players in proportion to what one more game would tell of them."""
-    games = len(one.record.scores) + one.boards
-    return min(games, FIRST_GAMES), chance.expovariate(one.open_places / (games + 1))
+    played, counted = one.record.games + one.boards, len(one.record.scores) + one.boards
+    return min(played, FIRST_GAMES), chance.expovariate(one.open_places / (counted + 1))

@@ -17,6 +17,8 @@ from snakery.rules.standing import Standing, with_failures_last
 SHOW_ANY_SECONDS, SHOW_EACH_SECONDS = 3, 60
 """A game is kept if none was for so long, or none of one of its players. Most are only counted."""
 SOLO_RIVALS = 20
+MOST_NEWER = 0.25
+"""A game counts until more than this share of the versions on the ladder are newer than it."""
 
 
 class Scoreboard:
@@ -70,10 +72,11 @@ class Scoreboard:
 
     def add_game(self, table: list[Contender], played: Played) -> None:
         counted = self._as_counted([outcome.standing for outcome in played.outcomes])
+        newest = max(one.version.id for one in self.playing() or table)
         for one, standing, outcome, waited in zip(
             table, counted, played.outcomes, played.waited, strict=False
         ):
-            one.add_game(standing, outcome.faults, waited)
+            one.add_game(standing, outcome.faults, waited, newest)
         self._changed.update(table)
         self._games += 1
         if self._is_worth_keeping(table, played, now := time.time()):
@@ -96,6 +99,7 @@ class Scoreboard:
 
     def publish(self) -> None:
         """Work out everyone's place, and store it for the site."""
+        self._drop_outdated_games()
         possible = self._rules.score_range(max(2, len(self.playing())))
         rows = standings.rank(list(self.contenders.values()), possible)
         for one, row in rows.items():
@@ -103,6 +107,13 @@ class Scoreboard:
         with self._database.transaction(durable=False):
             self.save()
             standings.save_rows(self._database, rows)
+
+    def _drop_outdated_games(self) -> None:
+        """Or else an early entrant would keep the scores that it made against a smaller field."""
+        field = self.playing()
+        newest_first = sorted((one.version.id for one in field), reverse=True)
+        for one in field:
+            one.drop_games_before(newest_first[int(MOST_NEWER * (len(field) - 1))])
 
     def _contender(self, member: Member, version: Version) -> Contender:
         one = self.contenders.get(member.id)

@@ -86,11 +86,15 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
 
         return Route(page.path, endpoint, methods=[page.method], max_body_size=page.most_bytes)
 
+    def not_found(request: Request, error: Exception) -> Response:
+        return _refusal(Visit(site, request), HTTPException(404, "There is no such page."))
+
     # The cookie holds its owner's secret, so this key alone would not let anyone sign in.
     name, key = site.database.get("cookie")
     secure = site.address.is_encrypted
     sessions = Middleware(SessionMiddleware, key, name, SESSION_SECONDS, https_only=secure)
-    app = Starlette(routes=[*map(route, ROUTES), *_static_files()], middleware=[sessions])
+    routes = [*map(route, ROUTES), *_static_files()]
+    app = Starlette(routes=routes, middleware=[sessions], exception_handlers={404: not_found})
     return Guard(app, site.address)
 
 

@@ -19,6 +19,8 @@ from snakery.league.web.site import Site, Visit, download, found, render
 
 RECENT_GAMES = 10
 PAGES_AT_ONCE = 2
+PROJECTED_SECONDS = 35
+"""The projector moves on to another game soon after this."""
 GONE = "The ladder keeps only its latest games, and no longer has this one."
 
 
@@ -103,10 +105,10 @@ def game(visit: Visit) -> Response:
     games, number = visit.site.games, visit.number("game")
     (seats, prints), replay = games.seats(number), found(games.replay(number), GONE)
     own = {seat for seat, player in seats.items() if visit.may_see_work_of(player)}
-    if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
-        own = set()
     names = visit.site.members.names()
     renamed = {seat: names[player] for seat, player in seats.items()}
+    if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
+        return show_game(visit, Showing(replay, renamed, most_seconds=PROJECTED_SECONDS))
     return show_game(visit, Showing(replay, renamed, own, prints))
 
 
