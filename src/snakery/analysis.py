@@ -37,6 +37,8 @@ def analyse(
         played = replay.moves[game.ticks * seats :][:seats]
         for seat in game.playing():
             chances = engine.chances(game, seat)
+            if seats == 1:  # With nobody to beat, all that matters is whether it can live.
+                chances = {move: float(chance > 0) for move, chance in chances.items()}
             better = max(chances, key=chances.__getitem__)
             best[seat] = chances[better]
             if played and (move := game.direction_of(seat, played[seat])) is not None:
@@ -53,7 +55,7 @@ def analyse(
 def _shared_out(best: list[float], game: Any) -> list[float]:
     """Each snake expects the worst of its rivals, so their own figures add up to less than 1."""
     if game.seats == 1:
-        return [round(best[0], 3) * (not game.done)]
+        return [float(game.standings()[0].end == "limit")] if game.done else best
     if not any(best):  # Each can be beaten by a rival that guesses its move.
         best = list(map(float, game.alive))
     return [round(chance / sum(best), 3) for chance in best]

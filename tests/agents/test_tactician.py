@@ -188,6 +188,12 @@ def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
     )
 
 
+def test_a_lone_snake_that_lives_has_every_chance(tmp_path):
+    snakery.run("battlesnake", "floodfill", games=1, seed=0, max_ticks=9, out=tmp_path)
+    analysis = snakery.analyse(next(tmp_path.glob("replays/*.replay")), nodes=500)
+    assert analysis.chances == [[1]] * 10 and not analysis.mistakes
+
+
 def test_analyse_refuses_other_games():
     with pytest.raises(snakery.InputError, match="this is classic"):
         snakery.analyse(ROOT / "tests" / "stored" / "classic-v1.replay")

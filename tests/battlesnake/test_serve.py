@@ -13,6 +13,8 @@ from battlesnakes import main_py, request
 from support import ROOT, SNAKERY, by_name, command, write
 
 import snakery
+from snakery.parallel import usable_cores
+from snakery.serve.sessions import GAMES_A_CORE, MAX_GAMES
 
 CORNERED = request([(0, 0), (0, 1), (0, 2)], [(5, 5)])
 """Only "right" is safe."""
@@ -127,6 +129,23 @@ def test_a_bots_prints_are_shown_move_by_move_and_once_each(tmp_path):
             call(server, "/move", CORNERED | {"turn": turn, "game": {"timeout": 9000}})
             assert server.stdout.readline() == f"turn {turn} {'x' * 5000}\n"
     assert not server.printed
+
+
+def test_many_games_share_out_the_time_to_think(tmp_path):
+    source = """import snakery
+class Timed(snakery.Agent):
+    def allow(self, seconds):
+        self.seconds = seconds
+    def move(self, game, seat=0):
+        print(self.seconds)
+        return "right"
+"""
+    write(tmp_path, {"timed.py": source})
+    with serving(f"{tmp_path}/timed.py:Timed") as server:
+        for game in range(MAX_GAMES):
+            call(server, "/move", CORNERED | {"game": {"id": str(game), "timeout": 9000}})
+    allowed = [float(line) for line in server.said.splitlines()[-MAX_GAMES:]]
+    assert max(allowed) > 4 and allowed[-1] < 9 * GAMES_A_CORE * usable_cores() / 16
 
 
 def test_a_player_that_cannot_play_is_refused_before_listening(tmp_path):

@@ -9,6 +9,7 @@ from battlesnakes import bot_server, request
 from support import by_name, command
 
 import snakery
+from snakery.arena.columns import caption
 
 PAIR = {"position": request([(1, 1)] * 3, [(4, 3)] * 3), "map": "empty", "games": 1}
 
@@ -64,13 +65,15 @@ def hang_up(handler):
 @pytest.mark.parametrize(
     ("trouble", "kind"),
     [
-        (lambda handler: time.sleep(1), "late"),
+        (lambda handler: time.sleep(3), "late"),
         (trickle, "late"),
         (hang_up, "no reply"),
         (lambda handler: handler.reply(b'{"move": "down"}' + b" " * 30_000_000), "bad reply"),
         (lambda handler: handler.reply({"move": "down"}, 500), "bad reply"),
         (lambda handler: handler.reply(b"", 307, Location="/elsewhere"), "bad reply"),
         (lambda handler: handler.reply(b"\xff<html>"), "bad move"),
+        (lambda handler: handler.reply({"move": "down", "shout": 5}), "bad move"),
+        (lambda handler: handler.reply(b'\xef\xbb\xbf{"move": "down"}'), "bad move"),
         (lambda handler: handler.reply(b"[" * 60_000), "bad move"),
     ],
 )
@@ -81,12 +84,26 @@ def test_a_troubled_server_loses_only_its_own_move(trouble, kind, monkeypatch):
     with bot_server(on_move) as troubled, bot_server() as sound, bot_server() as proxy:
         monkeypatch.setenv("http_proxy", proxy.url)
         players = {"a": troubled.url, "b": sound.url}
-        bots = by_name(snakery.run("battlesnake", players, **PAIR, max_ticks=4, timeout=400))
+        bots = by_name(snakery.run("battlesnake", players, **PAIR, max_ticks=4, timeout=1200))
     assert [(one.moves, one.missed_moves) for one in (bots["a"], bots["b"])] == [(4, 1), (4, 0)]
     assert [(fault.kind, fault.tick) for fault in bots["a"].faults] == [(kind, 3)]
     heads = [json.loads(body)["you"]["head"] for path, body, _ in troubled.log if path == "/move"]
     assert heads[-1] == {"x": 3, "y": 2}
     assert not proxy.log and "/elsewhere" not in [path for path, *_ in troubled.log]
+
+
+def test_the_case_of_a_replys_keys_is_ignored():
+    with bot_server(lambda handler, turn: handler.reply({"Move": "right"}) or True) as server:
+        (bot,) = snakery.run(
+            "battlesnake", [server.url], games=1, max_ticks=1, timeout=9000
+        ).players
+    assert (bot.moves, bot.missed_moves) == (1, 0)
+
+
+def test_a_ranking_that_a_failing_server_settles_says_so():
+    with bot_server(lambda handler, turn: hang_up(handler) or True) as server:
+        results = snakery.run("battlesnake", [server.url, "floodfill"], until_clear=True, seed=0)
+    assert "settled, but missed moves may be the cause" in caption(results)
 
 
 def test_a_one_threaded_server_plays_one_game_at_a_time():

@@ -67,8 +67,14 @@ def caption(results: Results) -> str:
         parts.append("A game in which a bot failed counts below those of all who played on.")
     if results.clear is not None:
         verdict = "settled" if results.clear else "still open at the cap"
+        if results.clear and any(map(_misses_often, results.players)):
+            verdict += ", but missed moves may be the cause"
         parts.append(f"The top places are {verdict}.")
     return " ".join(parts)
+
+
+def _misses_often(player: PlayerResult) -> bool:
+    return (player.missed_moves or 0) > 0.01 * (player.moves or 0)
 
 
 def _within(value: float, interval: Interval | None, digits: int) -> str:

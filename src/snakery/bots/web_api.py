@@ -121,24 +121,31 @@ class WebSession:
 
 
 def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, Said]:
-    """The move in an answer, which is a dict or its JSON, and what else it says."""
+    """The move in an answer, which is a dict or its JSON, and what else it says.
+
+    As the official engine does, it ignores the case of keys, and refuses a shout that is not text.
+    """
     if call in (START, END):
         return MAINTAIN, {}
     if isinstance(answer, str | bytes):
-        answer = _parsed(answer)
+        answer = _parsed(answer.decode(errors="replace") if isinstance(answer, bytes) else answer)
+    fields = {str(key).lower(): answer[key] for key in answer} if isinstance(answer, dict) else {}
     if call == INFO:
-        return MAINTAIN, _said(answer, INFO_FIELDS) if isinstance(answer, dict) else {}
-    move = answer.get("move") if isinstance(answer, dict) else None
-    if not (isinstance(move, str) and move in MOVE_CODES):
+        return MAINTAIN, _said(fields, INFO_FIELDS)
+    if not (isinstance(move := fields.get("move"), str) and move in MOVE_CODES):
         raise not_a_move(answer, VALID, function)
-    return MOVE_CODES[move], _said(answer, ("shout",)) if len(answer) > 1 else {}
+    if (shout := fields.get("shout")) is None:
+        return MOVE_CODES[move], {}
+    if not isinstance(shout, str):
+        raise not_a_move(answer, 'a dict whose "shout" is text', function)
+    return MOVE_CODES[move], _said(fields, ("shout",))
 
 
-def _parsed(text: str | bytes) -> Any:
+def _parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):
-        return text.decode(errors="replace") if isinstance(text, bytes) else text
+        return text
 
 
 def _said(answer: dict[Any, Any], fields: tuple[str, ...]) -> Said:

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable
 
 from snakery.bots.faults import Fault
-from snakery.bots.web_api import END, INFO, MOVE, START, Said, WebBotApi
+from snakery.bots.web_api import CALLS, END, INFO, MOVE, START, Said, WebBotApi
 from snakery.core.moves import FORFEIT, MAINTAIN
 from snakery.players.replies import Replies
 from snakery.players.seats import Place, Seat
@@ -109,6 +109,8 @@ class WebBotSeat(Seat):
 
     def _note(self, fault: Fault) -> None:
         is_loading = self.info is None and fault is self._inner.fault and not fault.tick
+        if fault.kind == "late" and self._call != MOVE:
+            fault = dataclasses.replace(fault, fix=f"Do less in `{CALLS[self._call]}`.")
         if not is_loading:
             tick = self.game.ticks + (self._call != END)
             self.replies.add_fault(dataclasses.replace(fault, tick=tick))

@@ -39,7 +39,8 @@ def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) 
         session, timeout = sessions.find(request, body), request.game.timeout / 1000
         position = session.position_of(request)
         allowed = min(max(timeout - margin, timeout / 2), LONGEST_MOVE)
-        thinking = session.move(body, position, arrived + THINKING_SHARE * allowed)
+        deadline = arrived + THINKING_SHARE * allowed
+        thinking = session.move(body, position, deadline, sessions.share_of_time())
         answer = None
         try:
             left = arrived + allowed - time.monotonic()

@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import re
 import socket
 import time
 from collections.abc import Mapping
@@ -36,6 +37,8 @@ def serve(
     player: Any, host: str, port: int, margin: float, limits: Mapping[str, Any], color: str | None
 ) -> None:
     """Answer requests until Ctrl-C."""
+    if color and not re.fullmatch(r"#[0-9a-fA-F]{6}", color):
+        raise InputError(f"Write --color as '#RRGGBB', such as '#5cd678', not {color!r}.")
     with closing(Finder()) as finder, fork_server():
         players = resolve_players(player, find_game("battlesnake"), finder)
         if len(players) != 1:

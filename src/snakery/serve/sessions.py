@@ -10,6 +10,7 @@ from snakery.agents.registry import agent
 from snakery.core.moves import MOVES
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
+from snakery.parallel import usable_cores
 from snakery.players.limits import Limits
 from snakery.players.player import Player
 from snakery.players.seats import Place, Seat
@@ -24,6 +25,8 @@ T = TypeVar("T")
 MAX_GAMES = 64
 IDLE_SECONDS = 120
 """A game is forgotten after so long without a request, since its `/end` may never come."""
+BUSY_SECONDS, GAMES_A_CORE = 5, 2
+"""With more games than this that have had a request so lately, each thinks for less time."""
 
 
 class Session:
@@ -68,13 +71,16 @@ class Session:
         return self._submit(body, lambda seat: seat.start())
 
     def move(
-        self, body: bytes, position: BattlesnakeGame, deadline: float
+        self, body: bytes, position: BattlesnakeGame, deadline: float, share: float = 1
     ) -> "Future[dict[str, str] | None]":
-        """The player's answer, or None if it gives no move. `deadline` is of `time.monotonic`."""
+        """The player's answer, or None if it gives no move.
+
+        It is allowed its `share` of the time until `deadline`, which is of `time.monotonic`.
+        """
 
         def answer(seat: Seat) -> dict[str, str] | None:
             self._game.take_position(position, given_or_drawn(None))
-            seat.allow(deadline - time.monotonic())
+            seat.allow(share * (deadline - time.monotonic()))
             seat.ask()
             code, transcript = seat.answer(), self._game.transcript
             transcript.latencies.clear()
@@ -112,7 +118,7 @@ class Session:
         for fault in faults[self._faults_told :]:
             where = ", ".join(filter(None, [fault.place, f"turn {self._game.turn}"]))
             fix = fault.fix.replace("--debug", "`snakery debug`")
-            say(f"{self._player.name}: {where}: {fault.message} {fix}")
+            say(f"{self._player.name}: {where}: {fault.message.removesuffix('.')}. {fix}")
         self._faults_told = len(faults)
 
     def _close_seat(self) -> None:
@@ -124,6 +130,7 @@ class Sessions(ExitStack):
     def __init__(self, player: Player, limits: Limits) -> None:
         super().__init__()
         self.player, self._limits = player, limits
+        self._room = GAMES_A_CORE * usable_cores()
         self._open: dict[Any, Session] = {}
         self.callback(self._keep, 0)
 
@@ -142,6 +149,12 @@ class Sessions(ExitStack):
     def end(self, request: Request, body: bytes | None = None) -> None:
         if session := self._open.pop(_key(request), None):
             session.end(body)
+
+    def share_of_time(self) -> float:
+        """Many searches at once would starve the thread that reads requests and answers them."""
+        since = time.monotonic() - BUSY_SECONDS
+        busy = sum(session.used_at > since for session in self._open.values())
+        return min(1, self._room / max(1, busy))
 
     def _keep(self, most: int) -> None:
         newest_first = sorted(self._open, key=lambda key: -self._open[key].used_at)

@@ -37,6 +37,8 @@ def read(content: bytes, spec: Any) -> StoredGame:
         raise ValueError("It has no turns.")
     requests = itertools.starmap(_request_on_line, enumerate(lines, 2))
     first = next(requests)
+    if first.game.map == "solo_maze":
+        raise ValueError("Snakery lacks the map solo_maze, which moves the snake by its own rules.")
     settings = spec.settings({"position": lines[0].decode(), "max_ticks": max(len(lines), 10**5)})
     game: BattlesnakeGame = spec.new(settings, 0)
     transcript, moves, before = game.transcript, [], first
