@@ -157,6 +157,11 @@ def test_a_fault_outside_the_bot_blames_no_line(error, tmp_path):
     assert "No line of the bot" in explain(error, tmp_path).fix
 
 
+def test_a_memory_error_that_python_loses_names_the_limit(tmp_path):
+    lost = SystemError("<built-in function exec> returned NULL without setting an exception")
+    assert "--limit memory=128" in explain(lost, tmp_path, 64).fix
+
+
 def test_a_library_that_fails_as_it_loads_is_named(tmp_path, monkeypatch):
     write(tmp_path, {"lib/wobbly.py": "1 / 0", "ada/submission.py": bot(top="import wobbly")})
     monkeypatch.syspath_prepend(tmp_path / "lib")

@@ -16,8 +16,11 @@ MAIN_CLASS = re.compile(
     r"attribute '([\w.]+)' on <module '__main__'|module '__main__' has no attribute '([\w.]+)'"
 )
 OUT_OF_MEMORY = re.compile(
-    r"failed to map segment|cannot allocate memory|can't start new thread|bad_alloc", re.I
+    r"failed to map segment|cannot allocate memory|can't start new thread|bad_alloc"
+    r"|SystemError: .*without (setting an exception|exception set)",
+    re.I,
 )
+"""Python raises such a SystemError when it has no memory left even for a MemoryError."""
 LIMIT_FIXES = {
     errno.EMFILE: "A bot can have only a few files open: close each after use, as `with` does.",
     errno.EFBIG: "The files that a bot writes are limited in size: write less.",
