@@ -30,8 +30,9 @@ def no_desktop(monkeypatch):
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)  # The usual 5 s is too short on a busy machine.
     with sync_playwright() as playwright:
         paths = [*filter(None, map(shutil.which, BROWSERS)), playwright.chromium.executable_path]
         if not Path(paths[0]).exists():

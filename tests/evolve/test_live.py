@@ -317,7 +317,7 @@ def test_sliders_outlast_a_stop_in_mid_generation(start, browser, tmp_path, reci
     if ending == signal.SIGKILL:
         wait_until(lambda: checkpoint.load(tmp_path / "checkpoint.evolve").progress.overrides)
     run.child.send_signal(ending)
-    expect(page.locator("#pause")).to_be_disabled(timeout=60_000)
+    expect(page.locator("#pause")).to_be_disabled()
     run.child.wait(60)
     page.goto(start(*options).address)
     expect(page.locator(f"[name={slider}]")).to_have_value("0.45")

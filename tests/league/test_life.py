@@ -31,9 +31,7 @@ def open_tab(browser):
         tab.goto(link)
         return tab
 
-    expect.set_options(timeout=60_000)
     yield open_tab
-    expect.set_options(timeout=5_000)
     for context in contexts:
         context.close()
     assert not problems

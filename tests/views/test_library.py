@@ -87,8 +87,8 @@ def test_an_empty_folder_is_watched_until_it_fills_and_until_snakery_stops(
         tab.goto(address)
         expect(tab.locator("main")).to_contain_text("no replay here yet")
         shutil.copy(replay_file, tmp_path)
-        expect(tab.locator("#count")).to_have_text("1 of 1 replay", timeout=30_000)
-    expect(tab.get_by_role("alert")).to_contain_text("Snakery has stopped", timeout=30_000)
+        expect(tab.locator("#count")).to_have_text("1 of 1 replay")
+    expect(tab.get_by_role("alert")).to_contain_text("Snakery has stopped")
     tab.get_by_role("link", name="Game 1").click()
     assert tab.url == address
 
