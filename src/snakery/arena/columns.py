@@ -7,6 +7,9 @@ from snakery.arena.results import PlayerResult, Results
 from snakery.safe_text import printable
 from snakery.stats.intervals import Interval
 
+FEW_MISSED = 0.01
+"""A bot that misses more than this share of its moves may owe its place to that."""
+
 
 class Column(NamedTuple):
     title: str
@@ -74,7 +77,7 @@ def caption(results: Results) -> str:
 
 
 def _misses_often(player: PlayerResult) -> bool:
-    return (player.missed_moves or 0) > 0.01 * (player.moves or 0)
+    return (player.missed_moves or 0) > FEW_MISSED * (player.moves or 0)
 
 
 def _within(value: float, interval: Interval | None, digits: int) -> str:

@@ -39,16 +39,15 @@ class Answer(NamedTuple):
     def __str__(self) -> str:
         if self.fault:
             return f"It failed: {self.fault}"
-        kind, judged = "Safe moves", self.safe_moves
-        verdict = "safe" if self.is_safe else "fatal"
-        if self.is_safe and not self.is_lasting:
-            verdict, kind, judged = (
-                "safe now, but leads into a trap",
-                "Ways out",
-                self.lasting_moves,
-            )
-        text = f"It plays {self.move}, which is {verdict}. {kind}: {', '.join(judged) or 'none'}."
-        return text + " That is if its rivals go straight on." * self.has_rivals
+        safe, lasting = (", ".join(one) or "none" for one in (self.safe_moves, self.lasting_moves))
+        if not self.is_safe:
+            verdict = f"fatal. Safe moves: {safe}"
+        elif self.is_lasting:
+            verdict = f"safe. Safe moves: {safe}"
+        else:
+            verdict = f"safe now, but leads into a trap. Ways out: {lasting}"
+        caveat = " That is if its rivals go straight on." if self.has_rivals else ""
+        return f"It plays {self.move}, which is {verdict}.{caveat}"
 
 
 def ask(
@@ -112,10 +111,14 @@ def _game_of(text: str, player: Any) -> str:
 
 def _judged(game: Any, seat: Seat, code: int) -> Answer:
     words, own, moves = move_words(game), seat.index, straight_on(game)
-    safe = [words[move] for move in surviving_moves(game, own, moves)]
-    lasting = [words[move] for move in lasting_moves(game, own, [moves])]
-    rest = seat.output, len(game.playing()) > 1
-    if fault := seat.fault or next(iter(seat.replies.faults if seat.replies else ()), None):
-        return Answer(None, False, safe, False, lasting, f"{fault} {fault.fix}", *rest)
-    is_safe, is_lasting = survives(game, own, moves, code), lasts(game, own, code, [moves])
-    return Answer(words[code], is_safe, safe, is_lasting, lasting, None, *rest)
+    fault = seat.fault or next(iter(seat.replies.faults if seat.replies else ()), None)
+    return Answer(
+        move=None if fault else words[code],
+        is_safe=not fault and survives(game, own, moves, code),
+        safe_moves=[words[move] for move in surviving_moves(game, own, moves)],
+        is_lasting=not fault and lasts(game, own, code, [moves]),
+        lasting_moves=[words[move] for move in lasting_moves(game, own, [moves])],
+        fault=f"{fault} {fault.fix}" if fault else None,
+        printed=seat.output,
+        has_rivals=len(game.playing()) > 1,
+    )

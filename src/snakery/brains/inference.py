@@ -87,7 +87,7 @@ def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Dec
     sense, count, passes = sensors.reader(kernels, hints), len(sensors), network.passes
     span = sum(map(padded, network.sizes[1:]))
     first, gap = span - padded(network.sizes[-1]), 1 if passes == 1 else span
-    # A tie of the two sides goes left. The brains that are stored for classic go straight on one.
+    # Stored brains of classic go straight when left and right tie, and have to play as they did.
     ties_go_left = not (sensors.game and sensors.game.name == DEFAULT_GAME)
 
     @kernel

@@ -17,11 +17,11 @@ def verify(
     """Play replays again, and check them and their ranking. Exits with 1 if anything differs."""
     from snakery.arena.audit import check_ranking, check_replay, results_folders
     from snakery.errors import InputError
-    from snakery.replay.game_files import replays_in
+    from snakery.replay.game_files import replays_at
 
     status = 0
     for path in paths:
-        replays = replays_in(path) if path.is_dir() else [path]
+        replays = replays_at(path)
         folders = results_folders(path) if path.is_dir() else []
         if not replays and not folders:
             raise InputError(f"There are no .replay files in {path}.")

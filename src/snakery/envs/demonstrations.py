@@ -30,7 +30,7 @@ from snakery.players.resolve import resolve_each
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seat
 from snakery.replay import Replay
-from snakery.replay.game_files import replays_in
+from snakery.replay.game_files import replays_at
 from snakery.rules.registry import find_game, game_named
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
@@ -151,7 +151,7 @@ def _labelled(given: Any) -> Iterator[tuple[str, Replay]]:
             yield f"replay {number}", one
             continue
         path: Path = as_path(one, "Each replay, unless it is a Replay,")
-        found = replays_in(path) if path.is_dir() else [path]
+        found = replays_at(path)
         if not found:
             raise InputError(f"There are no .replay files in {path}.")
         yield from ((str(file), Replay.load(file)) for file in found)

@@ -14,7 +14,7 @@ from snakery.storage.output_folder import OutputFolder
 CHECKPOINT, BEST, HISTORY, CURVE = "checkpoint.evolve", "best.brain", "history.csv", "curve.png"
 CHAMPIONS = "champions"
 
-DECIDE_OTHERS = ("game", "recipe", "sensors")
+MAIN_SETTINGS = ("game", "recipe", "sensors")
 """A change in one of these also changes other settings, so it is the one to name."""
 DIGESTS = {
     "version of the game": "game has been edited since",
@@ -40,7 +40,7 @@ class RunFolder(OutputFolder):
         was = stored.identity | {"seed": str(stored.seed)}
         asked = recipe.identity() | {"seed": str(stored.seed if seed is None else seed)}
         if changed := [name for name in was if asked.get(name) != was[name]]:
-            name = min(changed, key=lambda name: name not in DECIDE_OTHERS)
+            name = min(changed, key=lambda name: name not in MAIN_SETTINGS)
             if name in DIGESTS:
                 raise self.refusal(f"holds a run whose {DIGESTS[name]}", "undo that to resume, or ")
             raise self.refusal(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, is_dataclass
 from typing import Any, NamedTuple
 
 from snakery.brains.brain import Brain
-from snakery.brains.sensor_signature import check_readings
+from snakery.brains.sensor_samples import check_readings
 from snakery.core.seeds import given_or_drawn
 from snakery.evolve.evolution import Evolution, Generation
 from snakery.evolve.fitness import GameResults

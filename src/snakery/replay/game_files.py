@@ -13,11 +13,12 @@ MAX_GAME_FILE_BYTES = 1 << 28
 OPENING_BYTES = 1 << 12
 
 
-def replays_in(folder: Path) -> list[Path]:
-    """The replays at any depth of a folder, and the games in their own formats."""
-    return sorted(
-        path for path in folder.rglob("[!.]*.*") if path.suffix == ".replay" or _is_game_file(path)
-    )
+def replays_at(path: Path) -> list[Path]:
+    """The file itself, or a folder's replays and games in their own formats, at any depth."""
+    if not path.is_dir():
+        return [path]
+    found = path.rglob("[!.]*.*")
+    return sorted(file for file in found if file.suffix == ".replay" or _is_game_file(file))
 
 
 def _is_game_file(path: Path) -> bool:

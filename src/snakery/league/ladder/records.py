@@ -27,7 +27,7 @@ class Record(Struct):
     games: int = 0
     scores: list[float] = []
     """Those of the latest games, the newest first."""
-    fields: list[int] = []
+    newest_versions: list[int] = []
     """For each score, the id of the newest version that was then on the ladder."""
     cost: float = 0
     """The seconds that a game waits for it, as a moving average."""
@@ -69,13 +69,13 @@ class Contender:
         self.record.status = "cannot play" if fault else "playing"
         self._add_faults([fault] if fault else [])
 
-    def add_game(self, standing: Standing, faults: list[Fault], waited: float, field: int) -> None:
+    def add_game(self, standing: Standing, faults: list[Fault], waited: float, newest: int) -> None:
         record, end = self.record, standing.end or "limit"
         decay = COST_DECAY if record.games else 0
         record.cost = decay * record.cost + (1 - decay) * waited
         record.games += 1
         record.scores = [standing.rank_key, *record.scores[: WINDOW - 1]]
-        record.fields = [field, *record.fields[: WINDOW - 1]]
+        record.newest_versions = [newest, *record.newest_versions[: WINDOW - 1]]
         record.ends[end] = record.ends.get(end, 0) + 1
         self.fresh_games += 1
         record.faulty_games += bool(faults)
@@ -83,8 +83,8 @@ class Contender:
 
     def drop_games_before(self, version: int) -> None:
         """Stop counting those from before that version came, but keep enough for a place."""
-        kept = max(FEWEST_ROUNDS, sum(field >= version for field in self.record.fields))
-        del self.record.scores[kept:], self.record.fields[kept:]
+        kept = max(FEWEST_ROUNDS, sum(newest >= version for newest in self.record.newest_versions))
+        del self.record.scores[kept:], self.record.newest_versions[kept:]
 
     def save(self, database: Database) -> None:
         row = self.version.id, msgspec.json.encode(self.record)
