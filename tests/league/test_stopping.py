@@ -165,7 +165,7 @@ def test_it_takes_only_a_folder_of_its_own(tmp_path):
         pass
     with pytest.raises(InputError, match="is damaged"):
         Database(tmp_path / "damaged")
-    Database(tmp_path).change("PRAGMA user_version = 2")
+    Database(tmp_path).change("PRAGMA user_version = 3")
     with pytest.raises(InputError, match="upgrade Snakery"):
         Database(tmp_path)
 

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,12 @@ import msgspec
 from snakery.errors import InputError
 from snakery.storage.format_errors import FileFormat
 
-FORMAT = FileFormat("league", 1, "restore it from a backup, or use a new folder")
+FORMAT = FileFormat("league", 2, "restore it from a backup, or use a new folder")
 FILE_NAME = "league.sqlite"
 BUSY_SECONDS = 30
 MAX_LOG_BYTES = 8 << 20
 
-SCHEMA = f"""
+FORMAT_1 = """
     BEGIN;
     CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE players (
@@ -46,9 +46,13 @@ SCHEMA = f"""
         id INTEGER PRIMARY KEY, time REAL NOT NULL, seed INTEGER NOT NULL, games INTEGER,
         entries BLOB NOT NULL, status TEXT NOT NULL, detail TEXT NOT NULL DEFAULT ''
     );
-    PRAGMA user_version = {FORMAT.version};
+    PRAGMA user_version = 1;
     COMMIT;
 """
+"""A new league starts with these tables and is then migrated, so all leagues end up alike."""
+
+TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = []
+"""The steps of the migration: single SQL statements, or functions for what SQL cannot do."""
 
 
 class Database:
@@ -130,7 +134,19 @@ class Database:
         self._writer.execute("PRAGMA journal_mode = WAL")
         self._writer.execute(f"PRAGMA journal_size_limit = {MAX_LOG_BYTES}")
         if not version:
-            self._writer.executescript(SCHEMA)
+            self._writer.executescript(FORMAT_1)
+        if version < 2:
+            self._migrate()
+
+    def _migrate(self) -> None:
+        """It is one transaction, so a league that is stopped meanwhile stays in format 1."""
+        with self.transaction():
+            for step in TO_FORMAT_2:
+                if isinstance(step, str):
+                    self._writer.execute(step)
+                else:
+                    step(self._writer)
+            self._writer.execute("PRAGMA user_version = 2")
 
 
 def cannot_store(error: Exception) -> str:

@@ -1,0 +1,41 @@
+"""A league that version 0.2.0 stored opens whole.
+
+Its roster has Ada Byron (two versions and a draft), José Díaz, Kim Ash and Lee Park, who never
+signed in. Kim's `submission.py` holds no bot, so `first_try.py` beside it played. One final is
+released.
+"""
+
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from leagues import League, words
+
+STORED = Path(__file__).parents[1] / "stored" / "league-v1.zip"
+
+
+@pytest.fixture(scope="module")
+def league(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with zipfile.ZipFile(STORED) as archive:
+        archive.extractall(folder)
+    with League(folder / "league") as running:
+        running.secrets = json.loads((folder / "secrets.json").read_bytes())
+        yield running
+
+
+def signed_in(league, name):
+    return league.enter(f"#{league.secrets[name]}")
+
+
+def test_links_drafts_and_versions_are_kept(league):
+    ada = signed_in(league, "Ada Byron")
+    assert league.query("PRAGMA user_version") == [(2,)]
+    assert "# a draft" in ada.get("/bot").text
+    assert "# second" in ada.get("/players/1/versions/2").text
+
+
+def test_its_final_is_still_shown(league):
+    assert "José Díaz" in words(signed_in(league, "Ada Byron").get("/finals/1"))
+    assert "Ada Byron,0071," in league.organiser().get("/finals/1/results.csv").text
