@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import anyio
-import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -31,6 +30,7 @@ from snakery.league.web.site import MAX_WAITING, Site, Visit
 from snakery.parallel import usable_cores
 from snakery.parallel.local import ForkPool
 from snakery.views.web import templates
+from snakery.views.web.asgi_server import asgi_server
 
 SPARE_WORKERS, MOST_WORKERS = 2, 16
 """There are more workers than cores, so that a slow bot's game does not keep others waiting."""
@@ -48,16 +48,7 @@ def serve_site(
         server.should_exit = True
 
     with ForkPool((rules,), min(usable_cores() + SPARE_WORKERS, MOST_WORKERS)) as pool:
-        config = uvicorn.Config(
-            site_app(Site(Database(folder), rules, manual, address, pool), stop),
-            lifespan="off",
-            ws="none",
-            log_level="error",
-            access_log=False,
-            server_header=False,
-            timeout_graceful_shutdown=1,
-        )
-        server = uvicorn.Server(config)
+        server = asgi_server(site_app(Site(Database(folder), rules, manual, address, pool), stop))
         server.run([listener])
 
 

@@ -32,6 +32,7 @@ from snakery.replay import Replay
 from snakery.safe_text import printable
 from snakery.style import Style, style_of
 from snakery.views.open_screen import has_desktop
+from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.links import game_label
 from snakery.views.web.replay_list import REPORT, ReplayList
 from snakery.views.web.served_report import served_report
@@ -149,8 +150,4 @@ def _opened(app: ASGIApp, port: int) -> Iterator[tuple[uvicorn.Server, socket.so
         print("Open that address in a browser on this machine. Ctrl-C stops.", file=sys.stderr)
         if has_desktop():  # Without one, a text-mode browser would take over the terminal.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        guarded = OwnOriginOnly(app, port)
-        config = uvicorn.Config(
-            guarded, lifespan="off", ws="none", log_level="warning", timeout_graceful_shutdown=1
-        )
-        yield uvicorn.Server(config), listener, address
+        yield asgi_server(OwnOriginOnly(app, port)), listener, address
