@@ -1,10 +1,15 @@
 """What the tests of Battlesnake share: positions, bots' files and small servers."""
 
+import http.client
 import json
+import signal
+import subprocess
+import sys
 import textwrap
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 import snakery
 
@@ -48,6 +53,33 @@ def main_py(*lines, top="", info='{"color": "#ff0080"}'):
         f"{body}\n"
         "    return {'move': ('up', 'right', 'down', 'left')[turn % 4]}\n"
     )
+
+
+@contextmanager
+def serving(player, *changes):
+    """`snakery serve` as a process. `changes` are statements that shorten its limits."""
+    imports = "from snakery.cli import main", "from snakery.serve import server, sessions"
+    program = "\n".join([*imports, *changes, "main()"])
+    line = [sys.executable, "-c", program, "serve", str(player), "--port", "0"]
+    with subprocess.Popen(
+        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            server.url = server.stdout.readline().strip()
+            yield server
+        finally:
+            server.send_signal(signal.SIGINT)
+            server.printed, server.said = server.communicate(timeout=60)
+    assert "Traceback" not in server.said
+
+
+def call(server, path, body=None, **options):
+    """The answer's JSON, or its status if that is not 200."""
+    with closing(http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)) as connection:
+        sent = json.dumps(body) if isinstance(body, dict) else body
+        connection.request("GET" if body is None else "POST", path, sent, **options)
+        reply = connection.getresponse()
+        return json.load(reply) if reply.status == 200 else reply.status
 
 
 class Handler(BaseHTTPRequestHandler):

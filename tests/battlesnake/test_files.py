@@ -35,10 +35,7 @@ def game_file(tmp_path_factory):
         (request([(2, 2), (2, 2), (2, 3)]), "breaks after"),
         (request(LINE, [(1, 3), (1, 2)]), r"Two segments are on \(1, 2\)"),
         (request([(7, 2)]), "off the 7 x 7 board"),
-        (request(LINE, food=[(1, 2)]), "under a snake"),
         (request(LINE, health=[0]), "no health"),
-        (request(LINE) | {"game": {"ruleset": {"name": "squad"}}}, "'squad' is not one"),
-        (request(LINE) | {"game": {"timeout": -1}}, "timeout = -1"),
     ],
 )
 def test_a_bad_position_is_refused_with_its_cause(position, words):

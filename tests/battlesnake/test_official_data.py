@@ -12,7 +12,7 @@ from support import ROOT
 import snakery
 from snakery.core.moves import MOVE_CODES
 from snakery.rules.battlesnake.official_file import check_draws
-from snakery.rules.battlesnake.position import read_request
+from snakery.rules.battlesnake.reading import read_request
 from snakery.rules.battlesnake.step import play_turn
 
 DATA = ROOT.parent / "shared" / "data" / "battlesnake"

@@ -1,16 +1,15 @@
 """`snakery serve`, as a real process on loopback."""
 
-import http.client
-import json
-import signal
-import subprocess
+import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
-from battlesnakes import main_py, request
-from support import ROOT, SNAKERY, by_name, command, write
+from battlesnakes import call, main_py, request, serving
+from support import ROOT, by_name, command, write
 
 import snakery
 from snakery.parallel import usable_cores
@@ -18,29 +17,6 @@ from snakery.serve.sessions import GAMES_A_CORE, MAX_GAMES
 
 CORNERED = request([(0, 0), (0, 1), (0, 2)], [(5, 5)])
 """Only "right" is safe."""
-
-
-@contextmanager
-def serving(player):
-    line = [*SNAKERY, "serve", str(player), "--port", "0"]
-    with subprocess.Popen(
-        line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            server.url = server.stdout.readline().strip()
-            yield server
-        finally:
-            server.send_signal(signal.SIGINT)
-            server.printed, server.said = server.communicate(timeout=60)
-    assert "Traceback" not in server.said
-
-
-def call(server, path, body=None, **options):
-    with closing(http.client.HTTPConnection(urlsplit(server.url).netloc, timeout=60)) as connection:
-        sent = json.dumps(body) if isinstance(body, dict) else body
-        connection.request("GET" if body is None else "POST", path, sent, **options)
-        reply = connection.getresponse()
-        return json.load(reply) if reply.status == 200 else reply.status
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +66,6 @@ def test_a_bad_request_gets_a_4xx(floodfill, path):
         request([(0, 0), (0, 1)], [(500, 5)]),
         request([(0, 0), (0, 1)], [(0, 1)]),
         request([(0, 0), (3, 3)], [(5, 5)]),
-        request([(0, 0)], [(5, 5)], food=[(-1, 0)]),
         request([(0, 0)], size=(10**6, 7)),
         request(*[[(n % 7, n // 7)] for n in range(17)]),
     ]:
@@ -146,6 +121,53 @@ class Timed(snakery.Agent):
             call(server, "/move", CORNERED | {"game": {"id": str(game), "timeout": 9000}})
     allowed = [float(line) for line in server.said.splitlines()[-MAX_GAMES:]]
     assert max(allowed) > 4 and allowed[-1] < 9 * GAMES_A_CORE * usable_cores() / 16
+
+
+def test_a_silent_game_is_dropped_and_its_process_ends(tmp_path):
+    bot = main_py("return {'move': 'up', 'shout': str(os.getpid())}", top="import os")
+    write(tmp_path, {"main.py": bot})
+    with serving(tmp_path, "sessions.IDLE_SECONDS = -8") as server:
+        games = [{"id": str(game), "timeout": 9000} for game in range(3)]
+        pids = [call(server, "/move", CORNERED | {"game": game})["shout"] for game in games]
+        assert len(set(pids)) == 3
+        _, running = psutil.wait_procs([psutil.Process(int(pid)) for pid in pids], 30)
+        assert not running
+
+
+def test_a_full_server_turns_new_games_away_and_plays_on():
+    def ask(path, game, timeout=60_000):
+        return call(server, path, CORNERED | {"game": {"id": game, "timeout": timeout}})
+
+    changes = "sessions.MAX_GAMES = 2", "sessions.IDLE_SECONDS_IF_FULL = 0"
+    with serving("floodfill", *changes) as server:
+        assert [ask("/start", game) for game in "abc"] == [{}, {}, 503]
+        assert [ask("/move", game) for game in "cab"] == [503, *[{"move": "right"}] * 2]
+        assert ask("/end", "a") == ask("/start", "overdue", timeout=1) == {}
+        time.sleep(0.05)
+        assert [ask("/start", game) for game in "ca"] == [{}, 503]
+
+
+def test_slow_clients_time_out_while_others_are_answered():
+    head = b"POST /move HTTP/1.1\r\nHost: snake\r\nContent-Length: 9999\r\n\r\n"
+    answered = b"GET / HTTP/1.1\r\nHost: snake\r\n\r\n"
+    openings = [head[:-2] + b"X: ", head, head.replace(b"move", b"none"), answered + b"GET /"]
+    with serving("floodfill", "server.REQUEST_SECONDS = 1") as server, ExitStack() as stack:
+        address = urlsplit(server.url).hostname, urlsplit(server.url).port
+        silent, *slow = (stack.enter_context(socket.create_connection(address)) for _ in range(41))
+        for client, opening in zip(slow, openings * 10, strict=True):
+            client.sendall(opening)
+        give_up = time.monotonic() + 30
+        while slow and time.monotonic() < give_up:
+            assert call(server, "/move", CORNERED) == {"move": "right"}
+            slow = [client for client in slow if takes_a_byte(client)]
+            time.sleep(0.1)
+        silent.settimeout(30)
+        assert not slow and silent.recv(99).startswith(b"HTTP/1.1 408")
+
+
+def takes_a_byte(client):
+    with suppress(ConnectionError):
+        return client.send(b"x")
 
 
 def test_a_player_that_cannot_play_is_refused_before_listening(tmp_path):

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import asynccontextmanager
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -13,11 +14,11 @@ from starlette.routing import Route
 
 from snakery.errors import InputError
 from snakery.rules.battlesnake.api_json import Request
-from snakery.rules.battlesnake.position import MAX_REQUEST_BYTES, read_request
+from snakery.rules.battlesnake.reading import MAX_REQUEST_BYTES, read_request
 from snakery.safe_text import say
-from snakery.serve.sessions import Sessions
+from snakery.serve.sessions import ServerFull, Sessions
 
-BODY_SECONDS = 10
+SWEEP_SECONDS = 1
 LONGEST_MOVE = 10
 """The seconds that a move may take, whatever its request allows."""
 THINKING_SHARE = 0.9
@@ -30,17 +31,16 @@ def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) 
     """It answers `margin` seconds before a request's timeout, or halfway if that is later."""
 
     async def start(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
-        session = sessions.find(request, body)
-        session.position_of(request)
-        session.start(body)
+        session, turn = sessions.find(request, body)
+        session.start(turn)
         return {}
 
     async def move(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
-        session, timeout = sessions.find(request, body), request.game.timeout / 1000
-        position = session.position_of(request)
+        session, turn = sessions.find(request, body)
+        timeout = session.timeout
         allowed = min(max(timeout - margin, timeout / 2), LONGEST_MOVE)
         deadline = arrived + THINKING_SHARE * allowed
-        thinking = session.move(body, position, deadline, sessions.share_of_time())
+        thinking = session.move(turn, deadline, sessions.share_of_time())
         answer = None
         try:
             left = arrived + allowed - time.monotonic()
@@ -49,30 +49,41 @@ def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) 
             say(f"{sessions.player.name} was late in turn {request.turn}: a safe move was sent.")
         except InputError as error:
             say(str(error))
-        return answer or session.quick_answer(position)
+        return answer or session.quick_answer(turn)
 
     async def end(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:
         sessions.end(request, body)
         return {}
 
+    async def sweep() -> None:
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            sessions.drop_silent()
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        sweeping = asyncio.create_task(sweep())
+        yield
+        sweeping.cancel()
+
     posts = [
         Route(f"/{one.__name__}", _checked(one), methods=["POST"]) for one in (start, move, end)
     ]
     about = JSONResponse({**info, "apiversion": "1"})
-    return Starlette(routes=[Route("/", about, methods=["GET"]), *posts])
+    return Starlette(routes=[Route("/", about, methods=["GET"]), *posts], lifespan=lifespan)
 
 
 def _checked(handler: Handler) -> Callable[[HttpRequest], Awaitable[Response]]:
     async def endpoint(http: HttpRequest) -> Response:
         arrived = time.monotonic()
         try:
-            body = await asyncio.wait_for(_body_of(http), BODY_SECONDS)
+            body = await _body_of(http)
             return JSONResponse(await handler(read_request(body), body, arrived))
-        except (TimeoutError, ClientDisconnect):
+        except ClientDisconnect:
             raise HTTPException(408, "The request did not arrive whole.") from None
-        except (InputError, UnicodeDecodeError) as error:
+        except InputError as error:
             say(f"Refused a request to {http.url.path}: {error}")
-            raise HTTPException(400, str(error)) from None
+            raise HTTPException(503 if isinstance(error, ServerFull) else 400, str(error)) from None
 
     return endpoint
 

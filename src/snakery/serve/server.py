@@ -9,28 +9,27 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
-import uvicorn
-
 from snakery.errors import InputError
 from snakery.players.handins import Finder
 from snakery.players.limits import Limits
 from snakery.players.player import Player
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
-from snakery.rules.battlesnake.position import read_request
+from snakery.rules.battlesnake.reading import read_request
 from snakery.rules.battlesnake.settings import MAX_SIDE
 from snakery.rules.registry import find_game, make
 from snakery.safe_text import say
 from snakery.serve.app import battlesnake_app
 from snakery.serve.sessions import Sessions
 from snakery.settings import configure
+from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.listening import address_to_listen_on, as_in_url, open_listener
 from snakery.worker.confine import missing_guards
 
 USUAL_INFO = {"author": "", "color": "#5cd678", "head": "default", "tail": "default"}
 WARM_UP_BOARDS = ((11, 2), (11, 4), (MAX_SIDE, 2))
 """Sides and snakes. An agent may have compiled code for each kind of board."""
-KEEP_ALIVE_SECONDS = 120
+REQUEST_SECONDS, KEEP_ALIVE_SECONDS = 10, 120
 
 
 def serve(
@@ -52,18 +51,12 @@ def serve(
             info = USUAL_INFO | _version(players[0]) | _warm_up(sessions)
             info |= {"color": color} if color else {}
             app = battlesnake_app(sessions, info, margin)
-            config = uvicorn.Config(
-                app,
-                lifespan="off",
-                ws="none",
-                log_level="error",
-                timeout_keep_alive=KEEP_ALIVE_SECONDS,
-                timeout_graceful_shutdown=1,
+            server = asgi_server(
+                app, REQUEST_SECONDS, lifespan="on", timeout_keep_alive=KEEP_ALIVE_SECONDS
             )
-            config.load()
             gc.freeze()  # Sweeping Numba's objects would take most of a move's time.
             with _listen(host, port) as listener:
-                uvicorn.Server(config).run([listener])
+                server.run([listener])
 
 
 def _version(player: Player) -> dict[str, str]:
@@ -76,11 +69,11 @@ def _warm_up(sessions: Sessions) -> dict[str, str]:
     """Play a move on a few boards, and return what the player says of itself."""
     for side, snakes in WARM_UP_BOARDS[: 1 if sessions.player.is_bot else None]:
         body = make("battlesnake", 0, snakes, width=side, height=side).position().encode()
-        session = sessions.find(request := read_request(body), body)
-        info, position = session.info().result(), session.position_of(request)
-        session.quick_answer(position)
+        session, turn = sessions.find(request := read_request(body), body)
+        info = session.info().result()
+        session.quick_answer(turn)
         if not (sessions.player.is_bot or sessions.player.is_remote):
-            session.move(body, position, time.monotonic()).result()
+            session.move(turn, time.monotonic()).result()
         sessions.end(request)
     return info
 

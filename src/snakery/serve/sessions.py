@@ -1,14 +1,17 @@
 """The games that a server is playing. Each has a seat and a thread of its own."""
 
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
 
 from snakery.agents.registry import agent
 from snakery.core.moves import MOVES
-from snakery.core.seeds import given_or_drawn
+from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.parallel import usable_cores
 from snakery.players.limits import Limits
@@ -16,47 +19,69 @@ from snakery.players.player import Player
 from snakery.players.seats import Place, Seat
 from snakery.rules.battlesnake.api_json import Request
 from snakery.rules.battlesnake.game import BattlesnakeGame
-from snakery.rules.battlesnake.position import settings_in
+from snakery.rules.battlesnake.reading import settings_in, tidy, with_other_fields
 from snakery.rules.registry import make
 from snakery.safe_text import printable, say
 
 T = TypeVar("T")
 
 MAX_GAMES = 64
-IDLE_SECONDS = 120
-"""A game is forgotten after so long without a request, since its `/end` may never come."""
+IDLE_SECONDS, IDLE_SECONDS_IF_FULL = 120, 10
+"""A game is dropped once its next request is so long overdue, since its `/end` may never come."""
 BUSY_SECONDS, GAMES_A_CORE = 5, 2
 """With more games than this that have had a request so lately, each thinks for less time."""
+
+
+class ServerFull(InputError):
+    """There is no room for another game."""
+
+
+class Turn(NamedTuple):
+    """A request, ready for a player. The seat may still be busy with the last one."""
+
+    position: BattlesnakeGame
+    body: bytes
 
 
 class Session:
     """One snake in one game. Only its own thread touches its seat."""
 
-    def __init__(self, player: Player, limits: Limits, request: Request, body: bytes) -> None:
+    def __init__(self, player: Player, limits: Limits, request: Request, seed: int) -> None:
         assert request.you
-        self._player, self._limits, self._body = player, limits, body
-        self._settings = settings_in(request)
-        self._start = make("battlesnake", position=body.decode())
+        self._player, self._limits, self._body = player, limits, msgspec.json.encode(request)
+        self._settings, self._seed = settings_in(request), seed
+        self.timeout: float = self._settings["timeout"] / 1000
+        self._start = make("battlesnake", position=self._body.decode())
         self._ids = self._start.transcript.ids
         self._index, self._game = self._ids.index(request.you.id), self._start.clone()
-        self._fallback = agent("floodfill")
+        self._fallback = agent("floodfill", seed)
         self._thread = ThreadPoolExecutor(1, "snakery-game")
         self._seat: Seat | None = None
         self._faults_told = 0
+        self._latest: list[Request] = []
         self.used_at = time.monotonic()
+
+    def before(self, request: Request) -> Request | None:
+        """The latest request of an earlier turn, as it came."""
+        return next((one for one in self._latest if one.turn < request.turn), None)
+
+    def overdue(self) -> float:
+        """The seconds since its next request should have come."""
+        return time.monotonic() - self.used_at - self.timeout
 
     def fits(self, request: Request) -> bool:
         same_snakes = all(snake.id in self._ids for snake in request.board.snakes)
         return same_snakes and settings_in(request) == self._settings
 
-    def position_of(self, request: Request) -> BattlesnakeGame:
-        """A checked game of its own, since the seat may still be busy with the last one."""
-        game = self._start.clone()
-        game.load(request)
-        return game
+    def receive(self, request: Request, tidied: Request, body: bytes) -> Turn:
+        position = self._start.clone()
+        position.load(tidied)
+        self._latest = [request, *filter(None, [self.before(request)])]
+        is_read = self._player.is_bot or self._player.is_remote
+        return Turn(position, with_other_fields(tidied, body) if is_read else body)
 
-    def quick_answer(self, position: BattlesnakeGame) -> dict[str, str]:
-        return {"move": str(MOVES[self._fallback.move(position, self._index)])}
+    def quick_answer(self, turn: Turn) -> dict[str, str]:
+        return {"move": str(MOVES[self._fallback.move(turn.position, self._index)])}
 
     def info(self) -> "Future[dict[str, str]]":
         def greet(seat: Seat) -> dict[str, str]:
@@ -67,11 +92,11 @@ class Session:
 
         return self._submit(self._body, greet)
 
-    def start(self, body: bytes) -> "Future[None]":
-        return self._submit(body, lambda seat: seat.start())
+    def start(self, turn: Turn) -> "Future[None]":
+        return self._submit(turn.body, lambda seat: seat.start())
 
     def move(
-        self, body: bytes, position: BattlesnakeGame, deadline: float, share: float = 1
+        self, turn: Turn, deadline: float, share: float = 1
     ) -> "Future[dict[str, str] | None]":
         """The player's answer, or None if it gives no move.
 
@@ -79,16 +104,16 @@ class Session:
         """
 
         def answer(seat: Seat) -> dict[str, str] | None:
-            self._game.take_position(position, given_or_drawn(None))
+            self._game.take_position(turn.position, derive(self._seed, turn.position.turn))
             seat.allow(share * (deadline - time.monotonic()))
             seat.ask()
             code, transcript = seat.answer(), self._game.transcript
             transcript.latencies.clear()
-            shout = transcript.shouts.pop(position.ticks + 1, {}).get(self._index)
+            shout = transcript.shouts.pop(turn.position.ticks + 1, {}).get(self._index)
             said = {"shout": shout} if shout else {}
             return {"move": str(MOVES[code]), **said} if code < len(MOVES) else None
 
-        return self._submit(body, answer)
+        return self._submit(turn.body, answer)
 
     def end(self, body: bytes | None = None) -> None:
         """With no `body`, the game is dropped and the player is not told."""
@@ -100,9 +125,9 @@ class Session:
     def _submit(self, body: bytes, work: Callable[[Seat], T]) -> "Future[T]":
         def run() -> T:
             self._body = body
-            if not self._seat:  # A bot is sent the request just as it came.
+            if not self._seat:
                 place = Place(self._game, self._index, lambda seat, wanted: self._body)
-                self._seat = self._player.take_seat(place, given_or_drawn(None), self._limits)
+                self._seat = self._player.take_seat(place, self._seed, self._limits)
             result = work(self._seat)
             self._show_prints_and_faults(self._seat)
             return result
@@ -129,26 +154,34 @@ class Session:
 class Sessions(ExitStack):
     def __init__(self, player: Player, limits: Limits) -> None:
         super().__init__()
-        self.player, self._limits = player, limits
+        self.player, self._limits, self._seed = player, limits, given_or_drawn(None)
         self._room = GAMES_A_CORE * usable_cores()
         self._open: dict[Any, Session] = {}
-        self.callback(self._keep, 0)
+        self.callback(self.drop_silent, -math.inf)
 
-    def find(self, request: Request, body: bytes) -> Session:
+    def find(self, request: Request, body: bytes) -> tuple[Session, Turn]:
         """The session of the snake that a request is for. One may begin at any turn."""
-        if not request.you or all(snake.id != request.you.id for snake in request.board.snakes):
-            raise InputError("The request's `you` must be one of the snakes on its board.")
-        session = self._open.get(_key(request))
-        if not (session and session.fits(request)):
-            session = Session(self.player, self._limits, request, body)
+        session = self._open.get(key := _key(request))
+        tidied = tidy(request, session.before(request) if session else None).request
+        if all(snake.id != key[1] for snake in tidied.board.snakes):
+            raise InputError("The request's `you` must be one of the living snakes on its board.")
+        if not (session and session.fits(tidied)):
+            if not session:
+                self._make_room()
+            session = Session(self.player, self._limits, tidied, derive(self._seed, str(key)))
             self.end(request)
-            self._keep(MAX_GAMES - 1)
-            self._open[_key(request)] = session
-        return session
+            self._open[key] = session
+        return session, session.receive(request, tidied, body)
 
     def end(self, request: Request, body: bytes | None = None) -> None:
         if session := self._open.pop(_key(request), None):
-            session.end(body)
+            tidied = tidy(request, session.before(request), is_asked=False).request
+            session.end(body and with_other_fields(tidied, body))
+
+    def drop_silent(self, seconds: float | None = None) -> None:
+        seconds = IDLE_SECONDS if seconds is None else seconds
+        for key in [key for key, session in self._open.items() if session.overdue() > seconds]:
+            self._open.pop(key).end()
 
     def share_of_time(self) -> float:
         """Many searches at once would starve the thread that reads requests and answers them."""
@@ -156,11 +189,11 @@ class Sessions(ExitStack):
         busy = sum(session.used_at > since for session in self._open.values())
         return min(1, self._room / max(1, busy))
 
-    def _keep(self, most: int) -> None:
-        newest_first = sorted(self._open, key=lambda key: -self._open[key].used_at)
-        for place, key in enumerate(newest_first):
-            if place >= most or time.monotonic() - self._open[key].used_at > IDLE_SECONDS:
-                self._open.pop(key).end()
+    def _make_room(self) -> None:
+        if len(self._open) >= MAX_GAMES:
+            self.drop_silent(IDLE_SECONDS_IF_FULL)
+        if len(self._open) >= MAX_GAMES:
+            raise ServerFull(f"It plays {MAX_GAMES} games already: try again when one has ended.")
 
 
 def _key(request: Request) -> tuple[str, str | None]:

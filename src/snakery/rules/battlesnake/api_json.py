@@ -17,10 +17,10 @@ from snakery.rules.battlesnake.settings import (
 )
 
 MAX_SEGMENTS = 4 * MAX_SIDE**2
-MAX_HAZARDS = 32 * MAX_SIDE**2
+MAX_TEXT = 1000
 DEFAULTS = BattlesnakeSettings()
 
-Text = Annotated[str, Meta(max_length=1000)]
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 Side = Annotated[int, Meta(ge=MIN_SIDE, le=MAX_SIDE)]
 
 
@@ -38,22 +38,25 @@ class Customizations(Struct, frozen=True):
 class Snake(Struct, kw_only=True):
     id: Text
     name: Text = ""
-    latency: Text | int | None = "0"
-    health: Annotated[int, Meta(ge=0, le=MAX_HEALTH)] = MAX_HEALTH
+    latency: Text | int | float = "0"
+    health: int = MAX_HEALTH
     body: Annotated[list[Point], Meta(min_length=1, max_length=MAX_SEGMENTS)]
     head: Point | None = None
     length: int | None = None
-    shout: Text | None = ""
-    squad: Text | None = ""
+    shout: Text = ""
+    squad: Text = ""
     customizations: Customizations = Customizations()
 
 
 class Board(Struct, kw_only=True):
     height: Side
     width: Side
-    snakes: Annotated[list[Snake], Meta(max_length=MAX_SNAKES)]
-    food: Annotated[list[Point], Meta(max_length=MAX_SIDE**2)] = []
-    hazards: Annotated[list[Point], Meta(max_length=MAX_HAZARDS)] = []
+    snakes: Annotated[list[Snake], Meta(max_length=MAX_SNAKES)] = []
+    food: list[Point] = []
+    hazards: list[Point] = []
+
+    def holds(self, point: Point) -> bool:
+        return 0 <= point.x < self.width and 0 <= point.y < self.height
 
 
 class Royale(Struct, frozen=True, rename="camel"):

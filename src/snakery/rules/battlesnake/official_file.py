@@ -18,7 +18,8 @@ from snakery.errors import InputError, Mismatch
 from snakery.rules.battlesnake import maps
 from snakery.rules.battlesnake.api_json import Board, Request, Result
 from snakery.rules.battlesnake.game import BattlesnakeGame
-from snakery.rules.battlesnake.position import cell_of, move_between, put_items, read_request
+from snakery.rules.battlesnake.position import cell_of, move_between, put_items
+from snakery.rules.battlesnake.reading import read_request
 from snakery.rules.battlesnake.requests import RequestWriter
 from snakery.rules.battlesnake.settings import Map
 from snakery.rules.battlesnake.state import hazard_stacks, put_food

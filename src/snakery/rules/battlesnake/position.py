@@ -1,12 +1,8 @@
 """From a request of the API to a state. All that a kernel relies on is checked on the way."""
 
-import functools
-import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, get_args
 
-import msgspec
 import numpy as np
 
 from snakery.core.compiler.jit import Words
@@ -14,8 +10,8 @@ from snakery.core.end_reasons import FAULT, PLAYING
 from snakery.core.grid import GRID, NOWHERE
 from snakery.core.moves import DOWN, LEFT, RIGHT, STEPS, UP
 from snakery.errors import InputError
-from snakery.rules.battlesnake.api_json import Board, Point, Request, Snake
-from snakery.rules.battlesnake.settings import Map, Ruleset
+from snakery.rules.battlesnake.api_json import Board, Point, Snake
+from snakery.rules.battlesnake.settings import MAX_HEALTH
 from snakery.rules.battlesnake.state import (
     MAX_STACK,
     NOBODY,
@@ -26,51 +22,7 @@ from snakery.rules.battlesnake.state import (
     snake_table,
 )
 
-MAX_REQUEST_BYTES = 1 << 20
-"""A full board of 25 x 25, with hazards stacked ten deep, takes an eighth of this."""
-
-
-def read_request(text: str | bytes) -> Request:
-    if len(text) > MAX_REQUEST_BYTES:
-        raise InputError(
-            f"A request of Battlesnake's API has at most {MAX_REQUEST_BYTES >> 20} MB."
-        )
-    try:
-        return msgspec.json.decode(text, type=Request)
-    except (ValueError, RecursionError) as error:
-        fix = "correct that" if " - at " in str(error) else "give JSON with a `board`"
-        raise InputError(f"That is not a request of Battlesnake's API ({error}): {fix}.") from None
-
-
-@functools.lru_cache(maxsize=64)
-def read_position(text: str) -> Request:
-    if re.search(r"}\s*\n{", text):
-        raise InputError("The position is a whole game: take a turn out with `snakery position`.")
-    request = read_request(text.removeprefix("\ufeff"))
-    if not request.board.snakes:
-        raise InputError("This position has no snakes, so its game is over: take an earlier turn.")
-    return request
-
-
-def settings_in(request: Request) -> dict[str, Any]:
-    """A map that Snakery lacks keeps the hazards that it has, and adds food in the usual way."""
-    game, ruleset = request.game, request.game.ruleset
-    name = ruleset.name.lower().replace("-", "_")
-    if name not in get_args(Ruleset):
-        known = ", ".join(get_args(Ruleset))
-        raise InputError(f"The ruleset {ruleset.name!r} is not one of Snakery's: {known}.")
-    settings = {
-        "ruleset": name,
-        "map": game.map if game.map in get_args(Map) else "standard",
-        "width": request.board.width,
-        "height": request.board.height,
-        "food_spawn_chance": ruleset.settings.food_spawn_chance,
-        "minimum_food": ruleset.settings.minimum_food,
-        "hazard_damage": ruleset.settings.hazard_damage_per_turn,
-        "timeout": game.timeout,
-    }
-    shrink_every = ruleset.settings.royale.shrink_every_n_turns  # The site sends 0 if it is unused.
-    return settings | ({"shrink_every": shrink_every} if shrink_every else {})
+MOVE_BY_STEP = {(right, -down): move for move, (right, down) in enumerate(STEPS)}
 
 
 def put_position(state: Words, board: Board, ids: Sequence[str]) -> None:
@@ -95,7 +47,7 @@ def put_items(state: Words, board: Board) -> None:
         if grid[cell := cell_of(board, point, "food")]:
             raise InputError(f"The food at {_shown(point)} is under a snake: move it.")
         put_food(state, cell)
-    hazards = [cell_of(board, point, "") for point in board.hazards if _is_on(board, point)]
+    hazards = [cell_of(board, point, "") for point in board.hazards if board.holds(point)]
     stacks = np.bincount(np.array(hazards, np.intp), minlength=game.cells)
     hazard_stacks(state)[:] = np.minimum(stacks, MAX_STACK)
     game.has_hazards |= bool(hazards)
@@ -108,27 +60,24 @@ def put_items(state: Words, board: Board) -> None:
 
 
 def cell_of(board: Board, point: Point, what: str) -> int:
-    if not _is_on(board, point):
+    if not board.holds(point):
         size = f"{board.width} x {board.height}"
         raise InputError(f"The {what} at {_shown(point)} is off the {size} board: move it.")
     return (board.height - 1 - point.y) * board.width + point.x
 
 
 def move_between(board: Board, start: Point, end: Point, wraps: bool) -> int | None:
-    for move, (right, down) in enumerate(STEPS):
-        x, y = start.x + right, start.y - down
-        if end == (Point(x % board.width, y % board.height) if wraps else Point(x, y)):
-            return move
-    return None
+    right, up = end.x - start.x, end.y - start.y
+    if wraps:
+        right, up = (right + 1) % board.width - 1, (up + 1) % board.height - 1
+    return MOVE_BY_STEP.get((right, up))
 
 
 def _put_snake(state: Words, board: Board, seat: int, snake: Snake) -> None:
     name, body = repr(snake.name or snake.id), snake.body.copy()
     while len(body) > 1 and body[-1] == body[-2]:
         body.pop()
-    if snake.head not in (None, body[0]) or snake.length not in (None, len(snake.body)):
-        raise InputError(f"The head or length of {name} is not that of its body: correct it.")
-    if not snake.health:
+    if snake.health <= 0:
         raise InputError(f"The snake {name} has no health, so it is out: remove it.")
     cells = [cell_of(board, point, f"segment of {name}") for point in body]
     wraps = bool(battlesnake_of(state).wrap)
@@ -143,11 +92,7 @@ def _put_snake(state: Words, board: Board, seat: int, snake: Snake) -> None:
     own = snake_table(state)[seat]
     own["head"], own["tail"], own["heading"] = cells[0], cells[-1], moves[0] if moves else UP
     own["length"], own["stacked"] = len(snake.body), len(snake.body) - len(body)
-    own["health"], own["end"] = snake.health, PLAYING
-
-
-def _is_on(board: Board, point: Point) -> bool:
-    return 0 <= point.x < board.width and 0 <= point.y < board.height
+    own["health"], own["end"] = min(snake.health, MAX_HEALTH), PLAYING
 
 
 def _shown(point: Point) -> str:

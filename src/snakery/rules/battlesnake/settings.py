@@ -49,5 +49,5 @@ class BattlesnakeSettings:
     def start(self) -> "Request | None":
         if not self.position:
             return None
-        request: Request = load(f"{__package__}.position:read_position")(self.position)
+        request: Request = load(f"{__package__}.reading:read_position")(self.position)
         return request

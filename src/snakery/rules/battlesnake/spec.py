@@ -1,7 +1,7 @@
 """The spec of Battlesnake."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +48,12 @@ class Battlesnake(GameSpec):
     def settings(self, changes: Mapping[str, Any]) -> BattlesnakeSettings:
         """A position brings the settings of its own game, which `changes` may override."""
         asked = configure(self.defaults, changes)
-        if not (start := asked.start()):
+        if not asked.position:
             return asked
-        implied = load(f"{__package__}.position:settings_in")(start)
-        settings = configure(configure(self.defaults, implied), changes)
+        position = load(f"{__package__}.reading:playable_position")(asked.position)
+        start = load(f"{__package__}.reading:read_position")(position)
+        implied = load(f"{__package__}.reading:settings_in")(start)
+        settings = replace(configure(configure(self.defaults, implied), changes), position=position)
         if (settings.width, settings.height) != (start.board.width, start.board.height):
             raise InputError("A position has its own size: leave out width and height.")
         return settings

@@ -51,7 +51,7 @@ class Transcript(Struct, omit_defaults=True):
     @classmethod
     def starting_at(cls, start: Request) -> "Transcript":
         snakes = start.board.snakes
-        profiles = [Profile(s.id, s.name, s.customizations, s.squad or "") for s in snakes]
+        profiles = [Profile(s.id, s.name, s.customizations, s.squad) for s in snakes]
         transcript = cls(start.game.id, profiles)
         transcript.note_request(0, start)
         return transcript
@@ -63,7 +63,7 @@ class Transcript(Struct, omit_defaults=True):
     def note_request(self, tick: int, request: Request) -> None:
         ids = self.ids
         for snake in request.board.snakes:
-            said = {"shout": snake.shout or "", "latency": str(snake.latency or "")}
+            said = {"shout": snake.shout, "latency": str(snake.latency or "")}
             self.note(tick, ids.index(snake.id), said)
 
     def note(self, tick: int, seat: int, said: Mapping[str, str]) -> None:
