@@ -187,3 +187,11 @@ def test_a_large_film_that_compresses_well_opens_whole():
     assert Replay.from_bytes(replay.to_bytes()) == replay
     with pytest.raises(InputError, match="not those that were recorded"):
         Replay.from_bytes(replace(replay, checksums=[0]).to_bytes())
+
+
+def test_damage_is_told_in_plain_words():
+    whole = (ROOT / "tests" / "stored" / "sneks-v1.replay").read_bytes()
+    header = whole[: whole.index(b"\n") + 2]
+    for content in (header + b"no", whole[:-2] + b"no", header + zlib.compress(b"\xc1")):
+        with pytest.raises(InputError, match=r"damaged \(part of it is missing or"):
+            Replay.from_bytes(content)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import msgspec
+
 from snakery.errors import InputError
 
 
@@ -29,10 +31,19 @@ class FileFormat(NamedTuple):
 
     @contextmanager
     def decoding(self, source: object, reason: str = "") -> Iterator[None]:
-        """Report bad data in the block as damage, for `reason` or else in the error's own words."""
+        """Report bad data in the block as damage, for `reason` or else for the error's own."""
         try:
             yield
         except TooNew:
             raise
         except (ValueError, RecursionError, zlib.error) as error:
-            raise self.damaged(source, reason or error) from None
+            raise self.damaged(source, reason or _in_plain_words(error)) from None
+
+
+def _in_plain_words(error: Exception) -> object:
+    """A decoder's own words speak of headers and opcodes, which tell a user nothing."""
+    if isinstance(error, msgspec.ValidationError):
+        return error  # It names the field, which helps with a file that a person has edited.
+    if isinstance(error, zlib.error | msgspec.DecodeError | UnicodeError | RecursionError):
+        return "part of it is missing or has been changed"
+    return error
