@@ -24,8 +24,9 @@ from snakery.style import ColorConfig, Style
 from snakery.views import name_tags, panel_painter
 from snakery.views.light_colors import GAMMA, oklab, on_light
 from snakery.views.painter import Painter
-from snakery.views.panel import Caption, name_tag
+from snakery.views.panel import Caption
 from snakery.views.quiet_pygame import pygame
+from snakery.views.short_names import short_names
 
 EYES = {
     "usual": np.eye(3),
@@ -64,7 +65,7 @@ def test_a_projector_shows_all_sixty_in_large_text_with_names_on_the_board(page,
     page.add_init_script(WRITTEN)
     page.set_viewport_size(PROJECTOR)
     show(final)
-    assert set(page.evaluate("[...written]")) >= set(map(name_tag, final.players))
+    assert set(page.evaluate("[...written]")) >= set(short_names(final.players).values())
     rows = page.locator("#snakes button")
     for size, letters in ((PROJECTOR, 20), (LAPTOP, 14)):
         page.set_viewport_size(size)
@@ -204,7 +205,8 @@ def test_a_picture_lists_all_sixty_and_names_their_heads(final, monkeypatch, hei
     monkeypatch.setattr(
         panel_painter.PanelPainter, "_paint_row", lambda *given: rows.append(given[2:])
     )
-    monkeypatch.setattr(name_tags, "name_tag", lambda name: tags.append(name) or name)
+    render = name_tags.render
+    monkeypatch.setattr(name_tags, "render", lambda *given: tags.append(given[0]) or render(*given))
     name_tags._tag.cache_clear()
     first, *_, last = final.frames()
     painter = Painter(first, Style(), height=height)
@@ -213,7 +215,7 @@ def test_a_picture_lists_all_sixty_and_names_their_heads(final, monkeypatch, hei
         bounds = painter.paint(frame, Caption("")).get_rect()
         listed = [line for line, row in rows if row.figure and row.figure.kind == "snake"]
         assert len(listed) == 60 and all(map(bounds.contains, listed))
-    assert sorted(tags) == sorted(final.players)
+    assert sorted(tags) == sorted(short_names(final.players).values())
     assert (bounds.height, listed[0].height) == ((1080, 28) if height else (556, 19))
 
 

@@ -21,7 +21,7 @@ from snakery.study.game_record import sample_ticks
 from snakery.study.plan import LADDER, TRIMMERS
 from snakery.study.play import UNTUNED, Study
 from snakery.study.thesis_design import CONTROLLER, MEASURES, THESIS
-from snakery.views.panel import name_tag
+from snakery.views.short_names import short_names
 
 WIDTH, SMALL = 4.4, (2.2, 1.8)
 INK, SOFT, LINE = "#010101", "#020202", "#030303"
@@ -86,9 +86,10 @@ def in_page_colors(text: str) -> str:
 def scores(study: Study) -> Panels:
     rows = list(score_tables.score_table(study))
     agents = [str(row["agent"]) for row in rows]
+    shortened = short_names(agents)
+    labels = [agent if agent in LADDER else shortened[agent] for agent in agents]
     for column in ("score", "score a second"):
         values = [row[column] for row in rows]
-        labels = [agent if agent in LADDER else name_tag(agent) for agent in agents]
         yield column.capitalize(), _bars(labels, values, [colors(study)[agent] for agent in agents])
 
 

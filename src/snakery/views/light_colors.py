@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.frame import Color
+from snakery.style import APPLE_COLOR, ColorConfig
 
 TO_CONES = np.array(
     [
@@ -36,6 +37,8 @@ def oklab(linear: NDArray[np.float64]) -> NDArray[np.float64]:
 
 @functools.lru_cache(4096)
 def on_light(color: Color) -> Color:
+    if color == ColorConfig.food:  # White food would turn black, and look like an obstacle.
+        return APPLE_COLOR
     lab = oklab((np.array(color) / 255) ** GAMMA)
     lab[0] = np.interp(lab[0], DARK_LIGHTNESS, LIGHT_LIGHTNESS)
     linear = np.linalg.solve(TO_CONES, np.linalg.solve(TO_OKLAB, lab) ** 3)

@@ -11,11 +11,10 @@ from snakery.safe_text import printable
 from snakery.views.colors import ACCENT, MUTED, TEXT, is_dead
 
 NAMED_IN_TIE = 3
-LEADERS = 5
-"""A closing card lists this many players."""
+LEADING_PLACES, MOST_LEADERS = 5, 8
+"""A closing card lists this many places, on at most so many lines."""
 MAX_EXTRA_ROWS = 12
 PRINT_COLUMNS = 25
-TAG_LENGTH, TAG_ENDING = 14, 4
 
 
 class Caption(NamedTuple):
@@ -49,12 +48,14 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if whole else f"{value:.3g}"
 
 
-def name_tag(name: str) -> str:
-    """Shorten a name to go beside a head. Its end stays, since names often differ only there."""
-    name = printable(name)
-    if len(name) <= TAG_LENGTH:
-        return name
-    return f"{name[: TAG_LENGTH - TAG_ENDING - 1]}…{name[-TAG_ENDING:]}"
+def leaders(result: Sequence[Placing]) -> list[Placing]:
+    """The lines of a closing card. Those who tie are all listed, or else all share one line."""
+    placed = [placing for placing in result if placing.place <= LEADING_PLACES]
+    if len(placed) <= MOST_LEADERS:
+        return placed
+    last = placed[-1]
+    ahead = [placing for placing in placed if placing.place < last.place]
+    return [*ahead, last._replace(seat=-1, name=f"{len(placed) - len(ahead):,} players")]
 
 
 def outcome(result: Sequence[Placing]) -> str:

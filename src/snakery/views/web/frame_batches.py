@@ -8,11 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from snakery.frame import Change, Color, Figure, Frame, Thoughts, carried_on, difference
+from snakery.frame import Change, Color, Figure, Frame, Placing, Thoughts, carried_on, difference
 from snakery.safe_text import printable
 from snakery.views.deaths import cause_of_death
 from snakery.views.light_colors import on_light
-from snakery.views.panel import LEADERS, name_tag, outcome, verdict
+from snakery.views.panel import leaders, outcome, verdict
+from snakery.views.short_names import short_names
 
 FIRST_BATCH, LARGEST_BATCH = 2_000, 32_000
 """Batches hold this many changes. A small first one opens the page, and large ones pack better."""
@@ -36,6 +37,10 @@ def light_colors(colors: Iterable[Color]) -> list[tuple[Color, Color]]:
     return [(color, on_light(color)) for color in dict.fromkeys(colors)]
 
 
+def _rows(frame: Frame, placings: Iterable[Placing]) -> list[dict[str, Any]]:
+    return [one._asdict() | {"index": frame.index_of(one.name, one.seat)} for one in placings]
+
+
 class _Encoder:
     """Groups changes by figure, and gives numbers as differences, so that they compress well."""
 
@@ -46,16 +51,17 @@ class _Encoder:
         self._looks: dict[int, Figure] = {}
         self._changed_at: dict[int, int] = {}
         self._colors: set[Color] = set()
+        self._names: dict[str, None] = {}
         self._begin_batch()
 
     def _begin_batch(self) -> None:
         self.changes = 0
         self._tracks: dict[int, list[Any]] = defaultdict(list)
         lists = "ticks", "counts", "gauges", "thoughts", "prints", "deaths", "lightColors"
-        self._batch: Batch = {name: [] for name in lists} | {"tracks": self._tracks, "tags": {}}
+        self._batch: Batch = {name: [] for name in lists} | {"tracks": self._tracks}
 
     def take(self) -> Batch:
-        batch = self._batch
+        batch = self._batch | {"tags": short_names(self._names)}
         self._begin_batch()
         return batch
 
@@ -74,12 +80,12 @@ class _Encoder:
         for index, text in frame.prints.items():
             batch["prints"].append((number, index, printable(text.rstrip("\n"), "\n\t")))
         if frame.result:
-            rows = [
-                one._asdict() | {"index": frame.index_of(one.name, one.seat)}
-                for one in frame.result
-            ]
-            words = {"outcome": outcome(frame.result), "verdict": verdict(frame.result)}
-            batch["result"] = {"rows": rows, "leaders": LEADERS, **words}
+            batch["result"] = {
+                "rows": _rows(frame, frame.result),
+                "leaders": _rows(frame, leaders(frame.result)),
+                "outcome": outcome(frame.result),
+                "verdict": verdict(frame.result),
+            }
         self._before, self._expected = frame.figures, carried_on(frame.thoughts)
         self._number, self._tick = number + 1, frame.tick
         self.changes += 1 + len(changes)
@@ -110,7 +116,7 @@ class _Encoder:
 
     def _describe(self, look: Figure) -> None:
         if look.kind == "snake":
-            self._batch["tags"][look.name] = name_tag(look.name)
+            self._names[look.name] = None
         if look.color not in self._colors:
             self._colors.add(look.color)
             self._batch["lightColors"] += light_colors([look.color])

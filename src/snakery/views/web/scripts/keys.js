@@ -2,7 +2,17 @@
 
 const MOVING_KEY = /^(Arrow|Home|End)/;
 
+/** Whether the focus is where a pointer put it. Space then still means play or pause. */
+let pointed = false;
+addEventListener("pointerdown", () => {
+  pointed = true;
+});
+addEventListener("keydown", ({ key }) => {
+  if (key === "Tab") pointed = false;
+});
+
 function belongsToControl({ key, target }) {
+  if (key === " " && pointed) return false;
   if (key === "Escape") return document.querySelector(":popover-open") !== null;
   if (target.matches("select")) return true;
   if (target.matches("[type=range], [tabindex]")) return MOVING_KEY.test(key);

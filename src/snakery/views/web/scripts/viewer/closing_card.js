@@ -13,5 +13,5 @@ export function drawResult(result, figures, wanted) {
   const line = (player) =>
     row("div", figures[player.index], placed(player, rows.length), "", player.score);
   setText($("winner"), outcome);
-  $("leaders").replaceChildren(...rows.slice(0, leaders).map(line));
+  $("leaders").replaceChildren(...leaders.map(line));
 }

@@ -25,8 +25,7 @@ export function setUpControls(view, startingSpeed) {
   $("step").onclick = step(1);
   $("scrub").oninput = () => view.stopAt($("scrub").valueAsNumber);
   for (const id of ["names", "sight", "reasons"]) $(id).onchange = () => view.draw();
-  $("board").onclick = (event) =>
-    view.setFollow(view.stage.snakeAt(event, view.frameLog.figures(view.frame)));
+  $("board").onclick = (event) => view.setFollow(view.stage.snakeAt(event));
   $("dismiss").onclick = () => {
     step(0)();
     $("play").focus();

@@ -6,42 +6,56 @@ import { clamp } from "../numbers.js";
 
 /** On a small screen, the names stop once they cover this share of the board. */
 const MOST_COVERED = 0.25;
+/** So many cells round a crash stay in sight, to show what was hit. */
+const CRASH_MARGIN = 1.5;
 
 const overlap = (a, b) =>
   a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 
 export class NameTags {
   pictures = new Map();
+  /** The tags as they were last drawn, each with its `snake`. */
+  drawn = [];
 
   /** `texts` has each name's short form. `size` is that of the letters, in the canvas's pixels. */
   constructor(texts, size) {
     Object.assign(this, { texts, size });
   }
 
-  /** The first of the `snakes` get the best places. */
-  draw({ pen, grid, scale }, snakes) {
-    const heads = snakes.map(({ cells, thickness }) => {
-      const [x, y] = grid.point(cells[0]);
-      return { x: x * scale, y: y * scale, width: thickness * scale, height: thickness * scale };
-    });
-    const taken = [...heads];
+  /** The first of the `snakes` get the best places. No tag hides one of the `crashes`. */
+  draw({ pen, grid, scale }, snakes, crashes) {
+    const square = (cell, size, margin = 0) => {
+      const [x, y] = grid.point(cell).map((at) => (at - margin) * scale);
+      return { x, y, width: (size + 2 * margin) * scale, height: (size + 2 * margin) * scale };
+    };
+    const heads = snakes.map(({ cells, thickness }) => square(cells[0], thickness));
+    const kept = crashes.map(({ crash, thickness = 1 }) => square(crash, thickness, CRASH_MARGIN));
+    const taken = [...heads, ...kept];
+    this.drawn = [];
     let room = MOST_COVERED * pen.canvas.width * pen.canvas.height;
     pen.resetTransform();
     for (let at = 0; at < snakes.length && room > 0; at++) {
       const picture = this.pictureOf(snakes[at]);
-      const places = placesBeside(heads[at], picture, pen.canvas);
+      const beside = [heads[at], ...kept.filter((crash) => overlap(crash, heads[at]))];
+      const places = beside.flatMap((box) => placesBeside(box, picture, pen.canvas));
       const freeOf = (others) => places.find((one) => !others.some((other) => overlap(one, other)));
       // Two names on top of each other could not be read, but a name may lie on a head.
       const place = freeOf(taken) ?? freeOf(taken.slice(heads.length));
       if (!place) continue;
       pen.drawImage(picture, place.x, place.y);
       taken.push(place);
+      this.drawn.push({ ...place, snake: snakes[at] });
       room -= place.width * place.height;
     }
   }
 
+  /** The snake whose tag covers a pixel of the canvas, if any. */
+  snakeAt(x, y) {
+    return this.drawn.find((tag) => overlap(tag, { x, y, width: 0, height: 0 }))?.snake;
+  }
+
   pictureOf({ name, color }) {
-    const key = `${color} ${name}`;
+    const key = `${color} ${this.texts.get(name)}`;
     if (!this.pictures.has(key))
       this.pictures.set(key, paintTag(this.texts.get(name), color, this.size));
     return this.pictures.get(key);

@@ -53,8 +53,12 @@ export class Stage {
     return scenery;
   }
 
-  /** The index of the snake that is nearest to a click, or null if none is close. */
-  snakeAt({ offsetX, offsetY }, figures) {
+  /** The index of the snake whose tag was clicked, or of the nearest. Null if none is close. */
+  snakeAt({ offsetX, offsetY }) {
+    const { figures } = this;
+    const pixels = this.canvas.width / this.canvas.clientWidth;
+    const tagged = this.nameTags.snakeAt(offsetX * pixels, offsetY * pixels);
+    if (tagged) return figures.indexOf(tagged);
     const side = this.canvas.clientWidth / this.grid.width;
     let [nearest, least] = [null, Math.max(1.5, textSize() / side)];
     for (const [index, { kind, cells }] of figures.entries()) {
@@ -74,11 +78,13 @@ export class Stage {
     pen.drawImage(this.scenery, 0, 0);
     const brush = new Brush(pen, this.grid, this.scale);
     const followed = figures[follow];
+    this.figures = figures;
     drawGround(brush, figures);
     if (shown.reasons) drawTerritory(brush, moment);
     if (this.about.trails) this.drawTrails(brush, moment);
     drawFigures(brush, figures, this.floor);
-    this.drawSplashes(brush, frame);
+    const splashes = this.frameLog.recentDeaths(frame, SPLASH_FRAMES);
+    this.drawSplashes(brush, splashes, frame);
     const seen = shown.sight ? this.sightOf(moment) : null;
     if (seen) {
       // Sight limits only what blocks the way. A bot always knows the food and its own body.
@@ -94,11 +100,14 @@ export class Stage {
       brush.ring(followed.cells[0], followed.thickness, 0.6, css(theme.gold));
     const marked = mistakes.filter(({ seat }) => figures[seat]?.cells.length);
     for (const mistake of marked) drawMistake(brush, figures[mistake.seat], mistake);
-    if (crowd && shown.names) {
-      // A name would hide the marks round its head.
-      const unmarked = figures.filter((_, index) => !marked.some(({ seat }) => seat === index));
-      this.nameTags.draw(brush, named(unmarked, followed, seen));
-    }
+    // A name would hide the marks round its head.
+    const unmarked = figures.filter((_, index) => !marked.some(({ seat }) => seat === index));
+    const tagged = crowd && shown.names ? named(unmarked, followed, seen) : [];
+    const crashes = splashes.map(({ look }) => look).filter((look) => "crash" in look);
+    // A dead snake stays on the board long after its splash has faded.
+    if (followed?.cells.length && isDead(followed))
+      crashes.push({ crash: followed.cells[0], thickness: followed.thickness });
+    this.nameTags.draw(brush, tagged, crashes);
   }
 
   /** A test of whether the followed snake sees a cell, or null if nothing is hidden from it. */
@@ -118,9 +127,9 @@ export class Stage {
     }
   }
 
-  drawSplashes(brush, frame) {
+  drawSplashes(brush, deaths, frame) {
     const color = mix(this.about.colors.crash, theme.red, 0.5);
-    for (const { frame: when, look } of this.frameLog.recentDeaths(frame, SPLASH_FRAMES)) {
+    for (const { frame: when, look } of deaths) {
       const age = (frame - when) / SPLASH_FRAMES;
       if ("crash" in look)
         brush.ring(look.crash, look.thickness ?? 1, 0.3 + age, css(color, 1 - age));
