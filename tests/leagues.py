@@ -109,8 +109,9 @@ def words(response):
 
 def everything_in(page):
     """A page's text, with the frames of a game unpacked."""
-    packed = re.findall(r'type="application/octet-stream">([^<]+)', page)
-    return page + "".join(zlib.decompress(base64.b64decode(part)).decode() for part in packed)
+    packed = re.findall(r'type=\\?"application/octet-stream\\?">([^<]+)', page)
+    parts = (zlib.decompress(base64.b64decode(part)).decode() for part in packed)
+    return page + "".join(map(everything_in, parts))
 
 
 def wait_for(client, path, pattern):

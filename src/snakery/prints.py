@@ -41,12 +41,12 @@ class ReplayWithPrints(Replay, frozen=True, kw_only=True):
 
     prints: SeatPrints
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, start: int = 0, end: int | None = None) -> Iterator[Frame]:
         by_tick: dict[int, dict[int, str]] = {}
         for seat in self.prints.keys() & range(len(self.players)):
             for tick, text in self.prints[seat].items():
                 by_tick.setdefault(tick, {})[seat] = text
-        for frame in super().frames():
+        for frame in super().frames(start, end):
             texts = by_tick.get(frame.tick, {}).items()
             placed = ((frame.index_of(self.players[seat], seat), text) for seat, text in texts)
             shown = {index: text for index, text in placed if index is not None}

@@ -93,6 +93,22 @@ def test_an_empty_folder_is_watched_until_it_fills_and_until_snakery_stops(
     assert tab.url == address
 
 
+def test_games_join_the_list_as_they_end_and_a_choice_stays(page, run_folder, tmp_path):
+    first, *rest = sorted((run_folder / "replays").iterdir())
+    shutil.copy(first, tmp_path)
+    with library_of(tmp_path) as address:
+        page.goto(address)
+        page.select_option("[name=player]", "reckless")
+        page.focus("[name=player]")
+        for count, replay in enumerate(rest, 2):
+            shutil.copy(replay, tmp_path)
+            expect(page.locator("#count")).to_have_text(f"{count} of {count} replays")
+        expect(page.locator("tbody tr")).to_have_count(3)
+        expect(page.locator("[name=player]")).to_have_value("reckless")
+        expect(page.locator("[name=player]")).to_be_focused()
+        page.goto("about:blank")
+
+
 def test_a_game_opens_before_its_last_frames_are_made(page, library, replay_file, monkeypatch):
     go_on, frames = threading.Event(), Replay.frames
 

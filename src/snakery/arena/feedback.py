@@ -8,6 +8,7 @@ from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death
 from snakery.arena.results import Results
 from snakery.storage.output_folder import FEEDBACK
+from snakery.views.web.embedded_games import EmbeddedGames
 from snakery.views.web.templates import template
 
 MAX_STEM_LENGTH = 30
@@ -25,13 +26,17 @@ def feedback_file(name: str) -> str:
 
 
 def feedback_pages(
-    results: Results, replays: Mapping[str, Mapping[str, object]], deaths: Mapping[str, list[Death]]
+    results: Results,
+    replays: Mapping[str, Mapping[str, tuple[str, int | None]]],
+    deaths: Mapping[str, list[Death]],
+    games: EmbeddedGames,
 ) -> Iterator[tuple[str, str]]:
     """Each page's path and text. A page is given only its own player's part of the results."""
     page = template("feedback.html.jinja", "snakery.arena")
     shared = {"columns": columns(results), "caption": caption(results), "limits": results.limits}
     for player in results.players:
         name = player.name
+        died = [(one.replay, one.post_mortem.last_tick) for one in deaths.get(name, [])]
         text = page.render(
             shared,
             game=results.game,
@@ -39,6 +44,7 @@ def feedback_pages(
             player=player,
             output=results.output.get(name),
             cpu=results.cpu.get(name),
+            games=games.of(name, [*replays.get(name, {}).values(), *died]),
             replays=replays.get(name, {}),
             deaths=[one._replace(replay=f"../{one.replay}") for one in deaths.get(name, [])],
         )

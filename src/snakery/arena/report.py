@@ -18,6 +18,7 @@ from snakery.prints import SeatPrints, read_prints
 from snakery.replay import Replay
 from snakery.storage.output_folder import REPORT
 from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.web.embedded_games import EmbeddedGames
 from snakery.views.web.templates import template
 
 MATRIX_COLUMNS = 30
@@ -38,7 +39,8 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
     store.write(RESULTS_CSV, spreadsheet(rows, missing=0))
     replays, deaths = highlights(store), first_deaths(results, store)
     store.write(REPORT, as_html(results, replays, deaths).encode())
-    for name, page in feedback_pages(results, replays, deaths):
+    games = EmbeddedGames(store.folder, len(results.players))
+    for name, page in feedback_pages(results, replays, deaths, games):
         store.write(name, page.encode())
 
 

@@ -8,13 +8,10 @@ from msgspec.structs import replace
 
 from snakery.bots.output import Prints
 from snakery.frame import Change
-from snakery.prints import with_prints
 from snakery.replay import Replay
 from snakery.style import style_of
 from snakery.views.open_screen import speed_of
-from snakery.views.web.viewer import page
-
-FAULT_IN_PUBLIC = "Only its author can see why."
+from snakery.views.web.viewer import as_seen_by, page
 
 
 class Showing(NamedTuple):
@@ -30,12 +27,7 @@ class Showing(NamedTuple):
 
 def game_page(showing: Showing) -> bytes:
     replay = _renamed(Replay.from_bytes(showing.replay), showing.names)
-    faults = [
-        fault if seat in showing.own_seats else fault and FAULT_IN_PUBLIC
-        for seat, fault in enumerate(replay.faults)
-    ]
-    prints = {seat: own for seat, own in showing.prints.items() if seat in showing.own_seats}
-    replay = with_prints(replace(replay, faults=faults), prints)
+    replay = as_seen_by(replay, showing.own_seats, showing.prints)
     style = style_of(replay.settings)
     speed = max(speed_of(style), math.ceil(replay.ticks / showing.most_seconds))
     return b"".join(page(replay, replay.frames(), style, speed))

@@ -4,7 +4,7 @@ import os
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, dropwhile, islice, pairwise
 from typing import Any, Self
 
 import msgspec
@@ -111,10 +111,15 @@ class Replay(Summary, frozen=True, kw_only=True):
     def _repr_html_(self) -> str:
         return str(load("snakery.views.notebook:replay_player")(self))
 
-    def frames(self) -> Iterator[Frame]:
-        """The opening position, and then one frame a tick. The last has the stored result."""
+    def frames(self, start: int = 0, end: int | None = None) -> Iterator[Frame]:
+        """The opening position, and then one frame a tick. The last has the stored result.
+
+        The ticks before `start` are played without frames, which is far quicker.
+        """
         thoughts: Thoughts = {}
-        for frame in self._positions():
+        for frame in self._positions(start):
+            if end is not None and frame.tick > end:
+                return
             if thoughts or frame.tick in self.thoughts:
                 new = self.thoughts.get(frame.tick)
                 thoughts = carried_on(thoughts) if new is None else self._clipped(new, frame)
@@ -123,13 +128,13 @@ class Replay(Summary, frozen=True, kw_only=True):
                 frame = replace(frame, result=result_of(self.players, self.standings))
             yield frame
 
-    def _positions(self) -> Iterator[Frame]:
+    def _positions(self, start: int) -> Iterator[Frame]:
         if film := self.film:
             measure = film.measure or shown_measure(self.standings[0].normalised)
             empty = Frame(0, film.width, film.height, film.wrap, (), measure=measure)
-            yield from unfold(empty, film.deltas)
+            yield from dropwhile(lambda frame: frame.tick < start, unfold(empty, film.deltas))
             return
-        for game in self.games():
+        for game in self._simulate(self._new_game(), 1, start):
             yield game.frame(self.players)
 
     def games(self, stride: int = 1) -> Iterator[Any]:
@@ -190,22 +195,26 @@ class Replay(Summary, frozen=True, kw_only=True):
                 game.annotate(self.annotations)
         return game
 
-    def _simulate(self, game: Any, stride: int) -> Iterator[Any]:
-        """Play a new game, and yield it at its start and after every `stride` ticks."""
+    def _simulate(self, game: Any, stride: int, from_tick: int = 0) -> Iterator[Any]:
+        """Play a new game, and yield it at `from_tick` and after every `stride` ticks."""
         seats = len(self.players)
         if not set(self.moves) <= {*game.spec.move_codes.values(), FORFEIT}:
             raise Mismatch("it holds a move that its game does not have")
         codes = np.frombuffer(self.moves, np.uint8)
         expected = iter(self.checksums)
-        yield game
-        for start in range(0, len(codes), stride * seats):
-            moves = codes[start : start + stride * seats].astype(np.int32)
+        unseen = min(max(0, from_tick - game.ticks) * seats, len(codes))
+        starts = range(0, unseen, CHECKSUM_TICKS * seats), range(unseen, len(codes), stride * seats)
+        if not unseen:
+            yield game
+        for start, stop in pairwise(chain(*starts, [len(codes)])):
+            moves = codes[start:stop].astype(np.int32)
             if game.follow(moves) < len(moves):
                 raise Mismatch(f"its moves go on after the game ends at tick {game.ticks}")
-            due = (start + len(moves)) % (CHECKSUM_TICKS * seats) == 0
+            due = stop % (CHECKSUM_TICKS * seats) == 0
             if due and game.checksum() != next(expected, None):
                 raise Mismatch(f"the position at tick {game.ticks} is not the one recorded")
-            yield game
+            if stop >= unseen:
+                yield game
         if [game.checksum()] != list(expected) or game.ticks != self.ticks:
             raise Mismatch("the last position is not the one recorded")
 

@@ -17,6 +17,7 @@ from snakery.league.web.site import Visit, download, found, in_browser
 from snakery.prints import read_prints
 from snakery.replay import Summary
 from snakery.storage.output_folder import REPLAYS, REPORT
+from snakery.views.web.embedded_games import without_games
 from snakery.views.web.served_report import MARK
 
 BACK = "/organiser#final"
@@ -93,7 +94,7 @@ def _readable(visit: Visit, final: Final) -> dict[str, int]:
 
 def _linking_back(page: bytes, final: Final) -> bytes:
     bar = b'<nav class="tools"><a href="/finals/%d">Final results</a></nav>' % final.id
-    return page.replace(MARK, bar, 1)
+    return without_games(page).replace(MARK, bar, 1)
 
 
 def _read(visit: Visit, final: Final, name: str) -> bytes:

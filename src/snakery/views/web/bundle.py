@@ -4,7 +4,9 @@ It knows the two forms that the modules use: `import { a } from "./b.js";` and `
 declaration.
 """
 
+import base64
 import functools
+import hashlib
 import re
 from pathlib import Path
 
@@ -39,3 +41,8 @@ def bundle(entry: str) -> str:
 
     main = linked(PACKAGE / entry)
     return COMMENTS_AND_INDENTS.sub("", "".join([*scopes, main]))
+
+
+def script_hash(script: str) -> str:
+    """The source by which a content security policy lets this one script run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

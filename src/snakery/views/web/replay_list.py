@@ -1,5 +1,6 @@
 """The page that lists and filters the replays in a folder."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,11 +9,12 @@ from typing import NamedTuple
 from snakery.errors import InputError
 from snakery.replay import Summary
 from snakery.rules.result import result_of
+from snakery.storage.output_folder import FEEDBACK, REPORT
 from snakery.views.panel import number, outcome
 from snakery.views.web.links import fragment
 from snakery.views.web.templates import template
 
-REPORT = "report.html"
+PAGE = re.compile(rf"{re.escape(REPORT)}|{FEEDBACK}/[^/]+\.html")
 PAGE_LENGTH = 100
 ORDERS = {"game": "In order", "best": "Best score", "worst": "Worst score", "ticks": "Longest"}
 
@@ -54,21 +56,22 @@ class ReplayList:
         self.folder = folder.resolve()
         self._known: dict[tuple[Path, int], Listing | Damaged] = {}
 
-    def has_any(self) -> bool:
-        return any(self.file(self._link(path)) for path in self._replays())
+    def version(self) -> str:
+        """Text that changes when a replay or the report comes or goes."""
+        return f"{sum(1 for _ in self._replays())} {bool(self.file(REPORT))}"
 
     def file(self, link: str) -> Path | None:
-        """Find the report or replay at this relative path. Nothing outside the folder is found."""
+        """Find the page or replay at this relative path. Nothing outside the folder is found."""
         with suppress(OSError, ValueError):
             path = (self.folder / link).resolve()
-            served = link == REPORT or (path.suffix == ".replay" and path.name[0] != ".")
+            served = PAGE.fullmatch(link) or (path.suffix == ".replay" and path.name[0] != ".")
             if served and path.is_relative_to(self.folder) and path.is_file():
                 return path
         return None
 
     def page(self, query: Mapping[str, str]) -> str:
         player, end, order = (query.get(name, "") for name in ("player", "end", "order"))
-        entries = list(self._entries())
+        version, entries = self.version(), list(self._entries())
         everything = [entry for entry in entries if isinstance(entry, Listing)]
         found = []
         for listing in everything:
@@ -89,6 +92,7 @@ class ReplayList:
         causes = sorted({end}.union(*(result.causes for result in results)) - {""})
         return template("replay_list.html.jinja").render(
             title=self.folder.name,
+            version=version,
             report=self.file(REPORT) and REPORT,
             choices={
                 "player": {"": "Any"} | {name: name for name in names},

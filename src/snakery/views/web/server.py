@@ -30,11 +30,12 @@ from snakery.frame import Analysis
 from snakery.prints import load_with_prints
 from snakery.replay import Replay
 from snakery.safe_text import printable
+from snakery.storage.output_folder import REPORT
 from snakery.style import Style, style_of
 from snakery.views.open_screen import has_desktop
 from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.links import game_label
-from snakery.views.web.replay_list import REPORT, ReplayList
+from snakery.views.web.replay_list import ReplayList
 from snakery.views.web.served_report import served_report
 from snakery.views.web.templates import template
 from snakery.views.web.viewer import page, problem
@@ -58,15 +59,15 @@ def folder_app(folder: Path, graphics: Mapping[str, Any], speed: float | None) -
         return HTMLResponse(replays.page(request.query_params), headers=HEADERS)
 
     def alive(request: Request) -> Response:
-        return JSONResponse({"replays": replays.has_any()}, headers=HEADERS)
+        return JSONResponse({"version": replays.version()}, headers=HEADERS)
 
     def document(request: Request) -> Response:
         link, query = request.path_params["link"], request.url.query
         if not (path := replays.file(link)):
-            missing = "report" if link == REPORT else "such replay"
+            missing = "report" if link == REPORT else "such page or replay"
             return _error_page(404, f"This folder has no {missing}.", query)
         try:
-            if link == REPORT:
+            if path.suffix != ".replay":
                 return HTMLResponse(served_report(path), headers=HEADERS)
             # Back and reload then use the browser's copy, where a long game would take seconds.
             version = f'"{started}-{path.stat().st_mtime_ns}"'

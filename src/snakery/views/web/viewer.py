@@ -1,14 +1,17 @@
 """Write a game as one self-contained HTML page."""
 
 import base64
+import json
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
 
+from snakery.bots.output import Prints
 from snakery.core.moves import Move
 from snakery.frame import Analysis, Frame, Mistake
+from snakery.prints import with_prints
 from snakery.replay import Replay
 from snakery.safe_text import printable
 from snakery.style import Style
@@ -17,8 +20,11 @@ from snakery.views.panel import title_of
 from snakery.views.web.frame_batches import Batch, batches, light_colors
 from snakery.views.web.templates import template
 
-FRAME_LOG = "<!-- frame log -->"
+SCRIPT = "views/web/scripts/viewer/viewer.js"
+ABOUT, FRAME_LOG = "<!-- about -->", "<!-- frame log -->"
+"""These mark the places for a game in viewer.html.jinja."""
 ANALYSIS_SPEED = 5
+FAULT_IN_PUBLIC = "Only its author can see why."
 
 
 def page(
@@ -38,9 +44,47 @@ def page(
     with the filters in `list_query`. One that is `embedded` in another has no address, and waits
     to be played.
     """
+    back = f"/?{list_query}".removesuffix("?") if in_list else None
+    title, analysed = title_of(replay.game, replay.settings), analysis is not None
+    opening, closing = empty_page(title, style, label, back, analysed, embedded).split(FRAME_LOG)
+    facts = about(replay, style, speed, analysis)
+    if embedded:
+        facts["opening"] = {"tick": 0, "follow": None}
+    yield opening.replace(ABOUT, as_json(facts)).encode()
+    yield from frame_elements(frames)
+    yield closing.encode()
+
+
+def empty_page(
+    title: str,
+    style: Style,
+    label: str = "",
+    back: str | None = None,
+    analysed: bool = False,
+    embedded: bool = False,
+) -> str:
+    """The viewer with no game in it yet."""
+    return template("viewer.html.jinja").render(
+        title=title,
+        names=style.draw_names,
+        label=label,
+        back=back,
+        analysed=analysed,
+        embedded=embedded,
+        script=SCRIPT,
+    )
+
+
+def about(
+    replay: Replay, style: Style, speed: float | None = None, analysis: Analysis | None = None
+) -> dict[str, Any]:
+    """What the viewer knows of a game besides its frames.
+
+    A page that has no address adds the `opening`, which is the tick and the snake to open on.
+    """
     colors = style.colors
     named = {"ground": colors.background, "border": colors.border, "crash": colors.invalid}
-    about = {
+    return {
         "speed": speed or (ANALYSIS_SPEED if analysis else speed_of(style)),
         "ticks": replay.ticks,
         "players": replay.players,
@@ -48,24 +92,25 @@ def page(
         "colors": named,
         "lightColors": light_colors(named.values()),
         "stars": style.draw_stars,
-        "names": style.draw_names,
         "trails": style.tail_decoration > 1,
-        "embedded": embedded,
         "moves": [str(move) for move in Move],
         "chances": _percentages(analysis) if analysis else [],
         "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
     }
-    html = template("viewer.html.jinja").render(
-        title=title_of(replay.game, replay.settings),
-        label=label,
-        about=about,
-        analysed=analysis is not None,
-        back=f"/?{list_query}".removesuffix("?") if in_list else None,
-    )
-    opening, closing = html.split(FRAME_LOG)
-    yield opening.encode()
-    yield from map(_element, batches(frames))
-    yield closing.encode()
+
+
+def as_seen_by(replay: Replay, seats: Collection[int], prints: Mapping[int, Prints]) -> Replay:
+    """Keep only these seats' prints and faults, since a fault's message can quote code."""
+    faults = [
+        fault if seat in seats else fault and FAULT_IN_PUBLIC
+        for seat, fault in enumerate(replay.faults)
+    ]
+    own = {seat: printed for seat, printed in prints.items() if seat in seats}
+    return with_prints(msgspec.structs.replace(replay, faults=faults), own)
+
+
+def frame_elements(frames: Iterable[Frame]) -> Iterator[bytes]:
+    return map(_element, batches(frames))
 
 
 def problem(message: str) -> bytes:
@@ -73,10 +118,20 @@ def problem(message: str) -> bytes:
     return _element({"problem": message})
 
 
+def as_json(value: Any) -> str:
+    """JSON that is safe inside a script element."""
+    return json.dumps(value).replace("<", "\\u003c")
+
+
+def packed(value: Any) -> bytes:
+    """Compress a value for `unpack` in scripts/viewer/batches.js."""
+    return base64.b64encode(zlib.compress(msgspec.json.encode(value)))
+
+
 def _element(batch: Batch) -> bytes:
     """The comment after it tells the page that the whole element has arrived."""
-    packed = base64.b64encode(zlib.compress(msgspec.json.encode(batch)))
-    return b'<script class="frames" type="application/octet-stream">%b</script><!---->' % packed
+    element = b'<script class="frames" type="application/octet-stream">%b</script><!---->'
+    return element % packed(batch)
 
 
 def _percentages(analysis: Analysis) -> list[list[int]]:

@@ -1,6 +1,6 @@
 // Reads the batches of frames out of the page while the rest of it is still arriving.
 
-async function unpack(base64) {
+export async function unpack(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);

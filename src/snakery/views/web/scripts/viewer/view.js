@@ -117,6 +117,6 @@ export class View {
     $("seeing").hidden = figures[follow]?.sight === undefined;
     setText($("play"), this.playback.playing ? "Pause" : "Play");
     setText($("tick"), `${number(tick)} / ${number(frameLog.ticks.at(-1))}`);
-    if (!about.embedded) writeAddress(this.awaited ?? tick, figures[follow]?.name);
+    if (!about.opening) writeAddress(this.awaited ?? tick, figures[follow]?.name);
   }
 }

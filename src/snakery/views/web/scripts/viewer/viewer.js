@@ -25,9 +25,9 @@ function layOut() {
 function start() {
   view = new View(frameLog, about);
   setUpControls(view, about.speed);
-  if (!about.embedded) setUpAddress();
+  if (!about.opening) setUpAddress();
   view.stage.fit();
-  view.open(about.embedded ? { tick: 0, follow: null } : readAddress());
+  view.open(about.opening ?? readAddress());
   addEventListener("hashchange", () => view.open(readAddress()));
   new ResizeObserver(() => requestAnimationFrame(layOut)).observe($("stage"));
 }
