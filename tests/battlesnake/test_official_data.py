@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import tarfile
 from itertools import pairwise
 
 import numpy as np
@@ -54,6 +55,21 @@ def test_every_turn_agrees_with_its_causes():
             assert over == (after is turns[-1]) or after["turn"] == 400
             compared += 1
     assert compared == 18_721
+
+
+def test_every_official_file_opens_with_its_true_lengths(tmp_path):
+    with tarfile.open(DATA / "official-files.tar.xz") as archive:
+        contents = [archive.extractfile(one).read() for one in archive if one.isfile()]
+    for content in contents:
+        (file := tmp_path / "game.jsonl").write_bytes(content)
+        replay, turns = snakery.Replay.load(file), list(map(json.loads, content.splitlines()[1:-1]))
+        ids = [snake["id"] for snake in turns[0]["board"]["snakes"]]
+        for game, turn in zip(replay.games(), turns, strict=True):
+            bodies = {id: points(body) for id, body in zip(ids, game.bodies, strict=True) if body}
+            assert bodies == {snake["id"]: snake["body"] for snake in turn["board"]["snakes"]}
+            you = game.standings()[ids.index(turn["you"]["id"])]  # It may be out.
+            assert you.measures["length"] == turn["you"]["length"]
+    assert len(contents) == 17
 
 
 def test_the_official_tools_file_is_verified_and_written_back(tmp_path):

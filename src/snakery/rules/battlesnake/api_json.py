@@ -101,6 +101,13 @@ class Request(Struct, kw_only=True):
     you: Snake | None = None
 
 
+class FileTurn(Request, kw_only=True):
+    """A line of a file of the official tool."""
+
+    last_moves: dict[Text, Text] = field(default={}, name="lastMoves")
+    """Snakery adds this: by id, the move of each snake that has just gone out, or "" if none."""
+
+
 class Result(Struct):
     """The last line of a file of the official tool."""
 

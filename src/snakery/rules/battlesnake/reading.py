@@ -21,6 +21,7 @@ from snakery.safe_text import say
 from snakery.settings import About
 
 T = TypeVar("T")
+R = TypeVar("R", bound=Request)
 
 MAX_REQUEST_BYTES = 1 << 20
 """A full board of 25 x 25, with hazards stacked ten deep, takes an eighth of this."""
@@ -34,13 +35,13 @@ class Tidied(NamedTuple):
     """A sentence for each thing that was taken off the board, or will be played otherwise."""
 
 
-def read_request(text: str | bytes) -> Request:
+def read_request(text: str | bytes, kind: type[R] = Request) -> R:  # type: ignore[assignment]
     if len(text) > MAX_REQUEST_BYTES:
         raise InputError(
             f"A request of Battlesnake's API has at most {MAX_REQUEST_BYTES >> 20} MB."
         )
     try:
-        return decode(text, Request)
+        return decode(text, kind)
     except (ValueError, RecursionError) as error:
         fix = "correct that" if " - at " in str(error) else "give JSON with a `board`"
         raise InputError(f"That is not a request of Battlesnake's API ({error}): {fix}.") from None
