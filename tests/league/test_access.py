@@ -23,14 +23,15 @@ ALLOWED = {
     STUDENTS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
         POST /bot/restore, POST /bot/try, POST /bot/compare, POST /bot/submit""",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
-        GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name}""",
+        GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name},
+        GET /announcements""",
     OWNER: """GET /players/{player}/versions/{number}, GET /players/{player}/versions/{number}/zip,
         GET /finals/{final}/feedback/{player}""",
     ORGANISER: """GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,
         POST /finals/{final}, GET /organiser, GET /organiser/finals, POST /organiser/own-link,
         POST /organiser/joining, POST /organiser/deadline, POST /organiser/links,
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,
-        POST /players/{player}/link, POST /players/{player}/removed""",
+        POST /players/{player}/link, POST /players/{player}/removed, POST /organiser/close""",
 }
 """This is written out apart from the site's own table, so that a mistake in that one shows."""
 WHO = {route.strip(): who.split() for who, routes in ALLOWED.items() for route in routes.split(",")}

@@ -180,9 +180,8 @@ def look_after_the_class(organiser, cy):
 
 def pass_the_deadline(organiser, student):
     organiser.get_by_role("link", name="Organiser").click()
-    organiser.get_by_label("Deadline").fill("2020-05-17T16:00")
-    press(organiser, "Set")
-    expect(organiser.locator("#deadline")).to_contain_text("Closed May 17, 4:00")
+    press(organiser, "Close now")
+    expect(organiser.locator("#deadline")).to_contain_text("Closed")
     write(student, bot("return 'up'"))
     press(student, "Submit")
     expect(student.locator("#message")).to_contain_text("The deadline has passed")

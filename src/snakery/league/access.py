@@ -4,6 +4,7 @@ import hashlib
 import re
 import secrets
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
 from snakery.league.database import Database
 
@@ -81,6 +82,11 @@ class Access:
                 MOST_KEPT,
             )
         return secret
+
+
+def secret_in(typed: str) -> str:
+    """People paste a whole link, which a mail program may have escaped and wrapped in its own."""
+    return unquote(typed).rpartition("#")[2].partition("&")[0].strip()
 
 
 def could_be_guessed(secret: str) -> bool:

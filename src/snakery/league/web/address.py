@@ -1,10 +1,16 @@
 """Where the site listens, and the address by which people know it."""
 
+import re
 import socket
+from ipaddress import IPv6Address
 from urllib.parse import urlsplit
+
+import idna
 
 from snakery.errors import InputError
 from snakery.views.web.listening import address_to_listen_on, as_in_url, open_listener
+
+USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class Address:
@@ -31,11 +37,12 @@ class Address:
         return f"{self.url}/{page}#{secret}"
 
     def answers_to(self, host: str) -> bool:
-        """On loopback, any other Host header is from a site that has rebound its own name."""
-        own = {
-            f"{name}:{self.port}".removesuffix(":80") for name in (as_in_url(self._ip), "localhost")
-        }
-        return not self._ip.is_loopback or host.lower() in {*own, urlsplit(self.url).netloc}
+        """On loopback, any other name is that of a site which has rebound it to this machine.
+
+        The port says nothing about that, and proxies add it or leave it out as they like.
+        """
+        own = as_in_url(self._ip), "localhost", _without_port(urlsplit(self.url).netloc)
+        return not self._ip.is_loopback or _without_port(host) in own
 
     def is_own_origin(self, origin: str | None, host: str) -> bool:
         return origin == self.url or (origin == f"http://{host}" and not self.is_encrypted)
@@ -54,12 +61,24 @@ class Address:
 
 
 def _origin(url: str) -> str:
+    """Spell an address as a browser does in its Origin header."""
     try:
-        parts = urlsplit(url.lower())
-        is_bare = parts.hostname and "@" not in parts.netloc and parts.port != 0
+        parts = urlsplit(url.strip())
+        host, port = _as_browsers_spell(parts.hostname or ""), parts.port
+        is_bare = host and "@" not in parts.netloc and port != 0
     except ValueError:
         is_bare = False
-    if not is_bare or parts.scheme not in ("http", "https") or "".join(parts[2:]) not in ("", "/"):
+    if not is_bare or parts.scheme not in USUAL_PORTS or "".join(parts[2:]) not in ("", "/"):
         raise InputError("--url takes an address with no path, such as https://snake.example.org.")
-    usual_port = ":443" if parts.scheme == "https" else ":80"
-    return f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
+    is_usual = port in (None, USUAL_PORTS[parts.scheme])
+    return f"{parts.scheme}://{host}" + ("" if is_usual else f":{port}")
+
+
+def _as_browsers_spell(name: str) -> str:
+    if ":" in name:
+        return as_in_url(IPv6Address(name))
+    return name if name.isascii() else idna.encode(name, uts46=True).decode()
+
+
+def _without_port(host: str) -> str:
+    return re.sub(r":\d*$", "", host.lower())

@@ -2,10 +2,12 @@
 
 import socket
 import sqlite3
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import quote
 
 import anyio
 from starlette.applications import Starlette
@@ -13,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -36,7 +38,9 @@ SPARE_WORKERS, MOST_WORKERS = 2, 16
 """There are more workers than cores, so that a slow bot's game does not keep others waiting."""
 ACE_FILES = "static/django_ace/ace"
 PAGE_THREADS = 40
-SESSION_SECONDS = 90 * 24 * 3600
+DAY = 24 * 3600
+SESSION_SECONDS = 90 * DAY
+"""A browser is signed out once it has not visited for so long."""
 
 
 def serve_site(
@@ -78,6 +82,9 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
         return Route(page.path, endpoint, methods=[page.method], max_body_size=page.most_bytes)
 
     def not_found(request: Request, error: Exception) -> Response:
+        if (path := request.scope["path"]).endswith("/"):
+            query = request.scope["query_string"].decode("latin-1")
+            return RedirectResponse(f"/{quote(path.strip('/'))}?{query}".removesuffix("?"))
         return _refusal(Visit(site, request), HTTPException(404, "There is no such page."))
 
     # The cookie holds its owner's secret, so this key alone would not let anyone sign in.
@@ -86,6 +93,7 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
     sessions = Middleware(SessionMiddleware, key, name, SESSION_SECONDS, https_only=secure)
     routes = [*map(route, ROUTES), *_static_files()]
     app = Starlette(routes=routes, middleware=[sessions], exception_handlers={404: not_found})
+    app.router.redirect_slashes = False  # It would name a host, which behind a proxy is wrong.
     return Guard(app, site.address)
 
 
@@ -96,6 +104,7 @@ def _admit(visit: Visit, page: Page) -> None:
     if visit.holder:
         visit.member = site.members.get(visit.holder.player)
         visit.check_rate("request")
+        _renew_session(visit.request)
     if page.roles == ANYONE:
         return
     if not visit.holder:
@@ -105,6 +114,15 @@ def _admit(visit: Visit, page: Page) -> None:
     # On a shared computer, a tab that was left open must not save over the next student's draft.
     if visit.request.headers.get("x-player", "") not in ("", str(visit.holder.player)):
         raise HTTPException(409, "Someone else has signed in on this browser: reload the page.")
+
+
+def _renew_session(request: Request) -> None:
+    """Any change sends the cookie again, with a new expiry.
+
+    That happens once a day, since a cookie on every answer could undo another tab's signing out.
+    """
+    if request.session.get("day") != (today := int(time.time() // DAY)):
+        request.session["day"] = today
 
 
 def _refusal(visit: Visit, error: HTTPException | InputError) -> Response:

@@ -3,7 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from snakery.league.access import GUEST, Holder, could_be_guessed
+from snakery.league.access import GUEST, Holder, could_be_guessed, secret_in
 from snakery.league.web.site import Visit
 
 
@@ -43,7 +43,7 @@ def enter(visit: Visit) -> Response:
         raise HTTPException(409, "This browser is signed in already, and that link is another's.")
     if holder.player:
         visit.site.members.note_visit(holder.player)
-    _sign_in(visit, visit.text("secret"))
+    _sign_in(visit, secret_in(visit.text("secret")))
     return visit.go_to("/")
 
 
@@ -59,7 +59,7 @@ def _sign_in(visit: Visit, secret: str) -> None:
 
 def _holder_of_secret(visit: Visit) -> Holder:
     """Wrong guesses block only short codes, since a whole class may share one address."""
-    secret, site, client = visit.text("secret"), visit.site, visit.request.client
+    secret, site, client = secret_in(visit.text("secret")), visit.site, visit.request.client
     address = client.host if client else ""
     if could_be_guessed(secret):
         site.check_rate("guess", address, count=False)

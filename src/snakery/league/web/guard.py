@@ -19,6 +19,10 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 PUBLIC_FILES = "/static/"
+ANOTHER_SITE = (
+    "This request came from another site. Use the address that the organiser gave you. If this is "
+    "that address, the organiser has to start the league with it as its URL."
+)
 
 
 class Guard:
@@ -45,6 +49,5 @@ class Guard:
         is_own = is_reading or address.is_own_origin(asked.get("origin"), host)
         app = self._app
         if not (is_own and address.answers_to(host)):
-            advice = "Use the address that Snakery printed. Behind a proxy, give it as --url."
-            app = PlainTextResponse(f"This request came from another site. {advice}", 403)
+            app = PlainTextResponse(ANOTHER_SITE, 403)
         await app(scope, receive, send_with_headers)

@@ -58,6 +58,10 @@ def history_of(site: Site, player: int) -> History:
     return History(list(zip(versions, rows, strict=True)), record.faults if record else [])
 
 
+def announcements(visit: Visit) -> Response:
+    return visit.part("announcements")
+
+
 def rules(visit: Visit) -> Response:
     return visit.page("rules")
 

@@ -1,5 +1,6 @@
 """The organiser's page, and what it can change."""
 
+import time
 from datetime import datetime
 
 from starlette.responses import Response
@@ -48,8 +49,18 @@ def set_deadline(visit: Visit) -> Response:
         moment = datetime.fromisoformat(typed).timestamp() if typed else None
     except (ValueError, OverflowError):
         raise InputError("Write the deadline as a date and a time: 2030-05-17 16:00.") from None
+    if moment is not None and moment < time.time():
+        raise InputError(
+            "That time has passed, so the deadline is unchanged: check its year. To stop "
+            "submissions at once, press Close now."
+        )
     visit.site.submissions.deadline = moment
     return visit.go_to(HOME, "The deadline is set." if typed else "There is no deadline.")
+
+
+def close_submissions(visit: Visit) -> Response:
+    visit.site.submissions.deadline = time.time()
+    return visit.go_to(HOME, "Submissions are closed.")
 
 
 def links(visit: Visit) -> Response:

@@ -2,10 +2,15 @@
 
 import { post } from "./server.js";
 
+const DEAD_LINK = 403;
+
 const form = document.getElementById("entrance");
+let isSending = false;
 
 async function send(event) {
   event?.preventDefault();
+  if (isSending) return;
+  isSending = true;
   const fields = Object.fromEntries(new FormData(form, event?.submitter));
   try {
     // The next page has a notice that is shown once, so it must not be fetched here.
@@ -15,7 +20,16 @@ async function send(event) {
     const problem = document.getElementById("problem");
     problem.textContent = refusal.message;
     problem.hidden = false;
+    if (refusal.cause?.status === DEAD_LINK) askForAnother();
+    isSending = false;
   }
+}
+
+function askForAnother() {
+  const field = form.elements.secret;
+  if (field.parentElement.hidden) field.value = "";
+  field.parentElement.hidden = false;
+  field.focus();
 }
 
 function takeSecret() {

@@ -3,12 +3,16 @@
 import { ask } from "./server.js";
 
 const DATE = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+const WHOLE_DATE = { ...DATE, weekday: "short", year: "numeric", timeZoneName: "short" };
 const dates = new Intl.DateTimeFormat(undefined, DATE);
+const wholeDates = new Intl.DateTimeFormat(undefined, WHOLE_DATE);
 
 /** Add what only the browser knows: the reader's time zone, and which row is theirs. */
 export function personalise(element) {
   for (const time of element.querySelectorAll("time[data-seconds]")) {
-    time.textContent = dates.format(1000 * time.dataset.seconds);
+    const date = new Date(1000 * time.dataset.seconds);
+    const isWhole = "whole" in time.dataset || date.getFullYear() !== new Date().getFullYear();
+    time.textContent = (isWhole ? wholeDates : dates).format(date);
   }
   const own = element.querySelector(`tr [data-player="${document.body.dataset.player}"]`);
   own?.closest("tr").classList.add("own");

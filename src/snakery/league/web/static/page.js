@@ -4,16 +4,24 @@ import { keepFresh, personalise } from "./live.js";
 import { followTheme } from "./theme.js";
 
 const REFRESH_SECONDS = 3;
+const RESEND_SECONDS = 5;
 
 followTheme();
 personalise(document.body);
 for (const element of document.querySelectorAll("[data-live]")) {
-  keepFresh(element, element.dataset.live, REFRESH_SECONDS);
+  keepFresh(element, element.dataset.live, element.dataset.every ?? REFRESH_SECONDS);
 }
 
+// A double click would act twice, and drop the first answer with any link that is shown only once.
+// A form may be sent again later, since the page stays where its answer is a download.
+const justSent = new WeakSet();
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  const form = event.target;
+  const question = form.dataset.confirm;
+  if (justSent.has(form) || (question && !confirm(question))) event.preventDefault();
+  if (event.defaultPrevented) return;
+  justSent.add(form);
+  setTimeout(() => justSent.delete(form), 1000 * RESEND_SECONDS);
 });
 
 // The site may be in another time zone than the person who types a time.
