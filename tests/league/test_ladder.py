@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from snakery.arena.match_runner import Outcome
+from snakery.bots.faults import Fault
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
 from snakery.league.ladder import game_log, scoreboard
@@ -136,3 +137,40 @@ def test_equal_players_with_unequal_games_are_seldom_told_apart(games):
             row[count:] = np.nan
         wrong += clearly_better(scores).any()
     assert wrong <= 15
+
+
+def add_game(league, standings, fault=None):
+    """The fault is the first player's."""
+    outcomes = [Outcome(one, None if seat else fault) for seat, one in enumerate(standings)]
+    played = Played(outcomes, bytes(500), {}, [0] * len(outcomes))
+    league.board.add_game(league.board.playing(), played)
+
+
+def test_a_quick_win_breaks_a_tie_and_is_not_shown(tmp_path):
+    league = Simulation(tmp_path, [0, 0])
+    for _ in range(20):
+        add_game(league, [Standing("won", True, {"score": 100, "ticks": n}) for n in (9, 4)])
+    league.board.publish()
+    assert [(row.place, row.score) for row in league.rows()] == [("2", 100), ("1", 100)]
+
+
+def test_the_first_game_of_each_fault_stays_while_pages_lead_to_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(scoreboard, "SHOW_ANY_SECONDS", -1)
+    monkeypatch.setattr(game_log, "LATEST_GAMES", 5)
+    league, board = Simulation(tmp_path, [0, 0]), [Standing("limit", False, {"score": 1})] * 2
+    log, version = game_log.GameLog(league.database), league.board.contenders[1].version
+
+    def fail_at(*lines):
+        for line in lines:
+            add_game(league, board, line and Fault("exception", "", "", "a.py", line, tick=3))
+        league.board.save()
+
+    fail_at(None, None, 7, *[8] * 200)
+    assert [fault.game for fault in league.board.contenders[1].record.faults] == [3, 4]
+    assert log.first_faults(version) == {3, 4} and log.part(3, 1).faults[0].line == 7
+    assert not log.replay(5)
+    for _ in range(game_log.LINKED_VERSIONS):
+        assert log.first_faults(version)
+        league.submit(1)
+    fail_at(*[None] * game_log.PRUNE_EVERY)
+    assert not log.first_faults(version) and not log.replay(3)

@@ -30,7 +30,7 @@ def require_every_guard(where: str = "On this system") -> None:
         raise InputError(
             f"A league runs strangers' code. {where}, bots could {', and '.join(gaps)}: use Linux "
             "5.13 or later with Landlock and libseccomp. On Windows that is WSL2, and on macOS a "
-            "Linux container or virtual machine."
+            "Linux virtual machine."
         )
 
 

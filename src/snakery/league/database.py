@@ -51,7 +51,24 @@ FORMAT_1 = """
 """
 """A new league starts with these tables and is then migrated, so all leagues end up alike."""
 
-TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = []
+
+def _upgrade_records(connection: sqlite3.Connection) -> None:
+    """Format 1 added tie-breaks to the scores, and numbered a fault's game among its bot's own."""
+    for version, stored in connection.execute("SELECT version, record FROM records").fetchall():
+        record = msgspec.json.decode(stored)
+        record["tie_breaks"] = [0] * len(record["scores"])
+        record["faults"] = [fault | {"game": 0} for fault in record["faults"]]
+        connection.execute(
+            "UPDATE records SET record = ? WHERE version = ?",
+            (msgspec.json.encode(record), version),
+        )
+
+
+TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
+    "ALTER TABLE seats ADD faults BLOB NOT NULL DEFAULT '[]'",
+    "ALTER TABLE seats ADD is_first_fault INTEGER NOT NULL DEFAULT 0",
+    _upgrade_records,
+]
 """The steps of the migration: single SQL statements, or functions for what SQL cannot do."""
 
 

@@ -23,6 +23,7 @@ from snakery.league.submissions import Submissions
 from snakery.players.handins.layouts.gradescope import METADATA
 from snakery.settings import configure
 from snakery.storage import files
+from snakery.storage.output_folder import FolderInUse
 
 FOLDER = "finals"
 MAX_GAMES = 10_000
@@ -72,6 +73,12 @@ class Finals:
     def results(self, final: Final) -> Path:
         return self._database.folder.resolve() / FOLDER / str(final.id) / "results"
 
+    def command(self, final: Final) -> str:
+        """The command that repeats a finished final, wherever the league's folder is now."""
+        home, now = f"/{FOLDER}/{final.id}/", self.results(final).parent
+        words = shlex.split(final.detail)
+        return shlex.join(str(now / w.rpartition(home)[2]) if home in w else w for w in words)
+
     def request(self, games: int | None) -> None:
         if games is not None and not 1 <= games <= MAX_GAMES:
             raise InputError(f"Ask for 1 to {MAX_GAMES:,} games, or leave the number out.")
@@ -117,6 +124,9 @@ class Finals:
                 arguments = final, done, run.matches
                 threading.Thread(target=self._follow, args=arguments, daemon=True).start()
                 games = run.play(lambda played: done.__setitem__(0, played)).games
+        except FolderInUse:  # Its games so far had other rules, so the next call starts it afresh.
+            results.rename(results.with_name(f"set-aside-{time.strftime('%Y%m%d-%H%M%S')}"))
+            return
         except (InputError, OSError) as error:
             reason = str(error) if isinstance(error, InputError) else cannot_store(error)
             self.move(final, "running", "stopped", reason)

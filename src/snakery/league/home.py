@@ -23,6 +23,7 @@ import fcntl  # noqa: E402
 
 LOCK_TRIES, LOCK_PAUSE = 30, 0.1
 """The processes of a league that was just killed take a moment to end."""
+NEW_RULES = "The rules were changed, so Resume plays it from the start, under the new ones."
 
 
 @contextmanager
@@ -78,8 +79,9 @@ def keep_rules(database: Database, rules: Rules, may_change: bool) -> None:
             "--new-rules to keep its students and start its ladder again."
         )
     with database.revising():
-        if final := Finals(database).running():
-            Finals(database).move(final, "running", "stopped", "The rules were changed.")
+        for final in (finals := Finals(database)).all():
+            if final.status in ("running", "stopped"):
+                finals.move(final, final.status, "stopped", NEW_RULES)
         database.change("DELETE FROM records")
         database.change("DELETE FROM standings")
         database.set("games", 0)

@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 
 from snakery import plugins
 from snakery.bots.web_api import WebBotApi
 from snakery.league.rules import Rules
+from snakery.league.wording import in_browser
 
 INSTALLED, IN_CLONE = Path(__file__).with_name("docs"), Path(__file__).parents[3] / "docs"
 LINK_TO_DOCS = re.compile(r"\[([^]]+)\]\((?!https?:)[^)]+\)")
@@ -36,15 +38,24 @@ def manual_for(rules: Rules, notes: str) -> Manual:
     if spec.runner:
         about = f"{CUSTOM_MODE}\n\n{about}"
     sections = (_section(*place.split("#")) for place in spec.manual)
-    text = "\n\n".join([notes, about, *sections, _sample_request(rules)])
+    docs = "\n\n".join([*sections, _sample_request(rules)])
     markdown, titles = MarkdownIt("js-default"), []  # This preset escapes any HTML.
-    tokens = markdown.parse(text)
+    tokens = markdown.parse(f"{notes}\n\n{about}") + _for_browser(markdown, docs)
     for token, content in pairwise(tokens):
         if (token.type, token.tag) == ("heading_open", "h2"):
             titles.append(content.content)
             token.attrSet("id", f"section-{len(titles)}")
     html = markdown.renderer.render(tokens, markdown.options, {})
     return Manual(Markup(html.replace("<th></th>", "<td></td>")), titles)
+
+
+def _for_browser(markdown: MarkdownIt, docs: str) -> list[Token]:
+    """Parse the docs, without what they say to people who have a command line."""
+    tokens = [token for token in markdown.parse(docs) if token.info != "sh"]
+    for token in tokens:
+        if token.type == "inline":
+            token.children = markdown.parseInline(in_browser(token.content))[0].children
+    return tokens
 
 
 def _sample_request(rules: Rules) -> str:

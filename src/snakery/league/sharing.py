@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from snakery.arena.deaths import Death, deaths_in
 from snakery.bots.output import Prints
 from snakery.frame import Change
 from snakery.replay import Replay
 from snakery.style import style_of
 from snakery.views.open_screen import speed_of
 from snakery.views.web.viewer import as_seen_by, page
+
+MOST_DEATHS = 3
 
 
 class Showing(NamedTuple):
@@ -23,6 +26,8 @@ class Showing(NamedTuple):
     prints: Mapping[int, Prints] = {}
     most_seconds: float = math.inf
     """A long game is played faster, so that it ends within this time."""
+    label: str = ""
+    """Which game this is."""
 
 
 def game_page(showing: Showing) -> bytes:
@@ -30,7 +35,17 @@ def game_page(showing: Showing) -> bytes:
     replay = as_seen_by(replay, showing.own_seats, showing.prints)
     style = style_of(replay.settings)
     speed = max(speed_of(style), math.ceil(replay.ticks / showing.most_seconds))
-    return b"".join(page(replay, replay.frames(), style, speed))
+    return b"".join(page(replay, replay.frames(), style, speed, label=showing.label))
+
+
+def own_deaths(showing: Showing, path: str) -> list[Death]:
+    """Why the reader's own snakes first died. `path` leads to the game's page."""
+    replay, prints = _renamed(Replay.from_bytes(showing.replay), showing.names), showing.prints
+    return [
+        death
+        for seat in showing.own_seats
+        for death in deaths_in(replay, dict(prints), seat, path=path, most=MOST_DEATHS)
+    ]
 
 
 def _renamed(replay: Replay, names: Mapping[int, str]) -> Replay:

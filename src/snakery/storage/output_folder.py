@@ -9,6 +9,10 @@ from snakery.storage import files
 REPLAYS, PRINTS, FEEDBACK, REPORT = "replays", "prints", "feedback", "report.html"
 
 
+class FolderInUse(InputError):
+    """The folder holds the output of something else."""
+
+
 class OutputFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -16,7 +20,7 @@ class OutputFolder:
             raise InputError(f"{path} is a file: give --out a folder.")
 
     def refusal(self, reason: str, other_fix: str = "") -> InputError:
-        return InputError(f"{self.path} {reason}: {other_fix}give --out a new folder.")
+        return FolderInUse(f"{self.path} {reason}: {other_fix}give --out a new folder.")
 
     def refuse_to_overwrite(self, *names: str, detail: str = "") -> None:
         for name in names:

@@ -1,9 +1,11 @@
 """The ladder's games that are kept for watching. Older ones make way for new ones."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
 
+from snakery.bots.faults import Fault
 from snakery.bots.output import Prints
 from snakery.league.database import Database
 from snakery.league.playing import Played
@@ -14,7 +16,15 @@ from snakery.rules.result import result_of
 LATEST_GAMES = 300
 GAMES_EACH = 10
 """Besides the latest, this many of each player's games stay, and as many in which it failed."""
+LINKED_VERSIONS = 5
+"""So does the first game of each fault, for this many of each player's latest versions."""
 PRUNE_EVERY = 50
+
+GAMES_OF = "SELECT game FROM seats WHERE player = ?"
+LINKED = (
+    f"is_first_fault AND seats.number + {LINKED_VERSIONS} > "
+    "(SELECT max(versions.number) FROM versions WHERE versions.player = seats.player)"
+)
 
 
 class Seating(NamedTuple):
@@ -30,39 +40,69 @@ class Seating(NamedTuple):
 
 class Game(NamedTuple):
     id: int
+    """Its number among all of the ladder's games, kept or not."""
     time: float
     seats: list[Seating]
     """The best comes first. Practice opponents are left out."""
 
 
+class NewGame(NamedTuple):
+    id: int
+    time: float
+    versions: list[Version]
+    """They are in order of seat."""
+    played: Played
+    first_faults: Collection[int]
+    """The seats whose version failed in a way that no earlier kept game shows."""
+
+
+class Part(NamedTuple):
+    """What is private of one player's part in a game."""
+
+    seat: int
+    faults: list[Fault]
+
+
 class GameLog:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._added = database, 0
 
-    def add(self, time: float, versions: list[Version], played: Played) -> None:
-        database, standings = self._database, [outcome.standing for outcome in played.outcomes]
-        game = database.change("INSERT INTO games VALUES (NULL, ?, ?)", time, played.replay)
+    def add(self, game: NewGame) -> None:
+        database, played, encode = self._database, game.played, msgspec.json.encode
+        standings = [outcome.standing for outcome in played.outcomes]
+        database.change("INSERT INTO games VALUES (?, ?, ?)", game.id, game.time, played.replay)
         for place, seat, _, score, end in result_of([""] * len(standings), standings):
-            if seat < len(versions):
-                ending = "fault" if played.outcomes[seat].faults else end or "limit"
-                seating = versions[seat].player, versions[seat].number, place, score, ending
-                row = game, seat, *seating, msgspec.json.encode(played.prints.get(seat, {}))
-                database.change("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?)", *row)
-        if game % PRUNE_EVERY == 0:
-            self._prune(game - LATEST_GAMES)
+            if seat < len(game.versions):
+                version, faults = game.versions[seat], played.outcomes[seat].faults
+                ending = "fault" if faults else end or "limit"
+                seating = version.player, version.number, place, score, ending
+                private = encode(played.prints.get(seat, {})), encode(faults)
+                row = game.id, seat, *seating, *private, seat in game.first_faults
+                database.change("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+        if self._added % PRUNE_EVERY == 0:
+            self._prune()
+        self._added += 1
+
+    def last_number(self) -> int:
+        return self._database.value("SELECT max(id) FROM games") or 0
+
+    def get(self, game: int) -> Game | None:
+        return next(iter(self._select("WHERE id = ?", game, 1)), None)
 
     def recent(self, count: int, player: int | None = None) -> list[Game]:
         """The latest games, of everyone or of one player."""
-        own = "WHERE id IN (SELECT game FROM seats WHERE player = ?)" if player else ""
-        rows = self._database.rows(
-            f"SELECT id, time, {', '.join(Seating._fields)} FROM seats JOIN (SELECT id, time "
-            f"FROM games {own} ORDER BY id DESC LIMIT ?) ON id = game ORDER BY id DESC, place",
-            *filter(None, [player, count]),
-        )
-        games: dict[int, Game] = {}
-        for game, time, *seating in rows:
-            games.setdefault(game, Game(game, time, [])).seats.append(Seating(*seating))
-        return list(games.values())
+        if player:
+            return self._select(f"WHERE id IN ({GAMES_OF})", player, count)
+        return self._select("", count)
+
+    def failures(self, player: int) -> list[Game]:
+        """The latest games in which a player's bot failed."""
+        return self._select(f"WHERE id IN ({GAMES_OF} AND ending = 'fault')", player, GAMES_EACH)
+
+    def first_faults(self, version: Version) -> set[int]:
+        """The games that stay because a version's faults lead to them."""
+        query = f"SELECT game FROM seats WHERE player = ? AND number = ? AND {LINKED}"
+        return {game for (game,) in self._database.rows(query, version.player, version.number)}
 
     def replay(self, game: int) -> bytes | None:
         return self._database.value("SELECT replay FROM games WHERE id = ?", game)  # type: ignore[no-any-return]
@@ -73,12 +113,34 @@ class GameLog:
         decode = msgspec.json.Decoder(Prints).decode
         return {row[0]: row[1] for row in rows}, {row[0]: decode(row[2]) for row in rows}
 
-    def _prune(self, up_to: int) -> None:
+    def part(self, game: int, player: int) -> Part | None:
+        query = "SELECT seat, faults FROM seats WHERE game = ? AND player = ?"
+        for seat, faults in self._database.rows(query, game, player):
+            return Part(seat, msgspec.json.decode(faults, type=list[Fault]))
+        return None
+
+    def _select(self, condition: str, *values: object) -> list[Game]:
+        """The last value is the most games to return. The latest comes first."""
+        rows = self._database.rows(
+            f"SELECT id, time, {', '.join(Seating._fields)} FROM seats JOIN (SELECT id, time FROM "
+            f"games {condition} ORDER BY id DESC LIMIT ?) ON id = game ORDER BY id DESC, place",
+            *values,
+        )
+        games: dict[int, Game] = {}
+        for game, time, *seating in rows:
+            games.setdefault(game, Game(game, time, [])).seats.append(Seating(*seating))
+        return list(games.values())
+
+    def _prune(self) -> None:
         self._database.change(
-            "DELETE FROM games WHERE id <= ? AND id NOT IN (SELECT game FROM (SELECT game, "
-            "row_number() OVER (PARTITION BY player, ending = 'fault' ORDER BY game DESC) AS age "
-            "FROM seats) WHERE age <= ?)",
-            up_to,
+            f"""DELETE FROM games
+            WHERE id NOT IN (SELECT id FROM games ORDER BY id DESC LIMIT ?)
+            AND id NOT IN (SELECT game FROM seats WHERE {LINKED})
+            AND id NOT IN (SELECT game FROM (
+                SELECT game, row_number()
+                OVER (PARTITION BY player, ending = 'fault' ORDER BY game DESC) AS age FROM seats
+            ) WHERE age <= ?)""",
+            LATEST_GAMES,
             GAMES_EACH,
         )
         self._database.change("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")

@@ -1,7 +1,7 @@
 """How each version has done on the ladder, in space that does not grow with its games."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 import msgspec
@@ -27,6 +27,8 @@ class Record(Struct):
     games: int = 0
     scores: list[float] = []
     """Those of the latest games, the newest first."""
+    tie_breaks: list[float] = []
+    """For each score, the little that a quick win adds to it in a ranking. It is never shown."""
     newest_versions: list[int] = []
     """For each score, the id of the newest version that was then on the ladder."""
     cost: float = 0
@@ -34,6 +36,7 @@ class Record(Struct):
     ends: dict[str, int] = {}
     faulty_games: int = 0
     faults: list[FaultReport] = []
+    """The `game` of each is the ladder's number for a kept game that shows it, or else 0."""
 
 
 def load_record(database: Database, version: int) -> Record | None:
@@ -67,30 +70,41 @@ class Contender:
 
     def add_trial(self, fault: Fault | None) -> None:
         self.record.status = "cannot play" if fault else "playing"
-        self._add_faults([fault] if fault else [])
+        self._add_faults([fault] if fault else [], game=0)
 
-    def add_game(self, standing: Standing, faults: list[Fault], waited: float, newest: int) -> None:
-        record, end = self.record, standing.end or "limit"
+    def add_game(
+        self, game: int, standing: Standing, faults: list[Fault], waited: float, newest: int
+    ) -> None:
+        record, end, score = self.record, standing.end or "limit", standing.measures["score"]
         decay = COST_DECAY if record.games else 0
         record.cost = decay * record.cost + (1 - decay) * waited
         record.games += 1
-        record.scores = [standing.rank_key, *record.scores[: WINDOW - 1]]
+        record.scores = [score, *record.scores[: WINDOW - 1]]
+        record.tie_breaks = [standing.rank_key - score, *record.tie_breaks[: WINDOW - 1]]
         record.newest_versions = [newest, *record.newest_versions[: WINDOW - 1]]
         record.ends[end] = record.ends.get(end, 0) + 1
         self.fresh_games += 1
         record.faulty_games += bool(faults)
-        self._add_faults(faults)
+        self._add_faults(faults, game)
+
+    def first_failed_in(self, game: int) -> bool:
+        """Whether that game is the one that shows any of its faults."""
+        return any(fault.game == game for fault in self.record.faults)
 
     def drop_games_before(self, version: int) -> None:
         """Stop counting those from before that version came, but keep enough for a place."""
-        kept = max(FEWEST_ROUNDS, sum(newest >= version for newest in self.record.newest_versions))
-        del self.record.scores[kept:], self.record.newest_versions[kept:]
+        record = self.record
+        kept = max(FEWEST_ROUNDS, sum(newest >= version for newest in record.newest_versions))
+        del record.scores[kept:], record.tie_breaks[kept:], record.newest_versions[kept:]
 
     def save(self, database: Database) -> None:
         row = self.version.id, msgspec.json.encode(self.record)
         database.change("REPLACE INTO records VALUES (?, ?)", *row)
 
-    def _add_faults(self, faults: list[Fault]) -> None:
+    def _add_faults(self, faults: list[Fault], game: int) -> None:
+        reports = self._totals.faults
         for fault in faults:
-            self._totals.add_fault(fault, self.record.games)
-            self.record.faults = list(self._totals.faults.values())
+            self._totals.add_fault(fault, game)
+            if (known := reports.get(fault.key)) and not known.game:  # No kept game shows it yet.
+                reports[fault.key] = FaultReport(**asdict(fault), game=game, count=known.count)
+            self.record.faults = list(reports.values())

@@ -6,7 +6,7 @@ from collections import deque
 from snakery.bots.faults import Fault
 from snakery.league.database import Database
 from snakery.league.ladder import standings
-from snakery.league.ladder.game_log import GameLog
+from snakery.league.ladder.game_log import GAMES_EACH, GameLog, NewGame
 from snakery.league.ladder.records import WINDOW, Contender, Record, load_record
 from snakery.league.members import Member, Members
 from snakery.league.playing import Contestant, Played
@@ -33,8 +33,10 @@ class Scoreboard:
         self.contenders: dict[int, Contender] = {}
         self._revision = -1
         self._changed: set[Contender] = set()
-        self._kept: list[tuple[float, list[Version], Played]] = []
+        self._kept: list[NewGame] = []
         self._games: int = database.get("games") or 0
+        self._number = max(self._games, self._log.last_number())
+        """The number of the latest game. New rules restart the count of games, but not this."""
         self._shown_at = 0.0
         self._solo_rivals = deque[Standing](maxlen=SOLO_RIVALS)
 
@@ -73,14 +75,17 @@ class Scoreboard:
     def add_game(self, table: list[Contender], played: Played) -> None:
         counted = self._as_counted([outcome.standing for outcome in played.outcomes])
         newest = max(one.version.id for one in self.playing() or table)
+        self._number += 1
         for one, standing, outcome, waited in zip(
             table, counted, played.outcomes, played.waited, strict=False
         ):
-            one.add_game(standing, outcome.faults, waited, newest)
+            one.add_game(self._number, standing, outcome.faults, waited, newest)
         self._changed.update(table)
         self._games += 1
         if self._is_worth_keeping(table, played, now := time.time()):
-            self._kept.append((now, [one.version for one in table], played))
+            first = {seat for seat, one in enumerate(table) if one.first_failed_in(self._number)}
+            versions = [one.version for one in table]
+            self._kept.append(NewGame(self._number, now, versions, played, first))
             self._shown_at = now
             for one in table:
                 one.shown_at = now
@@ -92,7 +97,7 @@ class Scoreboard:
             for one in self._changed:
                 one.save(self._database)
             for game in self._kept:
-                self._log.add(*game)
+                self._log.add(game)
             self._database.set("games", self._games)
         self._changed.clear()
         self._kept.clear()
@@ -137,6 +142,7 @@ class Scoreboard:
     def _is_worth_keeping(self, table: list[Contender], played: Played, now: float) -> bool:
         return now - self._shown_at > SHOW_ANY_SECONDS or any(
             now - one.shown_at > SHOW_EACH_SECONDS
-            or (outcome.faults and one.record.faulty_games == 1)
+            or (outcome.faults and one.record.faulty_games <= GAMES_EACH)
+            or one.first_failed_in(self._number)
             for one, outcome in zip(table, played.outcomes, strict=False)
         )

@@ -46,11 +46,11 @@ def rank(field: Sequence[Contender], possible: Interval) -> dict[Contender, Row]
         for one in field
     }
     placed = [one for one in field if one.record.games >= FEWEST_ROUNDS]
-    placed.sort(key=lambda one: -np.mean(one.record.scores))
-    scores = np.full((len(placed), WINDOW), np.nan)
+    placed.sort(key=lambda one: (-np.mean(one.record.scores), -np.mean(one.record.tie_breaks)))
+    keys = np.full((len(placed), WINDOW), np.nan)
     for index, one in enumerate(placed):
-        scores[index, : len(one.record.scores)] = one.record.scores
-    better = np.triu(clearly_better(scores))
+        keys[index, : len(one.record.scores)] = np.add(one.record.scores, one.record.tie_breaks)
+    better = np.triu(clearly_better(keys))
     for index, one in enumerate(placed):
         row, own = rows[one], np.array(one.record.scores)
         row.rank, row.out_of, row.score = index + 1, len(placed), float(own.mean())

@@ -41,6 +41,8 @@ PAGE_THREADS = 40
 DAY = 24 * 3600
 SESSION_SECONDS = 90 * DAY
 """A browser is signed out once it has not visited for so long."""
+LOCAL_PROXIES = ["127.0.0.1", "::1", "::ffff:127.0.0.1"]
+"""Only a proxy on this machine is believed about a visitor's address."""
 
 
 def serve_site(
@@ -52,7 +54,8 @@ def serve_site(
         server.should_exit = True
 
     with ForkPool((rules,), min(usable_cores() + SPARE_WORKERS, MOST_WORKERS)) as pool:
-        server = asgi_server(site_app(Site(Database(folder), rules, manual, address, pool), stop))
+        app = site_app(Site(Database(folder), rules, manual, address, pool), stop)
+        server = asgi_server(app, forwarded_allow_ips=LOCAL_PROXIES)
         server.run([listener])
 
 

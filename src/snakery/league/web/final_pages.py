@@ -1,6 +1,7 @@
 """Starting a final, and its results. Their paths mirror its folder, so its pages' links work."""
 
 import functools
+import re
 
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
@@ -13,20 +14,25 @@ from snakery.league.finals import Final, Status
 from snakery.league.publish import REPLAY_LINK, public_results
 from snakery.league.sharing import Showing
 from snakery.league.web.ladder_pages import show_game
-from snakery.league.web.site import Visit, download, found, in_browser
+from snakery.league.web.site import Visit, download, found
+from snakery.league.wording import in_browser
 from snakery.prints import read_prints
 from snakery.replay import Summary
 from snakery.storage.output_folder import REPLAYS, REPORT
 from snakery.views.web.embedded_games import without_games
 from snakery.views.web.served_report import MARK
 
-BACK = "/organiser#final"
+HOME, BACK = "/organiser", "/organiser#final"
 CHANGES: dict[str, tuple[Status, Status]] = {
     "stop": ("running", "stopped"),
     "resume": ("stopped", "running"),
     "release": ("finished", "released"),
     "withdraw": ("released", "finished"),
 }
+OWN_WORDS = re.compile(r"(?<=<p>)[^<]+(?=</p>)")
+"""A plain paragraph of a feedback page is Snakery's advice, and never a bot's message or prints."""
+WATCH_ADVICE = re.compile(r'<span class="soft">Away from a league.*?</span>')
+"""The feedback pages that version 0.2.0 stored have this."""
 
 _public_results = functools.lru_cache(maxsize=2)(public_results)
 
@@ -37,9 +43,12 @@ def start(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> Response:
-    final = found(visit.site.finals.get(visit.number("final")))
-    if not visit.site.finals.move(final, *found(CHANGES.get(visit.text("change")))):
+    finals = visit.site.finals
+    final = found(finals.get(visit.number("final")))
+    if not finals.move(final, *found(CHANGES.get(visit.text("change")))):
         raise InputError(f"That final is {final.status} now: reload the page.")
+    if visit.text("change") == "release" and (counted := finals.released()) != final.id:
+        return visit.go_to(HOME, f"Final {counted} is later, so it counts until you withdraw it.")
     return visit.go_to(BACK)
 
 
@@ -51,7 +60,13 @@ def leaderboard(visit: Visit) -> Response:
     final = _finished(visit)
     results = _public_results(visit.site.finals.results(final))
     shown = {"results": results, "columns": columns(results), "caption": caption(results)}
-    return visit.page("final", id=final.id, readable=_readable(visit, final), **shown)
+    return visit.page(
+        "final",
+        final=final,
+        counted=visit.site.finals.released(),
+        readable=_readable(visit, final),
+        **shown,
+    )
 
 
 def feedback(visit: Visit) -> Response:
@@ -59,8 +74,9 @@ def feedback(visit: Visit) -> Response:
     if not visit.may_see_work_of(player):
         raise HTTPException(403, "Only that student and the organiser can see this page.")
     name = found(next((one.name for one in final.entries if one.player == player), None))
-    page = _linking_back(_read(visit, final, feedback_file(name)), final)
-    return HTMLResponse(in_browser(page.decode()))
+    page = _linking_back(visit, _read(visit, final, feedback_file(name)), final)
+    text = WATCH_ADVICE.sub("", page.decode(), 1)
+    return HTMLResponse(OWN_WORDS.sub(lambda words: in_browser(words[0]), text))
 
 
 def game(visit: Visit) -> Response:
@@ -74,7 +90,7 @@ def game(visit: Visit) -> Response:
 
 def report(visit: Visit) -> Response:
     final = _finished(visit)
-    return HTMLResponse(_linking_back(_read(visit, final, REPORT), final))
+    return HTMLResponse(_linking_back(visit, _read(visit, final, REPORT), final))
 
 
 def marks(visit: Visit) -> Response:
@@ -92,9 +108,11 @@ def _readable(visit: Visit, final: Final) -> dict[str, int]:
     return {one.name: one.player for one in final.entries if visit.may_see_work_of(one.player)}
 
 
-def _linking_back(page: bytes, final: Final) -> bytes:
-    bar = b'<nav class="tools"><a href="/finals/%d">Final results</a></nav>' % final.id
-    return without_games(page).replace(MARK, bar, 1)
+def _linking_back(visit: Visit, page: bytes, final: Final) -> bytes:
+    counts = final.id == visit.site.finals.released()
+    title = "Final results" if counts else f"Final {final.id}, which does not count"
+    bar = f'<nav class="tools"><a href="/finals/{final.id}">{title}</a></nav>'
+    return without_games(page).replace(MARK, bar.encode(), 1)
 
 
 def _read(visit: Visit, final: Final, name: str) -> bytes:

@@ -1,18 +1,22 @@
 """The pages that the whole class shares: the ladder, its players and its games."""
 
+import dataclasses
 import functools
 from typing import NamedTuple
 
 from markupsafe import Markup
+from msgspec.structs import replace
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
+from snakery.arena.deaths import Death
 from snakery.arena.results import FaultReport
+from snakery.league.ladder.game_log import GAMES_EACH
 from snakery.league.ladder.records import load_record
 from snakery.league.ladder.standings import Row, load_rows
 from snakery.league.members import Member
 from snakery.league.rules import Rules
-from snakery.league.sharing import Showing, game_page
+from snakery.league.sharing import Showing, game_page, own_deaths
 from snakery.league.submissions import Version
 from snakery.league.web.guard import GAME_POLICY, POLICY
 from snakery.league.web.site import Site, Visit, download, found, render
@@ -54,8 +58,8 @@ def lines(site: Site) -> list[Line]:
 def history_of(site: Site, player: int) -> History:
     versions = site.submissions.versions(player)
     rows = load_rows(site.database, [version.id for version in versions])
-    record = load_record(site.database, versions[0].id) if versions else None
-    return History(list(zip(versions, rows, strict=True)), record.faults if record else [])
+    faults = _faults_of(site, versions[0]) if versions else []
+    return History(list(zip(versions, rows, strict=True)), faults)
 
 
 def announcements(visit: Visit) -> Response:
@@ -67,7 +71,13 @@ def rules(visit: Visit) -> Response:
 
 
 def ladder(visit: Visit) -> Response:
-    return visit.page("ladder", live=_live(visit.site))
+    history = visit.member and history_of(visit.site, visit.member.id)
+    return visit.page("ladder", live=_live(visit.site), history=history)
+
+
+def own_line(visit: Visit) -> Response:
+    """The part of the ladder's page that differs from student to student."""
+    return visit.part("own_line", history=history_of(visit.site, visit.student.id))
 
 
 def projector(visit: Visit) -> Response:
@@ -86,7 +96,8 @@ def player(visit: Visit) -> Response:
         "player",
         member=member,
         history=history_of(site, member.id),
-        games=site.games.recent(2 * RECENT_GAMES, member.id),
+        games=site.games.recent(GAMES_EACH, member.id),
+        failures=site.games.failures(member.id),
         names=site.members.names(),
         is_private=visit.may_see_work_of(member.id),
     )
@@ -94,8 +105,7 @@ def player(visit: Visit) -> Response:
 
 def code(visit: Visit) -> Response:
     member, version = _own_version(visit)
-    record = load_record(visit.site.database, version.id)
-    files, faults = visit.site.submissions.files(version.id), record.faults if record else []
+    files, faults = visit.site.submissions.files(version.id), _faults_of(visit.site, version)
     return visit.page("code", member=member, version=version, files=files, faults=faults)
 
 
@@ -106,14 +116,33 @@ def code_as_zip(visit: Visit) -> Response:
 
 
 def game(visit: Visit) -> Response:
-    games, number = visit.site.games, visit.number("game")
-    (seats, prints), replay = games.seats(number), found(games.replay(number), GONE)
-    own = {seat for seat, player in seats.items() if visit.may_see_work_of(player)}
-    names = visit.site.members.names()
-    renamed = {seat: names[player] for seat, player in seats.items()}
+    showing = _ladder_game(visit)
     if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
-        return show_game(visit, Showing(replay, renamed, most_seconds=PROJECTED_SECONDS))
-    return show_game(visit, Showing(replay, renamed, own, prints))
+        showing = showing._replace(own_seats=(), most_seconds=PROJECTED_SECONDS)
+    return show_game(visit, showing)
+
+
+def review(visit: Visit) -> Response:
+    """One player's part in a game: its faults at their lines, and why it died."""
+    site, number, player = visit.site, visit.number("game"), visit.number("player")
+    if not visit.may_see_work_of(player):
+        raise HTTPException(403, "Only its author and the organiser can see what a bot did.")
+    visit.check_rate("watch")
+    showing, played = _ladder_game(visit), found(site.games.get(number), GONE)
+    part = found(site.games.part(number, player), "That player was not in this game.")
+    seating = next(one for one in played.seats if one.player == player)
+    member, version = site.members.get(player), site.submissions.version(player, seating.number)
+    asked = showing._replace(own_seats=[part.seat]), f"/games/{number}"
+    return visit.page(
+        "review",
+        member=member,
+        snake=showing.names[part.seat],
+        game=played,
+        seating=seating,
+        files={} if found(member).agent else site.submissions.files(found(version).id).files,
+        faults=[FaultReport(**dataclasses.asdict(fault), game=0) for fault in part.faults],
+        deaths=site.compute((visit.holder, "watch"), PAGES_AT_ONCE, _find_deaths, asked),
+    )
 
 
 def show_game(visit: Visit, showing: Showing) -> Response:
@@ -127,6 +156,26 @@ def viewer(page: bytes) -> Response:
 
 def _draw(rules: Rules, showing: Showing) -> bytes:
     return game_page(showing)
+
+
+def _find_deaths(rules: Rules, asked: tuple[Showing, str]) -> list[Death]:
+    return own_deaths(*asked)
+
+
+def _ladder_game(visit: Visit) -> Showing:
+    games, number = visit.site.games, visit.number("game")
+    (seats, prints), replay = games.seats(number), found(games.replay(number), GONE)
+    own = {seat for seat, player in seats.items() if visit.may_see_work_of(player)}
+    names = visit.site.members.names()
+    renamed = {seat: names[player] for seat, player in seats.items()}
+    return Showing(replay, renamed, own, prints, label=f"Game {number}")
+
+
+def _faults_of(site: Site, version: Version) -> list[FaultReport]:
+    """A fault names its game only while that game is sure to be kept."""
+    record, kept = load_record(site.database, version.id), site.games.first_faults(version)
+    faults = record.faults if record else []
+    return [fault if fault.game in kept else replace(fault, game=0) for fault in faults]
 
 
 def _own_version(visit: Visit) -> tuple[Member, Version]:

@@ -2,7 +2,6 @@
 
 import functools
 import math
-import re
 import threading
 import time
 from collections import Counter
@@ -27,6 +26,7 @@ from snakery.league.members import Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
 from snakery.league.web.address import Address
+from snakery.league.wording import for_organiser, in_browser
 from snakery.parallel import Pool
 from snakery.settings import describe
 from snakery.views.web.templates import template
@@ -127,13 +127,8 @@ class Visit:
 def render(name: str, **values: Any) -> Markup:
     page = template(f"templates/{name}.html.jinja", "snakery.league.web")
     arena = functools.partial(template, package="snakery.arena")
-    return Markup(page.render(values, arena=arena, in_browser=in_browser))
-
-
-def in_browser(fix: str) -> str:
-    """A fault's fix, for a student who has no command line and so no debugger."""
-    fix = fix.replace("breakpoint() and use --debug", "print() and press Try")
-    return re.sub(r", or play with --debug( to use it)?", "", fix)
+    wording = {"in_browser": in_browser, "for_organiser": for_organiser}
+    return Markup(page.render(values, arena=arena, **wording))
 
 
 def found(thing: R | None, advice: str = "There is no such page.") -> R:

@@ -1,0 +1,32 @@
+"""Snakery's own advice, without the options and commands that a league's readers cannot use."""
+
+import re
+
+COMMAND_LINE = r"(?:(?<![\w-])--[a-z]{3}|`snakery [a-z]|`validate`)"
+REWORDED = {
+    r"breakpoint\(\) and use --debug": "print() and press Try",
+    r"If it plays with --debug": "If it plays when you press Try",
+    r", or play with --debug( to use it)?": "",
+    r"(, as)? with --limit \w+=\w+": "",
+    r", and `validate` fails for any": "",
+    rf" \([^()]*{COMMAND_LINE}[^()]*\)": "",
+}
+SENTENCE = re.compile(r".+?(?:[.?!]\s+|\Z)", re.S)
+
+
+def in_browser(text: str) -> str:
+    """Any sentence that still needs a command line once it is reworded is left out."""
+    if not re.search(COMMAND_LINE, text):
+        return text
+    for pattern, replacement in REWORDED.items():
+        text = re.sub(pattern, replacement, text)
+    return _without_sentences(COMMAND_LINE, text)
+
+
+def for_organiser(text: str) -> str:
+    """An organiser has the options of `snakery league`, which keeps its own results folders."""
+    return _without_sentences(r"--out\b", text) or text
+
+
+def _without_sentences(pattern: str, text: str) -> str:
+    return "".join(one for one in SENTENCE.findall(text) if not re.search(pattern, one)).rstrip()
