@@ -192,7 +192,9 @@ def growth(games=100_000):
     played = playing.play(rules, playing.Board(bots, 0, 60))
 
     def submit(player):
-        Submissions(database).submit(player, rules.starter.with_code(f"{blundering(1)}# {done}"))
+        files = rules.starter.with_code(f"{blundering(1)}# {done}")
+        version, _ = Submissions(database).submit(player, files)
+        Submissions(database).record_trial(version, None)
         board.catch_up()
         board.add_trial(board.contenders[player], None)
 

@@ -21,7 +21,9 @@ OWNER, ORGANISER = "ada organiser", "organiser"
 ALLOWED = {
     ALL: "GET /, GET /join, POST /join, GET /enter, POST /enter, POST /leave",
     STUDENTS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
-        POST /bot/restore, POST /bot/try, POST /bot/compare, POST /bot/submit, GET /ladder/own""",
+        POST /bot/restore, POST /bot/try, POST /bot/compare, POST /bot/submit, GET /bot/draft,
+        GET /bot/drafts, GET /ladder/own""",
+    "ada": "GET /bot/drafts/{draft}, GET /bot/drafts/{draft}/zip",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
         GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name},
         GET /announcements""",
@@ -44,6 +46,8 @@ def site(tmp_path_factory):
         ada, bob = league.student("Ada", SECRETIVE), league.student("Bob", bot())
         for student, code in ((ada, SECRETIVE), (bob, bot())):
             assert student.post("/bot/try", data={"code": code}).status_code == 200
+        for code in ("# the next draft", SECRETIVE):
+            ada.post("/bot/draft", data={"code": code})
         game = wait_for(ada, "/players/2", r"/games/(\d+)")[1]  # Ada's first may lack Bob.
         organiser = league.organiser()
         organiser.post("/finals", data={"games": "2"})
@@ -53,6 +57,7 @@ def site(tmp_path_factory):
         ] * 2
         organiser.post("/finals/1", data={"change": "release"})
         places = {"game": game, "player": 1, "number": 1, "final": 1, "name": "00001-001.replay"}
+        places["draft"] = 1
         people = {"stranger": league.visitor(), "ada": ada, "bob": bob, "organiser": organiser}
         yield SimpleNamespace(league=league, places=places, people=people, **people)
 
@@ -69,7 +74,9 @@ def test_every_route_is_listed_here():
 @pytest.mark.parametrize("route", WHO)
 def test_who_may_call(site, route):
     for person in site.people:
-        if person not in WHO[route]:
+        if person == "bob" and "{draft}" in route:  # He has no draft of that number.
+            assert call(site, person, route).status_code == 404
+        elif person not in WHO[route]:
             assert call(site, person, route).status_code == (401 if person == "stranger" else 403)
         elif route.startswith("GET"):
             assert call(site, person, route).status_code in (200, 303), person
@@ -97,6 +104,8 @@ def test_only_she_and_the_organiser_see_her_code_prints_and_faults(site):
     assert showing["bob"] == showing["stranger"] == set()
     for person in ("ada", "organiser"):
         assert {"GET /games/{game}", "GET /finals/{final}/feedback/{player}"} <= showing[person]
+    assert "GET /bot/drafts/{draft}" in showing["ada"] - showing["organiser"]
+    assert site.bob.post("/bot/restore", data={"draft": 1}).status_code == 404
     projected = site.organiser.get(f"/games/{site.places['game']}?public")
     assert CANARY not in everything_in(projected.text)
     assert CANARY not in everything_in(site.bob.get("/finals/1/feedback/2").text)

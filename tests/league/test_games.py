@@ -47,7 +47,8 @@ def test_on_a_ladder_and_in_a_comparison_a_failing_bot_comes_last(game, tmp_path
     failing = re.sub(r'(def move.*\n( +)""".*\n)', rf"\1\2{fails}\n", starter.code)
     bots = [Contestant("sound", starter), Contestant("failing", starter.with_code(failing))]
     for name, files, *_ in bots:
-        Submissions(database).submit(Members(database).add_student(name), files)
+        version, _ = Submissions(database).submit(Members(database).add_student(name), files)
+        Submissions(database).record_trial(version, None)
 
     def has_played_enough():
         return all(row.games >= 20 for row in load_rows(database, [1, 2]))

@@ -34,7 +34,9 @@ class Simulation:
 
     def submit(self, player):
         code = str(self.chance.random()).encode()
-        Submissions(self.database).submit(player, BotFiles("a.py", {"a.py": code}))
+        submissions = Submissions(self.database)
+        version, _ = submissions.submit(player, BotFiles("a.py", {"a.py": code}))
+        submissions.record_trial(version, None)
         self.board.catch_up()
         self.board.add_trial(self.board.contenders[player], None)
 

@@ -95,7 +95,7 @@ def write_a_first_bot(tab):
     write(tab, CRASHING)
     tab.reload()  # The site has not been sent it yet.
     expect(tab.locator("#saved")).to_have_text("Draft saved")
-    tab.evaluate("sessionStorage.clear()")
+    tab.evaluate("localStorage.clear()")
     tab.reload()
     assert tab.evaluate(CODE) == CRASHING
 
@@ -106,7 +106,7 @@ def write_a_first_bot(tab):
     expect(tab.locator("#game")).to_contain_text(MARKUP)
     expect(tab.frame_locator("iframe").locator("#snakes")).to_contain_text("floodfill")
     expect(tab.frame_locator("iframe").locator("#prints")).to_contain_text(MARKUP)
-    submit(tab, 1)
+    press(tab, "Submit")
     expect(tab.locator("#standing")).to_have_text("Version 1 cannot play")
     write(tab, bot(ROOMIEST))
     expect(tab.locator(".faulty-line")).to_have_count(0)
@@ -117,7 +117,9 @@ def upload_a_zip(tab, folder):
     files = {"mine/submission.py": bot("return WAY", top="from helper import WAY")}
     (folder / "mine.zip").write_bytes(zipped(files | {"mine/helper.py": "WAY = 'left'"}))
     tab.locator("#chooser").set_input_files(folder / "mine.zip")
-    expect(tab.locator("#others")).to_have_text("with mine/helper.py")
+    expect(tab.locator("#files button")).to_have_text(
+        ["mine/submission.py plays", "mine/helper.py"]
+    )
     expect(tab.locator(".ace_content")).to_contain_text("return WAY")
     submit(tab, 1)
 
@@ -207,24 +209,3 @@ def run_the_final(organiser, student):
     student.get_by_role("link", name="Best game").click()
     expect(student.locator("#snakes")).to_contain_text("=Bob")
     return shlex.split(organiser.locator(".final pre").inner_text())
-
-
-def test_a_tab_that_was_left_open_does_not_save_over_newer_work(open_tab, tmp_path):
-    with League(tmp_path / "league") as league:
-        first = join(open_tab(league.links["Class"]), "Ada")
-        second = open_tab(first.locator("#notice .secret").inner_text())
-        expect(second.locator(".ace_content")).to_contain_text("class CustomSnek")
-        write(first, "# an hour of work\nself")
-        first.keyboard.type(".sa")
-        expect(first.locator(".ace_autocomplete")).to_contain_text("safe_moves")
-        first.keyboard.press("Enter")
-        expect(first.locator("#saved")).to_have_text("Draft saved")
-
-        write(second, "# a second's work")
-        press(second, "Submit")
-        expect(second.locator("#message")).to_contain_text("in another tab")
-        assert second.evaluate(CODE) == "# an hour of work\nself.safe_moves"
-        assert not league.query("SELECT * FROM versions")
-        second.evaluate("ace.edit('editor').undo()")
-        assert second.evaluate(CODE) == "# a second's work"
-        submit(second, 1)

@@ -53,13 +53,14 @@ def test_names_that_would_mislead_are_refused(league, name, message):
 
 def test_a_file_with_a_bom_and_crlf_reads_like_a_clean_one(student):
     opened = upload(student, "My Bot (1).py", bot().replace("\n", "\r\n").encode("utf-8-sig"))
-    assert opened.json() == {"main": "submission.py", "code": bot(), "others": []}
+    assert opened.json()["bot"]["files"] == [{"name": "submission.py", "text": bot()}]
 
 
 def test_a_zip_plays_with_its_data_and_cannot_write_outside(student, league):
     code = bot("print(open('way.txt').read())", ROOMIEST)
     files = {"submission.py": code, "way.txt": "from the zip", "../../up.py": "", "__MACOSX/x": ""}
-    assert upload(student, "bot.zip", zipped(files)).json()["others"] == ["up.py", "way.txt"]
+    opened = upload(student, "bot.zip", zipped(files)).json()["bot"]["files"]
+    assert [file["name"] for file in opened] == ["submission.py", "up.py", "way.txt"]
     assert "from the zip" in student.post("/bot/try", data={"code": code}).text
 
 
@@ -72,7 +73,7 @@ BAD_UPLOADS = {
     "no archive or notebook": ("bot.zip", zipped({"submission.py": bot(), "in.zip": zipped({})})),
     "zeros does not fit": ("bot.zip", zipped({"submission.py": bot(), "zeros": bytes(3 << 20)})),
     "and 100 files": ("bot.zip", zipped({f"{n}.py": "" for n in range(101)})),
-    "Too Large": ("bot.zip", bytes(3 << 20)),
+    "may hold 2 MB": ("bot.zip", bytes(3 << 20)),
 }
 
 
@@ -117,7 +118,7 @@ def test_text_that_names_a_player_is_only_code(student, league, tmp_path):
         listener.setblocking(False)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         organiser, named = league.organiser(), league.student(url, repr(url))
-        assert "line 1 is not valid" in named.post("/bot/submit", data={"code": url}).text
+        assert "SyntaxError" in named.post("/bot/submit", data={"code": url}).text
         assert "SyntaxError" in named.post("/bot/try", data={"code": url}).text
         assert "PermissionError" in student.post("/bot/try", data={"code": agent}).text
         student.post("/bot/submit", data={"code": agent})
@@ -126,7 +127,7 @@ def test_text_that_names_a_player_is_only_code(student, league, tmp_path):
             assert organiser.post("/organiser/agents", data={"agent": text}).status_code == 400
         organiser.post("/finals")
         wait_for(organiser, "/organiser/finals", "is finished")
-        assert f"{url}cannot play: no class" in words(organiser.get("/finals/1"))
+        assert f"{url}cannot play: syntax" in words(organiser.get("/finals/1"))
         with pytest.raises(BlockingIOError):
             listener.accept()
     assert not escaped.exists()

@@ -3,8 +3,7 @@
 import io
 import tempfile
 import zipfile
-import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec import Struct
@@ -14,12 +13,12 @@ from snakery.league import quotas
 from snakery.players.handins import Workspace, archives
 from snakery.players.handins.archive_formats import ArchiveError
 from snakery.players.handins.bot_choice import BotChooser
-from snakery.players.handins.code_outline import parse
 from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, PYTHON, is_hidden
 from snakery.players.handins.handin import Upload
 from snakery.storage.folder_listing import files_under
 
-TOO_LARGE = f"An upload may hold {quotas.UPLOAD.size >> 20} MB and {quotas.UPLOAD.files} files."
+SIZE_LIMIT = f"{quotas.UPLOAD.size >> 20} MB and {quotas.UPLOAD.files} files"
+TOO_LARGE = f"An upload may hold {SIZE_LIMIT}."
 MAX_PATH_LENGTH = 200
 
 
@@ -44,19 +43,24 @@ class BotFiles(Struct, frozen=True):
     def others(self) -> list[str]:
         return sorted(self.files.keys() - {self.main})
 
-    @property
-    def stamp(self) -> str:
-        """It changes with the files."""
-        return f"{zlib.crc32(self.encode()):08x}"
-
-    def check_syntax(self) -> None:
-        try:
-            parse(self.code)
-        except SyntaxError as error:
-            raise InputError(
-                f"Nothing was entered, as line {error.lineno or 1} is not valid Python "
-                f"({error.msg}). Press Try to see where."
-            ) from None
+    def check(self) -> None:
+        """Refuse files from the editor that could not be written to a folder, or are too much."""
+        folders = {str(folder) for name in self.files for folder in PurePosixPath(name).parents}
+        for name in self.files:
+            parts = archives.safe_parts(name)
+            is_long = len(name) > MAX_PATH_LENGTH or any(len(one.encode()) > 255 for one in parts)
+            if not parts or "/".join(parts) != name or is_long or is_hidden(name):
+                raise InputError(f"No file can be named {name!r}: rename it.")
+            if name in folders:
+                raise InputError(f"{name} is both a file and a folder: rename one.")
+            if ARCHIVE.search(name) or NOTEBOOK.search(name):
+                raise InputError(f"A bot may have no archive or notebook: rename {name}.")
+        if self.main not in self.files or not PYTHON.search(self.main):
+            raise InputError("The file that plays has to be one of the bot's .py files.")
+        size = sum(map(len, self.files.values()))
+        if size > quotas.UPLOAD.size or len(self.files) > quotas.UPLOAD.files:
+            raise InputError(f"A bot may have {SIZE_LIMIT}: delete what it does not need.")
+        _check_code_size(self.files)
 
     def with_code(self, code: str) -> "BotFiles":
         clean = code.removeprefix("\N{BYTE ORDER MARK}").replace("\r\n", "\n")

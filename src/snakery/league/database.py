@@ -68,6 +68,23 @@ TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
     "ALTER TABLE seats ADD faults BLOB NOT NULL DEFAULT '[]'",
     "ALTER TABLE seats ADD is_first_fault INTEGER NOT NULL DEFAULT 0",
     _upgrade_records,
+    # Earlier drafts. `digests` maps each file's name to its content in `draft_files`.
+    "ALTER TABLE drafts ADD COLUMN serials TEXT NOT NULL DEFAULT '{}'",
+    """CREATE TABLE earlier_drafts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, player INTEGER NOT NULL, time REAL NOT NULL,
+        reason TEXT NOT NULL, excerpt TEXT NOT NULL, writer TEXT NOT NULL, serial INTEGER NOT NULL,
+        main TEXT NOT NULL, digests TEXT NOT NULL
+    )""",
+    "CREATE INDEX earlier_drafts_by_player ON earlier_drafts (player)",
+    """CREATE TABLE draft_files (
+        player INTEGER, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (player, digest)
+    )""",
+    # The versions that have not passed a trial. Format 1 knew of these only from the ladder.
+    "CREATE TABLE trials (version INTEGER PRIMARY KEY, fault BLOB)",
+    """INSERT INTO trials
+        SELECT version, json_extract(CAST(record AS TEXT), '$.faults[0]') FROM records
+        JOIN versions ON versions.id = version JOIN players ON players.id = player
+        WHERE agent IS NULL AND json_extract(CAST(record AS TEXT), '$.status') = 'cannot play'""",
 ]
 """The steps of the migration: single SQL statements, or functions for what SQL cannot do."""
 

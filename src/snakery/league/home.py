@@ -15,6 +15,7 @@ from snakery.league.confined import PrivateCopies
 from snakery.league.database import FILE_NAME, Database
 from snakery.league.finals import Finals
 from snakery.league.rules import Rules
+from snakery.league.submissions import Submissions
 from snakery.players.sandbox.launcher import fork_server
 
 assert sys.platform != "win32"
@@ -84,6 +85,7 @@ def keep_rules(database: Database, rules: Rules, may_change: bool) -> None:
                 finals.move(final, final.status, "stopped", NEW_RULES)
         database.change("DELETE FROM records")
         database.change("DELETE FROM standings")
+        Submissions(database).forget_failures()
         database.set("games", 0)
         database.set("rules", wanted)
         if not stored:

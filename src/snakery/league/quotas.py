@@ -13,6 +13,12 @@ CODE_BYTES = 200_000
 VERSIONS = 500
 STORAGE_BYTES = 20 << 20
 """The most that all of a student's versions may take together."""
+EARLIER_DRAFTS = 100
+"""So many are kept for each reason that there is to keep one."""
+DRAFT_BYTES = 20 << 20
+"""The most that a student's earlier drafts may take together. Equal files count once."""
+DRAFT_MINUTES = 5
+"""While a student types, a draft is kept this often."""
 
 PRACTICE_SECONDS = 10
 """How long a practice game waits for a bot, over all its moves."""

@@ -1,12 +1,27 @@
-"""Each student's draft, and every version that they have submitted."""
+"""Every version that the students have submitted, and which of them are entered."""
 
+import dataclasses
 import time
 from typing import NamedTuple
 
+import msgspec
+
+from snakery.arena.results import FaultReport
+from snakery.bots.faults import Fault
 from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
+
+ENTERED = """(
+    SELECT id FROM versions LEFT JOIN trials ON version = id
+    WHERE player = players.id AND (version IS NULL OR fault IS NOT NULL)
+    ORDER BY version IS NULL DESC, number DESC LIMIT 1
+)"""
+"""The id of the version that is entered for a row of `players`.
+
+`trials` has a row for each version that has not passed. It has no fault while the version waits.
+"""
 
 
 class Version(NamedTuple):
@@ -18,6 +33,8 @@ class Version(NamedTuple):
 
 
 class Submissions:
+    """A version is stored as it arrives, and is entered once it has passed its trial."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -33,14 +50,6 @@ class Submissions:
     def are_closed(self) -> bool:
         return (deadline := self.deadline) is not None and time.time() > deadline
 
-    def draft(self, player: int) -> BotFiles | None:
-        stored = self._database.value("SELECT files FROM drafts WHERE player = ?", player)
-        return BotFiles.decode(stored) if stored else None
-
-    def save_draft(self, player: int, files: BotFiles) -> None:
-        statement = "REPLACE INTO drafts VALUES (?, ?)"
-        self._database.change(statement, player, files.encode(), durable=False)
-
     def versions(self, player: int) -> list[Version]:
         """A player's versions, the latest first."""
         return self._select("WHERE player = ? ORDER BY number DESC", player)
@@ -48,27 +57,32 @@ class Submissions:
     def version(self, player: int, number: int) -> Version | None:
         return next(iter(self._select("WHERE player = ? AND number = ?", player, number)), None)
 
+    def entered(self, player: int) -> Version | None:
+        """The last version that passed its trial, or else the last that failed it."""
+        found = self._select(f"WHERE id = (SELECT {ENTERED} FROM players WHERE id = ?)", player)
+        return next(iter(found), None)
+
     def latest(self) -> dict[int, Version]:
-        """The last version of each player who has one and has not been removed."""
-        found = self._select(
-            "WHERE (player, number) IN (SELECT id, (SELECT max(number) FROM versions "
-            "WHERE player = players.id) FROM players WHERE NOT is_removed)"
-        )
+        """The entered version of each player who has one and has not been removed."""
+        found = self._select(f"WHERE id IN (SELECT {ENTERED} FROM players WHERE NOT is_removed)")
         return {version.player: version for version in found}
 
     def files(self, version: int) -> BotFiles:
         query = "SELECT files FROM versions WHERE id = ?"
         return BotFiles.decode(self._database.value(query, version))
 
-    def submit(self, player: int, files: BotFiles) -> tuple[int, bool]:
-        """Return the version's number once it is on the disk, and whether it is a new one."""
-        encoded = files.encode()
-        with self._database.revising():
-            if self.are_closed:
-                raise InputError("The deadline has passed. Your last version stays entered.")
+    def submit(self, player: int, files: BotFiles) -> tuple[Version, bool]:
+        """Return the version once it is on the disk, and whether it is a new one."""
+        if self.are_closed:  # Waiting for the disk, or for the trial, does not make it late.
+            raise InputError("The deadline has passed. Your last version stays entered.")
+        arrived, encoded = time.time(), files.encode()
+        with self._database.transaction():
             earlier = self.versions(player)
             if earlier and self.files(earlier[0].id) == files:
-                return len(earlier), False
+                # One that failed gets another trial, since a busy machine may have made it slow.
+                statement = "UPDATE trials SET fault = NULL WHERE version = ?"
+                self._database.change(statement, earlier[0].id)
+                return earlier[0], False
             query = "SELECT total(length(files)) FROM versions WHERE player = ?"
             used = self._database.value(query, player)
             if len(earlier) >= quotas.VERSIONS or used + len(encoded) > quotas.STORAGE_BYTES:
@@ -76,10 +90,37 @@ class Submissions:
                     f"You may keep {quotas.VERSIONS} versions and {quotas.STORAGE_BYTES >> 20} MB, "
                     "and this one does not fit. Your last version stays entered."
                 )
-            row = player, len(earlier) + 1, time.time(), encoded
-            self._database.change("INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)", *row)
-            self.save_draft(player, files)
-        return len(earlier) + 1, True
+            row = player, len(earlier) + 1, arrived
+            new = self._database.change(
+                "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?)", *row, encoded
+            )
+            self._database.change("INSERT INTO trials VALUES (?, NULL)", new)
+        return Version(new, *row), True
+
+    def waiting(self) -> list[Version]:
+        """The versions whose trial has not ended, the latest first."""
+        untried = "SELECT version FROM trials WHERE fault IS NULL"
+        return self._select(f"WHERE id IN ({untried}) ORDER BY id DESC")
+
+    def failures(self, player: int) -> dict[int, FaultReport]:
+        """Why a player's versions failed their trials, by their ids."""
+        query = "SELECT id, fault FROM versions JOIN trials ON version = id WHERE player = ?"
+        decode = msgspec.json.Decoder(FaultReport).decode
+        return {one: decode(fault) for one, fault in self._database.rows(query, player) if fault}
+
+    def record_trial(self, version: Version, fault: Fault | None) -> None:
+        with self._database.revising():
+            if fault:
+                report = msgspec.json.encode(FaultReport(**dataclasses.asdict(fault), game=0))
+                self._database.change("REPLACE INTO trials VALUES (?, ?)", version.id, report)
+            else:
+                self._database.change("DELETE FROM trials WHERE version = ?", version.id)
+                # The ladder may hold an earlier trial of it that failed.
+                self._database.change("DELETE FROM records WHERE version = ?", version.id)
+
+    def forget_failures(self) -> None:
+        """Have every version that failed tried again."""
+        self._database.change("UPDATE trials SET fault = NULL")
 
     def _select(self, condition: str, *values: object) -> list[Version]:
         query = f"SELECT {', '.join(Version._fields)} FROM versions {condition}"

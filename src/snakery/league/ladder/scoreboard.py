@@ -71,6 +71,8 @@ class Scoreboard:
     def add_trial(self, one: Contender, fault: Fault | None) -> None:
         one.add_trial(fault)
         self._changed.add(one)
+        if fault and one.contestant.files:  # An earlier version that can play then takes its place.
+            self._submissions.record_trial(one.version, fault)
 
     def add_game(self, table: list[Contender], played: Played) -> None:
         counted = self._as_counted([outcome.standing for outcome in played.outcomes])
@@ -122,7 +124,7 @@ class Scoreboard:
 
     def _contender(self, member: Member, version: Version) -> Contender:
         one = self.contenders.get(member.id)
-        if not one or one.version != version:
+        if not one or one.version != version or one.record.status == "cannot play":
             # A slow bot's next version starts as slow, so resubmitting gains it no time.
             new = Record(cost=one.record.cost if one else 0)
             files = None if member.agent else self._submissions.files(version.id)

@@ -2,15 +2,18 @@
 
 import socket
 import sqlite3
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
 import anyio
 from starlette.applications import Starlette
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
@@ -18,7 +21,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message
 
 from snakery.errors import InputError
 from snakery.league.database import Database
@@ -54,8 +57,9 @@ def serve_site(
         server.should_exit = True
 
     with ForkPool((rules,), min(usable_cores() + SPARE_WORKERS, MOST_WORKERS)) as pool:
-        app = site_app(Site(Database(folder), rules, manual, address, pool), stop)
-        server = asgi_server(app, forwarded_allow_ips=LOCAL_PROXIES)
+        site = Site(Database(folder), rules, manual, address, pool)
+        server = asgi_server(site_app(site, stop), forwarded_allow_ips=LOCAL_PROXIES)
+        threading.Thread(target=site.trials.catch_up, args=(stop,), daemon=True).start()
         server.run([listener])
 
 
@@ -71,7 +75,7 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
         async def answer(visit: Visit) -> Response:
             try:
                 _admit(visit, page)  # This comes first, so a stranger's upload is never read.
-                async with visit.request.form(max_files=1, max_fields=10) as visit.form:
+                async with _form(visit.request, page) as visit.form:
                     return await anyio.to_thread.run_sync(page.handler, visit, limiter=threads)
             except (HTTPException, InputError) as error:
                 return _refusal(visit, error)
@@ -82,7 +86,7 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
                     on_broken_pool()
                 return _refusal(visit, HTTPException(503, explain(error)))
 
-        return Route(page.path, endpoint, methods=[page.method], max_body_size=page.most_bytes)
+        return Route(page.path, endpoint, methods=[page.method])
 
     def not_found(request: Request, error: Exception) -> Response:
         if (path := request.scope["path"]).endswith("/"):
@@ -126,6 +130,25 @@ def _renew_session(request: Request) -> None:
     """
     if request.session.get("day") != (today := int(time.time() // DAY)):
         request.session["day"] = today
+
+
+def _form(request: Request, page: Page) -> AbstractAsyncContextManager[FormData]:
+    """The request's form, which is refused in the route's own words if it is too large."""
+    received = 0
+
+    def check(size: int) -> None:
+        if size > page.most_bytes:
+            raise HTTPException(413, page.too_large)
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        check(received := received + len(message.get("body", b"")))
+        return message
+
+    check(int(request.headers.get("content-length", 0)))
+    limited = Request(request.scope, receive)
+    return limited.form(max_files=1, max_fields=10, max_part_size=page.most_bytes)
 
 
 def _refusal(visit: Visit, error: HTTPException | InputError) -> Response:

@@ -1,24 +1,24 @@
-"""A student's own page: the editor, practice games, and submitting."""
+"""A student's own page: the editor and its drafts, practice games, and submitting."""
 
-import json
 from collections.abc import Callable
 
 import msgspec
 from starlette.datastructures import UploadFile
-from starlette.exceptions import HTTPException
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.league import practice, quotas
 from snakery.league.bot_files import BotFiles, from_upload
+from snakery.league.drafts import Reason
 from snakery.league.playing import Contestant
 from snakery.league.practice import Practice, Report
 from snakery.league.rules import Rules
+from snakery.league.web.editor_files import for_editor, read_bot, read_save
 from snakery.league.web.ladder_pages import history_of, viewer
-from snakery.league.web.site import Visit, found
+from snakery.league.web.site import Visit, download, found
 
-STAMP = "X-Draft"
+NO_DRAFT = "That draft is no longer kept."
 
 
 def page(visit: Visit) -> Response:
@@ -26,7 +26,7 @@ def page(visit: Visit) -> Response:
     stored = site.database.value("SELECT report FROM practice WHERE player = ?", visit.student.id)
     return visit.page(
         "editor",
-        draft=_draft(visit),
+        draft=for_editor(site.drafts.current(visit.student.id)),
         report=stored and msgspec.json.decode(stored, type=Report),
         history=history_of(site, visit.student.id),
         link=site.address.link("enter", visit.request.session["secret"]),
@@ -39,9 +39,42 @@ def status(visit: Visit) -> Response:
     return visit.part("status", history=history_of(visit.site, visit.student.id))
 
 
+def draft(visit: Visit) -> Response:
+    """The draft, unless the page says that it has this one."""
+    drafts, player = visit.site.drafts, visit.student.id
+    if visit.request.query_params.get("known") == "{},{}".format(*drafts.stamp(player)):
+        return Response(status_code=204)
+    return JSONResponse(for_editor(drafts.current(player)))
+
+
 def save(visit: Visit) -> Response:
-    _save_typed(visit)
-    return Response(status_code=204)
+    """If the text that was sent is not the draft now, the answer has the one that is."""
+    if "save" not in visit.form:
+        _sent(visit)
+        return Response(status_code=204)
+    drafts, player = visit.site.drafts, visit.student.id
+    typed, seen = read_save(visit.text("save"), drafts, player)
+    is_taken = drafts.save(player, typed, seen)
+    if drafts.stamp(player) == typed.stamp:
+        return Response(status_code=204)
+    return JSONResponse(for_editor(drafts.current(player)) | {"isSetAside": not is_taken})
+
+
+def earlier_drafts(visit: Visit) -> Response:
+    return visit.part("drafts", drafts=visit.site.drafts.earlier(visit.student.id), quotas=quotas)
+
+
+def earlier_draft(visit: Visit) -> Response:
+    visit.check_rate("watch")
+    kept = {one.id: one for one in visit.site.drafts.earlier(visit.student.id)}
+    draft = found(kept.get(visit.number("draft")), NO_DRAFT)
+    return visit.page("draft", draft=draft, files=_earlier(visit))
+
+
+def earlier_draft_as_zip(visit: Visit) -> Response:
+    visit.check_rate("watch")
+    name = f"draft-{visit.number('draft')}.zip"
+    return download(_earlier(visit).as_zip(), name, "application/zip")
 
 
 def upload(visit: Visit) -> Response:
@@ -49,30 +82,42 @@ def upload(visit: Visit) -> Response:
     if not isinstance(file := visit.form.get("file"), UploadFile):
         raise InputError("Choose a .py file or a zip.")
     usual_name = visit.site.rules.spec.starter_name
-    return _open(visit, from_upload(file.filename or "", file.file.read(), usual_name))
+    return _open(visit, from_upload(file.filename or "", file.file.read(), usual_name), "upload")
 
 
 def restore(visit: Visit) -> Response:
     visit.check_rate("upload")
+    if "draft" in visit.form:
+        return _open(visit, _earlier(visit), "restore")
     is_starter = visit.text("version") == "starter"
-    return _open(visit, visit.site.rules.starter if is_starter else _version(visit, "version"))
+    files = visit.site.rules.starter if is_starter else _version(visit, "version")
+    return _open(visit, files, "restore")
 
 
 def submit(visit: Visit) -> Response:
     visit.check_rate("submit")
-    (files := _save_typed(visit)).check_syntax()
-    number, is_new = visit.site.submissions.submit(visit.student.id, files)
-    if is_new:
-        return PlainTextResponse(f"Version {number} is entered.", 201)
-    return PlainTextResponse(f"Nothing has changed since version {number}, which is entered.")
+    submissions, player = visit.site.submissions, visit.student.id
+    version, is_new = submissions.submit(player, _sent(visit))
+    visit.site.trials.hold(version)
+    fault, entered = submissions.failures(player).get(version.id), submissions.entered(player)
+    if fault:
+        message = f"Version {version.number} cannot play"
+        stays = entered and entered.id not in submissions.failures(player)
+        message += f", so version {entered.number} stays entered." if entered and stays else "."
+    elif is_new:
+        message = f"Version {version.number} is entered."
+    else:
+        message = f"Nothing has changed since version {version.number}, which is entered."
+    answer = {"message": message, "fault": msgspec.to_builtins(fault)}
+    return JSONResponse(answer, 201 if is_new else 200)
 
 
 def try_out(visit: Visit) -> Response:
-    return _practise(visit, practice.try_out, [Contestant(visit.student.name, _save_typed(visit))])
+    return _practise(visit, practice.try_out, [Contestant(visit.student.name, _sent(visit))])
 
 
 def compare(visit: Visit) -> Response:
-    draft = _save_typed(visit)
+    draft = _sent(visit)
 
     def chosen(field: str) -> Contestant:
         if visit.text(field) == "draft":
@@ -101,34 +146,26 @@ def _practise(
     return visit.part("practice", report=report)
 
 
-def _draft(visit: Visit) -> BotFiles:
-    return visit.site.submissions.draft(visit.student.id) or visit.site.rules.starter
+def _sent(visit: Visit) -> BotFiles:
+    """The files that a page shows, and not the draft, which a teammate may have changed since.
 
-
-def _save_typed(visit: Visit) -> BotFiles:
+    A script may send only `code`, which then becomes the draft's file that plays.
+    """
+    drafts, player = visit.site.drafts, visit.student.id
     if not isinstance(visit.form.get("code"), str):
-        raise InputError("The code did not arrive: reload the page.")
-    _replace_draft(visit, files := _draft(visit).with_code(visit.text("code")))
+        return read_bot(visit.text("bot"), drafts, player)
+    files = drafts.current(player).files.with_code(visit.text("code"))
+    drafts.replace(player, files, "another tab")
     return files
 
 
-def _open(visit: Visit, files: BotFiles) -> Response:
-    _replace_draft(visit, files)
-    return JSONResponse(_for_editor(files))
+def _open(visit: Visit, files: BotFiles, reason: Reason) -> Response:
+    visit.site.drafts.replace(visit.student.id, files, reason)
+    return JSONResponse(for_editor(visit.site.drafts.current(visit.student.id)))
 
 
-def _replace_draft(visit: Visit, files: BotFiles) -> None:
-    """A page says which draft it knows, so that it cannot save over the work of another tab."""
-    if files != (before := _draft(visit)):
-        if visit.text("stamp") not in ("", before.stamp):
-            visit.headers[STAMP] = before.stamp
-            raise HTTPException(412, json.dumps(_for_editor(before)))
-        visit.site.submissions.save_draft(visit.student.id, files)
-    visit.headers[STAMP] = files.stamp
-
-
-def _for_editor(files: BotFiles) -> dict[str, object]:
-    return {"main": files.main, "code": files.code, "others": files.others}
+def _earlier(visit: Visit) -> BotFiles:
+    return found(visit.site.drafts.earlier_files(visit.student.id, visit.number("draft")), NO_DRAFT)
 
 
 def _version(visit: Visit, field: str) -> BotFiles:

@@ -38,6 +38,7 @@ _public_results = functools.lru_cache(maxsize=2)(public_results)
 
 
 def start(visit: Visit) -> Response:
+    visit.site.trials.hold_all()  # Whatever has arrived by now counts.
     visit.site.finals.request(visit.number("games") if visit.text("games").strip() else None)
     return visit.go_to(BACK)
 

@@ -42,7 +42,10 @@ class History(NamedTuple):
     versions: list[tuple[Version, Row]]
     """The latest comes first."""
     faults: list[FaultReport]
-    """These are the latest version's, and are private."""
+    """These are the entered version's, and are private."""
+    entered: Version | None
+    failures: dict[int, FaultReport]
+    """Why versions failed their trials, by their ids. These are private too."""
 
 
 def lines(site: Site) -> list[Line]:
@@ -58,8 +61,11 @@ def lines(site: Site) -> list[Line]:
 def history_of(site: Site, player: int) -> History:
     versions = site.submissions.versions(player)
     rows = load_rows(site.database, [version.id for version in versions])
-    faults = _faults_of(site, versions[0]) if versions else []
-    return History(list(zip(versions, rows, strict=True)), faults)
+    entered, failures = site.submissions.entered(player), site.submissions.failures(player)
+    for version, row in zip(versions, rows, strict=True):
+        row.can_play &= version.id not in failures
+    faults = _faults_of(site, entered) if entered else []
+    return History(list(zip(versions, rows, strict=True)), faults, entered, failures)
 
 
 def announcements(visit: Visit) -> Response:
@@ -173,6 +179,8 @@ def _ladder_game(visit: Visit) -> Showing:
 
 def _faults_of(site: Site, version: Version) -> list[FaultReport]:
     """A fault names its game only while that game is sure to be kept."""
+    if failure := site.submissions.failures(version.player).get(version.id):
+        return [failure]
     record, kept = load_record(site.database, version.id), site.games.first_faults(version)
     faults = record.faults if record else []
     return [fault if fault.game in kept else replace(fault, game=0) for fault in faults]

@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from snakery.league import quotas
 from snakery.league.access import Role
+from snakery.league.bot_files import SIZE_LIMIT, TOO_LARGE
 from snakery.league.web import editor, entrance, final_pages, ladder_pages, organiser
 from snakery.league.web.site import Visit
 
@@ -17,8 +18,9 @@ ORGANISER: Roles = ("organiser",)
 MEMBERS = STUDENT + ORGANISER
 
 FORM_BYTES = 10_000
-CODE_FORM_BYTES = 4 * quotas.CODE_BYTES
-"""A form may spell each byte with three."""
+UPLOAD = quotas.UPLOAD.size + FORM_BYTES, f"{TOO_LARGE} Send only what the bot needs."
+TYPED = 2 * quotas.UPLOAD.size + FORM_BYTES, f"A bot may have {SIZE_LIMIT}: make it smaller."
+"""JSON spells some characters, such as quotes and line ends, with two bytes."""
 
 
 class Page(NamedTuple):
@@ -27,6 +29,7 @@ class Page(NamedTuple):
     roles: Roles
     handler: Callable[[Visit], Response]
     most_bytes: int = FORM_BYTES
+    too_large: str = "That is more text than this form takes: shorten it."
 
 
 ROUTES = [
@@ -39,12 +42,16 @@ ROUTES = [
     Page("GET", "/bot", STUDENT, editor.page),
     Page("GET", "/bot/status", STUDENT, editor.status),
     Page("GET", "/bot/game", STUDENT, editor.practice_game),
-    Page("POST", "/bot/draft", STUDENT, editor.save, CODE_FORM_BYTES),
-    Page("POST", "/bot/upload", STUDENT, editor.upload, quotas.UPLOAD.size + FORM_BYTES),
+    Page("GET", "/bot/draft", STUDENT, editor.draft),
+    Page("GET", "/bot/drafts", STUDENT, editor.earlier_drafts),
+    Page("GET", "/bot/drafts/{draft}", STUDENT, editor.earlier_draft),
+    Page("GET", "/bot/drafts/{draft}/zip", STUDENT, editor.earlier_draft_as_zip),
+    Page("POST", "/bot/draft", STUDENT, editor.save, *TYPED),
+    Page("POST", "/bot/upload", STUDENT, editor.upload, *UPLOAD),
     Page("POST", "/bot/restore", STUDENT, editor.restore),
-    Page("POST", "/bot/try", STUDENT, editor.try_out, CODE_FORM_BYTES),
-    Page("POST", "/bot/compare", STUDENT, editor.compare, CODE_FORM_BYTES),
-    Page("POST", "/bot/submit", STUDENT, editor.submit, CODE_FORM_BYTES),
+    Page("POST", "/bot/try", STUDENT, editor.try_out, *TYPED),
+    Page("POST", "/bot/compare", STUDENT, editor.compare, *TYPED),
+    Page("POST", "/bot/submit", STUDENT, editor.submit, *TYPED),
     Page("GET", "/announcements", MEMBERS, ladder_pages.announcements),
     Page("GET", "/rules", MEMBERS, ladder_pages.rules),
     Page("GET", "/ladder", MEMBERS, ladder_pages.ladder),

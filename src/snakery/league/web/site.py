@@ -19,6 +19,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from snakery.league import quotas
 from snakery.league.access import ORGANISER, Access, Holder
 from snakery.league.database import Database
+from snakery.league.drafts import Drafts
 from snakery.league.finals import Finals
 from snakery.league.ladder.game_log import GameLog
 from snakery.league.manual import Manual
@@ -26,6 +27,8 @@ from snakery.league.members import Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
 from snakery.league.web.address import Address
+from snakery.league.web.editor_files import text_of
+from snakery.league.web.trials import Trials
 from snakery.league.wording import for_organiser, in_browser
 from snakery.parallel import Pool
 from snakery.settings import describe
@@ -48,6 +51,9 @@ class Site:
         self.manual = render("manual", rules=rules, docs=manual, describe=describe, quotas=quotas)
         self.access, self.members = Access(database), Members(database)
         self.submissions, self.finals = Submissions(database), Finals(database)
+        self.drafts, self.trials = Drafts(database, rules.starter), Trials(self)
+        self.name: str = database.get("cookie")[0]
+        """It tells this league from any other that a browser has met at the same address."""
         self.games, self._pool = GameLog(database), pool
         self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
         self._rates = {action: limits.parse(rate) for action, rate in quotas.RATES.items()}
@@ -128,7 +134,7 @@ def render(name: str, **values: Any) -> Markup:
     page = template(f"templates/{name}.html.jinja", "snakery.league.web")
     arena = functools.partial(template, package="snakery.arena")
     wording = {"in_browser": in_browser, "for_organiser": for_organiser}
-    return Markup(page.render(values, arena=arena, **wording))
+    return Markup(page.render(values, arena=arena, text_of=text_of, **wording))
 
 
 def found(thing: R | None, advice: str = "There is no such page.") -> R:

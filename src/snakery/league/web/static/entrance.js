@@ -1,6 +1,7 @@
 // Joining and signing in. A link has its secret after the #, which the browser keeps to itself.
 
 import { post } from "./server.js";
+import { clearOut } from "./unsent.js";
 
 const DEAD_LINK = 403;
 
@@ -13,6 +14,7 @@ async function send(event) {
   isSending = true;
   const fields = Object.fromEntries(new FormData(form, event?.submitter));
   try {
+    if (!(await clearOut())) throw new Error("You are still signed in as before.");
     // The next page has a notice that is shown once, so it must not be fetched here.
     await post(form.action, fields, { redirect: "manual" });
     location.replace("/");

@@ -2,6 +2,7 @@
 
 import { ask } from "./server.js";
 
+const PATIENCE_SECONDS = 20;
 const DATE = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 const WHOLE_DATE = { ...DATE, weekday: "short", year: "numeric", timeZoneName: "short" };
 const dates = new Intl.DateTimeFormat(undefined, DATE);
@@ -33,14 +34,15 @@ export function fill(element, html) {
 /** Returns a function that refreshes it at once. */
 export function keepFresh(element, path, seconds) {
   const offline = document.getElementById("offline");
+  const isSeen = () => !(document.hidden || element.hidden);
   let shown;
   let timer;
   async function refresh() {
     try {
-      const html = document.hidden ? shown : await (await ask(path)).text();
+      const html = isSeen() ? await (await ask(path, { seconds: PATIENCE_SECONDS })).text() : shown;
       if (html !== shown) fill(element, html);
       shown = html;
-      offline.hidden = true;
+      if (isSeen()) offline.hidden = true;
     } catch (refusal) {
       offline.textContent = refusal.message;
       offline.hidden = false;

@@ -2,11 +2,13 @@
 
 import { keepFresh, personalise } from "./live.js";
 import { followTheme } from "./theme.js";
+import { clearOut, eraseOthers } from "./unsent.js";
 
 const REFRESH_SECONDS = 3;
 const RESEND_SECONDS = 5;
 
 followTheme();
+eraseOthers();
 personalise(document.body);
 for (const element of document.querySelectorAll("[data-live]")) {
   keepFresh(element, element.dataset.live, element.dataset.every ?? REFRESH_SECONDS);
@@ -22,6 +24,13 @@ document.addEventListener("submit", (event) => {
   if (event.defaultPrevented) return;
   justSent.add(form);
   setTimeout(() => justSent.delete(form), 1000 * RESEND_SECONDS);
+});
+
+// This comes after the question above, and does not act if the answer was no.
+addEventListener("submit", async (event) => {
+  if (event.target.id !== "leave" || event.defaultPrevented) return;
+  event.preventDefault();
+  if (await clearOut()) event.target.submit();
 });
 
 // The site may be in another time zone than the person who types a time.

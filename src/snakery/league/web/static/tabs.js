@@ -8,6 +8,7 @@ export function showTab(name) {
     tab.setAttribute("aria-selected", panelOf(tab) === name);
     document.getElementById(panelOf(tab)).hidden = panelOf(tab) !== name;
   }
+  document.getElementById(name).dispatchEvent(new Event("shown"));
 }
 
 for (const tab of tabs) tab.addEventListener("click", () => showTab(panelOf(tab)));

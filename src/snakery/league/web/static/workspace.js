@@ -1,74 +1,111 @@
 // A student's page: trying, submitting, uploading and restoring.
 
+import { offerChoices } from "./choice.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
+import { manageFiles } from "./files.js";
 import { fill, keepFresh } from "./live.js";
+import { post } from "./server.js";
 import { showTab } from "./tabs.js";
 
 const REFRESH_SECONDS = 4;
+const CLASH = "It was changed elsewhere too: choose a text.";
 
 const byId = (id) => document.getElementById(id);
-const editor = new Editor(byId("editor"), { Enter: () => play("try"), S: () => draft.save() });
-const draft = new Draft(editor, byId("editor").dataset.stamp, byId("saved"), show);
+const editor = new Editor(byId("editor"), { Enter: () => play("try"), S: () => draft.sync() });
+const draft = new Draft(editor, JSON.parse(byId("editor").dataset.draft));
 const refreshStatus = keepFresh(byId("status"), "/bot/status", REFRESH_SECONDS);
+const refreshDrafts = keepFresh(byId("drafts"), "/bot/drafts", REFRESH_SECONDS);
+let hasTyped = !draft.isSaved;
 
 function say(text, isBad = false) {
   byId("message").textContent = text;
   byId("message").classList.toggle("bad", isBad);
 }
 
-/** Do something with the saved draft, and say how it went. */
-async function act(waiting, action) {
+/** Why the draft lacks what was typed, unless that is only a matter of a moment. */
+function whyNotSaved() {
+  if (draft.isSaved) return "";
+  if (draft.problem) return `Not saved. ${draft.problem}`;
+  return draft.clash ? CLASH : "";
+}
+
+function showSaving() {
+  hasTyped ||= !draft.isSaved;
+  const text = whyNotSaved() || (draft.isSaved && hasTyped ? "Draft saved" : "");
+  if (byId("saved").textContent !== text) byId("saved").textContent = text;
+  byId("saved").classList.toggle("bad", Boolean(whyNotSaved()));
+}
+
+/** Do something and say how it went. Its button takes no second click meanwhile. */
+async function act(button, waiting, action) {
+  if (button.ariaDisabled === "true") return;
+  button.ariaDisabled = "true";
   say(waiting);
   try {
-    const refusal = await draft.save();
-    if (refusal) throw refusal;
     say(await action());
   } catch (refusal) {
     say(refusal.message, true);
   }
+  button.ariaDisabled = "false";
 }
 
-async function play(kind, fields = {}) {
-  if (byId("try").disabled) return;
-  byId("try").disabled = true;
-  await act("Playing…", async () => {
-    const { code } = editor;
-    const response = await draft.send(`/bot/${kind}`, { code, ...fields });
+/**
+ * Post the files that are on the screen. It does not wait for a save, as a deadline may be near.
+ * It gives the answer, and a function that marks their faults and describes the first.
+ */
+async function postBot(kind, fields) {
+  const bot = JSON.stringify(editor.bot);
+  draft.sync();
+  const response = await post(`/bot/${kind}`, { bot, ...fields });
+  function point(faults) {
+    if (bot === JSON.stringify(editor.bot)) editor.mark(faults);
+    if (!faults.length) return "";
+    const [{ file, line, message }] = faults;
+    if (!line) return message;
+    return `Line ${line}${editor.bot.files.length > 1 ? ` of ${file}` : ""}: ${message}`;
+  }
+  return [response, point];
+}
+
+function play(kind, fields) {
+  return act(byId("try"), "Playing…", async () => {
+    const [response, point] = await postBot(kind, fields);
     showTab("game");
     fill(byId("game"), await response.text());
-    const faults = faultsInEditor();
-    if (code === editor.code) editor.mark(faults);
-    if (faults.length) throw new Error(`Line ${faults[0].line}: ${faults[0].text}`);
-    byId("side").scrollIntoView({ block: "nearest" });
+    byId("game").scrollTop = 0;
+    const fault = point([...document.querySelectorAll("#draft-faults [data-line]")].map(faultOn));
+    if (fault) throw new Error(fault);
+    for (const id of ["side", "game-tab"]) byId(id).scrollIntoView({ block: "nearest" });
     return "";
   });
-  byId("try").disabled = false;
 }
 
-function faultsInEditor() {
-  const main = `/${byId("file").textContent}`;
-  return [...document.querySelectorAll("#draft-faults [data-line]")]
-    .filter(({ dataset }) => main.endsWith(`/${dataset.file}`))
-    .map((card) => ({
-      line: Number(card.dataset.line),
-      text: card.querySelector("b").textContent,
-    }));
+function faultOn(card) {
+  const { file, line } = card.dataset;
+  return { file, line: Number(line), message: card.querySelector("b").textContent };
 }
 
-function show({ main, code, others }, warning) {
-  editor.code = code;
-  byId("file").textContent = main;
-  byId("others").textContent = others.length ? `with ${others.join(", ")}` : "";
-  if (warning) say(warning, true);
+async function submit() {
+  const [response, point] = await postBot("submit");
+  const { message, fault } = await response.json();
+  await refreshStatus();
+  showTab("versions");
+  byId("versions").scrollTop = 0;
+  if (fault) throw new Error(`${message} ${point([fault])}`);
+  return message;
 }
 
-async function open(kind, fields) {
-  const others = byId("others").textContent;
-  const question = `This replaces the draft ${others}. Undo will not bring those files back. Go on?`;
-  if (others && !confirm(question)) return "";
-  show(await (await draft.send(`/bot/${kind}`, fields)).json());
-  return "It is in the editor, and is not submitted. Undo brings your earlier text back.";
+/** Have the site replace the draft. It can keep the earlier one only if that has been saved. */
+async function replaceDraft(kind, fields) {
+  await draft.sync();
+  if (!draft.isSaved) throw new Error(whyNotSaved() || "Stop typing, and then try again.");
+  const { bot } = await (await post(`/bot/${kind}`, fields)).json();
+  await draft.sync();
+  if (draft.problem) throw new Error(draft.problem);
+  if (editor.bot.main === bot.main) editor.open(bot.main);
+  refreshDrafts();
+  return "It is in the editor, and is not submitted. What it replaced is under Drafts.";
 }
 
 function upload({ target: chooser }) {
@@ -76,14 +113,7 @@ function upload({ target: chooser }) {
   const most = Number(chooser.dataset.most);
   chooser.value = "";
   if (file.size > most) say(`An upload may hold ${most >> 20} MB: send only the bot.`, true);
-  else act("Uploading…", () => open("upload", { file }));
-}
-
-async function submit() {
-  const response = await draft.send("/bot/submit", { code: editor.code });
-  await refreshStatus();
-  showTab("versions");
-  return response.text();
+  else act(byId("upload"), "Uploading…", () => replaceDraft("upload", { file }));
 }
 
 function showStatus() {
@@ -102,7 +132,9 @@ function showStatus() {
 }
 
 byId("try").addEventListener("click", () => play("try"));
-byId("submit").addEventListener("click", () => act("Submitting…", submit));
+byId("submit").addEventListener("click", ({ detail: clicks }) => {
+  if (clicks < 2) act(byId("submit"), "Submitting…", submit);
+});
 byId("upload").addEventListener("click", () => byId("chooser").click());
 byId("chooser").addEventListener("change", upload);
 byId("status").addEventListener("filled", showStatus);
@@ -118,8 +150,15 @@ byId("game").addEventListener("click", (event) => {
   viewer.contentWindow.location.replace(`/bot/game${moment}`);
   viewer.scrollIntoView({ block: "nearest" });
 });
-byId("side").addEventListener("click", ({ target: { dataset } }) => {
+byId("side").addEventListener("click", ({ target }) => {
+  const { dataset } = target;
+  const restore = (fields) => act(target, "Restoring…", () => replaceDraft("restore", fields));
   if (dataset.seed) play("try", { seed: dataset.seed });
-  if (dataset.restore) act("Restoring…", () => open("restore", { version: dataset.restore }));
+  if (dataset.restore) restore({ version: dataset.restore });
+  if (dataset.draft) restore({ draft: dataset.draft });
 });
+byId("drafts").addEventListener("shown", refreshDrafts);
+draft.addEventListener("change", showSaving);
+manageFiles(editor, draft, say);
+offerChoices(editor, draft);
 showStatus();
