@@ -89,8 +89,18 @@ def text_for(agent: Any) -> str | None:
 def check_plays(name: str, games: tuple[str, ...], game: GameSpec) -> None:
     """Refuse the wrong game for an agent, whose kernel would read its state out of bounds."""
     if games and not game.is_one_of(games):
-        able = (one.name for one in AGENTS.values() if not one.games or game.is_one_of(one.games))
         played = [one.name for one in built_in_games().values() if one.is_one_of(games)] or games
+        raise InputError(f"{name} plays only {', '.join(played)}, not {game.name}. {_able(game)}")
+
+
+def check_knows_rules(spec: AgentSpec, game: GameSpec) -> None:
+    """Refuse a specialist in a variant of its game, where it would plan by the wrong rules."""
+    if spec.is_specialist and game.has_own_step:
         raise InputError(
-            f"{name} plays only {', '.join(played)}, not {game.name}. These do: {', '.join(able)}."
+            f"{spec.name} plans by the usual rules, so it does not play {game.name}, which has a "
+            f"step of its own. {_able(game)}"
         )
+
+
+def _able(game: GameSpec) -> str:
+    return f"These do: {', '.join(one.name for one in AGENTS.values() if one.plays(game))}."

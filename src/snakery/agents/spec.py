@@ -12,6 +12,7 @@ from typing import Any, cast, get_type_hints
 from snakery.agents.base import Agent
 from snakery.errors import InputError
 from snakery.lazy import load
+from snakery.rules.spec import GameSpec
 from snakery.settings import About
 
 _built_in_class = functools.cache(load)
@@ -46,6 +47,15 @@ class AgentSpec:
     def is_built_in(self) -> bool:
         return isinstance(self.agent_class, str)
 
+    @property
+    def is_specialist(self) -> bool:
+        """Whether it has the step of its games built into its search or its plan."""
+        return self.is_built_in and bool(self.games)
+
+    def plays(self, game: GameSpec) -> bool:
+        is_for_it = not self.games or game.is_one_of(self.games)
+        return is_for_it and not (self.is_specialist and game.has_own_step)
+
     def new(self, options: Any, seed: int) -> Agent:
         if isinstance(self.agent_class, str):
             agent: Any = _built_in_class(self.agent_class)()
@@ -58,6 +68,8 @@ class AgentSpec:
 
 class BrainSpec(AgentSpec):
     """A saved brain is built in but for its weights, which take the place of options."""
+
+    is_specialist = False
 
     def new(self, options: Any, seed: int) -> Agent:
         brain: Agent = copy.copy(options)

@@ -19,7 +19,7 @@ def listing() -> None:
     print("\nAGENTS (give options as name:key=value,key=value)\n")
     first_with: dict[type, AgentSpec] = {}
     for kind in named_agents().values():
-        plays = ", ".join(n for n, g in named_games().items() if g.is_one_of(kind.games)) or "none"
+        plays = ", ".join(n for n, g in named_games().items() if kind.plays(g)) or "none"
         print(f"{kind.name}: {kind.summary} Plays {plays if kind.games else 'every game'}.")
         model = first_with.setdefault(type(kind.defaults), kind)
         if model is kind:

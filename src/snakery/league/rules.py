@@ -40,8 +40,7 @@ class Rules:
     @property
     def agents(self) -> list[str]:
         """The built-in agents that play this game."""
-        able = (one for one in AGENTS.values() if not one.games or self.spec.is_one_of(one.games))
-        return [agent.name for agent in able]
+        return [agent.name for agent in AGENTS.values() if agent.plays(self.spec)]
 
     def seats_for(self, players: int) -> int:
         """The seats on a board, as `snakery run` would choose them."""

@@ -95,6 +95,17 @@ class GameSpec:
         """Whether this is one of the games of these names, or is derived from one."""
         return any(vars(base).get("name") in names for base in type(self).__mro__)
 
+    @property
+    def has_own_step(self) -> bool:
+        """Whether it plays a tick otherwise than the built-in game that it is derived from."""
+        bases = type(self).__mro__
+        ours = next(base for base in bases if base.__module__.startswith("snakery."))
+        own_parts = [vars(self), *map(vars, bases[: bases.index(ours)])]
+        if not any("kernels" in parts for parts in own_parts):  # This spares loading Numba.
+            return False
+        usual = getattr(ours, "kernels", None)
+        return usual is None or self.kernels.advance is not usual.advance
+
     def settings(self, changes: Mapping[str, Any]) -> Any:
         """A saved position brings the settings of its own game, which `changes` may override."""
         start = flatten(changes).get(POSITION)

@@ -15,6 +15,8 @@ from snakery.rules.sneks.spec import Sneks
 from snakery.sneks.modes import Space
 from snakery.sneks.world import World
 
+TICK_HOOKS = {"before_step", "step", "after_step", "perform_step"}
+
 
 class CustomMode(Sneks):
     runner = Lazy(".mode_runner:ModeRunner")
@@ -23,11 +25,19 @@ class CustomMode(Sneks):
         self.name, self.criteria, self.growth = world.__name__, world.criteria, world.growth
         self._world, self.defaults = world, _config_for(world)
 
-    def new(self, settings: Any, seed: int, seats: int | None = None) -> Any:
-        """A mode that changes only its settings, `criteria` and `growth` is a compiled game."""
+    @property
+    def has_own_step(self) -> bool:
+        return bool(self._hooks() & TICK_HOOKS)
+
+    def _hooks(self) -> set[str]:
+        """The methods of `World` that the mode overrides."""
         own = [base for base in self._world.__mro__ if not base.__module__.startswith("snakery.")]
         hooks = {name for base in own[:-1] for name in vars(base) if name in vars(World)}
-        hooks = {name for name in hooks if callable(getattr(World, name))}
+        return {name for name in hooks if callable(getattr(World, name))}
+
+    def new(self, settings: Any, seed: int, seats: int | None = None) -> Any:
+        """A mode that changes only its settings, `criteria` and `growth` is a compiled game."""
+        hooks = self._hooks()
         if hooks or issubclass(self._world, Space) != hasattr(settings.world, "asteroid_count"):
             raise InputError(
                 f"{self.name} has Python hooks ({', '.join(sorted(hooks)) or 'load_entities'}), "
