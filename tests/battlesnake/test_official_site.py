@@ -163,8 +163,15 @@ def test_a_server_that_restarts_puts_a_wrong_guess_right_in_the_next_turn(tmp_pa
 
 def test_the_commands_take_a_saved_request(tmp_path):
     site, _ = after_death("body")
-    write(tmp_path, {"bot/main.py": BOT, "turn.json": json.dumps(site.request(site.snakes[-1]))})
+    write(
+        tmp_path,
+        {"bot/main.py": BOT, "turn.json": json.dumps(site.request(site.snakes[-1]), indent=2)},
+    )
     assert snakery.ask(tmp_path / "bot", tmp_path / "turn.json").move == "up"
+    taken = json.loads(command("position", tmp_path / "turn.json", 0, "--player", "c").stdout)
+    assert [snake["id"] for snake in taken["board"]["snakes"]] == ["c", "a"]
+    assert (taken["you"]["id"], taken["turn"]) == ("c", 21)
+    assert [len(one) for one in snakery.analyse(tmp_path / "turn.json", nodes=50).chances] == [2]
     options = f"--set=position={tmp_path / 'turn.json'}", "--games=1", "--out", tmp_path / "out"
     done = command("run", "battlesnake", "greedy", "random", *options)
     assert done.returncode == 0 and done.stderr.count("'b' is taken to be out") == 1

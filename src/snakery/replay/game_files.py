@@ -34,7 +34,7 @@ def _is_game_file(path: Path) -> bool:
 def from_game_file(path: Path) -> Replay:
     content = files.read_bytes(path, MAX_GAME_FILE_BYTES).removeprefix(BOM_UTF8)
     for spec in named_games().values():
-        if spec.game_file and spec.game_file.opening.match(content):
+        if spec.game_file and spec.game_file.can_read(content):
             try:
                 game, players, moves = spec.game_file.read(content, spec)
             except Mismatch as error:

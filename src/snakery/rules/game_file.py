@@ -26,3 +26,8 @@ class GameFile(NamedTuple):
     """`read(content, spec)` raises ValueError for damage, and `Mismatch` for a broken rule."""
     write: Callable[[Iterable[Any]], Iterator[bytes]]
     """It is given the game at its start, and again after each tick."""
+    other_opening: re.Pattern[bytes] | None = None
+    """How a file starts that `read` also takes if it is named, but that is not looked for."""
+
+    def can_read(self, content: bytes) -> bool:
+        return any(one and one.match(content) for one in (self.opening, self.other_opening))

@@ -16,27 +16,40 @@ from snakery.core.end_reasons import FAULT, NOT_DEATHS
 from snakery.core.moves import FORFEIT, MOVE_CODES, MOVES, UP
 from snakery.errors import InputError, Mismatch
 from snakery.rules.battlesnake import maps
-from snakery.rules.battlesnake.api_json import Board, FileTurn, Result
+from snakery.rules.battlesnake.api_json import Board, FileTurn, Point, Result
 from snakery.rules.battlesnake.game import BattlesnakeGame
 from snakery.rules.battlesnake.lost_moves import Outcome, likeliest_first, moves_to
 from snakery.rules.battlesnake.position import cell_of, move_between, put_items
-from snakery.rules.battlesnake.reading import MAPS, decode, has_known_ruleset, read_request
+from snakery.rules.battlesnake.reading import (
+    FIRST_LINE,
+    MAPS,
+    decode,
+    has_known_ruleset,
+    playable_position,
+    read_as,
+)
 from snakery.rules.battlesnake.requests import RequestWriter, points_of
 from snakery.rules.battlesnake.state import hazard_stacks, put_food
 from snakery.rules.battlesnake.step import play_turn
 from snakery.rules.battlesnake.transcript import Items
 from snakery.rules.game_file import GameFile, StoredGame
 
+SAVED_REQUEST = re.compile(rb'\s*\{.*"board"\s*:\s*\{', re.DOTALL)
+
 
 def read(content: bytes, spec: Any) -> StoredGame:
-    _, *lines = filter(bytes.strip, content.splitlines())
+    """A request that was saved alone opens as a game that has only its first turn."""
+    if FIRST_LINE.match(content):
+        _, *lines = filter(bytes.strip, content.splitlines())
+    else:
+        lines = [playable_position(content.decode()).encode()]
     result = decode(lines.pop(), Result) if _is_result(lines[-1:]) else None
     if not lines:
         raise ValueError("It has no turns.")
     turns = list(itertools.starmap(_turn_on_line, enumerate(lines, 2)))
     if (info := turns[0].game).map == "solo_maze":
         raise ValueError("Snakery lacks the map solo_maze, which moves the snake by its own rules.")
-    if not has_known_ruleset(info):
+    if len(turns) > 1 and not has_known_ruleset(info):
         raise ValueError(f"Snakery lacks the ruleset {info.ruleset.name!r}.")
     settings = spec.settings(
         {"position": lines[0].decode(), "max_ticks": max(len(lines) + 1, 10**5)}
@@ -96,7 +109,7 @@ def _last_moves_of(game: BattlesnakeGame) -> dict[str, str]:
 
 def _turn_on_line(number: int, line: bytes) -> FileTurn:
     try:
-        return read_request(line, FileTurn)
+        return read_as(FileTurn, line)
     except InputError as error:
         raise ValueError(
             f"{error} It is line {number}: the file opens if you end it before that."
@@ -120,7 +133,8 @@ def _result_of(game: BattlesnakeGame) -> Result:
 
 def _stated_last_moves(turns: Sequence[FileTurn], wraps: bool) -> dict[str, int]:
     """The official tool makes any snake `you`, and shows one that is out as it fell."""
-    stated, heads = {}, {}
+    stated: dict[str, int] = {}
+    heads: dict[str, Point] = {}
     for turn in turns:
         living = {snake.id: snake.body[0] for snake in turn.board.snakes}
         if (you := turn.you) and you.id in heads and you.id not in living:  # noqa: SIM102
@@ -172,7 +186,7 @@ def _with_last_moves(
         told.append([stated[id]] if goes_out and id in stated else guessed[-1])
     # Rarely, new food appears just where some was eaten, or a map takes food away.
     eaten = dict.fromkeys(gone, False)
-    food_fates = eaten | dict.fromkeys(food & left, True), eaten, {}
+    food_fates = [eaten | dict.fromkeys(food & left, True), eaten, {}]
     found = (
         moves_to(game, choices, Outcome(lives, stays))
         for choices, stays in itertools.product((told, guessed), food_fates)
@@ -227,4 +241,4 @@ def _after_shrinking(game: BattlesnakeGame, side: int) -> bytes:
     return bytes(hazard_stacks(state).tobytes())
 
 
-OFFICIAL_FILE = GameFile(".jsonl", re.compile(rb'\s*\{[^{\n]*"ruleset"'), read, write)
+OFFICIAL_FILE = GameFile(".jsonl", FIRST_LINE, read, write, SAVED_REQUEST)

@@ -25,6 +25,8 @@ R = TypeVar("R", bound=Request)
 
 MAX_REQUEST_BYTES = 1 << 20
 """A full board of 25 x 25, with hazards stacked ten deep, takes an eighth of this."""
+FIRST_LINE = re.compile(rb'\s*\{[^{\n]*"ruleset"')
+"""How a file of the official tool starts."""
 RULESETS, MAPS = get_args(Ruleset), get_args(Map)
 LIMITS = {field.name: field.metadata[About] for field in fields(DEFAULTS)}
 
@@ -35,7 +37,11 @@ class Tidied(NamedTuple):
     """A sentence for each thing that was taken off the board, or will be played otherwise."""
 
 
-def read_request(text: str | bytes, kind: type[R] = Request) -> R:  # type: ignore[assignment]
+def read_request(text: str | bytes) -> Request:
+    return read_as(Request, text)
+
+
+def read_as(kind: type[R], text: str | bytes) -> R:
     if len(text) > MAX_REQUEST_BYTES:
         raise InputError(
             f"A request of Battlesnake's API has at most {MAX_REQUEST_BYTES >> 20} MB."
@@ -66,7 +72,12 @@ def _mended(value: Any) -> Any:
 @functools.lru_cache(maxsize=64)
 def read_position(text: str) -> Request:
     if re.search(r"}\s*\n{", text):
-        raise InputError("The position is a whole game: take a turn out with `snakery position`.")
+        fix = (
+            "take a turn out with `snakery position`"
+            if FIRST_LINE.match(text.encode())
+            else "keep one"
+        )
+        raise InputError(f"It holds several turns, and a position is one: {fix}.")
     request = read_request(text.removeprefix("\ufeff"))
     if not request.board.snakes:
         raise InputError("This position has no snakes, so its game is over: take an earlier turn.")
