@@ -35,6 +35,7 @@ def test_a_student_reaches_the_line_and_tick_of_a_fault(page, tmp_path):
         expect(page.locator(".fault")).to_contain_text(f"submission.py:{FIRST_LINE + 2}, tick")
         game = page.frame_locator("iframe")
         expect(game.locator("#prints")).to_contain_text("turn 5")
+        assert "#tick=4&follow=Ada" in page.frames[1].url  # Its fifth move is the one from tick 4.
         expect(game.locator("body")).to_contain_text(f"Game {number}")
         for path in ("/players/1", "/bot/status", "/ladder"):
             text = ada.get(path).text

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 from leagues import League, words
+from support import wait_until
 
 STORED = Path(__file__).parents[1] / "stored" / "league-v1.zip"
 
@@ -39,3 +40,11 @@ def test_links_drafts_and_versions_are_kept(league):
 def test_its_final_is_still_shown(league):
     assert "José Díaz" in words(signed_in(league, "Ada Byron").get("/finals/1"))
     assert "Ada Byron,0071," in league.organiser().get("/finals/1/results.csv").text
+
+
+def test_its_ladder_goes_on_and_its_games_can_be_reviewed(league):
+    ((game, player),) = league.query("SELECT game, player FROM seats ORDER BY game LIMIT 1")
+    assert f"Game {game}" in league.organiser().get(f"/games/{game}/players/{player}").text
+    count = "SELECT value FROM state WHERE key = 'games'"
+    before = league.query(count)
+    wait_until(lambda: league.query(count) != before)
