@@ -8,7 +8,9 @@ from playwright.sync_api import expect
 from support import FIRST_LINE, GAMES, ROOMIEST, bot
 
 from snakery.bots import diagnoses, faults
+from snakery.errors import InputError
 from snakery.league.manual import manual_for
+from snakery.league.processes import explain
 from snakery.league.rules import Rules
 from snakery.league.wording import in_browser
 
@@ -71,3 +73,8 @@ def test_a_fix_keeps_its_advice_and_loses_its_options():
         assert not COMMAND_LINE.search(shown) and shown.endswith(".")
         assert shown.count(". ") == fix.count(". ")
     assert in_browser("Wait. Then add --jobs 2. Look again.") == "Wait. Look again."
+
+
+def test_an_organiser_is_told_only_of_options_that_a_league_takes():
+    error = InputError("The workers have gone: lower --jobs. A run with --out resumes.")
+    assert explain(error) == "The workers have gone: lower --jobs."

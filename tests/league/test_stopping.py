@@ -182,7 +182,7 @@ def test_it_refuses_to_start_without_every_guard(tmp_path, monkeypatch):
     from snakery.cli.league import league
 
     monkeypatch.setattr(confined, "missing_guards", lambda: ["read and change your files"])
-    with pytest.raises(InputError, match=r"could read and change your files.*WSL2.*container"):
+    with pytest.raises(InputError, match=r"could read and change your files.*WSL2.*virtual"):
         league(tmp_path / "league", "sneks")
     assert not (tmp_path / "league").exists()
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from snakery.errors import InputError
 from snakery.league.database import cannot_store
+from snakery.league.wording import for_organiser
 from snakery.safe_text import say
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 1.0, 30.0
@@ -55,7 +56,7 @@ def explain(error: BaseException) -> str | None:
         return cannot_store(error)
     if isinstance(error, BrokenExecutor):
         return "A game's process was killed: the machine may be short of memory."
-    return str(error) if isinstance(error, InputError) else None
+    return for_organiser(str(error)) if isinstance(error, InputError) else None
 
 
 def _run(name: str, part: Callable[[], None], read_end: int, write_end: int) -> None:
