@@ -110,7 +110,7 @@ def mover(player, seed, stack):
 
     def move(game, seat):
         connection.send("move", game.encoder()(seat))
-        return MOVE_CODES[json.loads(connection.receive().content)["move"]]
+        return MOVE_CODES[json.loads(connection.receive())["move"]]
 
     return move
 

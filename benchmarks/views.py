@@ -13,8 +13,8 @@ from harness import HERE, SNAKERY, ask_peer, main, one_core, row, seconds_of, ta
 from playwright.sync_api import sync_playwright
 
 import snakery
-from snakery.arena.match_runner import open_runner
-from snakery.arena.options import ContestOptions
+from snakery.arena.field import ContestOptions
+from snakery.arena.match import open_runner
 from snakery.arena.single_match import SingleMatch
 from snakery.views.web.server import folder_app, serving
 

@@ -1,7 +1,7 @@
 """Games and frames for the views' tests to draw."""
 
 from snakery import Agent, Replay
-from snakery.arena.match_runner import open_runner
+from snakery.arena.match import open_runner
 from snakery.arena.single_match import SingleMatch
 from snakery.frame import Figure, Frame, Gauge, Reasoning
 from snakery.replay import FrameRecorder

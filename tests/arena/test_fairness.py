@@ -10,7 +10,7 @@ from layouts import BOTLESS, BROKEN, LAYOUTS, WORKING, Student, classes, write_c
 from support import CLASS, ROOMIEST, bot, by_name, command, plain, write
 
 import snakery
-from snakery.arena.options import ContestOptions
+from snakery.arena.field import ContestOptions
 
 AGENTS = ["floodfill", "greedy", "random"]
 CANNOT_PLAY = {

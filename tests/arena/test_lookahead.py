@@ -7,11 +7,16 @@ import pytest
 from support import ROOT, SETUPS, bot, by_name, write
 
 import snakery
+from snakery.arena.contest import Contest
+from snakery.arena.field import ContestOptions
+from snakery.arena.match import Fixture
+from snakery.arena.schedule import Match
 from snakery.players.sandbox import launcher
 
 # It fails if anything is imported, or any kernel is loaded or compiled, while it looks ahead.
 PREAMBLE = """
 import sys, snakery
+from snakery import make
 from snakery.core.compiler.cache import KernelCache
 KernelCache.load_overload = None
 def look_ahead(copy):
@@ -105,14 +110,54 @@ def test_other_bots_stay_small_and_no_bot_has_the_hosts_cache(tmp_path):
     assert results.output == {"ada": "True\n", "bob": "False\n"}
 
 
-@pytest.mark.parametrize(
-    ("call", "settings"),
-    [("self.copy_game()", {"snek.extras": False}), ("getattr(self, 'copy_' + 'game')()", {})],
-)
-def test_a_copy_that_is_not_given_is_a_fault_that_says_why(tmp_path, call, settings):
-    ada = write(tmp_path, {"submission.py": bot(call)})
+def test_a_copy_that_is_not_given_is_a_fault_that_says_why(tmp_path):
+    ada, settings = (
+        write(tmp_path, {"submission.py": bot("self.copy_game()")}),
+        {"snek.extras": False},
+    )
     (fault,) = snakery.run("sneks", ada, games=1, jobs=1, settings=settings).players[0].faults
-    assert (fault.kind, fault.line) == ("forbidden", 7) and "spell `copy_game` out" in fault.fix
+    assert (fault.kind, fault.line) == ("forbidden", 7) and "`extras`" in fault.fix
+
+
+LATE_COPY = """
+import random, snakery
+class Mine(snakery.Bot):
+    def move(self, view):
+        if view.ticks == 2:
+            game = getattr(view, "copy_" + "game")()
+            import numpy
+            print(game.ticks, game.seed, random.Random().random(), numpy.random.random())
+        return view.safe_moves()[0]
+"""
+
+
+def test_the_rules_come_when_first_needed_off_the_clock_and_change_no_draw(tmp_path):
+    ada, limits = (
+        write(tmp_path / "ada", {"submission.py": LATE_COPY}),
+        {"bank": 0.15, "memory": 32},
+    )
+    options = ContestOptions(games=1, jobs=1)
+    # The first plays in a worker without the rules, and the second in one that starts with them.
+    with Contest("classic", [ada], options, 0, {"max_ticks": 4}, limits, None) as contest:
+        first, second = (contest.field.referee.play(Fixture(Match(0, 0, 7, (0,)))) for _ in "12")
+    assert [played.outcomes[0].fault for played in (first, second)] == [None, None]
+    assert first.prints == second.prints and first.prints[0][2].startswith("2 ")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "snakery.agent('shortcut').move(view.copy_game())",
+        "__import__('snakery.agents.hamilton') and 'up'",
+    ],
+)
+def test_a_confined_bot_gets_no_built_in_agent_unless_the_organiser_allows_it(tmp_path, line):
+    source = f"import snakery\nclass Mine(snakery.Bot):\n    def move(self, view): return {line}"
+    ada = write(tmp_path / "ada", {"submission.py": source})
+    (fault,) = snakery.run("classic", ada, games=1, jobs=1).players[0].faults
+    assert (fault.kind, fault.line) == ("forbidden", 3) and "agents=true" in fault.fix
+    if "shortcut" in line:
+        play(tmp_path, "classic", source, max_ticks=3, limits={"agents": True, "bank": 60})
 
 
 def test_a_users_game_can_give_copies(tmp_path):

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from support import bot, write
 
 import snakery
-from snakery.arena.match_runner import Outcome, open_runner
-from snakery.arena.referee import Fixture, Referee
+from snakery.arena.match import Fixture, Outcome, Referee, open_runner
 from snakery.arena.schedule import Match
 from snakery.bots.faults import KINDS
 from snakery.players.handins import Finder

@@ -67,17 +67,27 @@ def on_a_small_disk(tmp_path, *arguments):
     return subprocess.run(line, capture_output=True, text=True, env=os.environ | {"TMPDIR": disk})
 
 
-def test_a_full_disk_stops_the_run_and_blames_nobody(tmp_path):
-    write(tmp_path, {"ada.py": bot("open(folder + '/a', 'wb').write(bytes(8 << 20))", top=TOP)})
+FILL = "open(folder + '/a', 'wb', 0).write(bytes(8 << 20))"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [FILL, FILL],
+        [f"with suppress(OSError): {FILL}", "return 'up'"],
+        [FILL, "tempfile.tempdir = None", "tempfile.gettempdir()"],
+    ],
+)
+def test_a_full_disk_stops_the_run_and_blames_nobody(tmp_path, lines):
+    write(tmp_path, {"ada.py": bot(*lines, top=TOP + "; from contextlib import suppress")})
     run = on_a_small_disk(tmp_path, "run", "sneks", tmp_path / "ada.py", "--games", 1)
     assert run.returncode and "No space left" in run.stderr and "Traceback" not in run.stderr
     assert "ada.py" not in run.stdout
 
 
 def test_printing_needs_no_disk(tmp_path):
-    fill = "with suppress(OSError): open(folder + '/a', 'wb', 0).write(bytes(8 << 20))"
-    lines = [fill, "print('x' * 9000)", "os.write(1, bytes(9000))", "return 'up'"]
-    write(tmp_path, {"ada.py": bot(*lines, top=TOP + "; from contextlib import suppress")})
+    lines = ["print('x' * 9000)", "os.write(1, bytes(2 << 20))", "return 'up'"]
+    write(tmp_path, {"ada.py": bot(*lines, top="import os")})
     options = ["--games", 1, "--set", "turn_limit=3", "--json"]
     run = on_a_small_disk(tmp_path, "run", "sneks", tmp_path / "ada.py", *options)
     assert json.loads(run.stdout)["players"][0]["faults"] == []

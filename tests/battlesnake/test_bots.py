@@ -129,26 +129,22 @@ def test_a_bot_is_confined(tmp_path):
     assert bot.faults[0].kind == "forbidden"
 
 
-def test_a_process_is_kept_between_games_and_the_bots_own_state_is_not(tmp_path):
-    top = "import helper, os, random, threading; calls = []"
+@pytest.mark.parametrize("library", ["json", "numpy"])
+def test_nothing_that_a_bot_does_lasts_into_its_next_game(tmp_path, library):
+    top = f"import helper, logging, os, random, {library} as library; calls = []"
     lines = [
-        "calls.append(0); helper.calls.append(0)",
-        "print(os.getpid(), len(calls + helper.calls))",
+        "calls.append(0); helper.calls.append(0); logging.root.addHandler(logging.NullHandler())",
+        "os.environ['N'] = os.environ.get('N', '') + 'x'",
+        "library.count = getattr(library, 'count', 0) + 1",
+        "counts = len(calls + helper.calls), len(logging.root.handlers), library.count",
+        "print(*counts, os.environ['N'], os.listdir(os.environ['HOME']), random.random())",
+        "open(os.environ['HOME'] + '/x', 'w')",
     ]
-    thread = "threading.Thread(target=threading.Event().wait).start()"
-    for name, more in {
-        "plain": "",
-        "threaded": thread,
-        "writer": "open(os.environ['HOME'] + '/x', 'w')",
-    }.items():
-        write(
-            tmp_path / name, {"main.py": main_py(*lines, more, top=top), "helper.py": "calls = []"}
-        )
-    printed = snakery.run("battlesnake", [tmp_path], games=3, jobs=1, max_ticks=1).output
-    for name, processes in {"plain": 1, "threaded": 3, "writer": 3}.items():
-        pids, counts = zip(*map(str.split, printed[name].splitlines()[::2]), strict=True)
-        assert counts == ("2",) * 3
-        assert len(set(pids)) == processes or sys.platform == "win32"
+    write(tmp_path / "ada", {"main.py": main_py(*lines, top=top), "helper.py": "calls = []"})
+    options = {"games": 4, "seed": 3, "max_ticks": 1}
+    one, two = (snakery.run("battlesnake", [tmp_path], jobs=jobs, **options) for jobs in (1, 2))
+    assert [line[:11] for line in one.output["ada"].splitlines()[::2]] == ["2 1 1 x [] "] * 4
+    assert one.output == two.output and one.repeatable
 
 
 def test_a_class_from_python_plays():

@@ -98,7 +98,7 @@ def test_bots_stay_confined(cluster, home):
 def test_a_worker_with_fewer_guards_than_home_is_refused(home, monkeypatch):
     write(home, {"site/pyseccomp.py": "raise RuntimeError('no libseccomp')"})
     monkeypatch.syspath_prepend(home / "site")
-    monkeypatch.setattr("snakery.arena.referee.missing_guards", list)
+    monkeypatch.setattr("snakery.arena.match.missing_guards", list)
     with ThreadPoolExecutor(1) as pool, pytest.raises(InputError, match=r"bots could .*network"):
         snakery.run("sneks", CLASS / "hungry", games=1, executor=pool)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from snakery.arena.match_runner import Outcome
+from snakery.arena.match import Outcome
 from snakery.bots.faults import Fault
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database

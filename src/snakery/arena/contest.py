@@ -3,26 +3,29 @@
 import dataclasses
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
+from itertools import compress
 from typing import Any
 
-from snakery.arena.field import Field
+from snakery.arena.field import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions, Field
 from snakery.arena.game_rows import MatchLog
 from snakery.arena.leaderboard import Leaderboard
-from snakery.arena.match_runner import MatchResult, open_runner
-from snakery.arena.options import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions
-from snakery.arena.parallel_matches import play_in_order
-from snakery.arena.referee import Fixture
+from snakery.arena.match import Fixture, MatchResult, Outcome, Referee, open_runner
 from snakery.arena.results import Results
 from snakery.arena.results_folder import ResultsWriter, without_newer_settings
 from snakery.arena.schedule import Match, largest_table
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.lazy import load
+from snakery.parallel import Pool
 from snakery.rules.registry import fingerprint_of
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
+
+MAX_LEAD = 3
+"""How many tasks each worker may be sent ahead, so that none waits for a slow one."""
 
 Progress = Callable[[int], object]
 OnMatch = Callable[[int, list[str], MatchResult], object]
@@ -89,6 +92,7 @@ class Contest(ExitStack):
         self.seed = given_or_drawn(seed)
         self.runner = open_runner(game, settings)
         self.store: ResultsWriter | None = None
+        self._unrepeatable: set[str] = set()
         with ExitStack() as stack:
             field = Field(self.runner, specs, options, limits, record, roster, executor)
             self.field = stack.enter_context(field)
@@ -120,10 +124,16 @@ class Contest(ExitStack):
         )
         matches, done = self._schedule(), 0
         log = MatchLog(self.store.folder if self.store else None)
+
+        def count(match: Match, outcomes: list[Outcome], replay: str | None) -> None:
+            names = field.names(match)
+            leaderboard.add(match.round, names, outcomes)
+            log.add(match, names, outcomes, replay)
+            self._unrepeatable.update(compress(names, (not one.repeats for one in outcomes)))
+
         if self.store:
             for stored, match in zip(self.store.matches(), matches, strict=False):
-                leaderboard.add(stored.round, stored.players, stored.outcomes)
-                log.add(match, stored.players, stored.outcomes, stored.replay)
+                count(match, stored.outcomes, stored.replay)
                 done += 1
 
         def fixture(match: Match) -> Fixture:
@@ -136,8 +146,7 @@ class Contest(ExitStack):
                 replay = self.store.add(match, names, played) if self.store else None
                 if self._on_match:
                     self._on_match(match.round + 1, names, played)
-                leaderboard.add(match.round, names, played.outcomes)
-                log.add(match, names, played.outcomes, replay)
+                count(match, played.outcomes, replay)
                 progress(done := done + 1)
                 ended = time.perf_counter()
                 if leaderboard.rounds > match.round and self._is_clear(leaderboard):
@@ -214,7 +223,7 @@ class Contest(ExitStack):
             "--until-clear": options.until_clear and options.top,
             "--debug": options.debug,
             "settings": values(self.runner.settings),
-            "limits": {f"limit {name}": limit for name, limit in values(field.limits).items()},
+            "limits": field.limits.identity(),
             "players": {player.name: player.fingerprint() for player in players},
         }
 
@@ -229,6 +238,8 @@ class Contest(ExitStack):
                 leaderboard.leave_out(name, fault, output)
         ids = {player.name: player.student_id for player in field.players}
         players, head_to_head = leaderboard.leaderboard(ids)
+        if names := ", ".join(sorted(self._unrepeatable)):
+            self.notes.append(f"The games of {names} depend on the clock, and may not repeat.")
         results = Results(
             game=self.runner.name,
             seed=self.seed,
@@ -237,16 +248,42 @@ class Contest(ExitStack):
             seconds=seconds,
             clear=self._is_clear(leaderboard) if field.options.until_clear else None,
             failures_last=leaderboard.counted_failures_last,
-            repeatable=field.is_repeatable,
+            repeatable=field.is_repeatable and not self._unrepeatable,
             settings=values(self.runner.settings),
             players=players,
             notes=self.notes,
             head_to_head=head_to_head,
             output=leaderboard.output(),
             cpu=leaderboard.cpu(),
-            limits=values(field.limits.in_game(self.runner.spec.bot_api, self.runner.settings)),
+            limits=field.limits.in_game(self.runner.spec.bot_api, self.runner.settings).figures(),
             match_log=log.finish(),
         )
         if self.store:
             load("snakery.arena.report:write_reports")(results, self.store)
         return results
+
+
+def play_in_order(
+    pool: Pool, matches: Iterator[Match], terms: Callable[[Match], Fixture]
+) -> Iterator[tuple[Match, MatchResult]]:
+    """Each match's result, from a pool that shares a `Referee`.
+
+    `terms` may depend on the results so far. A match that was started on terms which then changed
+    is played again. Timeouts are what changes them, so the lead grows only in games without one.
+    """
+    begun, without_timeout = deque[Fixture](), 0
+
+    def begin(match: Match) -> Fixture:
+        begun.append(terms(match))
+        return begun[-1]
+
+    def lead() -> int:
+        return min(pool.size + without_timeout, MAX_LEAD * pool.size)
+
+    for played in pool.map(Referee.play, map(begin, matches), lead):
+        fixture = begun.popleft()
+        if (now := terms(fixture.match)) != fixture:
+            (played,) = pool.map(Referee.play, [now])
+        yield fixture.match, played
+        faults = (outcome.fault for outcome in played.outcomes)
+        without_timeout += not any(fault and fault.kind == "timeout" for fault in faults)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from snakery.arena.match_runner import Outcome
+from snakery.arena.match import Outcome
 from snakery.errors import InputError
 from snakery.post_mortem import PostMortem, post_mortems
 from snakery.prints import SeatPrints

@@ -3,32 +3,69 @@
 import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import Any
 
-from snakery.arena.match_runner import MatchRunner
-from snakery.arena.options import ContestOptions
-from snakery.arena.referee import FailedTrial, Referee
+from snakery.arena.match import FailedTrial, MatchRunner, Referee
 from snakery.arena.schedule import Match, largest_table, schedule, tables_in_round
-from snakery.bots.web_api import WebBotApi
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
 from snakery.players.handins import Finder, read_roster
+from snakery.players.in_process import process_state
 from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer, ObjectPlayer
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server, start_fork_server
-from snakery.players.user_code_lock import process_state
 from snakery.safe_text import printable
-from snakery.settings import POSITION, configure
+from snakery.settings import POSITION, configure, setting
 from snakery.storage.files import as_path
 from snakery.worker.confine import missing_guards
 
+SMALL_FIELD = 10
+"""Up to this many players share one board, and play a short contest."""
+SMALL_FIELD_GAMES = 20
+# Crowded boards blur skill with chance collisions, and emptier ones make each game longer.
+LARGE_FIELD_SEATS = 6
+GAMES_PER_ENTRY = 10
+MOST_DEFAULT_GAMES = 400
+UNTIL_CLEAR_CAP = 1000
 MAX_PLAYERS = 1000
 MAX_WORKERS = 400
 """At once, unless --jobs asks for more, so that many cores do not run out of memory."""
 SPARRING_PARTNERS = ["floodfill", "greedy", "random"]
 LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "memory", "crash"}
 """The kinds of fault that a bot may not have when it runs with no guards."""
+
+
+@dataclass(frozen=True)
+class ContestOptions:
+    games: int | None = setting(None, "for each player", 1, 10**9)
+    jobs: int | None = setting(None, "games at once", 1, 1024)
+    seats: int | None = setting(None, "players on one board", 2, 1000)
+    until_clear: bool = False
+    top: int = setting(3, "places that until_clear has to settle", 1, 1000)
+    debug: bool = False
+    sparring: bool = False
+    """Each player plays apart from the others, and on a shared board against built-in agents."""
+    round: int | None = setting(None, "the only round to play, counted from 1", 1, 10**9)
+    player: str | None = None
+    """Only this player's games are played."""
+
+    def seats_for(self, players: int, usual: int | None = None) -> int:
+        """The most players on one shared board. A game may have a `usual` number."""
+        usual = usual or (players if players <= SMALL_FIELD else LARGE_FIELD_SEATS)
+        return 1 if self.sparring else max(1, min(self.seats or usual, players))
+
+    def rounds_for(self, players: int) -> int:
+        if asked := self.round or self.games:
+            return asked
+        if self.until_clear:
+            return UNTIL_CLEAR_CAP
+        if self.debug:
+            return 1
+        if players <= SMALL_FIELD:
+            return SMALL_FIELD_GAMES
+        return min(GAMES_PER_ENTRY * players, MOST_DEFAULT_GAMES)
 
 
 def checked_limits(
@@ -40,7 +77,7 @@ def checked_limits(
     if (options.seats or 0) > (most := runner.seats[-1]):
         raise InputError(f"A board of {runner.name} takes at most {most} players: lower --seats.")
     limits = configure(Limits(), asked, "limit")
-    if limits.move != Limits.move and isinstance(runner.spec.bot_api, WebBotApi):
+    if limits.move != Limits.move and runner.spec.bot_api.timeout(runner.settings):
         raise InputError(f"In {runner.name} a setting gives a move's time: --set timeout=MS.")
     return limits
 
@@ -162,6 +199,9 @@ class Field(ExitStack):
         players, game, takes = len(self.playing), self.runner.name, self.runner.seats
         if self.options.sparring or not players:
             return
+        if players == 1 < len(self.players) and (self.options.until_clear or self._needs_rivals()):
+            alone = f"{self.players[self.playing[0]].name} has no rival left."
+            raise InputError(" ".join([alone, *self.reasons_left_out().values()]))
         if getattr(self.runner.settings, POSITION, None) and players % takes[0]:
             needs = f"The position has {takes[0]} snakes: enter that many players, or a multiple."
             raise InputError(" ".join([needs, *self.reasons_left_out().values()]))
@@ -172,6 +212,11 @@ class Field(ExitStack):
             raise InputError(f"{game} is played in pairs: enter an even number.")
         if players // self.boards < takes[0]:
             raise InputError(f"A board takes {takes[0]} players here: enter a multiple of that.")
+
+    def _needs_rivals(self) -> bool:
+        """Whether a snake that plays alone would be scored on another scale."""
+        alone, in_pairs = (self.runner.bounds(min(n, self.runner.seats[-1])) for n in (1, 2))
+        return alone.get("score") != in_pairs.get("score")
 
     def _prepare(self, record: bool) -> None:
         files = {n: one.entry for n, one in enumerate(self.players) if isinstance(one, FilePlayer)}

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from snakery.arena.match_runner import Outcome
+from snakery.arena.match import Outcome
 from snakery.arena.schedule import Match
 from snakery.rules.standing import Standing, with_failures_last
 

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from snakery.arena.match_runner import Outcome
+from snakery.arena.match import Outcome
 from snakery.arena.ratings import HeadToHead
 from snakery.arena.results import PlayerResult
 from snakery.arena.totals import Totals
 from snakery.bots.faults import Fault
-from snakery.players.cpu_use import CpuUse
+from snakery.players.limits import CpuUse
 from snakery.rules.standing import Bounds, Standing, with_failures_last
 from snakery.stats.intervals import Interval
 from snakery.stats.significance import FixedComparison, SequentialComparison, place_ranges

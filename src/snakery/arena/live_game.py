@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from snakery.arena.match_runner import open_runner
-from snakery.arena.options import ContestOptions
+from snakery.arena.field import ContestOptions
+from snakery.arena.match import open_runner
 from snakery.arena.single_match import SingleMatch
 from snakery.frame import Frame
 from snakery.players.person import Person
-from snakery.players.tick_loop import Spectator
+from snakery.players.seats import Spectator
 from snakery.prints import SeatPrints
 from snakery.rules.registry import find_game
 from snakery.safe_text import say

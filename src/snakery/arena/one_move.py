@@ -7,15 +7,15 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from snakery.core.seeds import derive, given_or_drawn
+from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.players.handins import Finder
+from snakery.players.in_process import users_game
 from snakery.players.limits import Limits
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
-from snakery.players.seats import Place, Seat
+from snakery.players.seats import Seat, Seating
 from snakery.players.starters import game_for
-from snakery.players.user_code_lock import users_game
 from snakery.post_mortem.traps import lasting_moves, lasts
 from snakery.post_mortem.what_if import move_words, straight_on, survives, surviving_moves
 from snakery.rules.registry import find_game
@@ -64,11 +64,11 @@ def ask(
     `game` is needed only if neither the file nor the bot tells which it is. With `debug`, a bot
     runs in this process, with no limits.
     """
-    return ask_through(lambda seat: seat.answer(), player, position, game, seed, debug, settings)
+    return ask_through(lambda ask, method: ask(), player, position, game, seed, debug, settings)
 
 
 def ask_through(
-    get_answer: Callable[[Seat], int],
+    call: Callable[[Callable[[], None], str], None],
     player: Any,
     position: str | os.PathLike[str],
     game: Any,
@@ -76,6 +76,7 @@ def ask_through(
     debug: bool,
     settings: Mapping[str, Any] | None,
 ) -> Answer:
+    """`call` is given a function that asks for the move, and the name of a bot's method."""
     text = files.read_text(files.as_path(position, "`position`"), MAX_POSITION_BYTES)
     if not text.strip():
         raise InputError(f"{position} is empty: save a position with `snakery position`.")
@@ -90,13 +91,12 @@ def ask_through(
         if len(players) != 1:
             raise InputError(f"Name one bot to ask, not {len(players)}.")
         stack.enter_context(users_game(seed))
-        place, limits = Place(board, board.you, board.encoder()), None if debug else Limits()
-        own_seed = derive(seed, "seat", board.you)
-        with closing(players[0].take_seat(place, own_seed, limits)) as seat:
-            seat.start()
-            seat.ask()
-            code = get_answer(seat)
-    return _judged(board, seat, code)
+        seating, codes = stack.enter_context(Seating(board)), [0] * board.seats
+        entrant = players[0].entrant(seed, board.you, None if debug else Limits())
+        seat = seating.add(entrant, board.you)
+        seating.start()
+        call(lambda: seating.ask([board.you], codes), spec.bot_api.method)
+    return _judged(board, seat, codes[board.you])
 
 
 def _game_of(text: str, player: Any) -> str:
@@ -111,7 +111,7 @@ def _game_of(text: str, player: Any) -> str:
 
 def _judged(game: Any, seat: Seat, code: int) -> Answer:
     words, own, moves = move_words(game), seat.index, straight_on(game)
-    fault = seat.fault or next(iter(seat.replies.faults if seat.replies else ()), None)
+    fault = next(iter(seat.faults), None)
     return Answer(
         move=None if fault else words[code],
         is_safe=not fault and survives(game, own, moves, code),

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from snakery.lazy import load
-from snakery.players.cpu_use import CpuUse
+from snakery.players.limits import CpuUse
 from snakery.stats.intervals import Interval
 from snakery.storage import files
 from snakery.views.spreadsheet import as_text, spreadsheet

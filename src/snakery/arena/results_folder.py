@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from snakery.arena.match_runner import MatchResult, Outcome
+from snakery.arena.match import MatchResult, Outcome
 from snakery.arena.schedule import Match
 from snakery.errors import InputError
 from snakery.prints import write_prints

@@ -6,15 +6,13 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any
 
-from snakery.arena.field import Field
-from snakery.arena.match_runner import MatchResult, MatchRunner
-from snakery.arena.options import ContestOptions
-from snakery.arena.referee import Fixture
+from snakery.arena.field import ContestOptions, Field
+from snakery.arena.match import Fixture, MatchResult, MatchRunner
 from snakery.arena.schedule import ENDLESS
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.players.person import Person
-from snakery.players.tick_loop import Spectator
+from snakery.players.seats import Spectator
 from snakery.settings import POSITION
 
 

@@ -10,9 +10,8 @@ from itertools import accumulate
 from snakery.arena.results import FaultReport, Latency
 from snakery.bots.faults import Fault
 from snakery.bots.output import both_ends
-from snakery.players.cpu_use import CpuUse
-from snakery.players.limits import LOADING, MOVING, STRIKES
-from snakery.players.replies import Replies
+from snakery.players.limits import LOADING, MOVING, STRIKES, CpuUse
+from snakery.players.seats import Replies
 from snakery.rules.standing import Standing
 from snakery.stats.intervals import NOT_NEGATIVE, Interval, mean_interval
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from snakery.errors import InputError
-from snakery.players.tick_loop import Spectator
+from snakery.players.seats import Spectator
 from snakery.prints import load_with_prints, with_prints
 from snakery.replay import Replay
 from snakery.rules.registry import game_named
@@ -53,8 +53,8 @@ def watch(
     changes = flatten(settings or {}) | flatten(more_settings)
     viewing = configure(Viewing(), {"view": view or "terminal", "speed": speed, "port": port})
     if players:
+        from snakery.arena.field import ContestOptions
         from snakery.arena.live_game import LiveGame
-        from snakery.arena.options import ContestOptions
 
         live = LiveGame(
             subject, changes, viewing.view, None if save is None else as_path(save, "`save`")

@@ -1,14 +1,15 @@
-"""How a game talks to its bots. The same code serves a bot in a worker and in the host's process.
+"""A game's protocol: what its bots are asked, and what they answer, wherever they run.
 
-In each tick the host sends a message of 32-bit words, and the bot's session answers with a move.
+By default the host sends a message of 32-bit words in each tick, and the bot's session answers
+with a move.
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from types import ModuleType
-from typing import Any, Protocol
+from types import MappingProxyType, ModuleType
+from typing import Any
 
 from snakery.bots.board_view import BoardView
 from snakery.bots.bot import Bot, View
@@ -18,6 +19,13 @@ from snakery.bots.faults import not_a_move
 from snakery.bots.lookahead import FetchGame, no_copy
 from snakery.core.moves import MOVE_CODES
 
+INFO, START, MOVE, END = range(4)
+CALLS = ("info", "start", "move", "end")
+"""The calls that a protocol may make in a game, in their order."""
+
+Said = Mapping[str, str]
+"""What an answer holds besides a move, such as a shout or a colour."""
+MAX_SAID = 256
 Message = list[int]
 Encoder = Callable[[int, int], bytes]
 """The host's side. It takes a seat, and the bits of the optional parts that the bot wants."""
@@ -33,12 +41,18 @@ def unpack(data: bytes) -> Message:
     return memoryview(data).cast("i").tolist()
 
 
-class Session(Protocol):
-    """One bot in one game."""
+class Session:
+    """One bot in one game, in the process where the bot runs."""
 
-    wanted: int
+    wanted = 0
+    call = MOVE
+    """This, `said` and `error` are of the latest message."""
+    said: Said = MappingProxyType({})
+    error: BaseException | None = None
+    """An error that costs the bot only this move. One that puts it out is raised."""
 
-    def act(self, message: Message) -> int: ...
+    def act(self, message: Message) -> int:
+        raise NotImplementedError
 
 
 class BotApi:
@@ -56,7 +70,27 @@ class BotApi:
     """If a bot may be a file of functions, their names."""
     secret_settings: tuple[str, ...] = ()
     """A worker is not told these, since they show more than its snake sees."""
+    calls: tuple[int, ...] = (MOVE,)
+    said_fields: tuple[str, ...] = ()
+    """What a bot may say besides its move."""
+    url_paths: Mapping[int, str] = MappingProxyType({})
+    """If a bot may be a server, the path that each call is posted to. The others are a GET."""
     unpack = staticmethod(unpack)
+
+    def timeout(self, settings: Any) -> float | None:
+        """The seconds for each answer, if a bot that is late or fails only misses that move.
+
+        With None, a bot has the contest's limits, and any fault puts it out.
+        """
+        return None
+
+    def message(self, call: int, request: bytes) -> bytes:
+        """What a session is sent, given what the game's encoder wrote."""
+        return request
+
+    def read_reply(self, call: int, body: bytes) -> tuple[int, Said]:
+        """The move in a server's reply, and what else it says."""
+        raise NotImplementedError
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return only_bot_in(module, file, self.base, self.method, self.arguments)
@@ -86,9 +120,7 @@ class BotApi:
         return None
 
 
-class ViewSession:
-    wanted = 0
-
+class ViewSession(Session):
     def __init__(self, bot: Any, new_view: type[View], fetch_game: FetchGame) -> None:
         self._bot, self._new_view, self._fetch_game = bot, new_view, fetch_game
         self._view: View | None = None

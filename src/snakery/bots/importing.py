@@ -1,10 +1,11 @@
 """Importing a user's file as they would expect: with its neighbours, plainly or relatively."""
 
-import functools
+import os
 import re
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import find_spec, module_from_spec, spec_from_loader
+from itertools import islice
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -23,8 +24,13 @@ def search_path(file: Path, root: Path) -> list[str]:
     return list(map(str, folders))
 
 
-def import_file(file: Path, package_name: str = PACKAGE) -> ModuleType:
-    """Run the file afresh, as a module of a package that is its folder."""
+def import_file(
+    file: Path, package_name: str = PACKAGE, code: CodeType | None = None
+) -> ModuleType:
+    """Run the file afresh, as a module of a package that is its folder.
+
+    `code` is the file, if it has been compiled already.
+    """
     package = module_from_spec(ModuleSpec(package_name, None, is_package=True))
     package.__path__ = [str(file.parent)]
     name = package_name + "." + NOT_IN_A_NAME.sub("_", file.stem)
@@ -34,24 +40,27 @@ def import_file(file: Path, package_name: str = PACKAGE) -> ModuleType:
     module = module_from_spec(spec)
     sys.modules.update({package_name: package, name: module})
     _stand_for_template_package(module, file)
-    if b"\0" in (source := file.read_bytes()):
-        message = "It holds null bytes, as a file saved as UTF-16 does, and Python reads UTF-8."
-        raise BotError("syntax", message, SAVE_AS_UTF8, str(file))
-    exec(_compiled(source, str(file)), vars(module))
+    exec(code or compile_file(file), vars(module))
     return module
 
 
-def is_users_module(name: str, root: Path) -> bool:
-    """Whether a module that has been imported is one of a bot's own, and not a library."""
-    file = Path(getattr(sys.modules[name], "__file__", None) or "")
-    inside = root in file.parents and "site-packages" not in file.parts
-    return inside or name.startswith(PACKAGE)
+def users_modules(root: str, since: int) -> dict[str, ModuleType]:
+    """A bot's own modules, among those imported after `sys.modules` had `since` entries."""
+    found = {}
+    for name in islice(reversed(sys.modules), max(0, len(sys.modules) - since)):
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+        is_inside = file.startswith(root + os.sep) and "site-packages" not in file
+        if is_inside or name.startswith(PACKAGE):
+            found[name] = sys.modules[name]
+    return found
 
 
-@functools.lru_cache(maxsize=1)
-def _compiled(source: bytes, file: str) -> CodeType:
-    """It comes from the source, since a stale __pycache__ may have been handed in too."""
-    return compile(source, file, "exec", dont_inherit=True)
+def compile_file(file: Path) -> CodeType:
+    """It comes from the source, since a stale __pycache__ may lie beside it."""
+    if b"\0" in (source := file.read_bytes()):
+        message = "It holds null bytes, as a file saved as UTF-16 does, and Python reads UTF-8."
+        raise BotError("syntax", message, SAVE_AS_UTF8, str(file))
+    return compile(source, str(file), "exec", dont_inherit=True)
 
 
 def _stand_for_template_package(module: ModuleType, file: Path) -> None:

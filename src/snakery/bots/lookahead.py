@@ -22,6 +22,6 @@ def no_copy() -> NoReturn:
     raise BotError(
         "forbidden",
         "It asked for a copy of the game, and there is none to give.",
-        "A custom mode has none, and nor has a game whose `extras` setting is off. Otherwise, "
-        "spell `copy_game` out in one of the bot's .py files, so that Snakery loads the rules.",
+        "Do without copy_game(): a custom mode has no copies, and nor has a game whose `extras` "
+        "setting is off.",
     )

@@ -10,10 +10,10 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
+from types import MappingProxyType, ModuleType
 from typing import Any
 
-from snakery.bots.api import BotApi, Fetch
+from snakery.bots.api import CALLS, END, INFO, MAX_SAID, MOVE, START, BotApi, Fetch, Said, Session
 from snakery.bots.checks import accepts, subclasses_in
 from snakery.bots.faults import BotError, not_a_move
 from snakery.bots.lookahead import FetchGame, no_copy
@@ -21,16 +21,10 @@ from snakery.bots.server_stand_ins import STAND_INS
 from snakery.core.moves import MAINTAIN, MOVE_CODES
 from snakery.lazy import load
 
-INFO, START, MOVE, END = range(4)
-CALLS = ("info", "start", "move", "end")
 INFO_FIELDS = ("author", "color", "head", "tail", "version")
-MAX_SAID = 256
 JSON_DECODER = "msgspec.json:decode"
 """It is thrice as fast as `json`. Only the workers of these games import it."""
 VALID = 'a dict whose "move" is "up", "down", "left" or "right"'
-
-Said = dict[str, str]
-"""What an answer holds besides a move: a `shout`, or the INFO_FIELDS."""
 
 
 class WebBot:
@@ -56,11 +50,21 @@ class WebBotApi(BotApi):
     base = WebBot
     arguments = ("game_state",)
     functions = CALLS
+    calls = (INFO, START, MOVE, END)
+    said_fields = ("shout", *INFO_FIELDS)
+    url_paths = MappingProxyType({call: CALLS[call] for call in (START, MOVE, END)})
     unpack = staticmethod(bytes)  # type: ignore[assignment]
 
     def timeout(self, settings: Any) -> float:
-        """The seconds that a bot has for an answer."""
         return float(settings.timeout / 1000)
+
+    def message(self, call: int, request: bytes) -> bytes:
+        return call.to_bytes() + request
+
+    def read_reply(self, call: int, body: bytes) -> tuple[int, Said]:
+        if call == INFO and not body.lstrip().startswith(b"{"):
+            raise BotError("bad reply", "Its answer to GET is not JSON.", "Answer with its info.")
+        return read_answer(call, body)
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         found = {name: call for name in CALLS if callable(call := getattr(module, name, None))}
@@ -95,18 +99,14 @@ class WebBotApi(BotApi):
                 sys.modules.pop(name, None)
 
 
-class WebSession:
-    wanted = 0
-
+class WebSession(Session):
     def __init__(self, bot: WebBot) -> None:
         self._decode = load(JSON_DECODER)
         self._calls = [getattr(bot, name) for name in CALLS]
-        self.said: Said = {}
-        self.error: BaseException | None = None
-        """This and `said` are of the latest call."""
 
     def act(self, message: Any) -> int:
-        call, self.said, self.error = message[0], {}, None
+        call = self.call = message[0]
+        self.said, self.error = {}, None
         function = self._calls[call]
         try:
             answer = function() if call == INFO else function(self._decode(message[1:]))

@@ -20,11 +20,11 @@ def debug(
 ) -> None:
     """Debug a bot on a saved position. Exits with 1 if its move is fatal, or leads into a trap."""
     from snakery.arena.one_move import ask_through
-    from snakery.players.debugger import answer_in_debugger
+    from snakery.players.debugger import in_debugger
     from snakery.safe_text import printable
 
-    get_answer = answer_in_debugger if stop else lambda seat: seat.answer()
+    call = in_debugger if stop else lambda ask, method: ask()
     settings = options.read_settings(None, assignments)
-    answer = ask_through(get_answer, player, position, game, seed, True, settings)
+    answer = ask_through(call, player, position, game, seed, True, settings)
     print(printable(str(answer)))
     raise Exit(not answer.is_lasting)

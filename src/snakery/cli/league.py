@@ -51,7 +51,7 @@ def league(
     if cluster:
         require("cluster", "A cluster")
 
-    from snakery.arena.options import ContestOptions
+    from snakery.arena.field import ContestOptions
     from snakery.league.rules import Rules
     from snakery.league.start import Options, run_league
     from snakery.league.web.address import Address

@@ -17,7 +17,7 @@ def publish(
     jobs: options.Jobs = None,
 ) -> None:
     """Write results as a static site with playable games, and no code, prints or faulty lines."""
-    from snakery.arena.options import ContestOptions
+    from snakery.arena.field import ContestOptions
     from snakery.cli import display
     from snakery.league.publish import Publication
     from snakery.safe_text import say

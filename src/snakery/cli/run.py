@@ -46,7 +46,7 @@ def run(
     from contextlib import redirect_stdout
 
     from snakery.arena.contest import Contest
-    from snakery.arena.options import ContestOptions
+    from snakery.arena.field import ContestOptions
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, given_options
     from snakery.safe_text import say
@@ -63,12 +63,14 @@ def run(
         redirect_stdout(sys.stderr if as_json else sys.stdout),
         Contest(game, players, plan, seed, settings, limits, out, cluster, roster) as contest,
     ):
-        for note in contest.notes:
+        for note in (told := contest.notes.copy()):
             say(note)
-        if seed is None and contest.field.is_repeatable:
-            say(f"To play these games again, add --seed {contest.seed}")
         with display.progress_bar(contest.matches, shown=not debug) as progress:
             results = contest.play(progress)
+    for note in results.notes[len(told) :]:
+        say(note)
+    if seed is None and results.repeatable:
+        say(f"To play these games again, add --seed {contest.seed}")
     if csv:
         results.to_csv(csv)
     if as_json:

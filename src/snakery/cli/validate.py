@@ -37,8 +37,8 @@ def validate(
     """Check one bot or a whole class by playing it. Exits with 1 if any bot fails."""
     from snakery.arena.contest import Contest
     from snakery.arena.deaths import Deaths, save_position
-    from snakery.arena.match_runner import MatchResult
-    from snakery.arena.options import ContestOptions
+    from snakery.arena.field import ContestOptions
+    from snakery.arena.match import MatchResult
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, as_argument, given_options
     from snakery.errors import InputError

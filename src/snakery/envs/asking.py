@@ -16,17 +16,17 @@ from numpy.typing import NDArray
 from snakery.agents.compiled import RNG_WORDS
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
-from snakery.core.seeds import derive
 from snakery.envs.batch_view import BatchView
 from snakery.envs.opponents import DRAWN, Member, Opponents
 from snakery.envs.options import Options
 from snakery.envs.policy import Policy
-from snakery.errors import InputError
 from snakery.players.limits import Limits
 from snakery.players.sandbox.launcher import fork_server
-from snakery.players.seats import Place, Seat
+from snakery.players.seats import Seating
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
+
+FAILED = "The opponent {} failed"
 
 Flags = NDArray[np.bool_]
 
@@ -37,10 +37,10 @@ class Asker:
     def __init__(self, opponents: Opponents, model: Game) -> None:
         self._opponents, self._model, self._stack = opponents, model, ExitStack()
         self._first_seat = model.seats - len(opponents)
-        self._seats: dict[int, list[Seat]] = {}
+        self._seatings: dict[int, Seating] = {}
         self._views: dict[Options, BatchView] = {}
         self._stack.enter_context(fork_server())
-        self._stack.callback(_close_all, self._seats)
+        self._stack.callback(_close_all, self._seatings)
         self.close = weakref.finalize(self, self._stack.close)
 
     def ask(self, rows: Words, episodes: Any) -> None:
@@ -48,23 +48,29 @@ class Asker:
         drawn = rows[:, np.add(self._opponents.starts, DRAWN)]
         in_batch = np.array([_acts_on_a_batch(member) for member in members])
         is_seated = (~in_batch & [not member.is_compiled for member in members])[drawn]
-        for game in [game for game in self._seats if episodes["steps"][game] == 0]:
-            _close_all({game: self._seats.pop(game)})
+        for game in [game for game in self._seatings if episodes["steps"][game] == 0]:
+            self._seatings.pop(game).end(is_over=False)  # It was reset before its end.
         for game in np.flatnonzero(is_seated.any(axis=1) & goes_on).tolist():
-            if game not in self._seats:
+            if game not in self._seatings:
                 seed, seated = int(episodes["seed"][game]), np.flatnonzero(is_seated[game])
                 self._take_seats(game, rows[game], seed, seated.tolist())
-            self._ask_seats(self._seats[game], rows[game])
+            self._ask_seats(self._seatings[game], rows[game])
         if in_batch.any():
             wanted = in_batch[drawn] & goes_on[:, None]
             _keep_playing_for(self._model.spec.kernels)(rows, self._first_seat, wanted)
             for member in np.unique(drawn[wanted]).tolist():
                 self._ask_policy(members[member].agent, rows, wanted & (drawn == member))
 
+    def end_games(self, episodes: Any) -> None:
+        """Tell the seats of each episode that has just ended, while its last position is there."""
+        for game in [game for game in self._seatings if episodes["over"][game]]:
+            (seating := self._seatings.pop(game)).end(is_over=True)
+            seating.raise_fault(FAILED)
+
     def follow(self, rows: Words) -> None:
         """The games have moved to these rows."""
-        for game, seats in self._seats.items():
-            seats[0].game._adopt(rows[game, : len(self._model.state)])
+        for game, seating in self._seatings.items():
+            seating.game._adopt(rows[game, : len(self._model.state)])
 
     def _ask_policy(self, policy: Any, rows: Words, seated: Flags) -> None:
         if policy.options not in self._views:
@@ -80,26 +86,22 @@ class Asker:
         rows[games, columns] = view.moves_for(headings, actions)
 
     def _take_seats(self, number: int, row: Words, seed: int, opponents: list[int]) -> None:
-        game = self._model.with_state(row[: len(self._model.state)])
-        encode, seats = game.encoder(), []
+        game = self._model.clone()
+        game.reset(seed)  # This gives it the names and ids that a contest's game would have.
+        game._adopt(row[: len(game.state)])
+        players = [self._member(row, opponent).player for opponent in range(len(self._opponents))]
+        game.introduce(["learner"] * self._first_seat + [player.name for player in players])
+        seating = self._seatings[number] = Seating(game)
         for opponent in opponents:
             index = self._first_seat + opponent
-            place, own_seed = Place(game, index, encode), derive(seed, "seat", index)
-            seats.append(self._member(row, opponent).player.take_seat(place, own_seed, Limits()))
-        self._seats[number] = seats
+            seating.add(players[opponent].entrant(seed, index, Limits()), index)
 
-    def _ask_seats(self, seats: list[Seat], row: Words) -> None:
-        in_game = seats[0].game.playing()
-        playing = [seat for seat in seats if seat.index in in_game]
-        playing.sort(key=lambda seat: not seat.is_timed)
-        for seat in playing:
-            seat.ask()
-        for seat in playing:
-            opponent = seat.index - self._first_seat
-            row[self._opponents.starts[opponent] + RNG_WORDS] = seat.answer()
-            if fault := seat.fault:
-                name = self._member(row, opponent).player.name
-                raise InputError(f"The opponent {name} failed: {fault} {fault.fix}")
+    def _ask_seats(self, seating: Seating, row: Words) -> None:
+        codes: dict[int, int] = {}
+        seating.ask([index for index in seating.game.playing() if index in seating.seats], codes)
+        seating.raise_fault(FAILED)
+        for index, code in codes.items():
+            row[self._opponents.starts[index - self._first_seat] + RNG_WORDS] = code
 
     def _member(self, row: Words, opponent: int) -> Member:
         return self._opponents.members[int(row[self._opponents.starts[opponent] + DRAWN])]
@@ -124,7 +126,6 @@ def _keep_playing_for(kernels: Kernels) -> Callable[[Words, int, Flags], None]:
     return keep_playing
 
 
-def _close_all(games: dict[int, list[Seat]]) -> None:
-    for seats in games.values():
-        for seat in seats:
-            seat.close()
+def _close_all(seatings: dict[int, Seating]) -> None:
+    for seating in seatings.values():
+        seating.end(is_over=False)

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from snakery.arena.field import SPARRING_PARTNERS
-from snakery.arena.match_runner import CompiledRunner
-from snakery.arena.referee import Fixture, Referee
+from snakery.arena.match import CompiledRunner, Fixture, Referee
 from snakery.arena.schedule import Match
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import MAX_SEED, given_or_drawn
@@ -28,7 +27,7 @@ from snakery.players.handins import Finder
 from snakery.players.limits import Limits
 from snakery.players.resolve import resolve_each
 from snakery.players.sandbox.launcher import fork_server
-from snakery.players.seats import Seat
+from snakery.players.seats import Seating
 from snakery.replay import Replay
 from snakery.replay.game_files import replays_at
 from snakery.rules.registry import find_game, game_named
@@ -77,7 +76,7 @@ def collect(
             label, dealt = f"game {number + 1}", first + number
             result = referee.play(Fixture(Match(number, 0, dealt, tuple(range(len(seated))))))
             for one, outcome in zip(seated, result.outcomes, strict=True):
-                if fault := outcome.fault:
+                for fault in outcome.faults:
                     raise InputError(f"{one.name} failed in {label}: {fault} {fault.fix}")
             return PlayedGame(label, viewpoint, dealt, bytes(runner.moves), {0: own[0].name})
 
@@ -104,9 +103,9 @@ class _MoveKeeper(CompiledRunner):
 
     moves: bytearray
 
-    def _moves(self, game: Any, seats: list[Seat], record: bool) -> Iterator[Any]:
+    def _moves(self, seating: Seating, record: bool) -> Iterator[Any]:
         self.moves = bytearray()
-        for codes in super()._moves(game, seats, record):
+        for codes in super()._moves(seating, record):
             self.moves += np.asarray(codes, np.uint8).tobytes()
             yield codes
 

@@ -101,6 +101,8 @@ class Episodes:
         if status & BAD_ACTION:
             choices = self.interface.choices
             raise self.bad_action(actions[(actions < 0) | (actions >= choices)][0].item())
+        if self._asker:
+            self._asker.end_games(self.episode_info)
         if status & LOG_FULL:
             self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
 

@@ -50,10 +50,21 @@ class Checkpoint(Policy):
         self._network = copy.deepcopy(model.policy, {id(model.policy.optimizer): None})
         self._takes_masks = "action_masks" in inspect.signature(model.policy.predict).parameters
         self.deterministic = deterministic
+        self.reseed(0)
+
+    def reseed(self, seed: int) -> None:
+        """It samples from a stream of its own, so that games repeat and training is undisturbed."""
+        self._stream = np.random.default_rng(seed)
 
     def act_batch(self, observations: Array, masks: Array) -> Any:
         more = {"action_masks": masks.astype(np.bool_)} if self._takes_masks else {}
-        return self._network.predict(observations, deterministic=self.deterministic, **more)[0]
+        generator = load("torch:default_generator")
+        before = generator.get_state()
+        generator.manual_seed(int(self._stream.integers(2**63)))
+        try:
+            return self._network.predict(observations, deterministic=self.deterministic, **more)[0]
+        finally:
+            generator.set_state(before)
 
 
 def _require() -> None:

@@ -7,8 +7,10 @@ import time
 from dataclasses import dataclass
 
 from snakery.bots.faults import Fault
+from snakery.core.moves import FORFEIT
 from snakery.errors import InputError
 from snakery.league.bot_files import BotFiles
+from snakery.players.bot_seat import BotSeat
 from snakery.players.handins import Entry, Workspace
 from snakery.players.handins.bot_choice import BotChooser
 from snakery.players.handins.handin import HandIn, Upload
@@ -16,9 +18,8 @@ from snakery.players.handins.people import Person
 from snakery.players.handins.private_copy import make_entry
 from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer
-from snakery.players.sandbox.seat import ConfinedSeat
+from snakery.players.sandbox.transport import WorkerTransport
 from snakery.players.seats import Place, Seat
-from snakery.players.web_seat import bot_seat
 from snakery.worker.confine import missing_guards
 
 MAX_COPIES = 1200
@@ -42,26 +43,27 @@ class Stopwatch:
     waited: float = 0
 
 
-class TimedSeat(ConfinedSeat):
+class TimedTransport(WorkerTransport):
     """Puts its bot out once the game has waited too long for it."""
 
     stopwatch: Stopwatch
 
-    def ask(self) -> None:
+    def send(self, call: int) -> None:
         began = time.perf_counter()
-        super().ask()
+        super().send(call)
         self.stopwatch.waited += time.perf_counter() - began
 
-    def answer(self) -> int:
+    def receive(self) -> int:
         began, watch = time.perf_counter(), self.stopwatch
-        code = super().answer()
+        code = super().receive()
         watch.waited += time.perf_counter() - began
         if watch.waited < watch.patience or self.fault:
             return code
         self.close()
         message = f"The site waits {watch.patience:g} s for a bot in such a game, and stopped it."
         fix = "Make it quicker to see the whole game. The final has only the limits in the rules."
-        return self.fail(Fault("timeout", message, fix))
+        self.fault = Fault("timeout", message, fix)
+        return FORFEIT
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,12 @@ class SubmittedPlayer(FilePlayer):
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
         assert limits is not None, "A submission never runs in this process."
 
-        def timed_seat(place: Place) -> Seat:
-            seat = TimedSeat(place, self.entry, seed, limits)
-            seat.stopwatch = self.stopwatch
-            return seat
+        def connect(place: Place) -> TimedTransport:
+            transport = TimedTransport(place, self.entry, seed, limits)
+            transport.stopwatch = self.stopwatch
+            return transport
 
-        return Seat(place, self.entry.fault) if self.entry.fault else bot_seat(place, timed_seat)
+        return Seat(place, self.entry.fault) if self.entry.fault else BotSeat(place, connect)
 
 
 class PrivateCopies:

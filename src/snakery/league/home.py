@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from snakery.arena.referee import Referee
+from snakery.arena.match import Referee
 from snakery.errors import InputError
 from snakery.league.bot_files import BotFiles
 from snakery.league.confined import PrivateCopies

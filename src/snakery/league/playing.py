@@ -4,8 +4,7 @@ import functools
 from typing import NamedTuple
 
 from snakery.agents.built_in import AGENTS
-from snakery.arena.match_runner import Outcome
-from snakery.arena.referee import Fixture, Referee
+from snakery.arena.match import Fixture, Outcome, Referee
 from snakery.arena.schedule import Match
 from snakery.bots.faults import Fault
 from snakery.errors import InputError

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from snakery.arena.deaths import Death, deaths_in
 from snakery.arena.leaderboard import Leaderboard
-from snakery.arena.match_runner import Outcome
+from snakery.arena.match import Outcome
 from snakery.arena.results import FaultReport, PlayerResult
 from snakery.arena.schedule import rotated
 from snakery.core.seeds import derive
@@ -19,7 +19,6 @@ from snakery.league.rules import Rules
 from snakery.league.sharing import Showing, game_page
 from snakery.replay import Replay
 from snakery.rules.result import result_of
-from snakery.settings import values
 
 MOST_DEATHS = 3
 
@@ -71,7 +70,7 @@ def compare(rules: Rules, practice: Practice) -> tuple[Report, bytes]:
 
 def _shown(rules: Rules, board: Board, played: Played) -> tuple[Report, bytes]:
     replay, outcome = Replay.from_bytes(played.replay), played.outcomes[0]
-    limits = values(rules.limits.in_game(rules.spec.bot_api, rules.runner.settings))
+    limits = rules.limits.in_game(rules.spec.bot_api, rules.runner.settings).figures()
     report = Report(
         seed=board.seed,
         name=replay.players[0],

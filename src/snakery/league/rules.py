@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from snakery.agents.built_in import AGENTS
-from snakery.arena.field import SPARRING_PARTNERS, board_size, checked_limits
-from snakery.arena.match_runner import open_runner
-from snakery.arena.options import ContestOptions
+from snakery.arena.field import SPARRING_PARTNERS, ContestOptions, board_size, checked_limits
+from snakery.arena.match import open_runner
 from snakery.league.bot_files import BotFiles
 from snakery.players.starters import starter_source
 from snakery.rules.registry import fingerprint_of
@@ -55,9 +54,8 @@ class Rules:
 
     def identity(self) -> dict[str, Any]:
         """All that a score depends on."""
-        limits = {f"limit {name}": limit for name, limit in values(self.limits).items()}
         game = {"the game": fingerprint_of(self.spec), "--seats": self.options.seats}
-        return game | values(self.runner.settings) | limits
+        return game | values(self.runner.settings) | self.limits.identity()
 
     def arguments(self) -> Iterator[str]:
         """The options that give `snakery run` these rules."""

@@ -1,20 +1,18 @@
 """Python's debugger, kept to a player's own code."""
 
 import pdb
+from collections.abc import Callable
 from pathlib import Path
 from types import FrameType
 from typing import Any
 
 from snakery.bots.faults import is_own
-from snakery.players.seats import Seat
 
 
-def answer_in_debugger(seat: Seat) -> int:
-    """Stop at the first line of the player's move, if it runs in this process."""
-    code = _OwnCodeOnly({"move", seat.game.spec.bot_api.method}).runcall(seat.answer)
-    if code is None:  # The user has quit.
+def in_debugger(ask: Callable[[], object], method: str) -> None:
+    """Call `ask`, and stop at the first line of the player's move, if it runs in this process."""
+    if not _OwnCodeOnly({"move", method}).runcall(lambda: ask() or True):  # The user has quit.
         raise KeyboardInterrupt
-    return code
 
 
 class _OwnCodeOnly(pdb.Pdb):

@@ -2,7 +2,6 @@
 
 import posixpath
 import threading
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import pycurl
@@ -13,11 +12,6 @@ MAX_REPLY_BYTES = 64_000
 HEADERS = ["Content-Type: application/json", "Expect:"]
 POLL_SECONDS = 0.01
 KEEP_UP = "Look at the server's log, and keep it running until the games end."
-
-
-class Reply(NamedTuple):
-    content: bytes | BotError
-    seconds: float
 
 
 class _Transfers:
@@ -84,12 +78,16 @@ class Connection:
         self._received.clear()
         self._transfers.multi.add_handle(curl)
 
-    def receive(self) -> Reply:
-        """The timeout covers the whole exchange, so a server cannot trickle its answer."""
+    def receive(self) -> bytes:
+        """The reply's body. The timeout covers the whole exchange, so a server cannot trickle."""
         code, reason = self._transfers.wait_for(curl := self._curl)
-        status = curl.getinfo(pycurl.RESPONSE_CODE)
-        content = self._failure(code, reason) if code else self._checked(status)
-        return Reply(content, curl.getinfo(pycurl.TOTAL_TIME))
+        self.seconds: float = curl.getinfo(pycurl.TOTAL_TIME)
+        if code:
+            raise self._failure(code, reason)
+        if (status := curl.getinfo(pycurl.RESPONSE_CODE)) != 200:
+            fix = "Give the URL that it redirects to." if 300 <= status < 400 else KEEP_UP
+            raise BotError("bad reply", f"It answered with status {status}, not 200.", fix)
+        return bytes(self._received)
 
     def close(self) -> None:
         self._curl.close()
@@ -100,12 +98,6 @@ class Connection:
     def _receive(self, data: bytes) -> int:
         self._received += data
         return len(data) if len(self._received) <= MAX_REPLY_BYTES else 0
-
-    def _checked(self, status: int) -> bytes | BotError:
-        if status == 200:
-            return bytes(self._received)
-        fix = "Give the URL that it redirects to." if 300 <= status < 400 else KEEP_UP
-        return BotError("bad reply", f"It answered with status {status}, not 200.", fix)
 
     def _failure(self, code: int, reason: str) -> BotError:
         if code == pycurl.E_OPERATION_TIMEDOUT:

@@ -1,11 +1,12 @@
-"""The time and memory that a confined bot may use."""
+"""The time and memory that a confined bot may use, and how much it did use."""
 
 from dataclasses import dataclass, replace
 from typing import Any
 
+from msgspec import Struct
+
 from snakery.bots.api import BotApi
-from snakery.bots.web_api import WebBotApi
-from snakery.settings import setting
+from snakery.settings import setting, values
 
 LOADING, MOVING = "loading", "moving"
 STRIKES = 2
@@ -22,10 +23,19 @@ class Limits:
     load: float = setting(5.0, "CPU time for importing the bot", 0.1, 3600)
     idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
     memory: int = setting(256, "megabytes", 32, 1 << 20)
+    agents: bool = setting(False, "whether it may use the built-in agents")
 
     def in_game(self, api: BotApi, settings: Any) -> "Limits":
-        """A game of web bots has its own time for a move."""
-        return replace(self, move=api.timeout(settings)) if isinstance(api, WebBotApi) else self
+        """A game's protocol may have its own time for a move."""
+        return replace(self, move=timeout) if (timeout := api.timeout(settings)) else self
+
+    def figures(self) -> dict[str, float]:
+        return {name: limit for name, limit in values(self).items() if name != "agents"}
+
+    def identity(self) -> dict[str, Any]:
+        """What a results folder or a league stores, to tell whether the limits have changed."""
+        limits = values(self) if self.agents else self.figures()
+        return {f"limit {name}": limit for name, limit in limits.items()}
 
     def on_probation(self, phases: frozenset[str]) -> "Limits":
         """The tighter limits for a bot that keeps running out of time in these phases."""
@@ -35,3 +45,38 @@ class Limits:
             bank=self.bank * (PROBATION_SHARE if MOVING in phases else 1),
             idle=self.idle * (PROBATION_SHARE if phases else 1),
         )
+
+
+class CpuUse(Struct, frozen=True):
+    """Times are in seconds, and differ from run to run."""
+
+    moves: int
+    total: float
+    """For all its moves."""
+    slowest: float
+    bank: float | None
+    """The most of its bank that one game took. It is None in a game that has no bank."""
+    load: float
+    """The longest that importing it took."""
+
+    @property
+    def mean(self) -> float:
+        return self.total / max(1, self.moves)
+
+    def plus(self, other: "CpuUse | None") -> "CpuUse":
+        if other is None:
+            return self
+        bank = None if self.bank is None else max(self.bank, other.bank or 0)
+        slowest, load = max(self.slowest, other.slowest), max(self.load, other.load)
+        return CpuUse(self.moves + other.moves, self.total + other.total, slowest, bank, load)
+
+    def against(self, limits: dict[str, float]) -> dict[str, str]:
+        """Each figure as text, by its title."""
+        move = f"of {1000 * limits['move']:,g} ms"
+        bank = {} if self.bank is None else {"bank": f"{self.bank:.2f} of {limits['bank']:g} s"}
+        return {
+            "mean move": f"{1000 * self.mean:,.2f} {move}",
+            "slowest": f"{1000 * self.slowest:,.1f} {move}",
+            **bank,
+            "loading": f"{self.load:.2f} of {limits['load']:g} s",
+        }

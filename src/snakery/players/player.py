@@ -1,18 +1,20 @@
 """Players: whatever can take a seat, under a name."""
 
 import copy
+import functools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any
 
 from snakery.agents.base import Agent
 from snakery.agents.spec import AgentSpec, options_held_by
-from snakery.players.debug_seat import DebugSeat
+from snakery.core.seeds import derive
+from snakery.players.bot_seat import BotSeat
 from snakery.players.handins import Entry, Workspace
+from snakery.players.in_process import ClassTransport, DebugTransport
 from snakery.players.limits import Limits
-from snakery.players.sandbox.seat import ConfinedSeat
-from snakery.players.seats import AgentSeat, LocalSeat, NamedAgentSeat, Place, Seat, UsersAgentSeat
-from snakery.players.web_seat import bot_seat
+from snakery.players.sandbox.transport import WorkerTransport
+from snakery.players.seats import AgentSeat, Entrant, NamedAgentSeat, Place, Seat, UsersAgentSeat
 from snakery.plugins import one_line_errors
 
 
@@ -23,9 +25,9 @@ class Player(ABC):
     """What to call it if another player has the same name, the shortest first."""
 
     @property
-    def in_process(self) -> bool:
-        """Whether the user's own code runs in the host's process."""
-        return False
+    def users_class(self) -> type | None:
+        """The user's own class, if that runs in the host's process."""
+        return None
 
     @property
     def is_bot(self) -> bool:
@@ -49,6 +51,11 @@ class Player(ABC):
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
         """With no `limits`, a bot from a file runs in this process."""
 
+    def entrant(self, game_seed: int, seat: int, limits: Limits | None) -> Entrant:
+        """Its own seed follows from the game's and from its seat, in every way of playing."""
+        seed = derive(game_seed, "seat", seat)
+        return Entrant(self.name, functools.partial(self.take_seat, seed=seed, limits=limits))
+
     def new_agent(self) -> Agent | None:
         """The agent that would take its seat, if it is one."""
         return None
@@ -66,8 +73,8 @@ class AgentPlayer(Player):
     options: Any
 
     @property
-    def in_process(self) -> bool:
-        return not self.spec.is_built_in
+    def users_class(self) -> type | None:
+        return None if isinstance(self.spec.agent_class, str) else self.spec.agent_class
 
     @property
     def repeats(self) -> bool:
@@ -105,8 +112,8 @@ class FilePlayer(Player):
         if self.entry.fault:
             return Seat(place, self.entry.fault)
         if limits is None:
-            return bot_seat(place, lambda place: DebugSeat(place, self.entry, seed))
-        return bot_seat(place, lambda place: ConfinedSeat(place, self.entry, seed, limits))
+            return BotSeat(place, lambda place: DebugTransport(place, self.entry, seed))
+        return BotSeat(place, lambda place: WorkerTransport(place, self.entry, seed, limits))
 
     def fingerprint(self) -> str:
         return self.entry.fingerprint()
@@ -119,20 +126,19 @@ class ObjectPlayer(Player):
     source: Any
 
     @property
-    def in_process(self) -> bool:
-        return True
+    def users_class(self) -> type:
+        return self.source if isinstance(self.source, type) else type(self.source)
 
     @property
     def is_bot(self) -> bool:
-        kind = self.source if isinstance(self.source, type) else type(self.source)
-        return not issubclass(kind, Agent)
+        return not issubclass(self.users_class, Agent)
 
     def new_agent(self) -> Agent | None:
         return None if self.is_bot else self._new()
 
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
         if self.is_bot:
-            return bot_seat(place, lambda place: LocalSeat(place, self._new))
+            return BotSeat(place, lambda place: ClassTransport(place, self._new))
         return UsersAgentSeat(place, self._new(), seed)
 
     def fingerprint(self) -> str | None:

@@ -1,29 +1,29 @@
-"""Seats: one player in one game. Here are those that play in the host's own process."""
+"""Seats, each of which is one player in one game, and the life that they all go through."""
 
 import copy
-import dataclasses
 import sys
-from collections.abc import Callable, Hashable
-from contextlib import AbstractContextManager, redirect_stdout
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, redirect_stdout
+from typing import Any, NamedTuple, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from snakery.agents.base import Agent
-from snakery.bots.api import Encoder, Message, Session
-from snakery.bots.faults import Fault, explain
-from snakery.bots.lookahead import no_copy
+from snakery.bots.api import Encoder, Said
+from snakery.bots.faults import Fault
 from snakery.bots.output import Prints
-from snakery.bots.web_api import Said, WebSession
-from snakery.core.moves import FORFEIT
+from snakery.core.moves import FORFEIT, UP
 from snakery.core.seeds import derive
 from snakery.errors import InputError
-from snakery.frame import Reasoning, checked
-from snakery.players.cpu_use import CpuUse
-from snakery.players.replies import Replies
+from snakery.frame import Frame, Reasoning, checked
+from snakery.players.limits import CpuUse
 from snakery.plugins import one_line_errors
+
+MAX_FAULTS = 5
+
+Spectator = Callable[[Frame], bool]
+"""It is shown each frame, and answers whether the game should go on."""
 
 
 class Place(NamedTuple):
@@ -34,24 +34,46 @@ class Place(NamedTuple):
     encode: Encoder
 
 
-class Remark(Struct):
-    """What comes with a web bot's answer. With a `fault`, the move is missed."""
+class Entrant(NamedTuple):
+    """A player whose seed and limits for one game have been settled."""
 
-    said: Said
-    fault: Fault | None = None
+    name: str
+    take_seat: "Callable[[Place], Seat]"
+
+
+class Replies(Struct, omit_defaults=True):
+    """How well a bot answered, in a game where a late or bad answer only misses a move."""
+
+    moves: int = 0
+    missed: int = 0
+    faults: list[Fault] = []
+    """The first of each kind and line."""
+    latencies: dict[int, int] = {}
+    """For a bot at a URL: how many moves took each whole number of milliseconds."""
+
+    def add_fault(self, fault: Fault) -> None:
+        if len(self.faults) < MAX_FAULTS and fault.key not in (old.key for old in self.faults):
+            self.faults.append(fault)
+
+    def add(self, other: "Replies") -> None:
+        """Add another game's counts."""
+        self.moves += other.moves
+        self.missed += other.missed
+        for milliseconds, count in other.latencies.items():
+            self.latencies[milliseconds] = self.latencies.get(milliseconds, 0) + count
 
 
 class Seat:
-    """Each tick, `ask` every seat and then collect each `answer`, so that workers overlap.
+    """Only a `Seating` drives it. One whose bot is out keeps the `fault`, and answers FORFEIT."""
 
-    A seat whose bot fails keeps the `fault`, and from then on answers FORFEIT.
-    """
-
-    remark: Remark | None = None
+    info: Said | None = None
+    """What it said of itself when it was greeted."""
     replies: Replies | None = None
+    cpu: CpuUse | None = None
+    repeats = True
+    """Whether the same seed would make it play this game again, as far as can be told."""
     is_timed = False
     """Whether its clock runs until its answer is collected, which must then be done first."""
-    cpu: CpuUse | None = None
     keeps_prints = False
     """If so, it can be asked before a frame is shown, so that the frame has what it printed."""
 
@@ -59,7 +81,12 @@ class Seat:
         self.game, self.index, self.encode = place
         self.fault = fault
         self.prints: Prints = {}
-        """This and `cpu` are filled in when it is closed."""
+        """This, `cpu` and `repeats` are filled in when it is closed."""
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The one that put it out, and those that only cost it moves."""
+        return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
 
     @property
     def output(self) -> str:
@@ -75,7 +102,7 @@ class Seat:
         return text
 
     def greet(self) -> None:
-        """Before a match every seat is greeted, and then every seat is told to `start`."""
+        pass
 
     def start(self) -> None:
         pass
@@ -94,14 +121,110 @@ class Seat:
         return None
 
     def finish(self) -> None:
-        """The game has been played to its end."""
+        pass
 
     def close(self) -> None:
         pass
 
-    def fail(self, fault: Fault, loading: bool = False) -> int:
-        self.fault = dataclasses.replace(fault, tick=0 if loading else self.game.ticks + 1)
-        return FORFEIT
+
+class Seating:
+    """The seats of one game. Every way of playing opens, starts, asks and ends its seats here.
+
+    As a context manager, it ends them when the block is left.
+    """
+
+    def __init__(self, game: Any, encode: Encoder | None = None) -> None:
+        self.game, self._encode = game, encode or game.encoder()
+        self.seats: dict[int, Seat] = {}
+        self.names: dict[int, str] = {}
+        self._unstarted: list[Seat] = []
+        self._any_timed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        self.end(is_over=self.game.done and not failure)
+
+    def add(self, entrant: Entrant, index: int) -> Seat:
+        seat = self.seats[index] = entrant.take_seat(Place(self.game, index, self._encode))
+        self.names[index] = entrant.name
+        self._unstarted.append(seat)
+        self._any_timed |= seat.is_timed
+        return seat
+
+    def remove(self, index: int) -> None:
+        self._unstarted = [seat for seat in self._unstarted if seat.index != index]
+        self.seats.pop(index).close()
+
+    def greet(self) -> None:
+        for seat in self._unstarted:
+            if seat.info is None:
+                seat.greet()
+
+    def start(self) -> None:
+        """Every new seat is greeted before any is started, so that each hears of the others."""
+        self.greet()
+        while self._unstarted:
+            self._unstarted.pop(0).start()
+
+    def ask(self, indices: Iterable[int], codes: Any) -> None:
+        """Put these seats' moves in `codes`. All are asked before any answer is awaited."""
+        if self._unstarted:
+            self.start()
+        seats = [self.seats[index] for index in indices]
+        if self._any_timed:
+            seats.sort(key=lambda seat: not seat.is_timed)
+        for seat in reversed(seats):  # When the first has answered, most then have.
+            seat.ask()
+        for seat in seats:
+            codes[seat.index] = seat.answer()
+
+    def play(self) -> Iterator[list[int]]:
+        """Play to the end, yielding each tick's codes. A snake that is out is not asked."""
+        game = self.game
+        while not game.done:
+            self.ask(self._playing(), codes := [UP] * game.seats)
+            game.play_codes(codes)
+            yield codes
+
+    def play_for(
+        self, spectator: Spectator, note: Callable[[dict[int, Reasoning]], object]
+    ) -> Iterator[list[int]]:
+        """`play`, showing each position with the reasons for the moves to come."""
+        game, seats, names = self.game, self.seats, list(self.names.values())
+        while True:
+            playing, codes = [] if game.done else self._playing(), [UP] * game.seats
+            note(thoughts := {one: why for one in playing if (why := seats[one].reasoning())})
+            self.ask(early := [one for one in playing if seats[one].keeps_prints], codes)
+            prints = {one: text for one in early if (text := seats[one].printed())}
+            frame = replace(game.frame(names), thoughts=thoughts, prints=prints)
+            if not spectator(frame) or game.done:
+                return
+            self.ask([one for one in playing if not seats[one].keeps_prints], codes)
+            game.play_codes(codes)
+            yield codes
+
+    def raise_fault(self, role: str = "{} failed") -> None:
+        """Stop at any fault, where a game in which a player has failed is worth nothing."""
+        for index, seat in self.seats.items():
+            for fault in seat.faults:
+                raise InputError(f"{role.format(self.names[index])}: {fault} {fault.fix}")
+
+    def end(self, is_over: bool) -> None:
+        """Close every seat. If the game `is_over`, and was not abandoned, they are told first."""
+        try:
+            for seat in self.seats.values() if is_over and not self._unstarted else ():
+                seat.finish()
+        finally:
+            with ExitStack() as stack:
+                for seat in self.seats.values():
+                    stack.callback(seat.close)
+
+    def _playing(self) -> Sequence[int]:
+        if playing := self.game.playing():
+            return playing  # type: ignore[no-any-return]
+        raise InputError(f"No snake is left in {self.game.name}: its `advance` must then return 1.")
 
 
 class AgentSeat(Seat):
@@ -160,50 +283,3 @@ class NamedAgentSeat(UsersAgentSeat):
     def reasoning(self) -> Reasoning | None:
         with one_line_errors(type(self.agent).__name__):
             return super().reasoning()
-
-
-class LocalSeat(Seat):
-    """A bot class in this process: no clock, no guards, and `print` goes to the screen."""
-
-    root: Path | None = None
-
-    def __init__(self, place: Place, new_bot: Callable[[], Any]) -> None:
-        super().__init__(place)
-        self.session: Session | None = None
-        try:
-            with self.surroundings():
-                self.session = self.game.spec.bot_api.session(
-                    new_bot, self._fetch, self._fetch_game
-                )
-        except (Exception, SystemExit) as error:
-            self._failed(error, loading=True)
-
-    def answer(self) -> int:
-        if self.fault or not self.session:
-            return FORFEIT
-        try:
-            with self.surroundings():
-                code = self.session.act(self._fetch(self.session.wanted))
-        except (Exception, SystemExit) as error:
-            return self._failed(error)
-        if isinstance(web := self.session, WebSession):
-            self.remark = Remark(web.said, self._explained(web.error) if web.error else None)
-        return code
-
-    def surroundings(self) -> AbstractContextManager[None]:
-        return self.game.spec.bot_api.in_process(self.game.settings)  # type: ignore[no-any-return]
-
-    def _fetch(self, wanted: int) -> Message:
-        return self.game.spec.bot_api.unpack(self.encode(self.index, wanted))  # type: ignore[no-any-return]
-
-    def _fetch_game(self) -> Any:
-        state = self.game.state_for_bot(self.index)
-        return no_copy() if state is None else self.game.copy_for(self.index, state)
-
-    def _failed(self, error: BaseException, loading: bool = False) -> int:
-        return self.fail(self._explained(error), loading)
-
-    def _explained(self, error: BaseException) -> Fault:
-        if type(error).__name__ == "BdbQuit":  # the user has left the debugger
-            raise KeyboardInterrupt from None
-        return explain(error, self.root, advise=self.game.spec.bot_api.diagnose)

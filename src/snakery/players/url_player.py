@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from snakery.bots.api import INFO, MOVE, Said
 from snakery.bots.faults import BotError, explain
-from snakery.bots.web_api import CALLS, INFO, MOVE, WebBotApi, read_answer
 from snakery.core.moves import MAINTAIN
 from snakery.errors import InputError
 from snakery.extras import require
 from snakery.lazy import load
+from snakery.players.bot_seat import BotSeat, Remark, Transport
 from snakery.players.limits import Limits
 from snakery.players.player import Player
-from snakery.players.seats import Place, Remark, Seat
-from snakery.players.web_seat import WebBotSeat
+from snakery.players.seats import Place, Seat
 from snakery.rules.spec import GameSpec
 
 if TYPE_CHECKING:
@@ -36,24 +36,24 @@ class UrlPlayer(Player):
     def at(cls, url: str, name: str | None, game: GameSpec) -> "UrlPlayer":
         """Check that a bot answers there."""
         shown = _without_secrets(url)
-        if not isinstance(game.bot_api, WebBotApi):
+        if not game.bot_api.url_paths:
             raise InputError(f"Bots of {game.name} cannot play by URL: give a file or a folder.")
         require("http", "A bot at a URL")
         with closing(_connect(url, FIRST_CONTACT_SECONDS)) as connection:
             connection.send()
-            content = connection.receive().content
-        if isinstance(content, BotError) or not content.lstrip().startswith(b"{"):
-            reason = content if isinstance(content, BotError) else "Its answer to GET is not JSON."
-            fix = "Check the URL, and that its server runs and answers as the API says."
-            raise InputError(f"No bot answers at {shown}. {reason} {fix}")
-        return cls(name or shown, url, read_answer(INFO, content)[1].get("version", ""))
+            try:
+                _, info = game.bot_api.read_reply(INFO, connection.receive())
+            except BotError as error:
+                fix = "Check the URL, and that its server runs and answers as the API says."
+                raise InputError(f"No bot answers at {shown}. {error} {fix}") from None
+        return cls(name or shown, url, info.get("version", ""))
 
     @property
     def is_remote(self) -> bool:
         return True
 
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
-        return WebBotSeat(place, lambda inner: UrlSeat(inner, self.url))
+        return BotSeat(place, lambda place: UrlTransport(place, self.url))
 
     def fingerprint(self) -> str | None:
         """Only the server can tell that its play has changed, by the `version` in its info."""
@@ -61,31 +61,27 @@ class UrlPlayer(Player):
         return f"{digest} {self.version}" if self.version else None
 
 
-class UrlSeat(Seat):
-    is_timed = True
+class UrlTransport(Transport):
+    is_timed = has_loaded = True
 
     def __init__(self, place: Place, url: str) -> None:
         super().__init__(place)
-        self._connection = _connect(url, self.game.spec.bot_api.timeout(self.game.settings))
+        self._connection = _connect(url, self.api.timeout(self.game.settings) or 0)
 
-    def ask(self) -> None:
-        message = self.encode(self.index, 0)
-        self._call = message[0]
-        arguments = () if self._call == INFO else (CALLS[self._call], message[1:])
-        self._connection.send(*arguments)
+    def send(self, call: int) -> None:
+        self._call, path = call, self.api.url_paths.get(call)
+        self._connection.send(path or "", self.request(call) if path else None)
 
-    def answer(self) -> int:
-        content, seconds = self._connection.receive()
-        latency = {"latency": str(int(1000 * seconds))} if self._call == MOVE else {}
+    def receive(self) -> int:
+        said: Said = {}
+        code, fault = MAINTAIN, None
         try:
-            if isinstance(content, BotError):
-                raise content
-            code, said = read_answer(self._call, content)
+            code, said = self.api.read_reply(self._call, self._connection.receive())
         except BotError as error:
-            # The official engine ignores how `start` and `end` are answered.
-            self.remark = Remark(latency, explain(error, None) if self._call == MOVE else None)
-            return MAINTAIN
-        self.remark = Remark(said | latency)
+            if self._call == MOVE:  # The official engine ignores how other calls are answered.
+                fault = explain(error, None)
+        latency = {"latency": str(int(1000 * self._connection.seconds))}
+        self.remark = Remark({**said, **(latency if self._call == MOVE else {})}, fault)
         return code
 
     def close(self) -> None:

@@ -1,13 +1,11 @@
 """Loading all that a bot may call on a copy of a game, before any bot's clock runs."""
 
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from snakery.core.compiler.cache import cache_folder
 from snakery.errors import InputError
 from snakery.rules.game import Game
 from snakery.rules.registry import find_game, make
@@ -25,12 +23,6 @@ def warm_up(name: str, settings: dict[str, Any], seats: int) -> Callable[[bytes,
         return template.copy_for(seat, np.frombuffer(state, np.int32).copy())
 
     return game_of
-
-
-def use_cache_in(folder: str) -> None:
-    """From now on, nothing that this process compiles goes where the host would load it."""
-    os.environ["SNAKERY_CACHE"] = folder
-    cache_folder.cache_clear()
 
 
 def _exercise(game: Game) -> None:

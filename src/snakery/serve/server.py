@@ -70,9 +70,10 @@ def _warm_up(sessions: Sessions) -> dict[str, str]:
     for side, snakes in WARM_UP_BOARDS[: 1 if sessions.player.is_bot else None]:
         body = make("battlesnake", 0, snakes, width=side, height=side).position().encode()
         session, turn = sessions.find(request := read_request(body), body)
+        session.is_quiet = True
         info = session.info().result()
         session.quick_answer(turn)
-        if not (sessions.player.is_bot or sessions.player.is_remote):
+        if not sessions.player.is_remote:  # A bot shows by its move whether it needs the rules.
             session.move(turn, time.monotonic()).result()
         sessions.end(request)
     return info

@@ -16,7 +16,7 @@ from snakery.errors import InputError
 from snakery.parallel import usable_cores
 from snakery.players.limits import Limits
 from snakery.players.player import Player
-from snakery.players.seats import Place, Seat
+from snakery.players.seats import Seat, Seating
 from snakery.rules.battlesnake.api_json import Request
 from snakery.rules.battlesnake.game import BattlesnakeGame
 from snakery.rules.battlesnake.reading import settings_in, tidy, with_other_fields
@@ -56,7 +56,9 @@ class Session:
         self._index, self._game = self._ids.index(request.you.id), self._start.clone()
         self._fallback = agent("floodfill", seed)
         self._thread = ThreadPoolExecutor(1, "snakery-game")
-        self._seat: Seat | None = None
+        self._seating = Seating(self._game, lambda seat, wanted: self._body)
+        self.is_quiet = False
+        """Whether the player's prints and faults are kept from the screen."""
         self._faults_told = 0
         self._latest: list[Request] = []
         self.used_at = time.monotonic()
@@ -85,15 +87,15 @@ class Session:
 
     def info(self) -> "Future[dict[str, str]]":
         def greet(seat: Seat) -> dict[str, str]:
-            seat.greet()
+            self._seating.greet()
             if seat.fault:
-                raise InputError(f"{self._player.name} cannot play: {seat.fault} {seat.fault.fix}")
-            return getattr(seat, "info", {})
+                self._seating.raise_fault("{} cannot play")
+            return dict(seat.info or {})
 
         return self._submit(self._body, greet)
 
     def start(self, turn: Turn) -> "Future[None]":
-        return self._submit(turn.body, lambda seat: seat.start())
+        return self._submit(turn.body, lambda seat: self._seating.start())
 
     def move(
         self, turn: Turn, deadline: float, share: float = 1
@@ -106,8 +108,9 @@ class Session:
         def answer(seat: Seat) -> dict[str, str] | None:
             self._game.take_position(turn.position, derive(self._seed, turn.position.turn))
             seat.allow(share * (deadline - time.monotonic()))
-            seat.ask()
-            code, transcript = seat.answer(), self._game.transcript
+            codes: dict[int, int] = {}
+            self._seating.ask([self._index], codes)
+            code, transcript = codes[self._index], self._game.transcript
             transcript.latencies.clear()
             shout = transcript.shouts.pop(turn.position.ticks + 1, {}).get(self._index)
             said = {"shout": shout} if shout else {}
@@ -117,19 +120,19 @@ class Session:
 
     def end(self, body: bytes | None = None) -> None:
         """With no `body`, the game is dropped and the player is not told."""
-        if body and self._seat:
-            self._submit(body, lambda seat: seat.finish())
-        self._thread.submit(self._close_seat)
+        if body and self._seating.seats:
+            self._submit(body, lambda seat: self._seating.end(is_over=True))
+        self._thread.submit(self._seating.end, is_over=False)
         self._thread.shutdown(wait=False)
 
     def _submit(self, body: bytes, work: Callable[[Seat], T]) -> "Future[T]":
         def run() -> T:
             self._body = body
-            if not self._seat:
-                place = Place(self._game, self._index, lambda seat, wanted: self._body)
-                self._seat = self._player.take_seat(place, self._seed, self._limits)
-            result = work(self._seat)
-            self._show_prints_and_faults(self._seat)
+            if not self._seating.seats:
+                self._seating.add(self._player.entrant(self._seed, 0, self._limits), self._index)
+            result = work(seat := self._seating.seats[self._index])
+            if not self.is_quiet:
+                self._show_prints_and_faults(seat)
             return result
 
         self.used_at = time.monotonic()
@@ -139,16 +142,12 @@ class Session:
         """They are shown before the answer goes out, so that stopping the server loses none."""
         if text := seat.take_output():
             print(printable(text, keep="\n\t"), end="", flush=True)
-        faults = seat.replies.faults if seat.replies else []
+        faults = seat.faults
         for fault in faults[self._faults_told :]:
             where = ", ".join(filter(None, [fault.place, f"turn {self._game.turn}"]))
             fix = fault.fix.replace("--debug", "`snakery debug`")
             say(f"{self._player.name}: {where}: {fault.message.removesuffix('.')}. {fix}")
         self._faults_told = len(faults)
-
-    def _close_seat(self) -> None:
-        if self._seat:
-            self._seat.close()
 
 
 class Sessions(ExitStack):

@@ -7,12 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from snakery.agents.base import Agent
-from snakery.arena.match_runner import Entrant, MatchResult, MatchRunner, match_result
+from snakery.arena.match import MatchResult, MatchRunner, match_result
 from snakery.core.moves import MAINTAIN
 from snakery.errors import InputError
-from snakery.players.seats import AgentSeat
-from snakery.players.tick_loop import Spectator
-from snakery.players.user_code_lock import process_state, users_game
+from snakery.players.in_process import process_state
+from snakery.players.seats import AgentSeat, Entrant, Seat, Spectator
 from snakery.replay import FrameRecorder
 from snakery.rules.result import result_of
 from snakery.rules.sneks.game import bounds_of
@@ -55,7 +54,7 @@ class ModeRunner(MatchRunner):
                 stopped = world.should_continue()
                 world.interrupt()
 
-        with users_game(seed), self.spec.running_its_code():
+        with self.spec.running_its_code():
             world_class, config = self._load()
             with match_setup(seed, lineup), running(config):
                 world = world_class(config)
@@ -80,15 +79,16 @@ class ModeRunner(MatchRunner):
             ).to_bytes()
         return match_result(standings, [snek._seat for snek in sneks], replay)
 
-    def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> None:
+    def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
         idle = [(f"seat {n}", lambda place: AgentSeat(place, _Idle())) for n in range(1, seats)]
         lineup = [proxy_for(*one) for one in (entrant, *idle)]
-        with users_game(seed), self.spec.running_its_code():
+        with self.spec.running_its_code():
             world_class, config = self._load()
             with match_setup(seed, lineup), running(config), suppress(_FirstTickOver):
                 world = world_class(config)
                 world.observers.append(_stop_after_first_tick)
                 world.run()
+        return [snek._seat for snek in world._sneks if snek.implementation is lineup[0].snek]
 
     def bounds(self, seats: int) -> Bounds:
         return self._bounds

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.players.handins import Entry, Finder
 from snakery.players.limits import Limits
@@ -139,4 +138,4 @@ def _proxies(entries: list[Entry], finder: Finder) -> dict[str, type[Snek]]:
 
 
 def _seat(player: Player, seed: int, place: Place) -> Seat:
-    return player.take_seat(place, derive(seed, "seat", place.index), Limits())
+    return player.entrant(seed, place.index, Limits()).take_seat(place)

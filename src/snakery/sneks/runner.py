@@ -4,7 +4,7 @@ import cProfile
 from contextlib import nullcontext
 
 from snakery.core.seeds import derive, given_or_drawn
-from snakery.players.user_code_lock import users_game
+from snakery.players.in_process import users_game
 from snakery.rules.sneks.scoring import NormalizedScore
 from snakery.rules.sneks.settings import Config, running
 from snakery.sneks.registrar import match_setup

@@ -5,7 +5,9 @@ from typing import Any
 
 from snakery.bots.faults import Fault
 from snakery.core.moves import ACTION_CODES, FORFEIT, MAINTAIN
-from snakery.players.seats import LocalSeat, Place, Seat
+from snakery.players.bot_seat import BotSeat
+from snakery.players.in_process import ClassTransport
+from snakery.players.seats import Entrant, Place, Seat
 from snakery.rules.sneks.bot_api.cell import Action
 from snakery.rules.sneks.bot_api.session import SnekSession
 from snakery.rules.sneks.bot_api.snek import Snek
@@ -36,7 +38,7 @@ class SnekEntity(DynamicEntity):
     @property
     def instance(self) -> Any:
         """The bot itself, if it is a class of this process and the snek is registered."""
-        session = getattr(getattr(self, "_seat", None), "session", None)
+        session = getattr(getattr(getattr(self, "_seat", None), "transport", None), "session", None)
         if not isinstance(session, SnekSession):
             raise AttributeError(f"the bot of {self.name} is not running in this process")
         session.begin_life(int(self._row["lives"]))
@@ -44,14 +46,16 @@ class SnekEntity(DynamicEntity):
 
     def _join(self, board: Board) -> None:
         super()._join(board)
-        place = Place(board, self._index, board.encode)
+        self._seat = board.seating.add(Entrant(self.name, self._take_seat), self._index)
+
+    def _take_seat(self, place: Place) -> Seat:
         if isinstance(self.implementation, type) and issubclass(self.implementation, BotProxy):
-            self._seat: Seat = self.implementation.take_seat(place)
-        else:
-            self._seat = LocalSeat(place, self.implementation)
+            return self.implementation.take_seat(place)
+        return BotSeat(place, lambda place: ClassTransport(place, self.implementation))
 
     def _leave(self) -> None:
-        self._seat.close()
+        assert self._board
+        self._board.seating.remove(self._index)
         super()._leave()
 
     def _action_code(self) -> int:

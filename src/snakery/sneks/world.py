@@ -124,10 +124,10 @@ class World:
         board = self._sync()
         board.ticks = self.steps
         playing = [snek for snek in self._sneks if not snek.ended and snek._row["length"]]
-        for snek in reversed(playing):
-            snek._seat.ask()
+        answers: dict[int, int] = {}
+        board.seating.ask([snek._index for snek in playing], answers)
         for snek in playing:
-            snek._answer = snek._seat.answer()
+            snek._answer = answers[snek._index]
         codes = {entity._index: entity._action_code() for entity in self._steering}
         actions = np.full(board.seats, MAINTAIN, np.int32)
         actions[list(codes)] = list(codes.values())
@@ -186,8 +186,7 @@ class World:
                 self.graphics.end()
         finally:
             self.graphics.close()
-            for snek in self._sneks:
-                snek._seat.close()
+            self._board.seating.end(is_over=False)
         if scripted:
             self._tell_of_bots()
 

@@ -9,6 +9,7 @@ from snakery.core.compiler.jit import Words
 from snakery.core.grid import GRID
 from snakery.core.seeds import derive
 from snakery.errors import InputError
+from snakery.players.seats import Seating
 from snakery.rules.game import Game
 from snakery.rules.sneks.bot_api.cell import Cell
 from snakery.rules.sneks.editing import lay, nodes_for_a_tick
@@ -42,6 +43,7 @@ class Board:
         self.header["rng"], self.header["growth"] = derive(seed, "rules"), growth
         self.table = entity_table(self.state)
         self.encode = SneksEncoder(self)
+        self.seating = Seating(self, self.encode)
         self.ticks = 0
         self._vacant: list[int] = []
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from snakery.arena.contest import Contest
-from snakery.arena.match_runner import MatchResult
-from snakery.arena.options import ContestOptions
+from snakery.arena.field import ContestOptions
+from snakery.arena.match import MatchResult
 from snakery.errors import InputError
 from snakery.settings import values
 from snakery.study.game_record import GameRecord, measure

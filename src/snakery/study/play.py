@@ -6,10 +6,10 @@ from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 from snakery.agents.registry import agent as new_agent
-from snakery.arena.match_runner import CompiledRunner, Entrant, MatchResult
+from snakery.arena.match import CompiledRunner, MatchResult
 from snakery.core.seeds import derive
 from snakery.parallel import Pool, open_pool
-from snakery.players.seats import AgentSeat
+from snakery.players.seats import AgentSeat, Entrant
 from snakery.rules.serpent.spec import Serpent
 from snakery.settings import values
 from snakery.study.game_record import GameRecord, measure

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from snakery.frame import Frame
-from snakery.players.tick_loop import Spectator
+from snakery.players.seats import Spectator
 
 MAX_KEPT = 1000
 """A panel has room for only the end of a long print."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import ClassVar, Protocol
 
 from snakery.frame import Frame
-from snakery.players.tick_loop import Spectator
+from snakery.players.seats import Spectator
 from snakery.safe_text import printable
 from snakery.views.history import History
 from snakery.views.panel import Caption, number, snakes, verdict

@@ -1,10 +1,6 @@
-"""A worker's main loop: confine the process, load one bot and play one game.
-
-A web bot may be given further games, and is loaded afresh for each.
-"""
+"""A worker's life: it is confined, loads one bot, and plays one game."""
 
 import dataclasses
-import gc
 import json
 import marshal
 import os
@@ -13,124 +9,149 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
-from snakery.bots.api import BotApi, Message
-from snakery.bots.faults import explain
-from snakery.bots.importing import is_users_module
+from snakery.bots.api import MOVE, BotApi, Message, Session
+from snakery.bots.checks import check_calls, subclasses_in
+from snakery.bots.faults import BotError, explain
+from snakery.bots.importing import import_file, users_modules
 from snakery.bots.lookahead import no_copy
-from snakery.bots.output import flush_standard_streams, log, open_standard_streams
-from snakery.bots.randomness import seed_bot
-from snakery.bots.web_api import END, MOVE, WebSession
+from snakery.bots.output import flush_standard_streams, log
+from snakery.bots.randomness import save_randomness, seed_bot
 from snakery.lazy import load
+from snakery.rules.built_in import built_in_games
+from snakery.worker import protocol
 from snakery.worker.confine import limit_memory
-from snakery.worker.loading import load_bot
-from snakery.worker.preload import Prepared
-from snakery.worker.protocol import (
-    CONFINED,
-    FETCH,
-    READY,
-    REMARK,
-    REPLIES,
-    Job,
-    length_prefixed,
-    receive,
-)
+from snakery.worker.preload import Prepared, hooks
+from snakery.worker.protocol import FETCH, NOTICE, REPLIES, Job, length_prefixed, receive
 
-SCRATCH_VARIABLES = ["HOME", "TMPDIR"] + ["USERPROFILE", "TEMP"] * (sys.platform == "win32")
+SCRATCH_VARIABLES = ["HOME", "TMPDIR", "SNAKERY_CACHE"]
+SCRATCH_VARIABLES += ["USERPROFILE", "TEMP"] * (sys.platform == "win32")
 
 # This is freed after a fault, so that there is memory left in which to report it.
 _reserve = [bytes(4 << 20)]
 
 
 def run_bot(
-    channel: socket.socket, prepared: Prepared, enforce_guards: Callable[[], None] | None = None
+    channel: socket.socket, prepared: Prepared, enforce_guards: Callable[[], None] = lambda: None
 ) -> None:
     """Play until the process is killed. This returns only after it has reported a failure."""
-    api = prepared.api
     try:
-        job = Job(*marshal.loads(receive(channel)))
-        _set_up(job)
-        if prepared.game_of:
-            load("snakery.rules.warm_up:use_cache_in")(job.scratch)
-        if enforce_guards:
-            enforce_guards()
+        game = _BotsGame(channel, prepared, Job(*marshal.loads(receive(channel))))
+        enforce_guards()
     except Exception as error:
         _report(channel, str(error) or repr(error))
         return
     try:
-        channel.send(CONFINED)
-        others = set(sys.modules)
-        while True:
-            _play(load_bot(Path(job.file), api), prepared, channel, job)
-            job = Job(*marshal.loads(receive(channel)))
-            _unload_bot(job.root, others)
-            _begin_game(job)
+        channel.send(protocol.CONFINED)
+        game.play()
     except BaseException as error:
         _reserve.clear()
         flush_standard_streams()
-        _report(channel, json.dumps(_fault(error, api, job), ensure_ascii=False))
+        _report(channel, json.dumps(game.fault(error), ensure_ascii=False))
 
 
-def _fault(error: BaseException, api: BotApi, job: Job) -> dict[str, object]:
-    return dataclasses.asdict(explain(error, Path(job.root), job.memory >> 20, api.diagnose))
+class _BotsGame:
+    def __init__(self, channel: socket.socket, prepared: Prepared, job: Job) -> None:
+        self._channel, self._job, (self._api, self._game_of) = channel, job, prepared
+        self._library_path, self._has_asked_for_rules = sys.path[:], bool(self._game_of)
+        for name in SCRATCH_VARIABLES:
+            os.environ[name] = job.scratch
+        if self._game_of:
+            load("snakery.core.compiler.cache:cache_folder").cache_clear()
+        sys.argv, sys.path[:0] = [job.file], job.import_path
+        os.chdir(os.path.dirname(job.file))  # noqa: PTH120
+        seed_bot(job.seed)
+        log.moves, hooks.clocks.was_read = 0, False
+        hooks.barred_modules, hooks.load_rules = job.barred_modules, self._load_rules
+        most = job.memory + protocol.RULES_BYTES
+        limit_memory(most if self._game_of else job.memory, most)
 
+    def play(self) -> None:
+        session, libraries = self._load()
+        channel, unpack, clocks = self._channel, self._api.unpack, hooks.clocks
+        reply, moves, has_told_of_clock = REPLIES[protocol.READY][libraries], 0, False
+        while True:
+            flush_standard_streams()
+            if clocks.was_read and not has_told_of_clock:
+                has_told_of_clock = bool(channel.send(REPLIES[NOTICE][protocol.READ_CLOCK]))
+            channel.send(reply)
+            message, log.moves = unpack(receive(channel)), moves
+            reply = REPLIES[session.act(message)][session.wanted]
+            moves += session.call == MOVE
+            if session.said or session.error:
+                remark = {
+                    "said": session.said,
+                    "fault": session.error and self.fault(session.error),
+                }
+                text = json.dumps(remark, ensure_ascii=False).encode(errors="replace")
+                channel.sendall(REPLIES[NOTICE][protocol.REMARK] + length_prefixed(text))
 
-def _set_up(job: Job) -> None:
-    for name in SCRATCH_VARIABLES:
-        os.environ[name] = job.scratch
-    sys.argv = [job.file]
-    sys.path[:0] = job.import_path
-    _begin_game(job)
-    limit_memory(job.memory + job.preloaded)
+    def fault(self, error: BaseException) -> dict[str, object]:
+        root, megabytes = Path(self._job.root), self._job.memory >> 20
+        return dataclasses.asdict(explain(error, root, megabytes, self._api.diagnose))
 
+    def _load(self) -> tuple[Session, int]:
+        """Return the bot's session, and the bits of the libraries that may be preloaded for it."""
+        job, known = self._job, len(sys.modules)
+        bot = load_bot(Path(job.file), self._api, marshal.loads(job.code) if job.code else None)
+        session = self._api.session(bot, self._fetch, self._fetch_game)
+        own = users_modules(job.root, since=known)
+        hooks.clocks.look_into(own.values())
+        if not sys.stdlib_module_names.isdisjoint(own):
+            return session, 0  # A preloaded library would have imported the real one.
+        imported = (name.partition(".")[0] in sys.modules for name in protocol.LIBRARIES)
+        return session, sum(is_used << bit for bit, is_used in enumerate(imported))
 
-def _begin_game(job: Job) -> None:
-    os.chdir(os.path.dirname(job.file))  # noqa: PTH120
-    seed_bot(job.seed)
-    log.moves, log.marked = 0, None
+    def _ask(self, code: int, detail: int) -> bytes:
+        self._channel.send(REPLIES[code][detail])
+        return receive(self._channel)
 
+    def _fetch(self, wanted: int) -> Message:
+        return self._api.unpack(self._ask(FETCH, wanted))
 
-def _unload_bot(root: str, others: set[str]) -> None:
-    """Drop the bot's own modules. The libraries that it imported stay, and join `others`."""
-    for name in sys.modules.keys() - others:
-        if is_users_module(name, Path(root)):
-            del sys.modules[name]
-        else:
-            others.add(name)
-    open_standard_streams()
-    gc.collect()
-
-
-def _play(bot: type, prepared: Prepared, channel: socket.socket, job: Job) -> None:
-    def fetch(wanted: int) -> Message:
-        channel.send(REPLIES[FETCH][wanted])
-        return unpack(receive(channel))
-
-    def fetch_game() -> Any:
-        if game_of:
-            channel.send(REPLIES[FETCH][0])
-            if state := receive(channel):
-                return game_of(state, job.seat)
+    def _fetch_game(self) -> Any:
+        self._load_rules()
+        if self._game_of and (state := self._ask(FETCH, 0)):
+            return self._game_of(state, self._job.seat)
         no_copy()
 
-    api, game_of = prepared
-    session, unpack = api.session(bot, fetch, fetch_game), api.unpack
-    web = session if isinstance(session, WebSession) else None
-    code, moves, has_ended = READY, 0, False
-    while True:
-        flush_standard_streams()
-        channel.send(REPLIES[code][session.wanted])
-        if has_ended:
+    def _load_rules(self) -> None:
+        """Load the compiled rules off the bot's clock, and leave no trace in its random numbers."""
+        if self._has_asked_for_rules:
             return
-        message, log.moves = unpack(receive(channel)), moves
-        code = session.act(message)
-        moves += not web or message[0] == MOVE
-        has_ended = web is not None and message[0] == END
-        if web and (web.said or web.error):
-            remark = {"said": web.said, "fault": web.error and _fault(web.error, api, job)}
-            text = json.dumps(remark, ensure_ascii=False).encode(errors="replace")
-            channel.sendall(REPLIES[REMARK][0] + length_prefixed(text))
+        self._has_asked_for_rules = True
+        if not (rules := self._ask(NOTICE, protocol.NEEDS_RULES)):
+            return
+        own_path, sys.path = sys.path, self._library_path
+        load("numpy.random:seed")  # It is seeded from the bot's numbers, as if it were preloaded.
+        restore = save_randomness()
+        seed_bot(0)
+        self._game_of = load("snakery.rules.warm_up:warm_up")(*json.loads(rules))
+        restore()
+        sys.path = own_path
+        self._channel.send(REPLIES[NOTICE][protocol.HAS_RULES])
+
+
+def load_bot(file: Path, api: BotApi, code: CodeType | None = None) -> type:
+    """The class of the bot in a file, in a worker or under --debug."""
+    module = import_file(file, code=code)
+    try:
+        bot = api.find_class(module, file)
+    except BotError as error:
+        specs = built_in_games().values()
+        others = [f"`{spec.name}`" for spec in specs if _is_written_for(module, spec.bot_api)]
+        if others and not _is_written_for(module, api):
+            error.fix = f"This is a bot for another game: run it in {' or '.join(others)}."
+        raise
+    check_calls(bot, file, api.method, *api.arguments)
+    return bot
+
+
+def _is_written_for(module: ModuleType, api: BotApi) -> bool:
+    has_functions = api.functions and all(hasattr(module, name) for name in api.functions)
+    return bool(has_functions or subclasses_in(module, api.base))
 
 
 def _report(channel: socket.socket, text: str) -> None:

@@ -35,15 +35,19 @@ def missing_guards() -> list[str]:
 
 def limit_files_and_stacks() -> None:
     _thread.stack_size(THREAD_STACK_BYTES)
-    _limit(RLIMIT_FSIZE=MAX_FILE_BYTES, RLIMIT_NOFILE=MAX_OPEN_FILES, RLIMIT_CORE=0)
+    for name, most in {"FSIZE": MAX_FILE_BYTES, "NOFILE": MAX_OPEN_FILES, "CORE": 0}.items():
+        _limit(f"RLIMIT_{name}", most, most)
 
 
-def limit_memory(size: int) -> None:
-    _limit(RLIMIT_DATA=size, RLIMIT_AS=size + LIBRARY_ADDRESS_SPACE)
+def limit_memory(size: int, most: int, pid: int = 0) -> None:
+    """The limit can later be raised as far as `most`, by the host. seccomp stops a bot."""
+    _limit("RLIMIT_DATA", size, most, pid)
+    _limit("RLIMIT_AS", size + LIBRARY_ADDRESS_SPACE, most + LIBRARY_ADDRESS_SPACE, pid)
 
 
-def _limit(**limits: int) -> None:
-    if sys.platform != "win32":
-        for name, most in limits.items():
-            with suppress(ValueError, OSError):  # It is lower already, or macOS does not offer it.
-                resource.setrlimit(getattr(resource, name), (most, most))
+def _limit(name: str, soft: int, hard: int, pid: int = 0) -> None:
+    with suppress(ValueError, OSError):  # It is lower already, or the system does not offer it.
+        if sys.platform == "linux":
+            resource.prlimit(pid, getattr(resource, name), (soft, hard))
+        elif sys.platform != "win32" and not pid:
+            resource.setrlimit(getattr(resource, name), (hard, hard))

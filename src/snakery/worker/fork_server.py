@@ -90,6 +90,7 @@ def _become_worker(
         if sys.platform == "linux":
             linux.die_with_parent()
             if ruleset is not None:
+                linux.allow_own_maps(ruleset)
                 linux.restrict_files(ruleset)
                 os.close(ruleset)  # A bot could otherwise add rules for the workers that follow.
             if call_filter:

@@ -3,13 +3,15 @@
 import ctypes
 import os
 import signal
+import struct
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 assert sys.platform == "linux"
 
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS, SECCOMP_FILTER = 1, 22, 38, 2
-LANDLOCK_RESTRICT_SELF = 446
+LANDLOCK_ADD_RULE, LANDLOCK_RESTRICT_SELF, PATH_RULE, READ_FILE = 445, 446, 1, 4
 CAPABILITY_VERSION = 0x20080522
 INSTRUCTION_BYTES = 8
 MFD_CLOEXEC = 1
@@ -30,6 +32,16 @@ def drop_privileges() -> None:
 
 def die_with_parent() -> None:
     _prctl(PR_SET_PDEATHSIG, int(signal.SIGKILL))
+
+
+def allow_own_maps(ruleset: int) -> None:
+    """scikit-learn and others read this file to find their native libraries.
+
+    It stays open, since a rule lapses if /proc forgets the file.
+    """
+    with suppress(OSError):
+        rule = struct.pack("=Qi", READ_FILE, os.open("/proc/self/maps", os.O_PATH))
+        _syscall(LANDLOCK_ADD_RULE, ruleset, PATH_RULE, rule, 0)
 
 
 def restrict_files(ruleset: int) -> None:

@@ -6,18 +6,38 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from snakery.bots.api import BotApi
-from snakery.bots.faults import refuse_breakpoint
+from snakery.bots.faults import BotError, refuse_breakpoint
 from snakery.bots.output import open_standard_streams
+from snakery.bots.randomness import ClockWatch
 from snakery.lazy import load
 from snakery.rules.built_in import importing_users_code
 from snakery.worker.confine import limit_files_and_stacks
+from snakery.worker.protocol import LIBRARIES
 
 COMMON_MODULES = ("__future__", "collections", "heapq", "itertools", "json", "math", "random")
+NAMES_THAT_NEED_RULES = ("make", "agent", "Batch")
+
+
+class Hooks:
+    """The hooks that a bot's imports and clocks pass through. A worker sets them for its job."""
+
+    clocks: ClockWatch
+    barred_modules: tuple[str, ...] = ()
+    load_rules: Callable[[], object] = staticmethod(lambda: None)
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self.barred_modules:
+            fix = "Work the move out in your own code. The organiser can add --limit agents=true."
+            raise BotError("forbidden", "It used one of Snakery's built-in agents.", fix)
+
+
+hooks = Hooks()
 
 
 def preload(channel: socket.socket) -> None:
@@ -27,6 +47,8 @@ def preload(channel: socket.socket) -> None:
     for name, package in list(sys.modules.items()):
         if name.startswith("snakery") and {"__all__", "__getattr__"} <= vars(package).keys():
             _make_star_import_lazy(package)
+    sys.meta_path.insert(0, hooks)
+    hooks.clocks = ClockWatch()
     open_standard_streams()
     limit_files_and_stacks()
     sys.breakpointhook = refuse_breakpoint
@@ -42,8 +64,12 @@ class Prepared(NamedTuple):
 
 
 def configure(game: str) -> Prepared:
-    """Get ready for a game's bots, given where its API is and its settings, as JSON."""
-    home, name, settings, rules = json.loads(game)
+    """Get ready for a game's bots, given its API, its settings and what to load, as JSON."""
+    home, name, settings, rules, libraries = json.loads(game)
+    for bit, library in enumerate(LIBRARIES):
+        if libraries >> bit & 1:
+            with suppress(Exception):  # The bot may have claimed one that is not there.
+                import_module(library)
     if home.lower().endswith(".py"):
         api: BotApi = load("snakery.plugins:class_in_file")(home, name)()
     else:
@@ -61,6 +87,8 @@ def _make_star_import_lazy(package: ModuleType) -> None:
     everything, find_lazy_name = contents.pop("__all__"), contents["__getattr__"]
 
     def find(name: str) -> Any:
+        if name in NAMES_THAT_NEED_RULES and package.__name__ == "snakery":
+            hooks.load_rules()
         if name != "__all__":
             return find_lazy_name(name)
         importer = sys._getframe(1).f_code

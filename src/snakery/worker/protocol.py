@@ -12,16 +12,22 @@ from typing import NamedTuple
 
 REPLY = 0x80
 CODE_MASK, WANTED_SHIFT, WANTED_MASK = 0b111, 3, 0b1111
-REMARK, FETCH, READY = 5, 6, 7
-"""Besides a move, a reply can ask for more of this tick's data, or say that the bot has loaded.
+NOTICE, FETCH, READY = 5, 6, 7
+"""Besides a move, a reply can give notice of something, ask for more of this tick's data, or say
+that the bot has loaded.
 
 A FETCH that wants nothing asks for the game's state, and gets no bytes if the bot may not have it.
-A web bot's move may come after a REMARK: a length, and JSON of what it said or of its fault."""
+READY comes with a bit for each of the LIBRARIES that the bot has imported."""
+REMARK, NEEDS_RULES, HAS_RULES, READ_CLOCK = range(4)
+"""The kinds of NOTICE. A REMARK is followed by a length, and JSON of what the bot said or of a
+fault that costs it a move. NEEDS_RULES is answered with the game as JSON, or with no bytes."""
+LIBRARIES = ("numpy.random", "networkx", "sklearn", "torch")
+"""These are slow to import and safe to fork, so a fork server loads them for bots that use them."""
 CONFINED = b"\0"
 """A bot cannot prevent or forge this byte, so a failure before it is not the bot's."""
-RULES_LOADED = b"\1"
-"""A worker that is not forked sends this first if it had the compiled rules to load."""
 
+RULES_BYTES = 192 << 20
+"""The memory that a bot is given besides its limit, once it needs the compiled rules."""
 MAX_REPORT_BYTES = 32_000
 LENGTH_BYTES = 4
 
@@ -46,9 +52,11 @@ class Job(NamedTuple):
     seed: int
     memory: int
     """The memory limit, in bytes."""
-    preloaded: int
-    """The bytes that the compiled rules take, which do not count against it."""
+    barred_modules: tuple[str, ...]
+    """Those of the built-in agents, unless it may use them."""
     seat: int
+    code: bytes
+    """The file's code, marshalled, or no bytes if it has to be compiled."""
 
 
 REPLIES = [

@@ -14,7 +14,7 @@ from typing import BinaryIO, NoReturn
 
 from snakery.worker.bot_loop import run_bot
 from snakery.worker.preload import configure, preload
-from snakery.worker.protocol import RULES_LOADED
+from snakery.worker.protocol import HAS_RULES, NOTICE, REPLIES
 
 
 def main() -> NoReturn:
@@ -28,7 +28,7 @@ def main() -> NoReturn:
     preload(channel)
     prepared = configure(commands.readline().decode())
     if prepared.game_of:
-        channel.send(RULES_LOADED)
+        channel.send(REPLIES[NOTICE][HAS_RULES])
     listener = threading.Thread(
         target=_answer_stack_requests, args=(commands, channel, threading.get_ident())
     )

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from snakery.arena.options import MOST_DEFAULT_GAMES
+from snakery.arena.field import MOST_DEFAULT_GAMES
 from snakery.arena.results import FaultReport
 from snakery.arena.totals import Totals
 from snakery.bots.faults import Fault

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import msgspec
 
+from snakery.bots.api import MAX_SAID, BotApi
 from snakery.bots.faults import KINDS, MAX_FRAMES, MAX_MESSAGE, BotError, Fault, located
-from snakery.bots.web_api import INFO_FIELDS, MAX_SAID
+from snakery.players.bot_seat import Remark
 from snakery.players.handins import Entry
-from snakery.players.seats import Remark
 
 STACK_LINE = re.compile(r'^ *File "(.*)", line (\d{1,9}) in ', re.M)
 MAX_LINE = 10**9
@@ -45,10 +45,10 @@ def fault_of_dead(entry: Entry, exit_code: int, report: bytes) -> Fault:
     return fault_of_stopped(entry, BotError("crash", _how_it_ended(exit_code), fix), report)
 
 
-def remark_in(report: bytes) -> Remark | None:
+def remark_in(report: bytes, api: BotApi) -> Remark | None:
     with suppress(ValueError, RecursionError):
         remark = msgspec.json.decode(report, type=Remark)
-        known = remark.said.keys() <= {"shout", *INFO_FIELDS}
+        known = remark.said.keys() <= set(api.said_fields)
         is_short = all(len(text) <= MAX_SAID for text in remark.said.values())
         if known and is_short and (not remark.fault or _is_plausible(remark.fault)):
             return remark

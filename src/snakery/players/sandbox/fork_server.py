@@ -10,12 +10,11 @@ import struct
 import subprocess
 import sys
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, closing, suppress
-from typing import IO
+from typing import IO, Any
 
-from snakery.players.sandbox.parking import Parking
-from snakery.players.sandbox.process import Sandbox, SandboxPool, Worker, cannot_run_bots
+from snakery.players.sandbox.launcher import Sandbox, Worker, cannot_run_bots
 from snakery.worker.protocol import REQUEST, START, length_prefixed, receive
 
 assert sys.platform != "win32"
@@ -27,6 +26,38 @@ if sys.platform == "linux":
 
 OPEN_FILES = 10_000
 """Each seat holds five files open, and a class can fill hundreds of seats."""
+MAX_SPARE_SANDBOXES = 256
+"""Each spare sandbox holds three files open."""
+MAX_SANDBOX_USES = 40
+"""Each worker adds a rule for its own entry in /proc, and a long ruleset is slow to enforce."""
+
+
+class SandboxPool:
+    """Reuses untouched sandboxes, which are slow to make. Hold the fork server's lock to use it."""
+
+    def __init__(self, parent: str, rules: Any) -> None:
+        self._parent, self._rules = parent, rules
+        self._spare: list[Sandbox] = []
+
+    def take(self, root: str) -> Sandbox:
+        for sandbox in self._spare:
+            if sandbox.root == root:
+                self._spare.remove(sandbox)
+                return sandbox
+        return Sandbox(root, self._parent, self._rules)
+
+    def release(self, sandbox: Sandbox) -> None:
+        sandbox.uses += 1
+        if sandbox.uses == MAX_SANDBOX_USES or not sandbox.is_untouched():
+            sandbox.close()
+            return
+        self._spare.append(sandbox)
+        if len(self._spare) > MAX_SPARE_SANDBOXES:
+            self._spare.pop(0).close()
+
+    def close(self) -> None:
+        while self._spare:
+            self._spare.pop().close()
 
 
 class ForkServer:
@@ -53,7 +84,7 @@ class ForkServer:
         self._answers: dict[int, int] = {}
         self._game = ""
         self._sandboxes: SandboxPool | None = None
-        self._held, self._parking = ExitStack(), Parking()
+        self._held = ExitStack()
         atexit.register(self.close)
 
     @property
@@ -71,21 +102,14 @@ class ForkServer:
                 raise
             return self._sandboxes
 
-    def start_worker(self, root: str, game: str, job: Hashable) -> Worker:
+    def start_worker(self, root: str, game: str) -> Worker:
         with self._lock:
-            if parked := self._parking.take((root, game, job)):
-                parked.resume()
-                return parked
             sandboxes = self.wait_until_ready()
             if game != self._game:
                 self._game = ""  # If the request is interrupted, it has to be made again.
                 self.request(-len(game), text=game.encode("ascii"))
                 self._game = game
-            return _ForkedWorker(self, sandboxes.take(root), (root, game, job))
-
-    def park(self, job: Hashable, worker: Worker, memory_limit: int) -> None:
-        with self._lock:
-            self._parking.add(job, worker, memory_limit if self.is_open else 0)
+            return _ForkedWorker(self, sandboxes.take(root))
 
     def end_worker(self, pid: int, sandbox: Sandbox) -> int | None:
         """End a worker and return its exit code, or None if the fork server has ended."""
@@ -120,7 +144,6 @@ class ForkServer:
             with suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)
         self._control.close()
-        self._parking.close()
         self._held.close()
         if self._owner == os.getpid():
             atexit.unregister(self.close)
@@ -140,17 +163,9 @@ class ForkServer:
 
 
 class _ForkedWorker(Worker):
-    def __init__(self, server: ForkServer, sandbox: Sandbox, job: Hashable) -> None:
-        self._server, self._job = server, job
+    def __init__(self, server: ForkServer, sandbox: Sandbox) -> None:
+        self._server = server
         super().__init__(sandbox)
-
-    def park(self, memory_limit: int) -> None:
-        self._signal(signal.SIGSTOP)  # Nothing watches it until its next game.
-        self._server.park(self._job, self, memory_limit)
-
-    def resume(self) -> None:
-        super().resume()
-        self._signal(signal.SIGCONT)
 
     def ask_for_stack(self) -> None:
         self._signal(signal.SIGUSR1)

@@ -6,15 +6,20 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
+from snakery.bots.output import read_log
 from snakery.core.compiler.cache import cache_folder
+from snakery.errors import InputError
 from snakery.lazy import load
-from snakery.players.sandbox.process import Sandbox, Worker, cannot_run_bots
-from snakery.worker.protocol import RULES_LOADED
+from snakery.worker.scratch import make_folder, remove_folder
+
+if sys.platform == "linux":
+    from snakery.worker.linux import file_in_memory
 
 CAN_FORK = sys.platform != "win32"
 
@@ -27,19 +32,114 @@ ENVIRONMENT = {
 INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
 
-def start_worker(root: Path, game: str, with_rules: bool = False, job: Hashable = None) -> Worker:
-    """Start a process that may read `root`, is set up for `game`, and waits for its job.
+class Preloads(NamedTuple):
+    """What a worker has loaded before its bot. Each kind has a fork server, which never plays.
 
-    Workers `with_rules` have a fork server of their own, so that the others stay small. One
-    that was parked after the same kind of `job` is taken up again.
+    So every game starts clean, and bots that need little stay quick to fork.
     """
+
+    rules: bool = False
+    libraries: int = 0
+    """A bit for each of `protocol.LIBRARIES`."""
+
+
+def start_worker(root: Path, game: str, preloads: Preloads) -> "Worker":
+    """Start a process that may read `root`, is set up for `game`, and waits for its job."""
     try:
         if not CAN_FORK:
-            return _StandaloneWorker(str(root), game, with_rules)
-        worker: Worker = _shared.get(with_rules).start_worker(str(root), game, job)
+            return _StandaloneWorker(str(root), game, preloads.rules)
+        worker: Worker = _shared.get(preloads).start_worker(str(root), game)
     except OSError as error:
         raise cannot_run_bots(error) from None
     return worker
+
+
+def cannot_run_bots(cause: object) -> InputError:
+    """The error for a failure of the machine, which must not be charged to a bot."""
+    return InputError(
+        f"Bots cannot be run here ({cause}): free some memory, or some space in the temp folder."
+    )
+
+
+class Sandbox(ExitStack):
+    """What one worker at a time may use: the bot's folder `root`, and an empty `scratch` folder."""
+
+    def __init__(self, root: str, parent: str, rules: Any = None) -> None:
+        """`rules` is a `snakery.worker.landlock.FileRules`, where the system has Landlock."""
+        super().__init__()
+        with ExitStack() as stack:
+            self.root, self.scratch = root, make_folder(parent)
+            stack.callback(_remove_own, self.scratch, os.getpid())
+            self.uses = 0
+            self._made_at = os.stat(self.scratch).st_mtime_ns  # noqa: PTH116
+            self.ruleset: int | None = rules and rules.for_worker(root, self.scratch, stack)
+            self.push(stack.pop_all())
+
+    def is_untouched(self) -> bool:
+        """Whether the scratch folder is unchanged, and so reveals nothing of an earlier game."""
+        with suppress(OSError):
+            changed_at = os.stat(self.scratch).st_mtime_ns  # noqa: PTH116
+            return changed_at == self._made_at and not os.listdir(self.scratch)  # noqa: PTH208
+        return False
+
+
+def _remove_own(folder: str, owner: int) -> None:
+    """A fork of the host closes its copies of the open files, but leaves the folder alone."""
+    if os.getpid() == owner:
+        remove_folder(folder)
+
+
+class Worker(ABC):
+    """A process, with its channel, its sandbox and the file that it prints to."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._owner, self.sandbox = os.getpid(), sandbox
+        with ExitStack() as undo:
+            undo.enter_context(sandbox)
+            self._output = undo.enter_context(_output_file())
+            self.channel, far_end = socket.socketpair()
+            undo.enter_context(self.channel)
+            with far_end:
+                self.channel.setblocking(True)  # The program may have set a default timeout.
+                far_end.setblocking(True)
+                self.pid = self._start(far_end, self._output)
+            undo.pop_all()
+
+    def end(self) -> tuple[int | None, bytes]:
+        """Kill it and clear up. Returns its exit code, unless that is lost, and its log."""
+        with self.channel, self._output:
+            if self._owner != os.getpid():  # This is a fork of the host, and only has copies.
+                return None, b""
+            return self._reap(), self.log()
+
+    def log(self) -> bytes:
+        """What it has printed so far. Ask only while it waits for a message, or has ended."""
+        return read_log(self._output.fileno())
+
+    def clear_log(self) -> None:
+        self._output.seek(0)
+        self._output.truncate()
+
+    @abstractmethod
+    def ask_for_stack(self) -> None:
+        """Have it write its stack to the channel, as its final report."""
+
+    @abstractmethod
+    def kill(self) -> None: ...
+
+    @abstractmethod
+    def _start(self, channel: socket.socket, output: IO[bytes]) -> int:
+        """Start the process with these files, and return its id."""
+
+    @abstractmethod
+    def _reap(self) -> int | None:
+        """Kill the process, wait for it, give up its sandbox, and return its exit code."""
+
+
+def _output_file() -> IO[bytes]:
+    if sys.platform == "linux" and (file := file_in_memory()) is not None:
+        return os.fdopen(file, "r+b", buffering=0)
+    return tempfile.TemporaryFile(buffering=0)
 
 
 def _python(module: str) -> list[str]:
@@ -65,15 +165,15 @@ class _SharedServer:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._servers: dict[bool, Any] = {}
+        self._servers: dict[Preloads, Any] = {}
         self._users = 0
 
-    def get(self, with_rules: bool = False) -> Any:
+    def get(self, kind: Preloads) -> Any:
         with self._lock:
-            if not (with_rules in self._servers and self._servers[with_rules].is_open):
+            if not (kind in self._servers and self._servers[kind].is_open):
                 start = load("snakery.players.sandbox.fork_server:ForkServer")
-                self._servers[with_rules] = start(_python("fork_server"), _environment(with_rules))
-            return self._servers[with_rules]
+                self._servers[kind] = start(_python("fork_server"), _environment(kind.rules))
+            return self._servers[kind]
 
     def add_users(self, count: int) -> None:
         with self._lock:
@@ -112,7 +212,7 @@ def fork_server() -> Iterator[None]:
 def start_fork_server(wait: bool) -> None:
     """Start it ahead of the first worker, in the background unless `wait` is set."""
     if CAN_FORK:
-        server = _shared.get()
+        server = _shared.get(Preloads())
         if wait:
             server.wait_until_ready()
 
@@ -129,7 +229,7 @@ class _StandaloneWorker(Worker):
         self._game, self._with_rules = game, with_rules
         super().__init__(Sandbox(root, tempfile.gettempdir()))
         if with_rules:  # Its clock must not start until it has loaded them.
-            self.channel.recv(len(RULES_LOADED))
+            self.channel.recv(1)
 
     def ask_for_stack(self) -> None:
         with suppress(OSError):

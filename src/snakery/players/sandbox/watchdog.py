@@ -1,6 +1,7 @@
-"""A thread that stops workers which pass a limit.
+"""Holding workers to their limits: each has a clock, and one thread checks them all.
 
-It checks every worker all the time, so it does not matter which one the game is waiting for.
+A clock counts what its bot does, and not how busy the machine is. Since every worker is checked
+all the time, it does not matter which one the game is waiting for.
 """
 
 import math
@@ -10,18 +11,26 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
 from snakery.bots.diagnoses import raising_limit
 from snakery.bots.faults import BotError
-from snakery.players.limits import Limits
-from snakery.players.sandbox.clock import CHECK_EVERY, Clock
-from snakery.players.sandbox.process import Worker
+from snakery.players.limits import CpuUse, Limits
+from snakery.players.sandbox.launcher import Worker
 from snakery.worker import scratch
 from snakery.worker.protocol import CONFINED
 
+CHECK_EVERY = 0.02
+LONGEST_GAP = 0.25
+"""A longer gap between checks means that the host was stopped, as by Ctrl-Z, and is not charged."""
+UNCERTAIN_WEIGHT = 0.1
+"""A wait counts for only this much if the machine may have caused it, as a slow disk can."""
+RULES_SECONDS = 30.0
+"""The CPU time for loading the compiled rules, which is enough to compile them."""
 MEASURE_EVERY = 0.02
 """Memory and disk are measured after this much CPU time, since filling them takes some."""
 REPORT_SECONDS = 1.0
@@ -30,19 +39,159 @@ REPORT_SECONDS = 1.0
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
+class Clock:
+    """The seat calls `end_turn` when its bot answers, and the watchdog's thread calls `check`.
+
+    Turn 0 is the loading of the bot, and each later turn is a move. On a `lenient` clock a slow
+    move is only late, and every move may draw on the whole bank before it counts as hung.
+    """
+
+    def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
+        self._pid, self._limits, self._lenient = pid, limits, lenient
+        self._turn, self._bank = 0, limits.bank
+        self._turn_began = self._uncounted = self._paused_at = 0.0
+        self._began = self._loaded_at = self._turn_began = self._cpu_time()
+        self._deadline, self._slowest = self._began + limits.load, 0.0
+        self._stopped_at: float | None = None
+        # Only `check` uses the rest.
+        self.cpu = 0.0
+        self._checked_turn, self._checked_at = -1, 0.0
+        self._idle_before = self._idle_in_turn = 0.0
+
+    def end_turn(self) -> BotError | None:
+        """Return the bot's fault if it was late, or raise it if it is out of time."""
+        cpu, late = self._cpu_time(), None
+        left = self._deadline - cpu
+        if left < 0:
+            raise self._out_of_time(cpu)
+        if not self._turn:
+            self._loaded_at = cpu
+        else:
+            if cpu - self._turn_began > self._slowest:
+                self._slowest = cpu - self._turn_began
+            if self._lenient:
+                late = self._lateness(cpu - self._turn_began)
+            elif left < self._bank:
+                self._bank = left
+        self._turn += 1
+        self._turn_began, self._deadline = cpu, cpu + self._limits.move + self._bank
+        return late
+
+    def pause(self) -> None:
+        """The worker is loading the compiled rules, which is not its bot's work."""
+        self._paused_at = self._cpu_time()
+        self._deadline += RULES_SECONDS
+
+    def resume(self) -> None:
+        self._uncounted += min(self._cpu_time() - self._paused_at, RULES_SECONDS)
+        self._deadline -= RULES_SECONDS
+
+    def use(self) -> CpuUse:
+        """What the bot has used, with the turn in which it ran out of time."""
+        end = self._stopped_at or self._turn_began
+        loaded_at, is_cut_off = self._loaded_at if self._turn else end, bool(self._stopped_at)
+        moves, total = max(0, self._turn - (not is_cut_off)), end - loaded_at
+        slowest = max(self._slowest, min(total, end - self._turn_began))
+        bank = self._limits.bank - (0 if is_cut_off and moves else self._bank)
+        return CpuUse(
+            moves, total, slowest, None if self._lenient else bank, loaded_at - self._began
+        )
+
+    def check(self, owes_reply: Callable[[], bool]) -> None:
+        """Raise the bot's fault if it has worked or waited for too long."""
+        now, turn, cpu = time.monotonic(), self._turn, self._cpu_time()
+        if cpu > self._deadline:
+            raise self._out_of_time(cpu)
+        if turn != self._checked_turn:
+            self._idle_before, self._idle_in_turn = 0.0 if self._lenient else self._idle(), 0.0
+        elif owes_reply():
+            idle = self._idle_time(min(now - self._checked_at, LONGEST_GAP), cpu - self.cpu)
+            if owes_reply() and turn == self._turn:  # After its answer, a bot is right to wait.
+                self._idle_in_turn += idle
+        self.cpu, self._checked_turn, self._checked_at = cpu, turn, now
+        if self._idle() > self._limits.idle:
+            message = f"It slept or waited for more than {self._limits.idle:g} s in all."
+            raise BotError("timeout", message, "Remove sleep() and anything else that waits.")
+
+    def _lateness(self, worked: float) -> BotError | None:
+        took = worked + self._idle_in_turn * (self._checked_turn == self._turn)
+        if took <= self._limits.move:
+            return None
+        message = f"It took {1000 * took:,.0f} ms, and has {1000 * self._limits.move:,.0f}."
+        return BotError("late", message, "Do less in a move, or raise the setting `timeout`.")
+
+    def _idle(self) -> float:
+        return self._idle_before + max(0.0, self._idle_in_turn - self._limits.move)
+
+    def _idle_time(self, elapsed: float, worked: float) -> float:
+        """How much of the time since the last check the bot chose to wait."""
+        if sys.platform != "linux":  # Other systems do not tell sleeping from queueing for a core.
+            return max(0.0, elapsed - worked) * UNCERTAIN_WEIGHT
+        states = _thread_states(self._pid)
+        if b"R" in states:  # One of its threads is running, or queueing for a core.
+            return 0.0
+        # If it has run since the last check, it may have queued for most of that time.
+        asleep = max(0.0, CHECK_EVERY - worked) if worked else elapsed
+        return asleep * (UNCERTAIN_WEIGHT if b"D" in states or not states else 1)
+
+    def _cpu_time(self) -> float:
+        try:
+            if sys.platform == "linux":
+                clock = ~self._pid << 3 | 2  # This is clock_getcpuclockid(pid).
+                return time.clock_gettime(clock) - self._uncounted
+            return float(sum(psutil.Process(self._pid).cpu_times()[:2])) - self._uncounted
+        except (psutil.Error, OSError):
+            return self._turn_began
+
+    def _out_of_time(self, cpu: float) -> BotError:
+        limits, last, self._stopped_at = self._limits, cpu - self._turn_began, cpu
+        if not self._turn:
+            message = f"It ran out of time: loading may take {limits.load:g} s of CPU time."
+            fix = "Look for an endless loop or slow work outside the class, which runs on import."
+            return BotError("timeout", message, fix)
+        if self._lenient:
+            message = f"It was stopped after {_seconds(last)} in one call."
+            return BotError("timeout", message, "Look for an endless loop, or do less work.")
+        message = (
+            f"It ran out of time: a move may take {limits.move:g} s of CPU time, and slower moves "
+            f"share a bank of {limits.bank:g} s in each game."
+        )
+        if self._bank > limits.bank / 2:
+            fix = f"One move had used {_seconds(last)}. Look for an endless loop, or do less work."
+        else:
+            used = cpu - self._loaded_at
+            fix = (
+                f"Its {self._turn:,} moves used {_seconds(used)}, or {_seconds(used / self._turn)} "
+                "each. Do less work in a move: search less far, or keep results for later."
+            )
+        return BotError("timeout", message, fix)
+
+
+def _seconds(seconds: float) -> str:
+    return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:,.0f} s"
+
+
+def _thread_states(pid: int) -> set[bytes]:
+    """Read Linux's letter for the state of each thread, since a bot may work in any of them."""
+    states = set()
+    for file in Path(f"/proc/{pid}/task").glob("*/stat"):
+        with suppress(OSError):  # The thread has just ended.
+            states.add(file.read_bytes().rpartition(b") ")[2][:1])
+    return states
+
+
 class Monitor:
     """Checks one worker against its limits. Stopping the worker wakes a seat that waits for it."""
 
-    def __init__(
-        self, worker: Worker, limits: Limits, lenient: bool = False, preloaded: int = 0
-    ) -> None:
-        """`preloaded` is the bytes of memory that are not the bot's."""
+    def __init__(self, worker: Worker, limits: Limits, lenient: bool, memory: int) -> None:
+        self.memory = memory
+        """The bytes that it may hold, which include the compiled rules if it has them."""
         self.clock = Clock(worker.pid, limits, lenient)
         self.awaits_reply = False
         """Whether the seat has yet to read a reply. The seat keeps this up to date."""
         self.reason: Exception | None = None
         """Why the worker was stopped. Anything but a `BotError` is a failure of the host."""
-        self._worker, self._limits, self._preloaded = worker, limits, preloaded
+        self._worker, self._limits = worker, limits
         self._measured_at, self._kill_at = 0.0, math.inf
         self._owner, self._lock = os.getpid(), threading.RLock()
         self._is_over = self._is_being_read = False
@@ -112,10 +261,7 @@ class Monitor:
     def _check_memory(self) -> None:
         """Measure memory here too, since only Linux has a cap, and that omits shared mappings."""
         with suppress(psutil.Error, OSError):  # If it has just died, its channel will say so.
-            if (
-                psutil.Process(self._worker.pid).memory_info().rss - self._preloaded
-                > self._limits.memory << 20
-            ):
+            if psutil.Process(self._worker.pid).memory_info().rss > self.memory:
                 message = f"It used more than {self._limits.memory} MB."
                 raise BotError(
                     "memory", message, f"Keep less in memory. {raising_limit(self._limits.memory)}"

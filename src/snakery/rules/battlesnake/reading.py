@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar, get_args
 import msgspec
 from msgspec.structs import replace
 
-from snakery.bots.web_api import MAX_SAID
+from snakery.bots.api import MAX_SAID
 from snakery.errors import InputError
 from snakery.rules.battlesnake.api_json import DEFAULTS, MAX_TEXT, GameInfo, Request, Snake
 from snakery.rules.battlesnake.dead_snakes import dead_in

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from snakery.bots.api import Fetch, Message, from_numpy
+from snakery.bots.api import Fetch, Message, Session, from_numpy
 from snakery.bots.faults import not_a_move
 from snakery.bots.lookahead import FetchGame
 from snakery.core.moves import ACTION_CODES
@@ -15,7 +15,7 @@ from snakery.rules.sneks.settings import Bearing
 _bearing = functools.cache(Bearing)
 
 
-class SnekSession:
+class SnekSession(Session):
     def __init__(self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame) -> None:
         self.wanted = 0
         self._new_bot, self._briefing = new_bot, Briefing(fetch, fetch_game)

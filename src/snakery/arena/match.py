@@ -1,0 +1,307 @@
+"""Playing one match: a referee seats its players, and the game's runner plays it."""
+
+import os
+import socket
+import sys
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from snakery.agents.base import Agent
+from snakery.agents.compiled import CompiledAgent
+from snakery.agents.compiled_games import SelfPlay
+from snakery.arena.schedule import Match, rotated
+from snakery.bots.faults import Fault, is_own
+from snakery.bots.randomness import ClockWatch
+from snakery.core.moves import FORFEIT
+from snakery.core.seeds import derive
+from snakery.errors import InputError
+from snakery.parallel import check_cancelled
+from snakery.players.in_process import users_game
+from snakery.players.limits import STRIKES, CpuUse, Limits
+from snakery.players.player import AgentPlayer, FilePlayer, Player
+from snakery.players.seats import AgentSeat, Entrant, Replies, Seat, Seating, Spectator
+from snakery.plugins import one_line_errors
+from snakery.prints import SeatPrints
+from snakery.replay import CHECKSUM_TICKS, MoveRecorder
+from snakery.rules.registry import find_game
+from snakery.rules.spec import GameSpec
+from snakery.rules.standing import Bounds, Standing
+from snakery.settings import flatten
+from snakery.storage.file_transfer import FileBundle
+from snakery.storage.script_dependencies import with_neighbours
+from snakery.worker.confine import missing_guards
+
+TRIAL_GAMES = 5
+
+
+class Fixture(NamedTuple):
+    """A match, with the phases in which each of its players is on probation."""
+
+    match: Match
+    probation: tuple[frozenset[str], ...] = ()
+
+
+class FailedTrial(NamedTuple):
+    """Why a bot could not make a first move, and what it printed."""
+
+    fault: Fault
+    output: str = ""
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """What one player got from one game."""
+
+    standing: Standing
+    fault: Fault | None = None
+    output: str = ""
+    replies: Replies | None = None
+    cpu: CpuUse | None = None
+    repeats: bool = True
+    """It is false if the player read a clock or ran out of time, which no seed controls."""
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The one that put it out, and those that only cost it moves."""
+        return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
+
+
+class MatchResult(NamedTuple):
+    outcomes: list[Outcome]
+    replay: bytes | None
+    prints: SeatPrints
+    """By the seats of the replay, which holds none of them."""
+
+
+class MatchRunner(ABC):
+    in_process = False
+    """Whether it runs the user's Python during a game, which threads cannot share."""
+
+    def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
+        self.spec, self.name = spec, spec.name
+        self.settings, self._changes = spec.settings(changes), changes
+        self.seats = spec.seats_for(self.settings)
+        self.solo = self.seats[-1] == 1
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        """A game's file goes to a cluster with the neighbours that it names, and is run there."""
+        if not self.spec.file:
+            return super().__reduce_ex__(protocol)
+        files = [FileBundle(file) for file in with_neighbours(self.spec.file)]
+        folder = FileBundle(Path.cwd(), empty=True)
+        return _open_on_worker, (files, folder, self.spec.class_name, self._changes)
+
+    @abstractmethod
+    def warm_up(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
+        """Refuse what cannot be played, and load the compiled code that the matches need."""
+
+    @abstractmethod
+    def play(
+        self, entrants: Sequence[Entrant], seed: int, record: bool, spectator: Spectator | None
+    ) -> MatchResult: ...
+
+    @abstractmethod
+    def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
+        """Ask one entrant for a move at the start of a game, and return its seats, closed."""
+
+    @abstractmethod
+    def bounds(self, seats: int) -> Bounds:
+        """The values that the measures of a standing can take."""
+
+
+class _PerThread(threading.local):
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _PerThread, ()
+
+
+class CompiledRunner(MatchRunner):
+    def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
+        super().__init__(spec, changes)
+        self._kept = _PerThread()
+
+    def warm_up(self, agents: Sequence[Agent], seats: int, by_ticks: bool) -> None:
+        game = self._game(0, seats)
+        for agent in agents:
+            if isinstance(agent, CompiledAgent):
+                agent.prepare(game)
+        if agents:
+            SelfPlay.load(game)
+        if by_ticks:
+            game.encoder()(0, 0)
+            game.play_codes([FORFEIT] * seats)
+
+    def play(
+        self, entrants: Sequence[Entrant], seed: int, record: bool, spectator: Spectator | None
+    ) -> MatchResult:
+        game = self._game(seed, len(entrants))
+        game.introduce(names := [entrant.name for entrant in entrants])
+        recorder = MoveRecorder(game) if record else None
+        with Seating(game) as seating:
+            seats = [seating.add(entrant, index) for index, entrant in enumerate(entrants)]
+            seating.start()
+            note = recorder.note if recorder else lambda thoughts: None
+            shown = seating.play_for(spectator, note) if spectator else None
+            for moves in shown or self._moves(seating, record):
+                check_cancelled()
+                if recorder:
+                    recorder.add(moves)
+        faults = (str(seat.fault) if seat.fault else None for seat in seats)
+        replay = recorder.replay(names, list(faults)).to_bytes() if recorder else None
+        return match_result(game.standings(), seats, replay)
+
+    def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
+        with Seating(self._game(seed, seats)) as seating:
+            seat = seating.add(entrant, 0)
+            seating.ask([0], {})
+        return [seat]
+
+    def bounds(self, seats: int) -> Bounds:
+        return cast(Bounds, self._game(0, max(seats, self.seats[0])).bounds())
+
+    def _game(self, seed: int, seats: int) -> Any:
+        """A game at its start. Each thread keeps one, since a reset is cheaper than a new one."""
+        game = getattr(self._kept, "game", None)
+        if game is None or game.seats != seats:
+            game = self._kept.game = self.spec.new(self.settings, seed, seats)
+            self._kept.self_play = SelfPlay()
+        else:
+            game.reset(seed)
+        return game
+
+    def _moves(self, seating: Seating, record: bool) -> Any:
+        agents = [seat.agent for seat in seating.seats.values() if type(seat) is AgentSeat]
+        if len(agents) == len(seating.seats):  # These are all built in, and may read the real game.
+            return self._kept.self_play.play(seating.game, agents, CHECKSUM_TICKS if record else 0)
+        return seating.play()
+
+
+def match_result(
+    standings: Sequence[Standing], seats: Sequence[Seat], replay: bytes | None
+) -> MatchResult:
+    outcomes = [
+        Outcome(standing, seat.fault, seat.output, seat.replies, seat.cpu, seat.repeats)
+        for standing, seat in zip(standings, seats, strict=True)
+    ]
+    return MatchResult(
+        outcomes, replay, {n: one.prints for n, one in enumerate(seats) if one.prints}
+    )
+
+
+def open_runner(game: Any, changes: Mapping[str, Any]) -> MatchRunner:
+    spec = find_game(game)
+    for name in flatten(changes).keys() & spec.unused_settings.keys():
+        advice = spec.unused_settings[name]
+        raise InputError(f"{name} is only for organisers' scripts: use {advice}.")
+    runner: MatchRunner = (spec.runner or CompiledRunner)(spec, changes)
+    return runner
+
+
+def _open_on_worker(files: list[Path], folder: Path, name: str, changes: Any) -> MatchRunner:
+    folder.mkdir(parents=True, exist_ok=True)
+    os.chdir(folder)  # The game may open its neighbours by paths from the working folder.
+    return open_runner(f"{files[0]}:{name}", changes)
+
+
+class Referee:
+    def __init__(
+        self,
+        runner: MatchRunner,
+        players: Sequence[Player],
+        limits: Limits,
+        record: bool,
+        partners: Sequence[Player],
+        debug: bool = False,
+    ) -> None:
+        """`partners` join every match, and their results are dropped.
+
+        With `debug`, bots from files play their matches in this process, with no limits.
+        """
+        self.runner, self.players, self.limits, self.record = runner, players, limits, record
+        self._partners, self._debug = partners, debug
+        self.runs_users_code = any([debug, runner.in_process, *(p.users_class for p in players)])
+
+    def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
+        return vars(self), missing_guards()
+
+    def __setstate__(self, state: tuple[dict[str, Any], list[str]]) -> None:
+        """Refuse a remote machine that lacks a guard which the user believes to be there."""
+        vars(self).update(state[0])
+        gaps = [gap for gap in missing_guards() if gap not in state[1]]
+        if gaps and any(isinstance(player, FilePlayer) for player in self.players):
+            raise InputError(
+                f"On the worker {socket.gethostname()}, bots could {', and '.join(gaps)}: use "
+                "workers with Linux 5.13 or later, Landlock and libseccomp."
+            )
+        self.warm_up(self._seats)
+
+    def warm_up(self, seats: int) -> None:
+        """Refuse what cannot be played, and load the compiled code that the matches need."""
+        self._seats = seats
+        everyone = [*self.players, *self._partners]
+        agents = [player.new_agent() for player in everyone if isinstance(player, AgentPlayer)]
+        by_ticks = len(agents) < len(everyone) or self.runs_users_code
+        with self._explained():
+            self.runner.warm_up(agents, seats + len(self._partners), by_ticks)
+
+    def play(self, fixture: Fixture, spectator: Spectator | None = None) -> MatchResult:
+        match = fixture.match
+        seated = [*(self.players[index] for index in match.players), *self._partners]
+        probation = dict(enumerate(fixture.probation))
+        order: Sequence[int] = range(len(seated))
+        if self._partners:  # in the seats that a contest of these players would give them
+            order = rotated(sorted(order, key=lambda one: seated[one].name), match.round)
+        entrants = []
+        for seat, one in enumerate(order):
+            phases = probation.get(one)
+            limits = self.limits.on_probation(phases) if phases else self.limits
+            entrants.append(seated[one].entrant(match.seed, seat, None if self._debug else limits))
+        with self._surroundings(match.seed) as clocks, self._explained():
+            played = self.runner.play(entrants, match.seed, self.record, spectator)
+        own = [played.outcomes[order.index(one)] for one in range(len(match.players))]
+        if clocks and clocks.was_read:
+            for n, player in enumerate(seated[: len(own)]):
+                if player.users_class or self._debug or self.runner.in_process:
+                    own[n] = replace(own[n], repeats=False)
+        return played._replace(outcomes=own)
+
+    def hold_trial(self, index: int) -> FailedTrial | None:
+        """Ask a bot for a first move in several openings. One move is enough to pass.
+
+        The openings are the same in every contest, so who plays does not depend on the seed.
+        """
+        failures: list[FailedTrial] = []
+        for attempt in range(TRIAL_GAMES):
+            entrant = self.players[index].entrant(seed := derive(attempt, "trial"), 0, self.limits)
+            with self._surroundings(seed):
+                seats = self.runner.ask_first_move(entrant, seed, self._seats)
+            failed = [FailedTrial(seat.fault, seat.output) for seat in seats if seat.fault]
+            if not failed:
+                return None
+            failures.append(failed[0])
+            if sum(failure.fault.kind == "timeout" for failure in failures) == STRIKES:
+                break
+        return failures[0]
+
+    def _surroundings(self, seed: int) -> AbstractContextManager[ClockWatch | None]:
+        if not self.runs_users_code:
+            return nullcontext()
+        bases = {base for one in self.players for base in (one.users_class or object).__mro__}
+        modules = {sys.modules.get(base.__module__) for base in bases}
+        return users_game(seed, filter(_is_users, modules))  # type: ignore[arg-type]
+
+    def _explained(self) -> AbstractContextManager[None]:
+        """An error in a user's game gets one line, unless they are debugging it."""
+        is_ours = self.runner.spec.is_built_in or self._debug
+        return nullcontext() if is_ours else one_line_errors(self.runner.name)
+
+
+def _is_users(module: Any) -> bool:
+    """A notebook's module has no file, and nor have those that are built into Python."""
+    file = getattr(module, "__file__", None)
+    return is_own(Path(file), None) if file else getattr(module, "__name__", "") == "__main__"

@@ -1,0 +1,162 @@
+"""A bot's seat. The game's protocol says what the bot is asked, and a transport carries it."""
+
+import dataclasses
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from snakery.bots.api import CALLS, END, INFO, MOVE, START, BotApi, Said
+from snakery.bots.faults import Fault
+from snakery.bots.output import Prints
+from snakery.core.moves import FORFEIT, MAINTAIN
+from snakery.players.limits import CpuUse
+from snakery.players.seats import Place, Replies, Seat
+
+MAX_RESTARTS = 2
+"""Where a fault only misses a move, a bot that hangs or crashes is started again so often."""
+
+
+class Remark(Struct):
+    """What comes with an answer. With a `fault`, the move is missed."""
+
+    said: dict[str, str]
+    fault: Fault | None = None
+
+
+class Transport(ABC):
+    """The way to one run of a bot: in this process, in a confined worker, or at a URL."""
+
+    is_timed = keeps_prints = False
+    repeats = True
+    cpu: CpuUse | None = None
+    remark: Remark | None = None
+    """It is of the latest answer, and the seat takes it away."""
+    fault: Fault | None = None
+    """Why the bot has stopped for good. It is then sent nothing more."""
+    has_loaded = False
+
+    def __init__(self, place: Place) -> None:
+        self.game, self.index, self._encode = place
+        self.api: BotApi = self.game.spec.bot_api
+
+    @abstractmethod
+    def send(self, call: int) -> None: ...
+
+    @abstractmethod
+    def receive(self) -> int:
+        """Wait for the answer, and return its move. That means nothing if there is a `fault`."""
+
+    def printed(self) -> str:
+        """What the bot has printed in this tick."""
+        return ""
+
+    def take_prints(self) -> Prints:
+        """What the bot has printed since the last call."""
+        return {}
+
+    def close(self) -> None:  # noqa: B027
+        pass
+
+    def request(self, call: int, wanted: int = 0) -> bytes:
+        return b"" if call == INFO else self._encode(self.index, wanted)
+
+
+class BotSeat(Seat):
+    def __init__(self, place: Place, connect: Callable[[Place], Transport]) -> None:
+        super().__init__(place)
+        self._connect, self._restarts = functools.partial(connect, place), 0
+        self.transport = self._connect()
+        self.is_timed, self.keeps_prints = self.transport.is_timed, self.transport.keeps_prints
+        if self.transport.api.timeout(self.game.settings):
+            self.replies = Replies()
+        if self.transport.fault:
+            self._note_stop(MOVE)
+
+    def greet(self) -> None:
+        self.info = self._exchange(INFO)
+        if self.info:
+            self.game.hear(self.index, self.info)
+
+    def start(self) -> None:
+        self._exchange(START)
+
+    def ask(self) -> None:
+        if self.transport.fault and not self.fault and self._restarts < MAX_RESTARTS:
+            self.close()
+            self._restarts += 1
+            self.transport = self._connect()
+            self.start()
+        if not self.transport.fault:
+            self.transport.send(MOVE)
+
+    def answer(self) -> int:
+        code, said = self._receive(MOVE)
+        if self.fault:
+            return FORFEIT
+        if replies := self.replies:
+            replies.moves += 1
+            replies.missed += code == MAINTAIN
+            if said:
+                self.game.hear(self.index, said)
+                if "latency" in said:
+                    replies.add(Replies(latencies={int(said["latency"]): 1}))
+        return code
+
+    def finish(self) -> None:
+        self._exchange(END)
+
+    def printed(self) -> str:
+        return self.transport.printed() or super().printed()
+
+    def take_output(self) -> str:
+        self._keep_prints()
+        return super().take_output()
+
+    def close(self) -> None:
+        transport = self.transport
+        transport.close()
+        self._keep_prints()
+        self.repeats &= transport.repeats
+        if transport.cpu:
+            self.cpu, transport.cpu = transport.cpu.plus(self.cpu), None
+
+    def _exchange(self, call: int) -> Said:
+        if self.transport.fault or call not in self.transport.api.calls:
+            return {}
+        self.transport.send(call)
+        return self._receive(call)[1]
+
+    def _receive(self, call: int) -> tuple[int, Said]:
+        transport = self.transport
+        code = MAINTAIN if transport.fault else transport.receive()
+        if transport.fault:
+            self._note_stop(call)
+            return MAINTAIN, {}
+        if not (remark := transport.remark):
+            return code, {}
+        transport.remark = None
+        if remark.fault:
+            self._note_miss(call, remark.fault)
+        return MAINTAIN if remark.fault else code, remark.said
+
+    def _note_stop(self, call: int) -> None:
+        """A bot that stops is out, unless it has loaded once and the protocol forgives it."""
+        transport = self.transport
+        assert transport.fault
+        if self.replies and (transport.has_loaded or self._restarts):
+            self._note_miss(call, transport.fault)
+        elif not self.fault:
+            tick = self.game.ticks + 1 if transport.has_loaded else 0
+            self.fault = dataclasses.replace(transport.fault, tick=tick)
+
+    def _note_miss(self, call: int, fault: Fault) -> None:
+        assert self.replies, "Only a protocol with a timeout lets a bot miss a move."
+        if fault.kind == "late" and call != MOVE:
+            fault = dataclasses.replace(fault, fix=f"Do less in `{CALLS[call]}`.")
+        self.replies.add_fault(dataclasses.replace(fault, tick=self.game.ticks + (call != END)))
+
+    def _keep_prints(self) -> None:
+        for tick, text in self.transport.take_prints().items():
+            self.prints[tick] = self.prints.get(tick, "") + text
