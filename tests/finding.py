@@ -7,6 +7,8 @@ from support import bot, by_name
 
 import snakery
 from snakery.players.handins import Finder, read_roster
+from snakery.players.handins.entry import Quota
+from snakery.rules.registry import find_game
 
 S = "submission.py"
 BOT = bot()
@@ -28,9 +30,17 @@ class Found(NamedTuple):
     entries: dict
 
 
-def find(*paths, roster=None):
-    with closing(Finder(roster and read_roster(roster))) as finder:
-        found = [entry for path in paths for entry in finder.find(path)] + finder.absent()
+def finder_for(game="sneks", roster=None):
+    return closing(Finder(find_game(game), roster and read_roster(roster)))
+
+
+def ids(entry):
+    return [student.id for student in entry.students]
+
+
+def find(*paths, roster=None, game="sneks"):
+    with finder_for(game, roster) as finder:
+        found = finder.whole_class([entry for path in paths for entry in finder.find(path)])
         entries = {entry.name: entry for entry in found}
         assert len(entries) == len(found)
         return Found(
@@ -44,6 +54,11 @@ def find(*paths, roster=None):
 def _contents(root):
     files = (path for path in root.rglob("*") if not path.is_dir())
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+
+
+def limit_students(monkeypatch, size, files):
+    for module in ("archives", "bot_choice", "entry", "finder"):
+        monkeypatch.setattr(f"snakery.players.handins.{module}.STUDENT_QUOTA", Quota(size, files))
 
 
 def faults(*players, game="sneks", **options):

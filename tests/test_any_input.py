@@ -201,7 +201,7 @@ def test_a_player(spec):
         write(folder, {"home/class/xq.py": bot()})
         patch.setenv("HOME", str(folder / "home"))
         patch.chdir(folder / "home" / "class")
-        assert resolve_players([spec], GAMES["sneks"], Finder()) and spec
+        assert resolve_players([spec], GAMES["sneks"], Finder(GAMES["sneks"])) and spec
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import CLASS, ROOMIEST, bot, plain, write
 
 import snakery
-from snakery.arena.ratings import POINTS, HeadToHead
+from snakery.arena.leaderboard import POINTS, HeadToHead
 from snakery.arena.schedule import schedule
 from snakery.parallel import local
 

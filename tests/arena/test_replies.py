@@ -96,7 +96,7 @@ def test_any_reply_is_a_move_or_a_fault(folder, game, words, tick, ending):
     runner = open_runner(
         game, GAMES[game] | ({"turn_limit": 9} if game == "sneks" and not long_game else {})
     )
-    players = resolve_players([folder], runner.spec, Finder())
+    players = resolve_players([folder], runner.spec, Finder(runner.spec))
     referee = Referee(runner, players, Limits(idle=0.1), record=True, partners=[])
     referee.warm_up(1)
 

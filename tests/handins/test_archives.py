@@ -10,14 +10,15 @@ import zipfile
 
 import py7zr
 import pytest
-from finding import BOT, PAIR, S, bots, faults, find
+from finding import BOT, PAIR, S, bots, faults, find, limit_students
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from layouts import seven_zipped, tarred, zipped
 from support import bot, write
 
 from snakery import InputError
-from snakery.players.handins import Workspace, limits
+from snakery.players.handins import Workspace
+from snakery.players.handins.archives import Unpacker
 
 PACKERS = {
     "zip": zipped,
@@ -42,7 +43,7 @@ def with_bobs(folder, content, kind="zip"):
 
 @pytest.fixture
 def small_limits(monkeypatch):
-    monkeypatch.setattr(limits, "STUDENT", limits.Quota(1 << 20, 20))
+    limit_students(monkeypatch, 1 << 20, 20)
 
 
 @each_format
@@ -112,7 +113,7 @@ def test_a_zip_from_powershell(tmp_path):
 def test_an_archive_cannot_write_outside_its_place(tmp_path_factory, pack, prefix):
     folder = write(tmp_path_factory.mktemp("zip"), {"a.zip": pack({f"{prefix}/x.py": "x"})})
     workspace = Workspace()
-    target = workspace.unpack(folder / "a.zip")
+    target = Unpacker(workspace).unpack(folder / "a.zip")
     assert len(list(target.rglob("x.py"))) == 1 and list(target.parent.iterdir()) == [target]
     workspace.close()
 
@@ -151,7 +152,7 @@ def test_a_bomb_is_never_written_out(tmp_path, monkeypatch, small_limits, kind):
     folder = write(tmp_path / "class", PAIR | {"cy.zip": bomb})
     assert " MB" in find(folder).entries["cy"].fault.message
     workspace = Workspace()
-    workspace.unpack(folder / "cy.zip")
+    Unpacker(workspace).unpack(folder / "cy.zip")
     assert sum(path.stat().st_size for path in tmp_path.glob("snakery-*/**/*")) < 1 << 20
     workspace.close()
 

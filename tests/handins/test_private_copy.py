@@ -1,14 +1,11 @@
 """What each bot gets in its private copy."""
 
 import pickle
-from contextlib import closing
 
 import pytest
-from finding import BOT, PAIR, S, bots, faults, find
+from finding import BOT, PAIR, S, bots, faults, find, finder_for, limit_students
 from layouts import notebook, zipped
 from support import bot, write
-
-from snakery.players.handins import Finder, limits
 
 NOSY = bot(top='["marks.csv", "bob_brain.py", "dee/dee.ipynb", "results/results.sqlite", "bob.py"]')
 CLASS = {
@@ -49,17 +46,25 @@ def test_a_bot_that_misses_a_withheld_neighbour_is_told_the_fix(tmp_path):
     assert ["folder of their own" in found[name].fix for name in tops] == [True, True, False]
 
 
-def test_a_lone_bot_gets_the_modules_and_data_that_it_uses_and_no_documents(tmp_path):
+def test_a_lone_bot_gets_its_modules_weights_and_own_data_and_nothing_private(tmp_path):
+    private = ["notes.txt", "keys.json", "marks.csv", ".env", "tax.pdf", "data/marks.pkl"]
     files = {
-        "mybot.py": bot("return helper.MOVE", top="import helper; 'marks.csv', '.env', 'tax.pdf'"),
-        "helper.py": "MOVE = open('weights.txt').read() + open('data/more.txt').read()",
-        "weights.txt": "u",
-        "data/more.txt": "p",
+        "kim.py": bot("return helper.MOVE", top=f"import helper; {private}, 'data/w.npy'"),
+        "helper.py": "MOVE = open('kim.txt').read() + open('kim_more.json').read()",
+        "kim.txt": "u",
+        "kim_more.json": "p",
+        "data/w.npy": "",
     }
-    others = ["marks.csv", ".env", "tax.pdf", "diary.txt", "data/marks.xlsx", "data/.key.json"]
-    write(tmp_path, files | dict.fromkeys(others, "") | bots("old/mybot.py"))
-    assert names(find(tmp_path / "mybot.py")) == {"mybot": sorted(files)}
-    assert faults(tmp_path / "mybot.py") == {"mybot": None}
+    write(tmp_path, files | dict.fromkeys([*private, "kimono.txt"], "") | bots("old/kim.py"))
+    found = find(tmp_path / "kim.py")
+    assert names(found) == {"kim": sorted(files)}
+    assert "keys.json, marks.csv, marks.pkl, notes.txt" in found.notes
+    assert faults(tmp_path / "kim.py") == {"kim": None}
+
+
+def test_a_lone_bot_that_misses_a_private_file_is_told_the_fix(tmp_path):
+    write(tmp_path, {"kim.py": bot(top="open('notes.txt')"), "notes.txt": "private"})
+    assert "folder of their own" in faults(tmp_path / "kim.py")["kim"].fix
 
 
 def test_a_copy_has_hidden_data_but_no_links_and_no_clutter(tmp_path):
@@ -71,7 +76,7 @@ def test_a_copy_has_hidden_data_but_no_links_and_no_clutter(tmp_path):
 
 
 def test_over_the_limits_the_largest_files_stay_behind(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "STUDENT", limits.Quota(1 << 20, 20))
+    limit_students(monkeypatch, 1 << 20, 20)
     files = {"ada/a.mp4": bytes(900_000), "ada/b.npy": bytes(500_000)}
     found = find(write(tmp_path, PAIR | files | {f"bob/logs/{n}.txt": "" for n in range(50)}))
     assert names(found)["ada"] == ["b.npy", S] and "a.mp4 does not fit" in found.notes
@@ -95,7 +100,7 @@ def test_the_original_is_known_only_where_a_debugger_could_open_it(tmp_path):
 
 
 def test_closing_removes_the_copies_and_nothing_else(tmp_path):
-    with closing(Finder()) as finder:
+    with finder_for() as finder:
         ada, _ = finder.find(write(tmp_path, PAIR))
         assert ada.file.read_text() == BOT
     assert not ada.root.exists() and (tmp_path / "ada" / S).exists()
@@ -105,7 +110,7 @@ def test_an_entry_takes_its_files_along_when_pickled(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "snakery.storage.file_transfer._unpacking_folder", lambda: tmp_path / "there"
     )
-    with closing(Finder()) as finder:
+    with finder_for() as finder:
         ada, _ = finder.find(write(tmp_path / "class", PAIR | {"ada/data/a.txt": "1"}))
         packed, fingerprint = pickle.dumps(ada), ada.fingerprint()
     arrived = pickle.loads(packed)
@@ -120,13 +125,12 @@ PROJECT = {S: "import a\nclass CustomSnek: 'z.txt'", "a.py": "", "a/b.txt": "1",
     [
         ("ada", "c034f19e0416cec9"),
         ("ada.zip", "c034f19e0416cec9"),
-        (f"ada/{S}", "0013030edbf34c3d"),
         ("bob.py", "38bb0c6d3332ccca"),
     ],
 )
 def test_fingerprints_are_those_that_stored_results_hold(tmp_path, path, stored):
     files = {f"ada/{name}": text for name, text in (PROJECT | {".hidden": ""}).items()}
     write(tmp_path, files | {"ada.zip": zipped(files), "bob.py": "class CustomSnek: pass"})
-    with closing(Finder()) as finder:
+    with finder_for() as finder:
         (entry,) = finder.find(tmp_path / path)
         assert entry.fingerprint()[:16] == stored

@@ -1,7 +1,7 @@
 """Reading a roster, and matching hand-ins to it."""
 
 import pytest
-from finding import S, bots, find
+from finding import S, bots, find, ids
 from layouts import Student, write_class
 from support import write
 
@@ -51,7 +51,7 @@ CANVAS = (
 )
 def test_rosters_as_they_are_saved(tmp_path, text, expected):
     roster = read_roster(write(tmp_path, {"r.csv": text}) / "r.csv")
-    assert [(student.name, student.id) for student in roster.students] == expected
+    assert [(student.label, student.id) for student in roster.students] == expected
 
 
 @pytest.mark.parametrize(
@@ -60,9 +60,7 @@ def test_rosters_as_they_are_saved(tmp_path, text, expected):
         ("", "head a column Name"),
         ("Kim Ash,71\nZoë Oak,72", "head a column Name"),
         ("Name,ID\n", "lists no students"),
-        ("Name\nZoë".encode("cp1252"), "CSV UTF-8"),
-        ("Name\nZoë".encode("utf-16"), "CSV UTF-8"),
-        (b"PK\3\4\x14\0\xff", "CSV UTF-8"),
+        (b"PK\3\4\x14\0\xff", "is damaged"),
         ('Name,ID\n"Kim Ash,71\nZoë Oak,72', "quotation mark"),
     ],
 )
@@ -104,7 +102,7 @@ def test_a_hand_in_takes_the_rosters_name(tmp_path, folder, name, is_a_guess):
 
 def test_the_absent_have_their_ids_and_a_fault(tmp_path):
     entry = matched(tmp_path, bots(f"72/{S}")).entries["Kim Ash"]
-    assert (entry.student_id, entry.fault.kind) == ("0071", "missing")
+    assert (*ids(entry), entry.fault.kind) == ("0071", "missing")
 
 
 def test_a_stranger_plays_and_is_noted(tmp_path):
@@ -121,7 +119,7 @@ def test_an_ambiguous_name_is_not_guessed_and_nobody_is_called_absent_for_it(tmp
 
 def test_two_hand_ins_do_not_share_a_student(tmp_path):
     found = matched(tmp_path, bots(f"kim/{S}", f"ash/{S}", f"zoe/{S}", f"72/{S}"))
-    assert [found.entries[name].student_id for name in ("kim", "ash", "zoe")] == [None] * 3
+    assert [ids(found.entries[name]) for name in ("kim", "ash", "zoe")] == [[None]] * 3
     assert "Kim Ash" not in found.bots and found.bots["Zoë Marie Oak"] == S
 
 

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from finding import BOT, S, bots, faults, find
+from finding import BOT, S, bots, faults, find, ids
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from layouts import (
@@ -34,7 +34,7 @@ def test_each_student_has_one_entry_with_their_bot(tmp_path_factory, layout, stu
 
     absent = Student("No", "Show", 99)
     found = find(path, roster=write_roster(folder, [*students, absent]))
-    rows = {entry.student_id: name for name, entry in found.entries.items()}
+    rows = {ids(entry)[0]: name for name, entry in found.entries.items()}
     assert sorted(rows) == sorted(one.id for one in [*students, absent])
     assert len(rows) == len(found.entries) and found.bots["No Show"] is None
     for one in students:
@@ -67,8 +67,8 @@ def test_every_way_to_hand_in_plays_and_earlier_attempts_do_not(tmp_path, layout
 @pytest.mark.parametrize("size", [1, 2])
 def test_without_a_roster_the_site_names_the_rows(tmp_path, layout, expected, size):
     found = find(write_class(tmp_path, layout, [KIM, LEE][:size], as_zip=True))
-    ids = {name: entry.student_id for name, entry in found.entries.items()}
-    assert ids == dict(list(expected.items())[:size])
+    own = {name: ids(entry)[0] for name, entry in found.entries.items()}
+    assert own == dict(list(expected.items())[:size])
     assert {S, "helper.py"} <= found.files[next(iter(expected))].keys()
 
 
@@ -144,7 +144,7 @@ def test_a_gradescope_team_has_one_row_and_none_of_it_is_absent(tmp_path):
     write(tmp_path, {"r.csv": "Name,SID,Email\nKimberly Ash,71,\nNo Yun,72,no@example.edu"})
     found = find(tmp_path / "x", roster=tmp_path / "r.csv")
     assert found.bots == {"Kimberly Ash & No Yun": S, "Lee Oak": None}
-    assert found.entries["Kimberly Ash & No Yun"].student_id == "71 & 72"
+    assert ids(found.entries["Kimberly Ash & No Yun"]) == ["71", "72"]
 
 
 def test_damaged_gradescope_metadata_is_refused(tmp_path):

@@ -17,10 +17,8 @@ from support import bot, command, wait_until, write
 from snakery.errors import InputError
 from snakery.league import confined, home
 from snakery.league.database import Database
-from snakery.league.members import Members
 from snakery.league.rules import Rules
 from snakery.league.web.address import Address
-from snakery.players.handins import read_roster
 from snakery.players.sandbox.launcher import end_all_workers
 
 
@@ -193,18 +191,3 @@ def test_it_says_who_can_reach_it():
     for listen, url in (("everyone", None), (None, "snake.example.org"), (None, "https://a/b")):
         with pytest.raises(InputError, match="takes"):
             Address(listen, 80, url)
-
-
-def test_a_student_who_joined_before_the_roster_gets_its_id(tmp_path):
-    write(tmp_path, {"class.csv": "Name,ID\nAda Byron,01\nKim,02\nKim,03\n"})
-    members = Members(Database(tmp_path))
-    for name in ("ada byron", "Kim"):
-        members.add_student(name)
-    roster = read_roster(tmp_path / "class.csv")
-    assert [members.add_roster(roster) for _ in range(2)] == [(2, ["ada byron"]), (0, [])]
-    assert [(one.name, one.student_id) for one in members.all()] == [
-        ("ada byron", "01"),
-        ("Kim", None),
-        ("Kim (2)", "02"),
-        ("Kim (3)", "03"),
-    ]

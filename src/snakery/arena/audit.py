@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import msgspec
 
 from snakery.arena.leaderboard import Leaderboard
-from snakery.arena.results import PlayerResult
+from snakery.arena.report import marks
+from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import (
     RESULTS_CSV,
     RESULTS_JSON,
@@ -20,6 +22,7 @@ from snakery.arena.results_folder import (
     without_newer_settings,
 )
 from snakery.arena.schedule import ENDLESS, Match, schedule
+from snakery.arena.stored_results import MAX_RESULTS_BYTES, Identity, read_ranking
 from snakery.errors import InputError, Mismatch
 from snakery.replay import Replay, Summary
 from snakery.rules.registry import game_named
@@ -30,21 +33,7 @@ from snakery.storage.output_folder import REPLAYS
 from snakery.style import without_graphics
 from snakery.views.spreadsheet import as_text
 
-MAX_RESULTS_BYTES = 1 << 28
 MAX_SHOWN = 5
-
-
-class Identity(msgspec.Struct):
-    seed: int
-    seats: int
-    settings: dict[str, Any]
-    players: dict[str, str | None]
-    until_clear: bool | int = msgspec.field(name="--until-clear")
-
-
-class Published(msgspec.Struct):
-    games: int
-    players: list[PlayerResult]
 
 
 def results_folders(path: Path) -> list[Path]:
@@ -82,7 +71,7 @@ def discrepancies(folder: Path) -> list[str]:
             return [] if is_empty and stored.version else [f"{RESULTS_DATABASE} has been lost"]
         with stored.explaining_errors():
             identity = msgspec.convert(stored.identity, Identity)
-        published = _published(folder)
+        published = read_ranking(folder) if (folder / RESULTS_JSON).exists() else None
         names, found, listed = list(identity.players), [], set()
         leaderboard = Leaderboard(names, identity.seats == 1, bool(identity.until_clear), bounds={})
         scheduled = schedule(len(names), identity.seats, ENDLESS, identity.seed)
@@ -98,15 +87,6 @@ def discrepancies(folder: Path) -> list[str]:
         if published:
             found += _ranking_discrepancies(stored, published, leaderboard)
         return found
-
-
-def _published(folder: Path) -> Published | None:
-    if not (path := folder / RESULTS_JSON).exists():
-        return None
-    try:
-        return msgspec.json.decode(files.read_bytes(path, MAX_RESULTS_BYTES), type=Published)
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path} is damaged ({error}): repeat the run to write it.") from None
 
 
 def _game_discrepancy(
@@ -138,7 +118,7 @@ def _as_stored(replay: Summary, stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ranking_discrepancies(
-    stored: ResultsReader, published: Published, leaderboard: Leaderboard
+    stored: ResultsReader, published: Results, leaderboard: Leaderboard
 ) -> Iterator[str]:
     if leaderboard.rounds != published.games:
         ranked = f"{RESULTS_JSON} ranks {published.games} games each"
@@ -148,7 +128,7 @@ def _ranking_discrepancies(
     stated = published.players[: len(true)]
     if stored.version == 1:  # Its places came from another test, so check only its figures.
         order = {player.name: rank for rank, player in enumerate(true)}
-        stated.sort(key=lambda player: order.get(player.name, -1))
+        stated.sort(key=lambda player: order.get(player.played_as or player.name, -1))
         for player, row in zip(true, stated, strict=False):
             player.places = row.places
     wrong = [a.name for a, b in zip(true, stated, strict=False) if not _agree(a, b)]
@@ -163,28 +143,27 @@ def _ranking_discrepancies(
 
 
 def _agree(true: PlayerResult, stated: PlayerResult) -> bool:
-    counts = [(one.name, one.places, one.games, one.wins) for one in (true, stated)]
+    counts = [
+        (one.played_as or one.name, one.places, one.games, one.wins) for one in (true, stated)
+    ]
     means = (math.isclose(mean, stated.mean.get(key, math.nan)) for key, mean in true.mean.items())
     rating = math.isclose(true.rating or 0, stated.rating or 0, abs_tol=0.01)
     return counts[0] == counts[1] and all(means) and rating
 
 
-def _wrong_row(path: Path, players: Sequence[PlayerResult]) -> str | None:
-    """The first player whose row is missing or changed. A spreadsheet may have rounded it."""
+def _wrong_row(path: Path, players: list[PlayerResult]) -> str | None:
+    """The first student whose row is missing or changed. A spreadsheet may have rounded it."""
     text = files.read_bytes(path, MAX_RESULTS_BYTES).decode("utf-8-sig", "replace")
-    rows = {row.get("name"): row for row in csv.DictReader(io.StringIO(text, newline=""))}
-    for player in players:
-        row = rows.pop(as_text(player.name), {})
-        figures = {
-            **dict(zip(("best_place", "worst_place"), player.places, strict=True)),
-            **{"games": player.games, "wins": player.wins, "rating": player.rating or 0},
-            **player.mean,
-        }
+    rows = defaultdict(list)
+    for row in csv.DictReader(io.StringIO(text, newline="")):
+        rows[row.get("name"), (row.get("id") or "").lstrip("0")].append(row)
+    titles = ["best_place", "worst_place", "games", "wins", "rating", *players[0].mean]
+    for true in marks(players):
         try:
-            pairs = [(float(row[title] or 0), figure) for title, figure in figures.items()]
-        except (KeyError, TypeError, ValueError):
-            return player.name
-        same_id = (row.get("id") or "").lstrip("0") == as_text(player.id or "").lstrip("0")
-        if not (same_id and all(math.isclose(*p, rel_tol=1e-8, abs_tol=1e-8) for p in pairs)):
-            return player.name
-    return next((name or "a row" for name in rows), None)
+            row = rows[as_text(true["name"]), as_text(true.get("id") or "").lstrip("0")].pop(0)
+            pairs = [(float(row[title] or 0), true.get(title) or 0) for title in titles]
+        except (LookupError, TypeError, ValueError):
+            return str(true["name"])
+        if not all(math.isclose(*pair, rel_tol=1e-8, abs_tol=1e-8) for pair in pairs):
+            return str(true["name"])
+    return next((name or "a row" for (name, _), left in rows.items() if left), None)

@@ -38,8 +38,8 @@ def columns(results: Results) -> list[Column]:
         Column("Place", lambda player: player.place),
         Column("Player", lambda player: player.name, numeric=False),
     ]
-    if any(player.id for player in results.players):
-        shown.append(Column("Id", lambda player: printable(player.id or ""), numeric=False))
+    if any(map(_ids, results.players)):
+        shown.append(Column("Id", _ids, numeric=False))
     shown.append(figures("Score", score))
     if first.rating is not None:
         shown.append(figures("Rating", _rating))
@@ -74,6 +74,10 @@ def caption(results: Results) -> str:
             verdict += ", but missed moves may be the cause"
         parts.append(f"The top places are {verdict}.")
     return " ".join(parts)
+
+
+def _ids(player: PlayerResult) -> str:
+    return printable(player.id or ", ".join(one.id for one in player.students if one.id))
 
 
 def _misses_often(player: PlayerResult) -> bool:

@@ -236,8 +236,8 @@ class Contest(ExitStack):
             )
             if is_asked_for or not self._is_excerpt:
                 leaderboard.leave_out(name, fault, output)
-        ids = {player.name: player.student_id for player in field.players}
-        players, head_to_head = leaderboard.leaderboard(ids)
+        students = {player.name: player.students for player in field.players}
+        players, head_to_head = leaderboard.leaderboard(students)
         if names := ", ".join(sorted(self._unrepeatable)):
             self.notes.append(f"The games of {names} depend on the clock, and may not repeat.")
         results = Results(

@@ -18,7 +18,6 @@ from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server, start_fork_server
 from snakery.safe_text import printable
 from snakery.settings import POSITION, configure, setting
-from snakery.storage.files import as_path
 from snakery.worker.confine import missing_guards
 
 SMALL_FIELD = 10
@@ -113,7 +112,7 @@ class Field(ExitStack):
         self.limits = checked_limits(runner, options, limits)
         with ExitStack() as stack:
             self._can_fork = stack.enter_context(sharing_the_process())
-            finder = Finder(None if roster is None else read_roster(as_path(roster, "`roster`")))
+            finder = Finder(runner.spec, None if roster is None else read_roster(roster))
             stack.callback(finder.close)
             stack.enter_context(fork_server())
             self.players = resolve_players(specs, runner.spec, finder)
@@ -228,7 +227,7 @@ class Field(ExitStack):
             self.players,
             self.limits,
             record,
-            resolve_players(partners, spec, Finder()),
+            resolve_players(partners, spec, Finder(spec)),
             self.options.debug,
         )
         self._has_workers = len(files) > len(self.left_out)

@@ -1,19 +1,30 @@
-"""Adding the games of a contest up into its leaderboard."""
+"""Adding the games of a contest up into its leaderboard, with totals and ratings."""
 
+import dataclasses
 import math
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 
 from snakery.arena.match import Outcome
-from snakery.arena.ratings import HeadToHead
-from snakery.arena.results import PlayerResult
-from snakery.arena.totals import Totals
+from snakery.arena.results import FaultReport, Latency, PlayerResult
 from snakery.bots.faults import Fault
-from snakery.players.limits import CpuUse
+from snakery.bots.output import both_ends
+from snakery.players.handins import Student
+from snakery.players.limits import LOADING, MOVING, STRIKES, CpuUse
+from snakery.players.seats import Replies
 from snakery.rules.standing import Bounds, Standing, with_failures_last
-from snakery.stats.intervals import Interval
+from snakery.stats.intervals import NOT_NEGATIVE, Interval, mean_interval, t_quantile
 from snakery.stats.significance import FixedComparison, SequentialComparison, place_ranges
+
+MAX_FAULT_REPORTS = 20
+CENTRE = 1000
+POINTS = 400 / math.log(10)
+BLOCKS = 10
 
 Shares = list[list[float | None]]
 
@@ -67,7 +78,9 @@ class Leaderboard:
     def cpu(self) -> dict[str, CpuUse]:
         return {name: totals.cpu for name, totals in self._totals.items() if totals.cpu}
 
-    def leaderboard(self, ids: Mapping[str, str | None]) -> tuple[list[PlayerResult], Shares]:
+    def leaderboard(
+        self, students: Mapping[str, Sequence[Student]]
+    ) -> tuple[list[PlayerResult], Shares]:
         """The players, the best first, and how often each finished ahead of each other."""
         names = sorted(self._names, key=lambda name: self._totals[name].order)
         ranking = np.array([self._index[name] for name in names], np.intp)
@@ -82,7 +95,7 @@ class Leaderboard:
             rows.append(self._row(name, self._totals[name], places, tied_with, rating))
         rows += self._rows_left_out(rows)
         for row in rows:
-            row.id = ids.get(row.name)
+            row.name_students(students.get(row.name, ()))
         wins = self._head_to_head.wins()[np.ix_(ranking, ranking)]
         return rows, _shares(np.pad(wins, (0, len(self._left_out))))
 
@@ -103,7 +116,7 @@ class Leaderboard:
     def _row(
         self,
         name: str,
-        totals: Totals,
+        totals: "Totals",
         places: tuple[int, int],
         tied_with: list[str],
         rating: tuple[float | None, Interval | None] = (None, None),
@@ -145,3 +158,142 @@ def _shares(wins: np.ndarray) -> Shares:
     met = wins + wins.T
     shares = np.round(wins / np.where(met > 0, met, np.nan), 3).tolist()
     return [[None if math.isnan(share) else share for share in row] for row in shares]
+
+
+class Totals:
+    """One player's running totals, in memory that does not grow with the number of games."""
+
+    def __init__(self) -> None:
+        self.games = self.wins = 0
+        self.ends: Counter[str] = Counter()
+        self.deaths: Counter[str] = Counter()
+        self.faults: dict[object, FaultReport] = {}
+        self.probation: frozenset[str] = frozenset()
+        """The phases in which it has run out of time too often."""
+        self.output = ""
+        self.cpu: CpuUse | None = None
+        self.replies: Replies | None = None
+        self._sums: dict[str, float] = {}
+        self._first: dict[str, float] = {}
+        self._squares: dict[str, float] = {}
+        """Of the distances from the first value, so that equal values give exactly zero."""
+        self._normalised: dict[str, float] = {}
+        self._ticks_to_win = 0.0
+        self._timeouts: Counter[str] = Counter()
+
+    def add(self, standing: Standing) -> None:
+        self.games += 1
+        self.wins += standing.won
+        self.ends[standing.end or "limit"] += 1
+        if standing.end == "won":
+            self._ticks_to_win += standing.measures["ticks"]
+        for cause, count in standing.deaths.items():
+            self.deaths[cause] += count
+        for name, value in standing.measures.items():
+            self._sums[name] = self._sums.get(name, 0) + value
+            distance = value - self._first.setdefault(name, value)
+            self._squares[name] = self._squares.get(name, 0) + distance * distance
+        for name, value in standing.normalised.items():
+            self._normalised[name] = self._normalised.get(name, 0) + value
+
+    def add_output(self, output: str, game: int) -> None:
+        if self.output:
+            output = "\n" * (self.output[-1] != "\n") + f"[game {game}]\n{output}"
+        self.output = both_ends({0: self.output + output})[0]
+
+    def add_replies(self, replies: Replies, game: int) -> None:
+        self.replies = self.replies or Replies()
+        self.replies.add(replies)
+        for fault in replies.faults:
+            self.add_fault(fault, game)
+
+    def latency(self) -> Latency | None:
+        if not (self.replies and (counts := self.replies.latencies)):
+            return None
+        times, moves = sorted(counts), sum(counts.values())
+        so_far = list(accumulate(counts[time] for time in times))
+        median, slow = (times[bisect_left(so_far, share * moves)] for share in (0.5, 0.95))
+        return Latency(median, slow, times[-1])
+
+    def add_fault(self, fault: Fault, game: int) -> None:
+        key = fault.key
+        if key in self.faults:
+            self.faults[key].count += 1
+        elif len(self.faults) < MAX_FAULT_REPORTS:
+            self.faults[key] = FaultReport(**dataclasses.asdict(fault), game=game)
+        if fault.kind == "timeout":
+            self._timeouts[MOVING if fault.tick else LOADING] += 1
+            self.probation = frozenset(p for p, n in self._timeouts.items() if n >= STRIKES)
+
+    @property
+    def order(self) -> tuple[float, float]:
+        """The best sorts first: the higher mean score, and then the fewer moves to a full board."""
+        full_boards = self.ends["won"]
+        return -self._sums["score"], self._ticks_to_win / full_boards if full_boards else math.inf
+
+    def means(self) -> dict[str, float]:
+        return {name: total / self.games for name, total in self._sums.items()}
+
+    def normalised(self) -> dict[str, float]:
+        return {name: total / self.games for name, total in self._normalised.items()}
+
+    def intervals(self, possible: Mapping[str, Interval]) -> dict[str, Interval]:
+        if self.games < 2:
+            return {}
+        intervals = {}
+        for name, mean in self.means().items():
+            squares = self._squares[name]
+            squares -= min(squares, self.games * (mean - self._first[name]) ** 2)
+            bounds = possible.get(name, NOT_NEGATIVE)
+            intervals[name] = mean_interval(mean, squares / (self.games - 1), self.games, bounds)
+        return intervals
+
+
+class HeadToHead:
+    """Wins between pairs, a draw counting half, kept in blocks of rounds for a jackknife."""
+
+    def __init__(self, players: int) -> None:
+        self._blocks = np.zeros((BLOCKS, players, players), np.float32)
+        self._rounds = 0
+
+    def add(self, round_number: int, players: list[int], scores: list[float]) -> None:
+        shares = (np.sign(np.subtract.outer(scores, scores)) + 1) / 2
+        np.fill_diagonal(shares, 0)
+        self._blocks[round_number % BLOCKS][np.ix_(players, players)] += shares
+        self._rounds = round_number + 1
+
+    def wins(self) -> NDArray[np.float64]:
+        return np.asarray(self._blocks.sum(axis=0, dtype=np.float64))
+
+    def ratings(self) -> list[tuple[float, Interval]] | None:
+        """Each player's Bradley-Terry rating on the Elo scale, with its 95% interval."""
+        wins, blocks = self.wins(), min(BLOCKS, self._rounds)
+        if blocks < 2 or len(wins) < 2:
+            return None
+        strengths = _fit(wins, None)
+        without = np.array([_fit(wins - block, strengths) for block in self._blocks[:blocks]])
+        variances = (blocks - 1) * without.var(axis=0)
+        # A player that always wins or loses varies little between blocks, yet is least well known.
+        chance = 1 / (1 + np.exp(np.subtract.outer(strengths, strengths)))
+        information = (_with_prior(wins + wins.T, 2) * chance * (1 - chance)).sum(axis=1)
+        floor = (1 - 1 / len(wins)) ** 2 / information
+        margins = POINTS * t_quantile(blocks) * np.sqrt(np.maximum(variances, floor))
+        ratings = CENTRE + POINTS * strengths
+        return [
+            (round(rating, 1), (round(rating - margin, 1), round(rating + margin, 1)))
+            for rating, margin in zip(ratings.tolist(), margins.tolist(), strict=True)
+        ]
+
+
+def _with_prior(counts: NDArray[np.float64], times: int = 1) -> NDArray[np.float64]:
+    """One drawn game for each player, spread over the field, keeps every rating finite."""
+    return counts + times * (1 - np.eye(len(counts))) / 2 / (len(counts) - 1)
+
+
+def _fit(wins: NDArray[np.float64], start: NDArray[np.float64] | None) -> NDArray[np.float64]:
+    import choix
+
+    fitted = choix.ilsr_pairwise_dense(
+        _with_prior(wins), initial_params=start, max_iter=10_000, tol=1e-6 * len(wins)
+    )
+    return np.asarray(fitted)

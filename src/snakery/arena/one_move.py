@@ -85,7 +85,7 @@ def ask_through(
     if board.done or board.you not in board.playing():
         raise InputError(f"In {position} the snake is out already: save an earlier tick.")
     with ExitStack() as stack:
-        finder = stack.enter_context(closing(Finder()))
+        finder = stack.enter_context(closing(Finder(spec)))
         stack.enter_context(fork_server())
         players = resolve_players(player, spec, finder)
         if len(players) != 1:

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +13,19 @@ from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
 from snakery.arena.feedback import feedback_pages
 from snakery.arena.results import PlayerResult, Results
-from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, ResultsReader, ResultsWriter
+from snakery.arena.results_folder import (
+    RESULTS_CSV,
+    RESULTS_JSON,
+    RESULTS_XLSX,
+    ResultsReader,
+    ResultsWriter,
+)
 from snakery.errors import InputError
+from snakery.players.handins import Student
 from snakery.prints import SeatPrints, read_prints
 from snakery.replay import Replay
 from snakery.storage.output_folder import REPORT
-from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.spreadsheet import UNEDITED, spreadsheet, workbook
 from snakery.views.web.embedded_games import EmbeddedGames
 from snakery.views.web.templates import template
 
@@ -33,15 +41,51 @@ class Highlight(NamedTuple):
 
 
 def write_reports(results: Results, store: ResultsWriter) -> None:
-    store.write(RESULTS_JSON, json.dumps(results.to_dict(), indent=1).encode())
-    with_id = any(player.id for player in results.players)
-    rows = [_row(player, with_id) for player in results.players]
-    store.write(RESULTS_CSV, spreadsheet(rows, missing=0))
+    for name, content in ranking_files(results, store.folder).items():
+        store.write(name, content)
     replays, deaths = highlights(store), first_deaths(results, store)
     store.write(REPORT, as_html(results, replays, deaths).encode())
     games = EmbeddedGames(store.folder, len(results.players))
     for name, page in feedback_pages(results, replays, deaths, games):
         store.write(name, page.encode())
+
+
+def ranking_files(results: Results, folder: Path) -> dict[str, bytes]:
+    """The ranking and the marks, by their files' names. A teacher's own workbook is left alone."""
+    names = chain([RESULTS_XLSX], (f"results ({number}).xlsx" for number in count(2)))
+    ours = (
+        n
+        for n in names
+        if not (folder / n).exists() or (folder / n).read_bytes().endswith(UNEDITED)
+    )
+    return {
+        RESULTS_JSON: json.dumps(results.to_dict(), indent=1).encode(),
+        RESULTS_CSV: spreadsheet(rows := marks(results.players), missing=0),
+        next(ours): workbook(rows, missing=0),
+    }
+
+
+def marks(players: list[PlayerResult]) -> list[dict[str, Any]]:
+    """A row for each student, with every key that the roster had, and their team's result."""
+    rows = [
+        (_who(one, student), _figures(one))
+        for one in players
+        for student in one.students or [Student("", one.id)]
+    ]
+    titles = dict.fromkeys(title for who, _ in rows for title in who if who[title])
+    order = sorted(titles, key=lambda title: (title != "name", title != "id", title == "team"))
+    return [{title: who.get(title) for title in order} | figures for who, figures in rows]
+
+
+def _who(player: PlayerResult, student: Student) -> dict[str, str | None]:
+    is_team = len(player.students) > 1 or student.team
+    own = {
+        "name": student.label if is_team else player.name,
+        "id": student.id,
+        "team": player.name if is_team else None,
+    }
+    taken = own | _figures(player)
+    return own | {"roster " * (title in taken) + title: key for title, key in student.keys.items()}
 
 
 def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
@@ -89,12 +133,10 @@ def as_html(
     )
 
 
-def _row(player: PlayerResult, with_id: bool) -> dict[str, Any]:
+def _figures(player: PlayerResult) -> dict[str, Any]:
     score_low, score_high = player.interval.get("score", (None, None))
     rating_low, rating_high = player.rating_interval or (None, None)
     return {
-        "name": as_text(player.name),
-        **({"id": as_text(player.id or "")} if with_id else {}),
         "best_place": player.places[0],
         "worst_place": player.places[1],
         "games": player.games,
@@ -108,6 +150,6 @@ def _row(player: PlayerResult, with_id: bool) -> dict[str, Any]:
         **{f"normalised_{name}": value for name, value in player.normalised.items()},
         **({} if player.moves is None else {"missed_moves": player.missed_moves}),
         **{f"latency_{name}": ms for name, ms in to_builtins(player.latency or {}).items()},
-        "first_fault": "".join(as_text(f"{f.where}: {f.message}") for f in player.faults[:1]),
+        "first_fault": "".join(f"{f.where}: {f.message}" for f in player.faults[:1]),
         **{f"ended_{cause}": count for cause, count in player.ends.items()},
     }

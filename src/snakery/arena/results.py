@@ -1,6 +1,7 @@
 """The results of a contest, as `snakery.run` returns them and `--json` prints them."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -8,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from snakery.lazy import load
+from snakery.players.handins import Student
 from snakery.players.limits import CpuUse
 from snakery.stats.intervals import Interval
 from snakery.storage import files
-from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.spreadsheet import spreadsheet
 
 
 class FaultReport(Struct, kw_only=True):
@@ -47,7 +49,10 @@ class Latency(Struct):
 class PlayerResult(Struct, kw_only=True):
     name: str
     id: str | None = None
-    """The student's, from the roster or the course site."""
+    """Its student's, from the roster or the course site. A team has none."""
+    students: list[Student] = []
+    played_as: str | None = None
+    """The name in its games, if a league has changed it since."""
     places: tuple[int, int]
     """The best and the worst place that the data leave open."""
     tied_with: list[str]
@@ -66,6 +71,9 @@ class PlayerResult(Struct, kw_only=True):
     missed_moves: int | None = None
     """Of its `moves`, in a game where a late or bad one does not put a bot out."""
     latency: Latency | None = None
+
+    def name_students(self, students: Sequence[Student]) -> None:
+        self.students, self.id = list(students), students[0].id if len(students) == 1 else None
 
     @property
     def deaths_in_play(self) -> int:
@@ -115,17 +123,13 @@ class Results(Struct, kw_only=True):
 
     def rows(self) -> list[dict[str, Any]]:
         """One record for each player and game, as `pandas.DataFrame` takes them."""
-        ids = {player.name: player.id for player in self.players if player.id}
+        ids = {one.played_as or one.name: one.id for one in self.players if one.id}
         return list(load("snakery.arena.game_rows:game_rows")(self.match_log, self.seats == 1, ids))
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write `rows`, with no text that a spreadsheet would run as a formula."""
         files.check_target(path := files.as_path(path, "`path`"))
-        rows = [
-            {key: as_text(cell) if isinstance(cell, str) else cell for key, cell in row.items()}
-            for row in self.rows()
-        ]
-        files.write_bytes(path, spreadsheet(rows))
+        files.write_bytes(path, spreadsheet(self.rows()))
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it, which leaves out the bots' output."""

@@ -1,5 +1,6 @@
 """A contest's results folder, which stores each game as it ends so that a broken run can resume."""
 
+import itertools
 import re
 import shutil
 import sqlite3
@@ -14,6 +15,7 @@ import msgspec
 from snakery.arena.match import MatchResult, Outcome
 from snakery.arena.schedule import Match
 from snakery.errors import InputError
+from snakery.players.handins.entry import NO_BOT
 from snakery.prints import write_prints
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
@@ -22,7 +24,7 @@ from snakery.storage.output_folder import FEEDBACK, PRINTS, REPLAYS, REPORT, Out
 from snakery.style import without_graphics
 
 FORMAT = FileFormat("results", 2, "use a new folder")
-RESULTS_CSV, RESULTS_JSON = "results.csv", "results.json"
+RESULTS_CSV, RESULTS_JSON, RESULTS_XLSX = "results.csv", "results.json", "results.xlsx"
 REPORTS = (REPORT, RESULTS_CSV, RESULTS_JSON)
 REPLAY_NAMES = "[0-9]" * 5 + "*.replay"
 
@@ -156,7 +158,7 @@ class ResultsWriter(ResultsReader):
         if self.version == 0:
             self._database.executescript(SCHEMA)
             self.version = FORMAT.version
-        self._output.prepare(*REPORTS, f"{REPLAYS}/*.replay")
+        self._output.prepare(*REPORTS, RESULTS_XLSX, f"{REPLAYS}/*.replay")
         files.remove_leftovers(self.folder / PRINTS, "*.json")
         files.remove_leftovers(self.folder / FEEDBACK, "*.html")
 
@@ -176,12 +178,22 @@ class ResultsWriter(ResultsReader):
                 "give an agent a fingerprint() method and a server a `version`, and name a bot or "
                 "a mode by its file."
             )
-        elif changed := _differences(stored, msgspec.json.decode(encoded)):
+        elif changed := _differences(self._with_no_bot(stored), msgspec.json.decode(encoded)):
             raise self._output.refusal(f"holds another contest (changed: {_listed(changed)})")
         elif begun > rounds:
             raise InputError(
                 f"{self.folder} holds {begun} games already: ask for as many, or use a new folder."
             )
+
+    def _with_no_bot(self, identity: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 seated those who had no bot, under a digest of their fault's wording."""
+        for game in itertools.takewhile(
+            lambda one: self.version == 1 and not one.round, self.matches()
+        ):
+            for name, outcome in zip(game.players, game.outcomes, strict=True):
+                if outcome.fault and outcome.fault.kind == "missing":
+                    identity["players"][name] = NO_BOT
+        return identity
 
     def add(self, match: Match, names: Sequence[str], played: MatchResult) -> str:
         """Store a match, and return its replay's path within the folder."""

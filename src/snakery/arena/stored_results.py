@@ -1,10 +1,10 @@
 """Reading the `Results` of a contest back from its folder."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from snakery.arena.audit import MAX_RESULTS_BYTES, Identity
 from snakery.arena.game_rows import MatchLog
 from snakery.arena.results import Results
 from snakery.arena.results_folder import RESULTS_JSON, read_only
@@ -13,12 +13,22 @@ from snakery.errors import InputError
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 
+MAX_RESULTS_BYTES = 1 << 28
+
+
+class Identity(msgspec.Struct):
+    seed: int
+    seats: int
+    settings: dict[str, Any]
+    players: dict[str, str | None]
+    until_clear: bool | int = msgspec.field(name="--until-clear")
+
 
 def load_results(folder: Path) -> Results:
     if not (folder / RESULTS_DATABASE).is_file():
         raise InputError(f"{folder} is not a results folder: name one that `run --out` wrote.")
     with read_only(folder) as stored:
-        results, log = _published(folder / RESULTS_JSON), MatchLog(folder)
+        results, log = read_ranking(folder), MatchLog(folder)
         if results.games:
             with stored.explaining_errors():
                 identity = msgspec.convert(stored.identity, Identity)
@@ -33,8 +43,8 @@ def load_results(folder: Path) -> Results:
     return results
 
 
-def _published(path: Path) -> Results:
-    if not path.exists():
+def read_ranking(folder: Path) -> Results:
+    if not (path := folder / RESULTS_JSON).exists():
         raise InputError(f"The contest in {path.parent} did not finish: repeat the run to resume.")
     try:
         results = msgspec.json.decode(files.read_bytes(path, MAX_RESULTS_BYTES), type=Results)

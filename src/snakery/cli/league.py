@@ -27,7 +27,7 @@ def league(
         Option("--url", metavar="URL", help="The address that people use, such as a proxy's."),
     ] = None,
     roster: Annotated[
-        Path | None, Option(metavar="FILE.csv", help="The class list. Each gets a personal link.")
+        Path | None, Option(metavar="FILE", help="The class list. Each gets a personal link.")
     ] = None,
     notes: Annotated[
         Path | None, Option(metavar="FILE.md", help="Your own text, shown above the rules.")
@@ -57,14 +57,14 @@ def league(
     from snakery.league.web.address import Address
     from snakery.players.handins import read_roster
     from snakery.settings import configure
-    from snakery.storage.files import read_bytes
+    from snakery.storage.files import decode, read_bytes
 
     settings = options.read_settings(config, assignments)
     rules = Rules(game, settings, options.read_pairs(limit, "--limit"), seats)
     text = read_bytes(notes, options.MAX_CONFIG_BYTES) if notes else b""
     chosen = Options(
         roster=read_roster(roster) if roster else None,
-        notes=text.decode("utf-8-sig", "replace"),
+        notes=decode(text),
         new_rules=new_rules,
         jobs=configure(ContestOptions(), {"jobs": jobs}).jobs,
         cluster=cluster,

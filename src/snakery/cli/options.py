@@ -39,7 +39,7 @@ Seats = Annotated[
 ]
 Roster = Annotated[
     Path | None,
-    Option(metavar="FILE.csv", help="The class list: adds names and ids, and shows who is absent."),
+    Option(metavar="FILE", help="The class list: adds names, ids, teams and who is absent."),
 ]
 Round = Annotated[int | None, Option("--round", metavar="N", help="Play only this round's game.")]
 Player = Annotated[str | None, Option(metavar="NAME", help="Play only this player's game.")]

@@ -60,7 +60,7 @@ def collect(
     options, settings = options_and_settings(spec, keywords)
     first = whole_number("seed", given_or_drawn(seed), 0, MAX_SEED - games + 1)
     rivals = spec.rivals_for(settings, SPARRING_PARTNERS) if opponents is None else opponents
-    with closing(Finder()) as finder, fork_server():
+    with closing(Finder(spec)) as finder, fork_server():
         own, others = (
             [one for group in resolve_each(given, spec, finder) for one in group]
             for given in (player, rivals)

@@ -124,7 +124,7 @@ class Opponents:
     def _open(self) -> None:
         self._resolved = {}
         stack = ExitStack()
-        self._finder = stack.enter_context(closing(Finder()))
+        self._finder = stack.enter_context(closing(Finder(self._spec)))
         self.close = weakref.finalize(self, stack.close)
 
     def _members_of(self, entry: Entry) -> list[Member]:

@@ -30,7 +30,7 @@ class Opponents:
         named = [one for one in listed if not (isinstance(one, str) and one.lower() == SELF)]
         self._self_seats = len(listed) - len(named) if listed else int(not spec.solo)
         self._is_named = bool(named)
-        with closing(Finder()) as finder:
+        with closing(Finder(spec)) as finder:
             groups = resolve_each(named or [YARDSTICK] * (not spec.solo), spec, finder)
         self.for_validation = [player for group in groups for player in group]
         for player in self.for_validation:

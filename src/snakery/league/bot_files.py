@@ -11,10 +11,9 @@ from msgspec import Struct
 from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.players.handins import Workspace, archives
-from snakery.players.handins.archive_formats import ArchiveError
-from snakery.players.handins.bot_choice import BotChooser
-from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, PYTHON, is_hidden
-from snakery.players.handins.handin import Upload
+from snakery.players.handins.bot_choice import BotChooser, Upload
+from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, PYTHON, is_hidden, safe_parts
+from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under
 
 SIZE_LIMIT = f"{quotas.UPLOAD.size >> 20} MB and {quotas.UPLOAD.files} files"
@@ -24,7 +23,7 @@ MAX_PATH_LENGTH = 200
 
 class BotFiles(Struct, frozen=True):
     main: str
-    """The file that the editor shows."""
+    """The file that plays."""
     files: dict[str, bytes]
     """Their contents, by paths that are relative and safe to write to."""
 
@@ -37,7 +36,7 @@ class BotFiles(Struct, frozen=True):
 
     @property
     def code(self) -> str:
-        return self.files[self.main].decode()
+        return self.files[self.main].decode(errors="replace")
 
     @property
     def others(self) -> list[str]:
@@ -47,7 +46,7 @@ class BotFiles(Struct, frozen=True):
         """Refuse files from the editor that could not be written to a folder, or are too much."""
         folders = {str(folder) for name in self.files for folder in PurePosixPath(name).parents}
         for name in self.files:
-            parts = archives.safe_parts(name)
+            parts = safe_parts(name)
             is_long = len(name) > MAX_PATH_LENGTH or any(len(one.encode()) > 255 for one in parts)
             if not parts or "/".join(parts) != name or is_long or is_hidden(name):
                 raise InputError(f"No file can be named {name!r}: rename it.")
@@ -70,7 +69,7 @@ class BotFiles(Struct, frozen=True):
 
     def write_to(self, folder: Path) -> None:
         for name, content in self.files.items():
-            path = folder.joinpath(*archives.safe_parts(name))
+            path = folder.joinpath(*safe_parts(name))
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
 
@@ -82,14 +81,14 @@ class BotFiles(Struct, frozen=True):
         return content.getvalue()
 
 
-def from_upload(name: str, content: bytes, usual_name: str) -> BotFiles:
-    """Read a Python file, which gets the `usual_name`, or a zip."""
+def from_upload(name: str, content: bytes, game: GameSpec) -> BotFiles:
+    """Read a Python file, which gets the starter's name, or a zip, whose main file is guessed."""
     if len(content) > quotas.UPLOAD.size:
         raise InputError(f"{TOO_LARGE} Send only what the bot needs.")
     if content.startswith(b"PK"):
-        main, files = _unzip(content)
+        main, files = _unzip(content, game)
     elif PYTHON.search(name):
-        main, files = usual_name, {usual_name: content}
+        main, files = game.starter_name, {game.starter_name: content}
     else:
         raise InputError("Upload a .py file, or a zip that holds one.")
     try:
@@ -98,28 +97,28 @@ def from_upload(name: str, content: bytes, usual_name: str) -> BotFiles:
         raise InputError(f"{main} is not UTF-8 text: save it as UTF-8.") from None
 
 
-def _unzip(content: bytes) -> tuple[str, dict[str, bytes]]:
+def _unzip(content: bytes, game: GameSpec) -> tuple[str, dict[str, bytes]]:
     with tempfile.TemporaryDirectory(prefix="snakery-") as scratch:
         archive, folder = Path(scratch, "upload.zip"), Path(scratch, "files")
         archive.write_bytes(content)
         try:
             if not zipfile.is_zipfile(archive) or content[257:262] == b"ustar":
-                raise ArchiveError("it is damaged")
+                raise archives.ArchiveError("it is damaged")
             problems = archives.unpack(archive, folder, quotas.UPLOAD)
-        except ArchiveError as error:
+        except archives.ArchiveError as error:
             raise InputError(f"The zip cannot be unpacked, as {error}: make a new one.") from None
         for path, problem in problems.items():
             raise InputError(f"{path.name} {problem}. {TOO_LARGE}")
         found = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
         files = {name: path.read_bytes() for name, path in found.items() if not is_hidden(name)}
         for name in files:
-            # The finder would open these later, under a class's far larger limits.
+            # The chooser would open these, under a student's far larger limits.
             if ARCHIVE.search(name) or NOTEBOOK.search(name):
                 raise InputError(f"A zip may hold no archive or notebook: take {name} out of it.")
             if len(name) > MAX_PATH_LENGTH:
                 raise InputError(f"Keep each path in the zip within {MAX_PATH_LENGTH} characters.")
         _check_code_size(files)
-        main = BotChooser(Workspace()).choose([Upload.of(folder)]).bot if files else None
+        main = BotChooser(Workspace(), game).choose([Upload.of(folder)]).bot if files else None
     if not main:
         raise InputError("No bot was found in the zip: put the .py file that defines it in there.")
     return main, files

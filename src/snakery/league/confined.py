@@ -12,10 +12,7 @@ from snakery.errors import InputError
 from snakery.league.bot_files import BotFiles
 from snakery.players.bot_seat import BotSeat
 from snakery.players.handins import Entry, Workspace
-from snakery.players.handins.bot_choice import BotChooser
-from snakery.players.handins.handin import HandIn, Upload
-from snakery.players.handins.people import Person
-from snakery.players.handins.private_copy import make_entry
+from snakery.players.handins.bot_choice import BotChooser, Upload
 from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer
 from snakery.players.sandbox.transport import WorkerTransport
@@ -101,13 +98,11 @@ class PrivateCopies:
         self._workspace.close()
 
     def _copy(self, files: BotFiles) -> Entry:
-        """The file that plays is chosen as for any hand-in, so the final chooses the same."""
-        folder = self._workspace.new_folder()
+        """It is copied as the final copies it, so that it plays the same there."""
+        folder, chooser = self._workspace.new_folder(), BotChooser(self._workspace, None)
         try:
             files.write_to(folder)
-            handin = HandIn((Person("bot"),), [Upload.of(folder)])
-            choice = BotChooser(self._workspace).choose(handin.uploads)
-            return make_entry(handin, choice, self._workspace)
+            return chooser.make_entry("bot", chooser.choose([Upload.of(folder)], files.main))[0]
         finally:
             shutil.rmtree(folder)
 

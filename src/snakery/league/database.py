@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from snakery.errors import InputError
+from snakery.league import format_1
 from snakery.storage.format_errors import FileFormat
 
 FORMAT = FileFormat("league", 2, "restore it from a backup, or use a new folder")
@@ -52,22 +53,13 @@ FORMAT_1 = """
 """A new league starts with these tables and is then migrated, so all leagues end up alike."""
 
 
-def _upgrade_records(connection: sqlite3.Connection) -> None:
-    """Format 1 added tie-breaks to the scores, and numbered a fault's game among its bot's own."""
-    for version, stored in connection.execute("SELECT version, record FROM records").fetchall():
-        record = msgspec.json.decode(stored)
-        record["tie_breaks"] = [0] * len(record["scores"])
-        record["faults"] = [fault | {"game": 0} for fault in record["faults"]]
-        connection.execute(
-            "UPDATE records SET record = ? WHERE version = ?",
-            (msgspec.json.encode(record), version),
-        )
-
-
 TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
+    format_1.upgrade_players,
+    format_1.keep_the_files_that_played,
+    format_1.upgrade_finals,
     "ALTER TABLE seats ADD faults BLOB NOT NULL DEFAULT '[]'",
     "ALTER TABLE seats ADD is_first_fault INTEGER NOT NULL DEFAULT 0",
-    _upgrade_records,
+    format_1.upgrade_records,
     # Earlier drafts. `digests` maps each file's name to its content in `draft_files`.
     "ALTER TABLE drafts ADD COLUMN serials TEXT NOT NULL DEFAULT '{}'",
     """CREATE TABLE earlier_drafts (

@@ -10,17 +10,19 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
-import yaml
 
 from snakery.arena.contest import Contest
 from snakery.arena.feedback import file_stem
+from snakery.arena.report import ranking_files
+from snakery.arena.stored_results import read_ranking
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.league.database import Database, cannot_store
-from snakery.league.members import Members
+from snakery.league.members import REMOVED_NAME, Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
-from snakery.players.handins.layouts.gradescope import METADATA
+from snakery.players.handins import Student
+from snakery.players.handins.sites import LIST_FORMAT, EntryList, Listed
 from snakery.settings import configure
 from snakery.storage import files
 from snakery.storage.output_folder import FolderInUse
@@ -36,7 +38,8 @@ Status = Literal["running", "stopped", "finished", "released"]
 class Finalist(NamedTuple):
     player: int
     name: str
-    student_id: str | None
+    """What it was called then. The games are stored under this name."""
+    students: list[int]
     version: int | None
 
 
@@ -87,9 +90,16 @@ class Finals:
             latest = {
                 player: one.id for player, one in Submissions(self._database).latest().items()
             }
+            students = (members := Members(self._database)).students()
             entries = [
-                Finalist(one.id, one.name, one.student_id, latest.get(one.id))
-                for one in Members(self._database).students()
+                Finalist(
+                    one.id,
+                    one.name,
+                    [s.id for s in students if one.id in (s.id, s.team)],
+                    latest.get(one.id),
+                )
+                for one in members.players()
+                if not one.agent
             ]
             if not any(entry.version for entry in entries):
                 raise InputError("No student has submitted a bot yet.")
@@ -113,11 +123,11 @@ class Finals:
     def play(self, final: Final, rules: Rules, jobs: int | None, cluster: str | None) -> None:
         """Play a final, or the rest of it. If the organiser stops it, this process ends."""
         results, done = self.results(final), [0]
-        bots = results.with_name("bots")
+        bots = self._entry_list(final)
         options = configure(rules.options, {"games": final.games, "jobs": jobs})
         changes = rules.changes, rules.limit_changes
         try:
-            self._export(final, bots)
+            self._export(final)
             with Contest(
                 rules.game, [bots], options, final.seed, *changes, results, cluster
             ) as run:
@@ -140,7 +150,40 @@ class Finals:
             "--games",
             str(games or 1),
         ]
+        self._follow_names(final)
         self.move(final, "running", "finished", shlex.join(["snakery", *again, *rules.arguments()]))
+
+    def bring_up_to_date(self) -> None:
+        """Give each finished final today's names and ids, and its list if it has none yet."""
+        for final in self.all():
+            if final.status in ("finished", "released") and self.results(final).exists():
+                self._follow_names(final)
+                if not self._entry_list(final).exists():
+                    self._export(final)
+
+    def _follow_names(self, final: Final) -> None:
+        folder, members = (
+            self.results(final),
+            {one.id: one for one in Members(self._database).all()},
+        )
+        try:
+            results = read_ranking(folder)
+        except InputError:  # The final's own pages report that its results are damaged.
+            return
+        before, finalists = results.to_dict(), {one.name: one for one in final.entries}
+        names = {}
+        for player in results.players:
+            finalist = finalists[player.played_as or player.name]
+            member = members[finalist.player]
+            names[player.name] = name = REMOVED_NAME if member.is_removed else member.name
+            player.name, player.played_as = name, None if name == finalist.name else finalist.name
+            player.name_students(_students_of(finalist, members))
+        for player in results.players:
+            player.tied_with = [names[name] for name in player.tied_with]
+        results.cpu = {names[name]: use for name, use in results.cpu.items()}
+        if results.to_dict() != before:
+            for name, content in ranking_files(results, folder).items():
+                files.write_bytes(folder / name, content)
 
     def _follow(self, final: Final, done: list[int], total: int) -> None:
         while True:
@@ -149,20 +192,29 @@ class Finals:
                     os._exit(0)  # A game cannot be interrupted. The results folder survives this.
             time.sleep(PROGRESS_SECONDS)
 
-    def _export(self, final: Final, folder: Path) -> None:
-        """Write the class as Gradescope exports one, since that layout leaves nothing to guess.
+    def _entry_list(self, final: Final) -> Path:
+        return self.results(final).with_name("bots") / "final.entries"
 
-        So no name, and nothing inside a student's files, can change who is entered.
-        """
-        listing = {}
+    def _export(self, final: Final) -> None:
+        """Write each bot's files, and a list that says whose they are and which one plays."""
+        path, members = (
+            self._entry_list(final),
+            {one.id: one for one in Members(self._database).all()},
+        )
         (self._database.folder / FOLDER).mkdir(0o700, exist_ok=True)  # Other users may not look.
-        for player, name, student_id, version in final.entries:
-            own = folder / f"{player}-{file_stem(name)}"
-            own.mkdir(parents=True, exist_ok=True)
-            if version:
-                Submissions(self._database).files(version).write_to(own)
-            listing[own.name] = {":submitters": [{":name": name, ":sid": student_id or ""}]}
-        files.write_bytes(folder / METADATA, yaml.safe_dump(listing, encoding="utf-8"))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        listed = []
+        for one in final.entries:
+            folder, main = f"{one.player}-{file_stem(one.name)}", None
+            if one.version:
+                (bot := Submissions(self._database).files(one.version)).write_to(
+                    path.parent / folder
+                )
+                main = bot.main
+            listed.append(Listed(one.name, _students_of(one, members), folder, main))
+        files.write_bytes(
+            path, msgspec.json.format(msgspec.json.encode(EntryList(LIST_FORMAT.version, listed)))
+        )
 
     def _refuse_a_second(self) -> None:
         if self.running():
@@ -172,3 +224,10 @@ class Finals:
         rows = self._database.rows(f"SELECT * FROM finals {condition}", *values)
         decode = msgspec.json.Decoder(list[Finalist]).decode
         return [Final(*row)._replace(entries=decode(row[4])) for row in rows]
+
+
+def _students_of(finalist: Finalist, members: dict[int, Member]) -> tuple[Student, ...]:
+    """Those who played for it, as they are known now. One who was removed gets no mark."""
+    team = None if members[finalist.player].student else members[finalist.player].name
+    present = (members[one] for one in finalist.students if not members[one].is_removed)
+    return tuple(msgspec.structs.replace(one.as_student, team=team) for one in present)

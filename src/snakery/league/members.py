@@ -1,16 +1,18 @@
-"""Who plays in a league: its students, and the built-in agents that are entered as marks."""
+"""Who plays in a league: its students, their teams, and the built-in agents to beat."""
 
 import itertools
 import unicodedata
-from collections import Counter
 from typing import NamedTuple
+
+import msgspec
 
 from snakery.agents.built_in import AGENTS
 from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.access import Access, Holder
 from snakery.league.database import Database
-from snakery.players.handins import Roster
+from snakery.players.handins import Student
+from snakery.players.handins.matching import plain_id
 
 REMOVED_NAME = "(removed)"
 JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
@@ -18,12 +20,23 @@ JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 
 class Member(NamedTuple):
+    """A student, a team or an agent."""
+
     id: int
     name: str
-    student_id: str | None
+    """What the class sees."""
+    student: Student | None
+    """What rosters and the organiser have said of a student."""
     agent: str | None
+    team: int | None
+    """The team whose bot this student works on, in place of their own."""
     has_visited: bool
     is_removed: bool
+
+    @property
+    def as_student(self) -> Student:
+        """Their record for the marks, under the name that they have now."""
+        return msgspec.structs.replace(self.student or Student(""), name=self.name)
 
 
 class Members:
@@ -32,10 +45,19 @@ class Members:
 
     def all(self) -> list[Member]:
         """Everyone in order of name, with those who were removed."""
-        return sorted(self._select(""), key=lambda member: _comparable(member.name))
+        return sorted(self._select(""), key=lambda member: comparable(member.name))
 
     def students(self) -> list[Member]:
-        return [member for member in self.all() if not (member.agent or member.is_removed)]
+        return [member for member in self.all() if member.student and not member.is_removed]
+
+    def players(self) -> list[Member]:
+        """Those who can have a bot: teams, agents, and students who are in no team."""
+        return [member for member in self.all() if not (member.team or member.is_removed)]
+
+    def player_of(self, student: int | None) -> Member | None:
+        """Whose bot a student works on: their team's, or their own."""
+        member = self.get(student)
+        return self.get(member.team) if member and member.team else member
 
     def get(self, player: int | None) -> Member | None:
         return next(iter(self._select("WHERE id = ?", player)), None)
@@ -47,87 +69,92 @@ class Members:
 
     def add_student(self, name: str) -> int:
         with self._database.revising():
-            return self._insert(self._free_name(name))
+            self.check_room(1)
+            return self.insert(self._free_name(name), Student(""))
 
     def add_agent(self, agent: str) -> None:
         with self._database.revising():
             if known := self._database.value("SELECT id FROM players WHERE agent = ?", agent):
                 return self.set_removed(known, False)
-            player = self._insert(agent, agent=agent)
+            self.check_room(1)
+            player = self.insert(agent, agent=agent)
             self._database.change("INSERT INTO versions VALUES (NULL, ?, 1, 0, x'')", player)
-
-    def add_roster(self, roster: Roster) -> tuple[int, list[str]]:
-        """Enter the students that no earlier roster had.
-
-        Returns how many are new, and the names of those who had already joined by a code.
-        """
-        seen, matched = Counter[str](), []
-        namesakes = Counter(_comparable(_tidy(person.name)) for person in roster.students)
-        with self._database.revising():
-            known = {key for (key,) in self._database.rows("SELECT roster_key FROM players")}
-            unlisted = self._select("WHERE roster_key IS NULL AND agent IS NULL AND NOT is_removed")
-            joined = {_comparable(member.name): member for member in unlisted}
-            taken, added = self._taken(), 0
-            for person in roster.students:
-                seen[key := person.id or next(iter(person.logins), person.name)] += 1
-                if (key := f"{key} {seen[key]}") in known:
-                    continue
-                if (same := _comparable(_tidy(person.name))) in joined and namesakes[same] == 1:
-                    statement = "UPDATE players SET student_id = ?, roster_key = ? WHERE id = ?"
-                    self._database.change(statement, person.id, key, joined[same].id)
-                    matched.append(joined[same].name)
-                else:
-                    name = _numbered(person.name, taken)
-                    self._insert(name, person.id, roster_key=key)
-                    taken.add(_comparable(name))
-                    added += 1
-            self._check_room(added)
-        return added, matched
 
     def rename(self, player: int, name: str) -> None:
         with self._database.revising():
             name = self._free_name(name, player)
             self._database.change("UPDATE players SET name = ? WHERE id = ?", name, player)
 
-    def set_removed(self, player: int, removed: bool) -> None:
-        """A removed player's work is kept, so that a mistake can be undone."""
+    def set_id(self, member: Member, typed: str) -> None:
+        id = _tidy(typed)[: quotas.NAME_LENGTH] or None
         with self._database.revising():
-            self._database.change("UPDATE players SET is_removed = ? WHERE id = ?", removed, player)
-            if removed:
-                Access(self._database).revoke(Holder("student", player))
+            for other in self.students():
+                if (
+                    id
+                    and other.id != member.id
+                    and plain_id(id) == plain_id(other.as_student.id or "")
+                ):
+                    raise InputError(f"{other.name} has the id {id}: change theirs first.")
+            self.update(
+                member._replace(
+                    student=msgspec.structs.replace(member.student or Student(""), id=id)
+                )
+            )
+
+    def set_removed(self, player: int, removed: bool) -> None:
+        """A removed player's work is kept, so that a mistake can be undone.
+
+        A team takes its students with it.
+        """
+        with self._database.revising():
+            statement = "UPDATE players SET is_removed = ? WHERE ? IN (id, team)"
+            self._database.change(statement, removed, player)
+            self.remove_empty_teams()
+            for member in self._select("WHERE ? IN (id, team)", player) if removed else []:
+                Access(self._database).revoke(Holder("student", member.id))
+
+    def remove_empty_teams(self) -> None:
+        """Those that have students again are put back."""
+        self._database.change(
+            "UPDATE players SET is_removed = id NOT IN (SELECT team FROM players WHERE team AND "
+            "NOT is_removed) WHERE student IS NULL AND agent IS NULL"
+        )
 
     def note_visit(self, player: int) -> None:
         self._database.change("UPDATE players SET has_visited = 1 WHERE id = ?", player)
 
-    def _select(self, condition: str, *values: object) -> list[Member]:
-        query = f"SELECT {', '.join(Member._fields)} FROM players {condition}"
-        return list(map(Member._make, self._database.rows(query, *values)))
+    def insert(self, name: str, student: Student | None = None, agent: str | None = None) -> int:
+        statement = "INSERT INTO players (name, student, agent) VALUES (?, ?, ?)"
+        return self._database.change(
+            statement, name, student and msgspec.json.encode(student), agent
+        )
 
-    def _insert(
-        self,
-        name: str,
-        student_id: str | None = None,
-        agent: str | None = None,
-        roster_key: str | None = None,
-    ) -> int:
-        self._check_room(1)
-        statement = "INSERT INTO players (name, student_id, agent, roster_key) VALUES (?, ?, ?, ?)"
-        return self._database.change(statement, name, student_id, agent, roster_key)
+    def update(self, member: Member) -> None:
+        statement = "UPDATE players SET name = ?, student = ?, team = ? WHERE id = ?"
+        student = msgspec.json.encode(member.student)
+        self._database.change(statement, member.name, student, member.team, member.id)
 
-    def _check_room(self, more: int) -> None:
+    def check_room(self, more: int) -> None:
         count = self._database.value("SELECT count(*) FROM players WHERE NOT is_removed")
         if count + more > quotas.PLAYERS:
             raise InputError(f"A league takes {quotas.PLAYERS:,} players: some must be removed.")
 
-    def _taken(self, apart_from: int | None = None) -> set[str]:
+    def taken_names(self, apart_from: int | None = None) -> set[str]:
         names = self._database.rows("SELECT name FROM players WHERE id IS NOT ?", apart_from)
-        return {*AGENTS, REMOVED_NAME, *(_comparable(name) for (name,) in names)}
+        return {*AGENTS, REMOVED_NAME, *(comparable(name) for (name,) in names)}
+
+    def _select(self, condition: str, *values: object) -> list[Member]:
+        query = f"SELECT {', '.join(Member._fields)} FROM players {condition}"
+        return [
+            Member(id, name, student and msgspec.json.decode(student, type=Student), *rest)
+            for id, name, student, *rest in self._database.rows(query, *values)
+        ]
 
     def _free_name(self, typed: str, player: int | None = None) -> str:
         name = _tidy(typed[: 10 * quotas.NAME_LENGTH])
-        if not _comparable(name) or len(name) > quotas.NAME_LENGTH:
+        if not comparable(name) or len(name) > quotas.NAME_LENGTH:
             raise InputError(f"Give a name of 1 to {quotas.NAME_LENGTH} characters.")
-        if _comparable(name) in self._taken(player):
+        if comparable(name) in self.taken_names(player):
             advice = "" if player else " If it is yours, the organiser can reset your link."
             raise InputError(f"The name {name} is taken: choose another.{advice}")
         return name
@@ -140,12 +167,15 @@ def _tidy(name: str) -> str:
     return "".join(kept).strip()
 
 
-def _comparable(name: str) -> str:
+def comparable(name: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKC", name) if c not in JOINERS).casefold()
 
 
-def _numbered(name: str, taken: set[str]) -> str:
-    """A roster's name, with a number after it if it is taken."""
+def take_name(name: str, taken: set[str]) -> str:
+    """A roster's name, with a number after it if it is taken. With none, it is `Student 1`."""
     name = _tidy(name)[: quotas.NAME_LENGTH]
     choices = itertools.chain([name], (f"{name} ({n})" for n in itertools.count(2)))
-    return next(choice for choice in choices if _comparable(choice) not in taken)
+    stand_ins = (f"Student {n}" for n in itertools.count(1))
+    free = next(one for one in (choices if name else stand_ins) if comparable(one) not in taken)
+    taken.add(comparable(free))
+    return free

@@ -1,20 +1,22 @@
 """Writing a results folder as a static site that anyone may see."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
-from snakery.arena.audit import MAX_RESULTS_BYTES
 from snakery.arena.columns import caption, columns
 from snakery.arena.report import highlights
-from snakery.arena.results import Results
+from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import FORMAT, RESULTS_JSON, read_only
+from snakery.arena.stored_results import read_ranking
 from snakery.errors import InputError
 from snakery.league.sharing import Showing, game_page
 from snakery.parallel import open_pool
 from snakery.parallel.local import FORKS_SAFELY
+from snakery.players.handins.matching import plain_id
 from snakery.replay import MAX_BYTES
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
@@ -23,7 +25,6 @@ from snakery.views.web.templates import template
 
 INDEX, GAMES, MANIFEST = "index.html", "games", ".snakery-site.json"
 SITE_VERSION = 1
-FORMAT_1_LACKS = {"failures_last": False, "seats": 0}
 REPLAY_LINK = re.compile(rf"{REPLAYS}/([\w-]{{1,80}})\.replay", re.ASCII)
 
 
@@ -40,38 +41,63 @@ def public_results(folder: Path) -> Results:
         raise InputError(f"{folder} is not a results folder: make one with `snakery run --out`.")
     if not (folder / RESULTS_JSON).is_file():
         raise InputError(f"{folder} has no ranking yet: repeat its `snakery run` to finish it.")
-    content = files.read_bytes(folder / RESULTS_JSON, MAX_RESULTS_BYTES)
-    with FORMAT.decoding(folder / RESULTS_JSON):
-        stored = msgspec.json.decode(content, type=dict[str, object])
-        private: dict[str, object] = {"output": {}, "notes": [], "cpu": {}}
-        results = msgspec.convert(FORMAT_1_LACKS | stored | private, Results)
-    for player in results.players:
-        player.id = None
+    results = msgspec.structs.replace(read_ranking(folder), output={}, notes=[], cpu={})
+    names = [_without_ids(player) for player in results.players]
+    repeats = Counter[str]()
+    for player, name in zip(results.players, names, strict=True):
+        repeats[name] += 1
+        player.played_as, player.id, player.students = player.played_as or player.name, None, []
+        player.name = (
+            name if name and names.count(name) == 1 else f"{name or 'Student'} {repeats[name]}"
+        )
         for fault in player.faults:
             fault.message = fault.fix = fault.trace = ""
             fault.file = fault.line = None
     return results
 
 
+def _without_ids(player: PlayerResult) -> str:
+    """A row is named with its id if it has a namesake, and by its id if it has no name."""
+    if not all(student.name for student in player.students):
+        return player.name if player.students[0].team else ""
+    ids = {plain_id(key) for one in player.students for key in one.identifiers}
+    ids |= {plain_id(player.id)} if player.id else set()
+    if "@" in player.name or (player.id and plain_id(player.name) == plain_id(player.id)):
+        return ""
+    name, _, last = player.name.rpartition(" (")
+    return name if name and plain_id(last) in ids else player.name
+
+
 class Publication:
     def __init__(self, folder: Path, every_game: bool) -> None:
         self._folder, self._results = folder, public_results(folder)
+        self._results.players = [one for one in self._results.players if one.games]
+        if not self._results.players:
+            raise InputError(f"Nobody could play in {folder}, so there is nothing to publish.")
+        self._names = names = {one.played_as or one.name: one.name for one in self._results.players}
         with read_only(folder) as stored:
+            matches = list(stored.matches())
+            stems = {one.replay: self._stem(one.replay, one.players) for one in matches}
             self._highlights = {
-                name: {kind: self._stem(links[kind].replay) for kind in ("best", "worst")}
+                names.get(name): {kind: stems[links[kind].replay] for kind in ("best", "worst")}
                 for name, links in highlights(stored).items()
             }
-            shown = {stem for stems in self._highlights.values() for stem in stems.values()}
-            everything = ((self._stem(one.replay), one.players) for one in stored.matches())
-            self.games = {stem: names for stem, names in everything if every_game or stem in shown}
+        shown = {stem for own in self._highlights.values() for stem in own.values()}
+        self._matches = {
+            stems[m.replay]: m for m in matches if every_game or stems[m.replay] in shown
+        }
+        self.games = {
+            stem: [names.get(n, n) for n in one.players] for stem, one in self._matches.items()
+        }
 
     def write(self, out: Path, jobs: int | None, progress: Callable[[int], object]) -> Path:
         earlier = _earlier_games(out)
         (out / GAMES).mkdir(parents=True, exist_ok=True)
         files.remove_leftovers(out / GAMES, "*.html")
         _write_manifest(out, earlier | self.games.keys())
+        pages = [(stem, self._matches[stem].replay, names) for stem, names in self.games.items()]
         with open_pool(self._folder, out, jobs=jobs, forks=FORKS_SAFELY) as pool:
-            for done, _ in enumerate(pool.map(_write_game, self.games), 1):
+            for done, _ in enumerate(pool.map(_write_game, pages), 1):
                 progress(done)
         page = template("published.html.jinja", "snakery.league").render(
             result_parts=template("result_parts.html.jinja", "snakery.arena"),
@@ -88,10 +114,13 @@ class Publication:
         _write_manifest(out, set(self.games))
         return out / INDEX
 
-    def _stem(self, link: str) -> str:
+    def _stem(self, link: str, players: list[str]) -> str:
+        """A solo game's file ends with its player's name, which may have changed or hold an id."""
         if not (found := REPLAY_LINK.fullmatch(link)):
             raise FORMAT.damaged(self._folder, f"it names the replay {link!r}")
-        return found[1]
+        if len(players) > 1 or self._names.get(players[0], players[0]) == players[0]:
+            return found[1]
+        return "-".join([*found[1].split("-")[:2], "game"])
 
 
 def _earlier_games(out: Path) -> set[str]:
@@ -109,9 +138,10 @@ def _write_manifest(out: Path, games: set[str]) -> None:
     files.write_bytes(out / MANIFEST, msgspec.json.encode(Manifest(SITE_VERSION, sorted(games))))
 
 
-def _write_game(folder: Path, out: Path, stem: str) -> None:
-    replay = files.read_bytes(folder / REPLAYS / f"{stem}.replay", MAX_BYTES)
+def _write_game(folder: Path, out: Path, page: tuple[str, str, list[str]]) -> None:
+    stem, link, names = page
+    showing = Showing(files.read_bytes(folder / link, MAX_BYTES), dict(enumerate(names)))
     try:
-        files.write_bytes(out / GAMES / f"{stem}.html", game_page(Showing(replay)))
+        files.write_bytes(out / GAMES / f"{stem}.html", game_page(showing))
     except InputError as error:
         raise InputError(f"Cannot publish the game {stem}. {error}") from None

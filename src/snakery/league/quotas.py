@@ -1,7 +1,7 @@
 """What one student may use, so that nobody can starve the rest. docs/league.md lists these."""
 
 from snakery.arena.field import MAX_PLAYERS
-from snakery.players.handins.limits import Quota
+from snakery.players.handins.entry import Quota
 
 PLAYERS = MAX_PLAYERS
 NAME_LENGTH = 60

@@ -14,10 +14,10 @@ from snakery.errors import InputError
 from snakery.league import home, playing
 from snakery.league.access import ORGANISER, Access
 from snakery.league.database import Database, cannot_store
+from snakery.league.enrolment import Enrolment
 from snakery.league.finals import Finals
 from snakery.league.ladder.loop import Ladder
 from snakery.league.manual import manual_for
-from snakery.league.members import Members
 from snakery.league.processes import explain, keep_running
 from snakery.league.rules import Rules
 from snakery.league.web.address import Address
@@ -61,12 +61,9 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
 
 def _welcome(database: Database, address: Address, roster: Roster | None) -> None:
     access = Access(database)
-    added, matched = Members(database).add_roster(roster) if roster else (0, [])
-    if added or matched:
-        access.close_joining()
-        say(f"Added {added:,} from the roster. Download their links on the organiser's page.")
-    if matched:
-        say(f"These had joined under a name on the roster, and get its id: {', '.join(matched)}.")
+    for sentence in Enrolment(database).offer(roster) if roster else []:
+        say(sentence)
+    Finals(database).bring_up_to_date()
     print(f"Organiser (keep this private): {address.link('enter', access.issue(ORGANISER))}")
     if access.is_open:
         token, code = access.invite()

@@ -64,7 +64,9 @@ class Submissions:
 
     def latest(self) -> dict[int, Version]:
         """The entered version of each player who has one and has not been removed."""
-        found = self._select(f"WHERE id IN (SELECT {ENTERED} FROM players WHERE NOT is_removed)")
+        found = self._select(
+            f"WHERE id IN (SELECT {ENTERED} FROM players WHERE NOT is_removed AND team IS NULL)"
+        )
         return {version.player: version for version in found}
 
     def files(self, version: int) -> BotFiles:

@@ -10,7 +10,7 @@ from snakery.agents.base import Agent
 from snakery.agents.spec import AgentSpec, options_held_by
 from snakery.core.seeds import derive
 from snakery.players.bot_seat import BotSeat
-from snakery.players.handins import Entry, Workspace
+from snakery.players.handins import Entry, Student, Workspace
 from snakery.players.in_process import ClassTransport, DebugTransport
 from snakery.players.limits import Limits
 from snakery.players.sandbox.transport import WorkerTransport
@@ -44,8 +44,8 @@ class Player(ABC):
         return not self.is_remote
 
     @property
-    def student_id(self) -> str | None:
-        return None
+    def students(self) -> tuple[Student, ...]:
+        return ()
 
     @abstractmethod
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
@@ -105,8 +105,8 @@ class FilePlayer(Player):
         return True
 
     @property
-    def student_id(self) -> str | None:
-        return self.entry.student_id
+    def students(self) -> tuple[Student, ...]:
+        return self.entry.students
 
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
         if self.entry.fault:

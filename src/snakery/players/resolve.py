@@ -27,7 +27,7 @@ from snakery.agents.spec import AgentSpec, BrainSpec, options_held_by
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
 from snakery.players.handins import Finder
-from snakery.players.handins.filetypes import is_archive, is_code
+from snakery.players.handins.file_names import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
 from snakery.players.url_player import NAMED_URL, UrlPlayer
 from snakery.rules.built_in import importing_users_code
@@ -53,8 +53,17 @@ def resolve_players(specs: Any, game: GameSpec, finder: Finder) -> list[Player]:
                     continue
                 entered.add(player.entry.origin)
             players.append(player)
-    players += [FilePlayer(entry.name, entry, finder.workspace) for entry in finder.absent()]
-    return name_apart(players)
+    return name_apart(_whole_class(players, finder))
+
+
+def _whole_class(players: list[Player], finder: Finder) -> list[Player]:
+    """With a roster, a team's hand-ins become one player, and the absent are added."""
+    files = [one for one in players if isinstance(one, FilePlayer)]
+    unchanged = {id(one.entry): one for one in files}
+    return [one for one in players if not isinstance(one, FilePlayer)] + [
+        unchanged.get(id(entry)) or FilePlayer(entry.name, entry, finder.workspace)
+        for entry in finder.whole_class([one.entry for one in files])
+    ]
 
 
 def resolve_each(specs: Any, game: GameSpec, finder: Finder) -> list[list[Player]]:
@@ -85,7 +94,8 @@ def name_apart(players: Sequence[Player]) -> list[Player]:
 def _shortest_names(namesakes: Sequence[Player]) -> Iterator[tuple[str, Player]]:
     choices = []
     for player in namesakes:
-        with_id = f"{player.name} ({player.student_id})" if player.student_id else player.name
+        id = next((student.id for student in player.students), None)
+        with_id = f"{player.name} ({id.lstrip('0') or 0})" if id else player.name
         choices.append(tuple(map(_shown, (player.name, with_id, *player.longer_names))))
     levels = [
         [own[min(level, len(own) - 1)] for own in choices]

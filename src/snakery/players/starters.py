@@ -35,7 +35,7 @@ def game_for(path: Path | str) -> str:
     """The game that most of the bots at `path` are written for. Text is a bot's URL."""
     if isinstance(path, str):
         return next(name for name, game in built_in_games().items() if game.bot_api.functions)
-    finder, votes = Finder(), Counter[str]()
+    finder, votes = Finder(None), Counter[str]()
     with closing(finder):
         for entry in finder.find(path):
             if not entry.fault:

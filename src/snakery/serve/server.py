@@ -38,8 +38,9 @@ def serve(
     """Answer requests until Ctrl-C."""
     if color and not re.fullmatch(r"#[0-9a-fA-F]{6}", color):
         raise InputError(f"Write --color as '#RRGGBB', such as '#5cd678', not {color!r}.")
-    with closing(Finder()) as finder, fork_server():
-        players = resolve_players(player, find_game("battlesnake"), finder)
+    game = find_game("battlesnake")
+    with closing(Finder(game)) as finder, fork_server():
+        players = resolve_players(player, game, finder)
         if len(players) != 1:
             names = ", ".join(one.name for one in players[:5])
             raise InputError(f"A server plays one snake: name one of {names}.")

@@ -15,6 +15,7 @@ from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer, Player
 from snakery.players.resolve import name_apart
 from snakery.players.seats import Place, Seat
+from snakery.rules.registry import find_game
 from snakery.rules.sneks.bot_api.cell import Action
 from snakery.rules.sneks.bot_api.snek import Snek
 from snakery.rules.sneks.settings import Config
@@ -75,7 +76,7 @@ def get_submissions() -> list[Submission]:
 def get_submission_classes() -> dict[str, type[Snek]]:
     if match_setups and match_setups[-1].submissions is not None:
         return {submission.name: submission.snek for submission in match_setups[-1].submissions}
-    finder = Finder()
+    finder = Finder(find_game("sneks"))
     return _proxies(_entries(finder, Path(Config().registrar_prefix)), finder)
 
 
@@ -99,7 +100,7 @@ def get_custom_snek(prefix: Path) -> tuple[str, type[Snek]] | tuple[None, None]:
     """The name and the proxy of the bot that `get_submission` finds."""
     if not (file := get_submission(prefix)):
         return None, None
-    finder = Finder()
+    finder = Finder(find_game("sneks"))
     entry = replace(finder.find(file.parent)[0], name=get_submission_name(file))
     return next(iter(_proxies([entry], finder).items()))
 

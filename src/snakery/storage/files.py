@@ -64,6 +64,16 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"{path} is not UTF-8 text: save it as UTF-8.") from None
 
 
+def decode(content: bytes) -> str:
+    """Text in whichever encoding a spreadsheet or an editor saved it."""
+    import chardet
+
+    found = chardet.detect(
+        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) or 1
+    )
+    return content.decode(found["encoding"] or "utf-8", "replace")
+
+
 def check_target(path: Path) -> None:
     """Refuse a file that cannot be written, before the work of making its content."""
     if path.is_dir():

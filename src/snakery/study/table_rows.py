@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from snakery.study.estimates import Estimate
 from snakery.study.game_record import GameRecord
-from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.spreadsheet import spreadsheet
 
 Cell = str | float | Estimate | GameRecord
 """A record is shown as a link to its replay."""
@@ -29,4 +29,4 @@ def _fields(row: Row) -> Iterator[tuple[str, object]]:
 def _plain(cell: str | float) -> object:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else f"{cell:z.7g}"
-    return as_text(cell) if isinstance(cell, str) else cell
+    return cell

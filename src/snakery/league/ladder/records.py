@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 
 from snakery.arena.field import MOST_DEFAULT_GAMES
+from snakery.arena.leaderboard import Totals
 from snakery.arena.results import FaultReport
-from snakery.arena.totals import Totals
 from snakery.bots.faults import Fault
 from snakery.league.database import Database
 from snakery.league.playing import Contestant

@@ -109,7 +109,7 @@ def _admit(visit: Visit, page: Page) -> None:
     site, secret = visit.site, visit.request.session.get("secret")
     visit.holder = site.access.holder_of(secret) if secret else None
     if visit.holder:
-        visit.member = site.members.get(visit.holder.player)
+        visit.member = site.members.player_of(visit.holder.player)
         visit.check_rate("request")
         _renew_session(visit.request)
     if page.roles == ANYONE:
@@ -119,7 +119,7 @@ def _admit(visit: Visit, page: Page) -> None:
     if visit.holder.role not in page.roles:
         raise HTTPException(403, f"This page is only for the {' or '.join(page.roles)}.")
     # On a shared computer, a tab that was left open must not save over the next student's draft.
-    if visit.request.headers.get("x-player", "") not in ("", str(visit.holder.player)):
+    if visit.request.headers.get("x-player", "") not in ("", str(visit.member and visit.member.id)):
         raise HTTPException(409, "Someone else has signed in on this browser: reload the page.")
 
 

@@ -81,8 +81,8 @@ def upload(visit: Visit) -> Response:
     visit.check_rate("upload")
     if not isinstance(file := visit.form.get("file"), UploadFile):
         raise InputError("Choose a .py file or a zip.")
-    usual_name = visit.site.rules.spec.starter_name
-    return _open(visit, from_upload(file.filename or "", file.file.read(), usual_name), "upload")
+    game = visit.site.rules.spec
+    return _open(visit, from_upload(file.filename or "", file.file.read(), game), "upload")
 
 
 def restore(visit: Visit) -> Response:

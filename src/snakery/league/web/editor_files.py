@@ -9,7 +9,7 @@ from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.drafts import Draft, Drafts, Stamp, digest_of
-from snakery.players.handins.filetypes import PYTHON
+from snakery.players.handins.file_names import PYTHON
 
 T = TypeVar("T")
 Writer = Annotated[str, Meta(max_length=40)]

@@ -2,13 +2,16 @@
 
 import functools
 import re
+from pathlib import Path
 
+from markupsafe import escape
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.feedback import feedback_file
-from snakery.arena.results_folder import RESULTS_CSV
+from snakery.arena.results import Results
+from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, RESULTS_XLSX
 from snakery.errors import InputError
 from snakery.league.finals import Final, Status
 from snakery.league.publish import REPLAY_LINK, public_results
@@ -31,10 +34,18 @@ CHANGES: dict[str, tuple[Status, Status]] = {
 }
 OWN_WORDS = re.compile(r"(?<=<p>)[^<]+(?=</p>)")
 """A plain paragraph of a feedback page is Snakery's advice, and never a bot's message or prints."""
+WHOLE_TEXT = re.compile(rb"(?<=<title>)[^<>]+(?=: )|(?<=>)[^<>]+(?=</)")
+"""A stored page has each name in an element of its own, and in its title."""
 WATCH_ADVICE = re.compile(r'<span class="soft">Away from a league.*?</span>')
 """The feedback pages that version 0.2.0 stored have this."""
 
-_public_results = functools.lru_cache(maxsize=2)(public_results)
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@functools.lru_cache(maxsize=2)
+def _public_results(folder: Path, written: int) -> Results:
+    """It is read again once it has been `written` again, with other names."""
+    return public_results(folder)
 
 
 def start(visit: Visit) -> Response:
@@ -59,13 +70,22 @@ def listing(visit: Visit) -> Response:
 
 def leaderboard(visit: Visit) -> Response:
     final = _finished(visit)
-    results = _public_results(visit.site.finals.results(final))
-    shown = {"results": results, "columns": columns(results), "caption": caption(results)}
+    folder, readable = visit.site.finals.results(final), _readable(visit, final)
+    results = _public_results(
+        folder,
+        (folder / RESULTS_JSON).stat().st_mtime_ns if (folder / RESULTS_JSON).exists() else 0,
+    )
+    shown = {
+        "results": results,
+        "players": [one for one in results.players if one.games or one.played_as in readable],
+        "columns": columns(results),
+        "caption": caption(results),
+    }
     return visit.page(
         "final",
         final=final,
         counted=visit.site.finals.released(),
-        readable=_readable(visit, final),
+        readable=readable,
         **shown,
     )
 
@@ -86,7 +106,9 @@ def game(visit: Visit) -> Response:
     players, readable = Summary.from_bytes(replay).players, _readable(visit, final)
     own = [seat for seat, name in enumerate(players) if name in readable]
     prints = read_prints(visit.site.finals.results(final) / link)
-    return show_game(visit, Showing(replay, own_seats=own, prints=prints))
+    now = _names_now(visit, final)
+    names = {seat: now[name] for seat, name in enumerate(players) if name in now}
+    return show_game(visit, Showing(replay, names, own, prints))
 
 
 def report(visit: Visit) -> Response:
@@ -96,6 +118,15 @@ def report(visit: Visit) -> Response:
 
 def marks(visit: Visit) -> Response:
     return download(_read(visit, _finished(visit), RESULTS_CSV), RESULTS_CSV, "text/csv")
+
+
+def marks_workbook(visit: Visit) -> Response:
+    return download(_read(visit, _finished(visit), RESULTS_XLSX), RESULTS_XLSX, XLSX)
+
+
+def _names_now(visit: Visit, final: Final) -> dict[str, str]:
+    names = visit.site.members.names()
+    return {one.name: names[one.player] for one in final.entries if one.name != names[one.player]}
 
 
 def _finished(visit: Visit) -> Final:
@@ -113,7 +144,11 @@ def _linking_back(visit: Visit, page: bytes, final: Final) -> bytes:
     counts = final.id == visit.site.finals.released()
     title = "Final results" if counts else f"Final {final.id}, which does not count"
     bar = f'<nav class="tools"><a href="/finals/{final.id}">{title}</a></nav>'
-    return without_games(page).replace(MARK, bar.encode(), 1)
+    now = {
+        escape(old).encode(): escape(new).encode() for old, new in _names_now(visit, final).items()
+    }
+    page = WHOLE_TEXT.sub(lambda text: now.get(text[0], text[0]), without_games(page))
+    return page.replace(MARK, bar.encode(), 1)
 
 
 def _read(visit: Visit, final: Final, name: str) -> bytes:

@@ -53,7 +53,7 @@ def lines(site: Site) -> list[Line]:
     latest = site.submissions.latest()
     stored = load_rows(site.database, [version.id for version in latest.values()])
     rows = dict(zip(latest, stored, strict=True))
-    members = [member for member in site.members.all() if not member.is_removed]
+    members = site.members.players()
     listed = [Line(one, latest.get(one.id), rows.get(one.id, Row())) for one in members]
     return sorted(listed, key=Line.order)
 

@@ -1,5 +1,6 @@
 """The organiser's page, and what it can change."""
 
+import textwrap
 import time
 from datetime import datetime
 
@@ -7,10 +8,11 @@ from starlette.responses import Response
 
 from snakery.errors import InputError, unknown
 from snakery.league.access import ORGANISER, Holder
+from snakery.league.enrolment import Enrolment
 from snakery.league.members import Member
 from snakery.league.web.ladder_pages import lines
 from snakery.league.web.site import Visit, download, found
-from snakery.views.spreadsheet import as_text, spreadsheet
+from snakery.views.spreadsheet import spreadsheet
 
 HOME = "/organiser"
 ONCE = "It is shown only now:"
@@ -22,6 +24,8 @@ def page(visit: Visit) -> Response:
         "organiser",
         lines=lines(site),
         removed=[member for member in site.members.all() if member.is_removed],
+        students=site.members.students(),
+        clashes=Enrolment(site.database).clashes(),
         finals=site.finals.all(),
         trouble=site.database.get("trouble"),
     )
@@ -67,13 +71,12 @@ def links(visit: Visit) -> Response:
     """A link for each student who has not been here yet. Those handed out before still work."""
     site = visit.site
 
-    def row(student: Member) -> dict[str, str]:
-        link = site.address.link("enter", site.access.issue(Holder("student", student.id)))
-        return {
-            "name": as_text(student.name),
-            "id": as_text(student.student_id or ""),
-            "link": link,
-        }
+    def row(member: Member) -> dict[str, str | None]:
+        link = site.address.link("enter", site.access.issue(Holder("student", member.id)))
+        student = member.as_student
+        team = {"team": student.team} if student.team else {}
+        own = {"name": student.name, "id": student.id, "link": link}
+        return own | team | {title: key for title, key in student.keys.items() if title not in own}
 
     with site.database.transaction():
         rows = [row(student) for student in site.members.students() if not student.has_visited]
@@ -95,9 +98,25 @@ def add_agent(visit: Visit) -> Response:
 
 
 def rename(visit: Visit) -> Response:
+    member = visit.site.members.get(visit.number("player"))
+    member = found(None if member and member.agent else member, "There is no such student or team.")
+    visit.site.members.rename(member.id, visit.text("name"))
+    visit.site.finals.bring_up_to_date()
+    return visit.go_to(f"/players/{member.id}", "The name is changed.")
+
+
+def set_id(visit: Visit) -> Response:
     student = _student(visit)
-    visit.site.members.rename(student.id, visit.text("name"))
-    return visit.go_to(f"/players/{student.id}", "The name is changed.")
+    visit.site.members.set_id(student, visit.text("id"))
+    told = ["The id is changed.", *Enrolment(visit.site.database).retry()]
+    visit.site.finals.bring_up_to_date()
+    return visit.go_to(f"/players/{student.id}", _briefly(told))
+
+
+def settle_clash(visit: Visit) -> Response:
+    told = Enrolment(visit.site.database).settle(visit.number("row"), visit.number("same") or None)
+    visit.site.finals.bring_up_to_date()
+    return visit.go_to(HOME, _briefly(told) or "The roster is taken in.")
 
 
 def reset_link(visit: Visit) -> Response:
@@ -109,14 +128,20 @@ def reset_link(visit: Visit) -> Response:
 def set_removed(visit: Visit) -> Response:
     member = found(visit.site.members.get(visit.number("player")))
     visit.site.members.set_removed(member.id, removed := bool(visit.text("removed")))
-    if removed or member.agent:
+    visit.site.finals.bring_up_to_date()
+    if removed or not member.student:
         return visit.go_to(HOME, f"{member.name} is {'removed' if removed else 'back'}.")
     return _new_link(visit, member)
 
 
+def _briefly(sentences: list[str]) -> str:
+    """A notice travels in a cookie, which has no room for a whole class's names."""
+    return " ".join(textwrap.shorten(one, 200, placeholder=" ...") for one in sentences)
+
+
 def _student(visit: Visit) -> Member:
     member = visit.site.members.get(visit.number("player"))
-    return found(None if member and member.agent else member, "There is no such student.")
+    return found(member if member and member.student else None, "There is no such student.")
 
 
 def _new_link(visit: Visit, student: Member) -> Response:

@@ -68,6 +68,7 @@ ROUTES = [
     Page("GET", "/finals/{final}/replays/{name}", MEMBERS, final_pages.game),
     Page("GET", "/finals/{final}/report.html", ORGANISER, final_pages.report),
     Page("GET", "/finals/{final}/results.csv", ORGANISER, final_pages.marks),
+    Page("GET", "/finals/{final}/results.xlsx", ORGANISER, final_pages.marks_workbook),
     Page("POST", "/finals", ORGANISER, final_pages.start),
     Page("POST", "/finals/{final}", ORGANISER, final_pages.change),
     Page("GET", "/organiser", ORGANISER, organiser.page),
@@ -78,8 +79,10 @@ ROUTES = [
     Page("POST", "/organiser/close", ORGANISER, organiser.close_submissions),
     Page("POST", "/organiser/links", ORGANISER, organiser.links),
     Page("POST", "/organiser/students", ORGANISER, organiser.add_student),
+    Page("POST", "/organiser/clashes", ORGANISER, organiser.settle_clash),
     Page("POST", "/organiser/agents", ORGANISER, organiser.add_agent),
     Page("POST", "/players/{player}/name", ORGANISER, organiser.rename),
+    Page("POST", "/players/{player}/id", ORGANISER, organiser.set_id),
     Page("POST", "/players/{player}/link", ORGANISER, organiser.reset_link),
     Page("POST", "/players/{player}/removed", ORGANISER, organiser.set_removed),
 ]

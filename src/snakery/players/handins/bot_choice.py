@@ -1,14 +1,20 @@
 """Choose the file that plays, among all that one student handed in."""
 
 import itertools
+import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from snakery.players.handins import limits, notebooks, versions
+from snakery.bots.api import BotApi
+from snakery.bots.faults import Fault
+from snakery.players.handins import notebooks
+from snakery.players.handins.archives import Unpacker
 from snakery.players.handins.code_outline import (
+    ANY_API,
     FIXED_NAMES,
     MAX_SOURCE_BYTES,
     Completeness,
@@ -16,22 +22,45 @@ from snakery.players.handins.code_outline import (
     outline_of,
     rate_outlines,
 )
-from snakery.players.handins.filetypes import (
+from snakery.players.handins.entry import STUDENT_QUOTA, Entry, Workspace, copy_files, copy_problem
+from snakery.players.handins.file_names import (
     ARCHIVE,
     NOTEBOOK,
     PYTHON,
+    is_backup,
     is_code,
     is_hidden,
+    is_submission,
+    preference,
+    unlabelled,
+    unversioned_path,
     without_extension,
 )
-from snakery.players.handins.handin import Upload
-from snakery.players.handins.versions import is_submission
-from snakery.players.handins.workspace import Workspace
-from snakery.storage.folder_listing import files_under
+from snakery.rules.spec import GameSpec
+from snakery.storage.folder_listing import files_under, real
+
+MAX_LISTED = 5
+MAX_ARCHIVES = 10
+"""The most archives that are opened for one student, counting those inside others."""
+DOWNLOAD_NUMBER = re.compile(r" ?\(\d\d?\)(?=\.py$)")
+
+
+class Upload(NamedTuple):
+    path: Path
+    name: str = ""
+    """What the student called it. A folder with no name gives its contents."""
+    attempt: int = 0
+    """A later attempt has a higher number."""
+
+    @classmethod
+    def of(cls, path: Path, attempt: int = 0) -> "Upload":
+        """A file under its own name, or a folder's contents. If it is a link, that is followed."""
+        return cls(real(path), "" if path.is_dir() else path.name, attempt)
 
 
 class SourceCache:
-    def __init__(self) -> None:
+    def __init__(self, api: BotApi | None) -> None:
+        self._api = api
         self._outlines: dict[Path, Outline] = {}
 
     def text(self, file: Path) -> str:
@@ -45,13 +74,17 @@ class SourceCache:
 
     def is_entry_point(self, file: Path, name: str) -> bool:
         """Whether a file has the name of a starter, which says nothing about whose it is."""
-        is_main = versions.unlabelled(_module(name)) == "main" and not name.startswith("test")
+        is_main = unlabelled(_module(name)) == "main" and not name.startswith("test")
         return is_submission(name) or (is_main and bool(self.outline(file).rate_functions()))
 
-    def rate(self, files: dict[str, Path]) -> dict[str, Completeness]:
-        """Rate how complete a bot each of one student's code files is, by its original name."""
+    def rate(self, files: dict[str, Path], any_game: bool = False) -> dict[str, Completeness]:
+        """Rate how complete a bot each of one student's code files is, by its original name.
+
+        Bots for other games count only if there is none for this one, so that the fault says so.
+        """
         outlines = {name: self.outline(file) for name, file in files.items()}
-        rated = rate_outlines(outlines)
+        apis = ANY_API if any_game or not self._api else [self._api]
+        rated = rate_outlines(outlines, apis)
         for name in filter(is_submission, rated):
             # It may import its bot from another file, or be too broken to show one.
             outline = outlines[name]
@@ -60,14 +93,14 @@ class SourceCache:
             rated[name] = max(
                 rated[name], Completeness.COMPLETE if may_play else Completeness.NAME_ONLY
             )
-        return rated
+        return rated if apis is ANY_API or any(rated.values()) else self.rate(files, any_game=True)
 
 
 def _code_of(file: Path) -> list[bytes]:
     is_notebook = NOTEBOOK.search(file.name)
     content = b""
     with suppress(OSError), file.open("rb") as stream:
-        most = limits.STUDENT.size if is_notebook else MAX_SOURCE_BYTES + 1
+        most = STUDENT_QUOTA.size if is_notebook else MAX_SOURCE_BYTES + 1
         content = stream.read(min(most, file.stat().st_size))
     if is_notebook:
         with suppress(notebooks.NotebookError):
@@ -87,15 +120,37 @@ class Choice:
     files: dict[str, File] = field(default_factory=dict)
     """All the student's files, by their original names."""
     bot: str | None = None
+    is_given: bool = False
+    """Whether the user named the bot's file."""
     passed_over: list[str] = field(default_factory=list)
     resubmitted: set[str] = field(default_factory=set)
     """The names that an earlier attempt had too."""
 
+    def private_files(self, bot: str) -> dict[str, Path]:
+        """The files in the bot's archive, and those that were uploaded beside that archive."""
+        archive = self.files[bot].archive
+        own = {
+            name: file.path
+            for name, file in self.files.items()
+            if archive and not file.archive and not ARCHIVE.search(name)
+        }
+        own |= {
+            n.removeprefix(archive): f.path for n, f in self.files.items() if f.archive == archive
+        }
+        # A browser saves `helper.py` as `helper (1).py`, and the bot still imports `helper`.
+        bots = {self.files[name].path for name in (bot, *self.passed_over)}
+        numbered = sorted(n for n in own if DOWNLOAD_NUMBER.search(n) and own[n] not in bots)
+        return {DOWNLOAD_NUMBER.sub("", name): own[name] for name in numbered} | own
+
 
 class BotChooser:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self.sources = SourceCache()
+    def __init__(self, workspace: Workspace, game: GameSpec | None) -> None:
+        """With no `game`, the bots of all built-in games are as good as each other."""
+        self.unpacker, self.sources = (
+            Unpacker(workspace),
+            SourceCache(game.bot_api if game else None),
+        )
+        self.usual_file = game.starter_name if game else "submission.py"
         self._holds_bot: dict[Path, bool] = {}
 
     def holds_bot(self, path: Path) -> bool:
@@ -107,7 +162,7 @@ class BotChooser:
         return self._holds_bot[path]
 
     def choose(self, uploads: list[Upload], bot: str | None = None) -> Choice:
-        choice = Choice(bot=bot)
+        choice = Choice(bot=bot, is_given=bool(bot))
         for upload in sorted(uploads, key=lambda upload: upload.attempt):
             listed = _list(upload)
             choice.resubmitted |= listed.keys() & choice.files.keys()
@@ -118,10 +173,65 @@ class BotChooser:
                 choice.bot, choice.passed_over = ranked[0], ranked[1:]
         return choice
 
+    def make_entry(self, name: str, choice: Choice) -> tuple[Entry, list[str]]:
+        """Copy the chosen bot's files. The notes say what was chosen, and what was left out."""
+        workspace, unpacking = self.unpacker.workspace, self.unpacker.problems
+        root = workspace.new_folder()
+        problems = {n: unpacking[f.path] for n, f in choice.files.items() if f.path in unpacking}
+
+        def refuse(why: str) -> tuple[Entry, list[str]]:
+            fix = f"Hand in a folder or zip that holds {self.usual_file}."
+            return Entry(name, root, root, Fault("missing", why, fix)), []
+
+        if not choice.files:
+            return refuse("Nothing was handed in.")
+        if not choice.bot:
+            return refuse(_sentences(problems) or "No bot was found in it.")
+        chosen = choice.files[choice.bot]
+        bot = choice.bot.removeprefix(chosen.archive)
+        files = {n: f for n, f in choice.private_files(choice.bot).items() if f not in unpacking}
+        problems |= (left_out := copy_files(files, root, bot))
+        if problem := problems.get(choice.bot) or problems.get(bot):
+            return refuse(f"{bot} {problem}.")
+        contents = [file for file in files if not is_hidden(file) and file not in left_out]
+        if NOTEBOOK.search(bot):
+            try:
+                contents += [c.relative_to(root).as_posix() for c in notebooks.convert(root / bot)]
+            except notebooks.NotebookError:
+                return refuse(f"{bot} is damaged, or is not a Jupyter notebook.")
+            except OSError as error:
+                return refuse(f"{bot} {copy_problem(error)}.")
+        folder = chosen.path.parents[bot.count("/")]
+        is_there = folder / bot == chosen.path and not (
+            workspace.holds(folder) or NOTEBOOK.search(bot)
+        )
+        entry = Entry(
+            name,
+            root / bot,
+            root,
+            original=folder if is_there else None,
+            origin=str(chosen.path),
+            contents=tuple(dict.fromkeys(contents)),
+            attempt=chosen.attempt,
+        )
+        return entry, list(self._notes(choice, choice.bot, problems))
+
+    def _notes(self, choice: Choice, bot: str, problems: dict[str, str]) -> Iterator[str]:
+        which = "the latest " if bot in choice.resubmitted else ""
+        if choice.passed_over:
+            yield f"using {which}{bot}, not {listing(choice.passed_over)}."
+        elif which or not (Path(bot).name == self.usual_file or choice.is_given):
+            yield f"using {which}{bot}."
+        if problems:
+            attempts = (choice.files[name].attempt for name in problems & choice.files.keys())
+            is_earlier = max(attempts, default=0) > choice.files[bot].attempt
+            how = f"{bot} from an earlier upload" if is_earlier else "without some files"
+            yield f"playing {how}. {_sentences(problems)}"
+
     def _open_archives(self, files: dict[str, File]) -> None:
         """Add the contents of each archive that could hold a better or a later bot."""
         opened: set[str] = set()
-        while len(opened) < limits.MAX_ARCHIVES:
+        while len(opened) < MAX_ARCHIVES:
             closed = [name for name in _visible(files) if ARCHIVE.search(name)]
             rated = self._rate(files) if closed else {}
             bots = [files[name] for name in rated if rated[name] == Completeness.COMPLETE]
@@ -133,9 +243,9 @@ class BotChooser:
             ]
             if not closed:
                 return
-            name = max(closed, key=lambda name: (files[name].attempt, versions.preference(name)))
+            name = max(closed, key=lambda name: (files[name].attempt, preference(name)))
             opened.add(name)
-            if folder := self.workspace.unpack(files[name].path):
+            if folder := self.unpacker.unpack(files[name].path):
                 files |= _list(Upload(folder, name, files[name].attempt), f"{name}/")
 
     def _rate(self, files: dict[str, File]) -> dict[str, Completeness]:
@@ -151,15 +261,15 @@ class BotChooser:
             bots = scripts if len(scripts) == 1 else [n for n in rated if outlines[n].broken]
 
         def recency(name: str) -> tuple[object, ...]:
-            return files[name].attempt, versions.preference(name)
+            return files[name].attempt, preference(name)
 
         # A file that an equally good one imports holds its base class.
         best_importer: dict[str, Completeness] = {}
         for name in sorted(bots, key=rated.__getitem__):
-            if not versions.is_backup(name):
+            if not is_backup(name):
                 imported = outlines[name].imports - {_module(name)}
                 best_importer |= dict.fromkeys(imported, rated[name])
-        latest = {versions.unversioned_path(name): name for name in sorted(bots, key=recency)}
+        latest = {unversioned_path(name): name for name in sorted(bots, key=recency)}
 
         def rank_key(name: str) -> tuple[object, ...]:
             is_base = best_importer.get(_module(name), -1) >= rated[name]
@@ -168,10 +278,10 @@ class BotChooser:
                 rated[name] >= Completeness.PARTIAL,
                 is_entry_point or not is_base,
                 files[name].attempt,
-                latest[versions.unversioned_path(name)] == name,
+                latest[unversioned_path(name)] == name,
                 rated[name],
-                is_entry_point and not is_submission(name) and not versions.is_backup(name),
-                versions.preference(name),
+                is_entry_point and not is_submission(name) and not is_backup(name),
+                preference(name),
             )
 
         return sorted(sorted(bots), key=rank_key, reverse=True)
@@ -190,7 +300,7 @@ def _list(upload: Upload, archive: str = "") -> dict[str, File]:
         found = {upload.name: upload.path} if upload.path.is_file() else {}
     else:
         # Stored fingerprints depend on this order.
-        paths = sorted(itertools.islice(files_under(upload.path), limits.STUDENT.files + 1))
+        paths = sorted(itertools.islice(files_under(upload.path), STUDENT_QUOTA.files + 1))
         top = PurePosixPath(upload.name)
         found = {str(top.joinpath(*path.relative_to(upload.path).parts)): path for path in paths}
     return {
@@ -205,3 +315,12 @@ def _visible(files: dict[str, File]) -> list[str]:
 
 def _module(name: str) -> str:
     return without_extension(PurePosixPath(name).name)
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_LISTED:,} more" if len(names) > MAX_LISTED else ""
+    return ", ".join(names[:MAX_LISTED]) + more
+
+
+def _sentences(problems: dict[str, str]) -> str:
+    return " ".join(f"{name} {problems[name]}." for name in list(problems)[:MAX_LISTED])

@@ -4,27 +4,22 @@ import ast
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
+from snakery.bots.api import BotApi
 from snakery.rules.built_in import built_in_games
 
 FILE_NAME = "<hand-in>"
 MAX_SOURCE_BYTES = 1 << 20
 
-Key = TypeVar("Key")
-
-_APIS = [game.bot_api for game in built_in_games().values()]
-FIXED_NAMES = {api.class_name for api in _APIS if api.class_name}
+ANY_API = [game.bot_api for game in built_in_games().values()]
+FIXED_NAMES = {api.class_name for api in ANY_API if api.class_name}
 """A class of such a name is a bot, whatever it holds."""
-BASES = {api.base.__name__ for api in _APIS}
-METHOD_OF_BASE = {api.base.__name__: api.method for api in _APIS if not api.class_name}
-"""A subclass of one of these is a bot under any name, once it has this method."""
-TELLTALE_METHODS = {method for api in _APIS for method in api.telltale_methods}
-FUNCTION_APIS = [api for api in _APIS if api.functions]
-"""Their bots may be files of functions."""
+BASES = {api.base.__name__ for api in ANY_API}
+TELLTALE_METHODS = {method for api in ANY_API for method in api.telltale_methods}
 
 
 def parse(source: str | bytes) -> ast.Module:
@@ -79,10 +74,10 @@ class Outline:
     """The parameters of each function at the top of the file."""
     broken: bool = False
 
-    def rate_functions(self) -> Completeness:
+    def rate_functions(self, apis: Sequence[BotApi] = ANY_API) -> Completeness:
         """A helper may be called `move`, so a bot needs more of the names, or the parameter."""
         rate, names = Completeness.NO_BOT, self.functions.keys() | self.imports
-        for api in FUNCTION_APIS:
+        for api in (api for api in apis if api.functions):
             found = names & {*api.functions}
             if api.method in found and (api.functions[0] in found or len(found) > 2):
                 return Completeness.COMPLETE
@@ -105,25 +100,24 @@ def outline_of(sources: Iterable[str | bytes]) -> Outline:
     return outline
 
 
-def rate_outlines(outlines: Mapping[Key, Outline]) -> dict[Key, Completeness]:
+def rate_outlines(
+    outlines: Mapping[str, Outline], apis: Sequence[BotApi]
+) -> dict[str, Completeness]:
     """Rate a student's files together, since a bot's base class may be in another of them."""
     classes = [one for outline in outlines.values() for one in outline.classes]
-    bots, complete = _descendants(BASES, classes), set(FIXED_NAMES)
-    for base, method in METHOD_OF_BASE.items():
-        movers = _descendants({one.name for one in classes if method in one.methods}, classes)
-        parents = _descendants({base}, classes)
-        complete |= {one.name for one in classes if one.bases & parents and one.name in movers}
-
-    def rate(one: ClassOutline) -> Completeness:
-        if one.name in FIXED_NAMES or (one.name in complete and one.bases & bots):
-            return Completeness.COMPLETE
-        if one.bases & bots or one.methods & TELLTALE_METHODS:
-            return Completeness.PARTIAL
-        return Completeness.NO_BOT
-
+    rates = dict.fromkeys(classes, Completeness.NO_BOT)
+    for api in apis:
+        bots = _descendants({api.base.__name__}, classes)
+        movers = _descendants({one.name for one in classes if api.method in one.methods}, classes)
+        for one in classes:
+            can_move = one.bases & bots and one.name in movers
+            if one.name == api.class_name or (can_move and not api.class_name):
+                rates[one] = Completeness.COMPLETE
+            elif one.bases & bots or one.methods.intersection(api.telltale_methods):
+                rates[one] = max(rates[one], Completeness.PARTIAL)
     return {
-        key: max([outline.rate_functions(), *map(rate, outline.classes)])
-        for key, outline in outlines.items()
+        name: max([outline.rate_functions(apis), *(rates[one] for one in outline.classes)])
+        for name, outline in outlines.items()
     }
 
 
@@ -132,9 +126,7 @@ def bot_names(outline: Outline) -> list[str]:
     bots = _descendants(BASES, outline.classes)
     names = [c.name for c in outline.classes if c.bases & bots or c.methods & TELLTALE_METHODS]
     names += [one.name for one in outline.classes if one.name in FIXED_NAMES]
-    functions = [
-        name for api in FUNCTION_APIS for name in api.functions if name in outline.functions
-    ]
+    functions = [name for api in ANY_API for name in api.functions if name in outline.functions]
     return names[-1:] or functions * bool(outline.rate_functions())
 
 

@@ -1,9 +1,28 @@
-"""Tell from their names which of one student's files is the latest version."""
+"""What a handed-in file's name says: which kind of file it is, and which version."""
 
 import re
-from pathlib import PurePosixPath
+import sys
+import unicodedata
+from pathlib import Path, PurePath, PurePosixPath
 
-from snakery.players.handins.filetypes import ARCHIVE, NOTEBOOK, without_extension
+
+def _ending(extensions: str) -> re.Pattern[str]:
+    return re.compile(rf"\.({extensions})$", re.I)
+
+
+PYTHON = _ending(r"py(\.txt)?")
+NOTEBOOK = _ending(r"ipynb(\.txt|\.json)?")
+ARCHIVE = _ending(r"zip|7z|rar|tar(\.gz|\.bz2|\.xz)?|tgz|tbz2?|txz")
+DOCUMENT = _ending("pdf|docx?|odt|rtf|pages|html?")
+WEIGHTS = _ending("np[yz]|brain")
+DATA = _ending("txt|json|ya?ml|dat|bin|np[yz]|pkl|pickle|brain")
+"""Bots keep their data in these. Tables are left out, since teachers keep marks in them."""
+TEACHERS_FILE = _ending(
+    "csv|tsv|xlsx?|ods|numbers|toml|ini|cfg|json|ya?ml|lock|log|md|sh|bat|sqlite(-wal|-shm)?|"
+    "replay|brain|np[yz]|pkl|pickle|dat|bin"
+)
+"""Nobody hands in tables, settings or data by themselves, so these are the teacher's."""
+FORBIDDEN_CHARACTERS = r'[\0-\x1f:<>|"?*]|[. ]+$' if sys.platform == "win32" else r"\0"
 
 SUBMISSION = "submission"
 
@@ -20,6 +39,37 @@ LABEL = re.compile(
 )
 UNNUMBERED = (1, 100)
 """`bot` is later than `bot_v1`, which was saved from it, and earlier than `bot_v2`."""
+
+
+def is_code(name: str) -> bool:
+    return bool(PYTHON.search(name) or NOTEBOOK.search(name))
+
+
+def is_hidden(path: str) -> bool:
+    return "/." in f"/{path}"
+
+
+def is_archive(path: Path) -> bool:
+    return bool(ARCHIVE.search(path.name)) and path.is_file()
+
+
+def without_extension(name: str) -> str:
+    for kind in (PYTHON, NOTEBOOK, ARCHIVE):
+        if kind.search(name):
+            return kind.sub("", name)
+    return PurePath(name).stem
+
+
+def stem(path: Path) -> str:
+    """A folder's whole name, or a file's without its extension."""
+    return path.name if path.is_dir() else without_extension(path.name)
+
+
+def safe_parts(name: str) -> tuple[str, ...]:
+    """Split an untrusted path into names that cannot lead out of the folder they are put in."""
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))  # PowerShell writes `\`
+    kept = (part for part in parts if part not in ("", ".", ".."))
+    return tuple(re.sub(FORBIDDEN_CHARACTERS, "_", part) for part in kept)
 
 
 def unlabelled(name: str) -> str:

@@ -1,1 +1,0 @@
-"""One reader for each way in which hand-ins are laid out."""
