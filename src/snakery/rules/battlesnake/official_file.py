@@ -21,7 +21,6 @@ from snakery.rules.battlesnake.game import BattlesnakeGame
 from snakery.rules.battlesnake.lost_moves import Outcome, likeliest_first, moves_to
 from snakery.rules.battlesnake.position import cell_of, move_between, put_items
 from snakery.rules.battlesnake.reading import (
-    FIRST_LINE,
     MAPS,
     decode,
     has_known_ruleset,
@@ -34,6 +33,7 @@ from snakery.rules.battlesnake.step import play_turn
 from snakery.rules.battlesnake.transcript import Items
 from snakery.rules.game_file import GameFile, StoredGame
 
+FIRST_LINE = re.compile(rb'\s*\{[^{\n]*"ruleset"')
 SAVED_REQUEST = re.compile(rb'\s*\{.*"board"\s*:\s*\{', re.DOTALL)
 
 

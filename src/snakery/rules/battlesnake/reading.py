@@ -25,8 +25,6 @@ R = TypeVar("R", bound=Request)
 
 MAX_REQUEST_BYTES = 1 << 20
 """A full board of 25 x 25, with hazards stacked ten deep, takes an eighth of this."""
-FIRST_LINE = re.compile(rb'\s*\{[^{\n]*"ruleset"')
-"""How a file of the official tool starts."""
 RULESETS, MAPS = get_args(Ruleset), get_args(Map)
 LIMITS = {field.name: field.metadata[About] for field in fields(DEFAULTS)}
 
@@ -72,12 +70,8 @@ def _mended(value: Any) -> Any:
 @functools.lru_cache(maxsize=64)
 def read_position(text: str) -> Request:
     if re.search(r"}\s*\n{", text):
-        fix = (
-            "take a turn out with `snakery position`"
-            if FIRST_LINE.match(text.encode())
-            else "keep one"
-        )
-        raise InputError(f"It holds several turns, and a position is one: {fix}.")
+        fix = "keep one, or take one out of a whole game with `snakery position`"
+        raise InputError(f"The position holds several turns: {fix}.")
     request = read_request(text.removeprefix("\ufeff"))
     if not request.board.snakes:
         raise InputError("This position has no snakes, so its game is over: take an earlier turn.")
