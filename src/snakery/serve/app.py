@@ -43,8 +43,8 @@ def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) 
         thinking = session.move(turn, deadline, sessions.share_of_time())
         answer = None
         try:
-            left = arrived + allowed - time.monotonic()
-            answer = await asyncio.wait_for(asyncio.wrap_future(thinking), left)
+            async with asyncio.timeout(arrived + allowed - time.monotonic()):
+                answer = await asyncio.wrap_future(thinking)
         except TimeoutError:
             say(f"{sessions.player.name} was late in turn {request.turn}: a safe move was sent.")
         except InputError as error:

@@ -43,7 +43,7 @@ def read(content: bytes, spec: Any) -> StoredGame:
         _, *lines = filter(bytes.strip, content.splitlines())
     else:
         lines = [playable_position(content.decode()).encode()]
-    result = decode(lines.pop(), Result) if _is_result(lines[-1:]) else None
+    result = _result_on_line(lines.pop()) if _is_result(lines[-1:]) else None
     if not lines:
         raise ValueError("It has no turns.")
     turns = list(itertools.starmap(_turn_on_line, enumerate(lines, 2)))
@@ -114,6 +114,13 @@ def _turn_on_line(number: int, line: bytes) -> FileTurn:
         raise ValueError(
             f"{error} It is line {number}: the file opens if you end it before that."
         ) from None
+
+
+def _result_on_line(line: bytes) -> Result:
+    try:
+        return decode(line, Result)
+    except ValueError as error:
+        raise ValueError(f"Its last line is no result ({error}): it opens without that.") from None
 
 
 def _line(content: object) -> bytes:

@@ -41,16 +41,18 @@ def put_position(state: Words, board: Board, ids: Sequence[str]) -> None:
 def put_items(state: Words, board: Board) -> None:
     """Replace the food and the hazards."""
     game = battlesnake_of(state)
-    grid, game.food_count = state[GRID : GRID + game.cells], 0
+    grid, game.food_count = state[GRID : GRID + board.width * board.height], 0
     grid[grid < 0] = 0
     for point in dict.fromkeys(board.food):
         if grid[cell := cell_of(board, point, "food")]:
             raise InputError(f"The food at {_shown(point)} is under a snake: move it.")
         put_food(state, cell)
-    hazards = [cell_of(board, point, "") for point in board.hazards if board.holds(point)]
+    if not (hazards := [cell_of(board, one, "") for one in board.hazards if board.holds(one)]):
+        hazard_stacks(state)[:] = game["insets"] = 0
+        return
     stacks = np.bincount(np.array(hazards, np.intp), minlength=game.cells)
     hazard_stacks(state)[:] = np.minimum(stacks, MAX_STACK)
-    game.has_hazards |= bool(hazards)
+    game.has_hazards = True
     rows, columns = np.nonzero(stacks.reshape(board.height, board.width) == 0)
     if len(rows):
         game.insets[UP], game.insets[DOWN] = rows.min(), board.height - 1 - rows.max()

@@ -132,10 +132,11 @@ def with_other_fields(request: Request, original: bytes) -> bytes:
     return msgspec.json.encode(_merged(theirs, known))
 
 
-def _merged(theirs: Any, ours: Any) -> Any:
-    if not (isinstance(theirs, dict) and isinstance(ours, dict)):
+def _merged(theirs: Any, ours: dict[str, Any]) -> dict[str, Any]:
+    if not isinstance(theirs, dict):
         return ours
-    return theirs | {key: _merged(theirs.get(key), value) for key, value in ours.items()}
+    parts = [key for key in theirs if isinstance(ours.get(key), dict)]
+    return theirs | ours | {key: _merged(theirs[key], ours[key]) for key in parts}
 
 
 def has_known_ruleset(game: GameInfo) -> bool:
