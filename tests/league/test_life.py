@@ -5,13 +5,13 @@ import json
 import shlex
 
 import pytest
+from editing import CODE, press, write
 from leagues import League, zipped
 from playwright.sync_api import expect
 from support import FIRST_LINE, ROOMIEST, bot, command
 
 MARKUP = "<img src=x onerror=alert(1)>"
 CRASHING = bot(f"print({MARKUP!r})", "return 1 / 0")
-CODE = "ace.edit('editor').getValue()"
 
 
 @pytest.fixture
@@ -35,16 +35,6 @@ def open_tab(browser):
     for context in contexts:
         context.close()
     assert not problems
-
-
-def press(tab, label):
-    tab.get_by_role("button", name=label).first.click()
-
-
-def write(tab, code):
-    tab.locator(".ace_content").click()
-    tab.keyboard.press("Control+A")
-    tab.keyboard.insert_text(code)
 
 
 def join(tab, name):
