@@ -132,6 +132,7 @@ def crowd(students=200):
                 student.ask("/bot/draft", code=code)
             if chance.random() < 0.25:
                 student.ask(chance.choice(pages))
+            student.ask("/bot/draft")
             if waited:
                 student.ask(chance.choice(["/bot/status", "/ladder/live"]))
             elif "is in place" in student.ask("/bot/status"):

@@ -121,7 +121,7 @@ def test_files_are_added_renamed_and_deleted_and_a_fault_opens_its_file(computer
         ["my/submission.py plays", "my/w", "my/ways.py"]
     )
     tab.locator("#files [value='my/w']").click()
-    expect(tab.locator("#data")).to_contain_text("my/w has 1 bytes")
+    expect(tab.locator("#data")).to_contain_text("my/w (1 B)")
     press(tab, "Try")
     expect(tab.locator("#message")).to_contain_text("Line 3 of my/ways.py: NameError")
     expect(tab.locator(".faulty-line")).to_be_visible()

@@ -6,12 +6,17 @@ released.
 """
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from leagues import League, words
 from support import wait_until
+
+from snakery.league.database import Database
+from snakery.league.submissions import Submissions
 
 STORED = Path(__file__).parents[1] / "stored" / "league-v1.zip"
 
@@ -35,6 +40,30 @@ def test_links_drafts_and_versions_are_kept(league):
     assert league.query("PRAGMA user_version") == [(2,)]
     assert "# a draft" in ada.get("/bot").text
     assert "# second" in ada.get("/players/1/versions/2").text
+
+
+def test_an_old_draft_can_be_typed_over_and_had_back(league):
+    ada = signed_in(league, "Ada Byron")
+    old = ada.get("/bot/draft").json()
+    typed = old["bot"] | {"files": [{"name": old["bot"]["main"], "text": ""}]}
+    save = json.dumps({"bot": typed, "stamp": ["tab", 1], "seen": dict([old["stamp"]])})
+    assert ada.post("/bot/draft", data={"save": save}).status_code == 204
+    assert ada.post("/bot/restore", data={"draft": 1}).json()["bot"] == old["bot"]
+
+
+def test_a_last_version_that_could_not_play_gives_way_to_the_one_before(tmp_path):
+    with zipfile.ZipFile(STORED) as archive:
+        archive.extractall(tmp_path)
+    fault = {"kind": "syntax", "message": "m", "fix": "", "file": None, "line": None, "trace": ""}
+    record = {"status": "cannot play", "scores": [], "faults": [fault | {"game": 0, "tick": 0}]}
+    with closing(sqlite3.connect(tmp_path / "league" / "league.sqlite")) as stored, stored:
+        statement = (
+            "REPLACE INTO records SELECT id, ? FROM versions WHERE player = 1 AND number = 2"
+        )
+        stored.execute(statement, [json.dumps(record).encode()])
+    submissions = Submissions(Database(tmp_path / "league"))
+    assert submissions.latest()[1].number == 1
+    assert [failure.kind for failure in submissions.failures(1).values()] == ["syntax"]
 
 
 def test_its_final_is_still_shown(league):

@@ -64,6 +64,22 @@ def test_a_zip_plays_with_its_data_and_cannot_write_outside(student, league):
     assert "from the zip" in student.post("/bot/try", data={"code": code}).text
 
 
+def test_one_file_replaces_its_namesake_or_else_the_one_that_plays(student):
+    upload(student, "bot.zip", zipped({"my/submission.py": bot(), "my/helper.py": "# old"}))
+    upload(student, "helper.py", b"# new")
+    opened = upload(student, "bot (2).py", b"# mine").json()["bot"]["files"]
+    assert {file["name"]: file["text"] for file in opened} == {
+        "my/helper.py": "# new",
+        "my/submission.py": "# mine",
+    }
+
+
+def test_a_form_with_no_stated_length_has_the_same_limit(student):
+    kind = {"Content-Type": "application/x-www-form-urlencoded"}
+    refused = student.post("/bot/restore", content=iter([b"version=", bytes(20_000)]), headers=kind)
+    assert refused.status_code == 413 and "shorten it" in refused.text
+
+
 BAD_UPLOADS = {
     "Upload a .py file": ("bot.brain", b"x"),
     "not UTF-8": ("bot.py", bot().encode("utf-16")),

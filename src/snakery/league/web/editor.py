@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
 
 from snakery.core.seeds import given_or_drawn
@@ -17,6 +18,7 @@ from snakery.league.rules import Rules
 from snakery.league.web.editor_files import for_editor, read_bot, read_save
 from snakery.league.web.ladder_pages import history_of, viewer
 from snakery.league.web.site import Visit, download, found
+from snakery.players.handins.file_names import PYTHON
 
 NO_DRAFT = "That draft is no longer kept."
 
@@ -81,8 +83,15 @@ def upload(visit: Visit) -> Response:
     visit.check_rate("upload")
     if not isinstance(file := visit.form.get("file"), UploadFile):
         raise InputError("Choose a .py file or a zip.")
-    game = visit.site.rules.spec
-    return _open(visit, from_upload(file.filename or "", file.file.read(), game), "upload")
+    name = file.filename or ""
+    files = from_upload(name, file.file.read(), visit.site.rules.spec)
+    if PYTHON.search(name) and not files.others:
+        # One file replaces the draft's file of that name, or else the one that plays.
+        draft = visit.site.drafts.current(visit.student.id).files
+        namesakes = (one for one in [draft.main, *draft.others] if one.split("/")[-1] == name)
+        replaced = {next(namesakes, draft.main): files.files[files.main]}
+        (files := BotFiles(draft.main, draft.files | replaced)).check()
+    return _open(visit, files, "upload")
 
 
 def restore(visit: Visit) -> Response:
@@ -98,12 +107,19 @@ def submit(visit: Visit) -> Response:
     visit.check_rate("submit")
     submissions, player = visit.site.submissions, visit.student.id
     version, is_new = submissions.submit(player, _sent(visit))
-    visit.site.trials.hold(version)
-    fault, entered = submissions.failures(player).get(version.id), submissions.entered(player)
-    if fault:
-        message = f"Version {version.number} cannot play"
-        stays = entered and entered.id not in submissions.failures(player)
-        message += f", so version {entered.number} stays entered." if entered and stays else "."
+    try:
+        visit.site.trials.hold(version)
+    except HTTPException:  # The queue is full, and the site will hold the trial by itself.
+        message = f"Version {version.number} has arrived in time, and will be tried soon."
+        return JSONResponse({"message": message, "fault": None}, 202)
+    failures, entered = submissions.failures(player), submissions.entered(player)
+    fault = failures.get(version.id)
+    if fault and entered and entered.id not in failures:
+        message = (
+            f"Version {version.number} cannot play, so version {entered.number} stays entered."
+        )
+    elif fault:
+        message = f"Version {version.number} cannot play."
     elif is_new:
         message = f"Version {version.number} is entered."
     else:

@@ -21,7 +21,8 @@ function listing(label, lines, changes) {
   const differs = (index) => changes.some(([from, to]) => from <= index && index < to);
   const spans = lines.map((line, index) => element("span", differs(index) ? "differs" : "", line));
   const pre = element("pre", "listing", ...spans);
-  return Object.assign(pre, { tabIndex: 0, role: "group", ariaLabel: label });
+  pre.tabIndex = 0;
+  return element("figure", "", element("figcaption", "soft", label), pre);
 }
 
 function comparison([name, ...files]) {
@@ -30,12 +31,12 @@ function comparison([name, ...files]) {
   return [
     element("h2", "name", name),
     listing(
-      `${name} in this tab`,
+      "This tab's",
       own,
       changes.map(({ old }) => old),
     ),
     listing(
-      `${name} from elsewhere`,
+      "The other",
       other,
       changes.map(({ now }) => now),
     ),

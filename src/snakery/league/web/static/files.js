@@ -23,12 +23,14 @@ export function manageFiles(editor, draft, say) {
     if (listed !== JSON.stringify(names)) byId("files").replaceChildren(...names.map(button));
     listed = JSON.stringify(names);
     for (const one of byId("files").children) one.ariaCurrent = String(one.value === editor.opened);
+    const current = byId("files").querySelector("[aria-current=true]");
+    byId("files").scrollLeft = current.offsetLeft + current.offsetWidth - byId("files").clientWidth;
     const { name, size, text } = fileOf(editor.bot, editor.opened);
     byId("play-file").hidden = name === main || !isPython(name);
     byId("delete-file").hidden = name === main;
     byId("data").hidden = text !== undefined;
     byId("data").textContent =
-      `${name} has ${size?.toLocaleString()} bytes, and is too long for the editor or is not ` +
+      `${name} (${size?.toLocaleString()} B) is too long for the editor or is not ` +
       "UTF-8 text. Your bot can still use it.";
   }
 

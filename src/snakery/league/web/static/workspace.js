@@ -1,6 +1,7 @@
 // A student's page: trying, submitting, uploading and restoring.
 
 import { offerChoices } from "./choice.js";
+import { fileOf } from "./differences.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { manageFiles } from "./files.js";
@@ -9,6 +10,8 @@ import { post } from "./server.js";
 import { showTab } from "./tabs.js";
 
 const REFRESH_SECONDS = 4;
+/** How long each button waits for the site. To press Submit again does no harm. */
+const PATIENCE_SECONDS = { submit: 30, restore: 30, upload: 120, try: 120, compare: 120 };
 const CLASH = "It was changed elsewhere too: choose a text.";
 
 const byId = (id) => document.getElementById(id);
@@ -57,7 +60,11 @@ async function act(button, waiting, action) {
 async function postBot(kind, fields) {
   const bot = JSON.stringify(editor.bot);
   draft.sync();
-  const response = await post(`/bot/${kind}`, { bot, ...fields });
+  const response = await post(
+    `/bot/${kind}`,
+    { bot, ...fields },
+    { seconds: PATIENCE_SECONDS[kind] },
+  );
   function point(faults) {
     if (bot === JSON.stringify(editor.bot)) editor.mark(faults);
     if (!faults.length) return "";
@@ -100,10 +107,13 @@ async function submit() {
 async function replaceDraft(kind, fields) {
   await draft.sync();
   if (!draft.isSaved) throw new Error(whyNotSaved() || "Stop typing, and then try again.");
-  const { bot } = await (await post(`/bot/${kind}`, fields)).json();
+  const before = editor.bot;
+  await post(`/bot/${kind}`, fields, { seconds: PATIENCE_SECONDS[kind] });
   await draft.sync();
   if (draft.problem) throw new Error(draft.problem);
-  if (editor.bot.main === bot.main) editor.open(bot.main);
+  const { main, files } = editor.bot;
+  const changed = files.filter(({ name, text }) => text !== fileOf(before, name)?.text);
+  editor.open(changed.length === 1 ? changed[0].name : main);
   refreshDrafts();
   return "It is in the editor, and is not submitted. What it replaced is under Drafts.";
 }
