@@ -75,7 +75,7 @@ def test_a_lost_answer_a_hang_and_a_closed_tab_lose_nothing(computer, student):
     laptop.fail("delivered")
     append(tab, "\nself")
     tab.keyboard.type(".sa")
-    expect(tab.locator(".ace_autocomplete")).to_contain_text("safe_moves")
+    expect(tab.locator(".ace_completion-highlight").first).to_have_text("sa")
     tab.keyboard.press("Enter")
     laptop.skip(10)
     save(tab)
@@ -173,3 +173,30 @@ def test_the_next_student_at_a_computer_finds_no_text(computer, student, league,
     expect(tab.locator(".ace_content")).to_contain_text("class CustomSnek")
     assert not tab.evaluate("localStorage.length")
     assert (draft_of(student) == {"submission.py": "# private"}) == (way != "loses the session")
+
+
+def test_teammates_bring_their_drafts_along_and_type_at_once(browser, tmp_path):
+    with League(tmp_path / "league") as league:
+        links = []
+        for name in ("Ada", "Bob"):
+            links.append((student := league.student(name)).link)
+            student.post("/bot/draft", data={"code": f"# {name} alone\n"})
+    (tmp_path / "class.csv").write_text("Name,Team\nAda,Red\nBob,Red\n")
+    with League(tmp_path / "league", "--roster", tmp_path / "class.csv") as league:
+        computers = [Computer(browser, league.enter(link)) for link in links]
+        ada, bob = (one.open() for one in computers)
+        assert ada.evaluate(CODE) == bob.evaluate(CODE) == "# Ada alone\n"
+        assert computers[1].student.get("/bot/drafts").text.count("# Bob alone") == 1
+        for one in computers:
+            one.fail("dropped")
+        append(ada, "# by Ada")
+        answer(bob, "New file", "helper.py")
+        append(bob, "# by Bob")
+        for one, tab in zip(computers, (ada, bob), strict=True):
+            one.fail("delivered")
+            save(tab)
+        both = {"submission.py": "# Ada alone\n# by Ada", "helper.py": "# by Bob"}
+        assert draft_of(computers[0].student) == both
+        expect(ada.locator("#files")).to_contain_text("helper.py")
+        for one in computers:
+            one.close()

@@ -17,7 +17,7 @@ from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
 
-Reason = Literal["typing", "deleting", "another tab", "set aside", "upload", "restore"]
+Reason = Literal["typing", "deleting", "another tab", "set aside", "upload", "restore", "team"]
 """Why a draft was kept. Each reason has its own quota, so that typing pushes out no other."""
 
 REMEMBERED_WRITERS = 200
@@ -88,6 +88,25 @@ class Drafts:
             if (current := self.current(player)).files != files:
                 self._keep(player, current, reason, files)
                 self._write(player, Draft(files, Stamp(secrets.token_hex(8), 0)))
+
+    def bring_along(self, student: int, team: int) -> None:
+        """Copy what a student wrote before they were in a team to its earlier drafts, once."""
+        done = f"drafts of {student} copied to {team}"
+        if (own := self.current(student)).files == self._starter and not self.earlier(student):
+            return
+        with self._database.transaction():
+            if self._database.get(done):
+                return
+            self._database.set(done, True)
+            for copy in (
+                "INSERT OR IGNORE INTO draft_files SELECT ?, digest, content FROM draft_files",
+                "INSERT INTO earlier_drafts SELECT NULL, ?, time, reason, excerpt, writer, serial, "
+                "main, digests FROM earlier_drafts",
+            ):
+                self._database.change(f"{copy} WHERE player = ? ORDER BY rowid", team, student)
+            self._keep(team, own, "team", (present := self.current(team)).files)
+            if present == Draft(self._starter, _last({})):
+                self._write(team, own)
 
     def earlier(self, player: int) -> list[EarlierDraft]:
         """The latest comes first."""

@@ -25,6 +25,8 @@ NO_DRAFT = "That draft is no longer kept."
 
 def page(visit: Visit) -> Response:
     site = visit.site
+    if (student := visit.holder and visit.holder.player) and student != visit.student.id:
+        site.drafts.bring_along(student, visit.student.id)
     stored = site.database.value("SELECT report FROM practice WHERE player = ?", visit.student.id)
     return visit.page(
         "editor",

@@ -10,9 +10,9 @@ const ERASE =
   "Some of your code could not be saved to the site, and signing out erases it from this " +
   "browser. Sign out all the same?";
 
-const { league, player } = document.body.dataset;
+const { league, student } = document.body.dataset;
 const anyones = `unsent ${league} `;
-const own = `${anyones}${player} `;
+const own = `${anyones}${student} `;
 
 /** A browser's storage may be full or switched off. This then gives undefined. */
 function withStorage(use) {
@@ -69,6 +69,6 @@ export async function clearOut() {
 
 /** Only a student whose session ended by itself can have left something for this to erase. */
 export function eraseOthers() {
-  if (!player) return;
+  if (!student) return;
   for (const key of keysFrom(anyones)) if (!key.startsWith(own)) localStorage.removeItem(key);
 }
