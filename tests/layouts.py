@@ -3,13 +3,14 @@
 `write_class(folder, layout, students)` writes a class, and `classes()` draws the students.
 """
 
+import csv
 import io
 import json
 import re
 import tarfile
 import unicodedata
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import py7zr
 import yaml
@@ -88,6 +89,9 @@ class Student:
     source: str = bot()
     resubmitted: bool = False
     """Whether an earlier attempt is there too, in the layouts that can show one."""
+    team: str = ""
+    mates: tuple["Student", ...] = ()
+    """The rest of their team, for whom they hand in."""
 
     @property
     def name(self):
@@ -95,7 +99,7 @@ class Student:
 
     @property
     def id(self):
-        return f"S{self.number:05}"
+        return f"{self.number + 70:05}"
 
     @property
     def username(self):
@@ -118,10 +122,10 @@ class Student:
 
 
 def plain(students):
-    names = [student.name for student in students]
+    names = [student.name for student in everyone_in(students)]
     files = {"marks.csv": "name,mark", "contest.toml": ""}
     for one in students:
-        folder = one.name if names.count(one.name) == 1 else one.id
+        folder = one.team or (one.name if names.count(one.name) == 1 else one.id)
         files |= {f"{folder}/{name}": content for name, content in one.files.items()}
     return files
 
@@ -129,7 +133,7 @@ def plain(students):
 def canvas(students):
     files, file_id = {}, 9000
     for one in students:
-        squashed = re.sub(r"\W", "", one.last + one.first).lower()
+        squashed = re.sub(r"\W", "", one.team or one.last + one.first).lower()
         prefix = f"{squashed}{'_LATE' * one.resubmitted}_{100 + one.number}"
         for attempt, uploads in enumerate(one.attempts):
             for name, content in uploads.items():
@@ -141,7 +145,8 @@ def canvas(students):
 def moodle(students, separator="_/"):
     files = {}
     for one in students:
-        prefix = f"{one.name}_{500 + one.number}_assignsubmission"
+        # A group has a number of its own, which may also be some student's.
+        prefix = f"{one.team or one.name}_{500 if one.team else 500 + one.number}_assignsubmission"
         files[f"{prefix}_onlinetext{separator}onlinetext.html"] = "<p>Here it is.</p>"
         files |= {f"{prefix}_file{separator}{name}": text for name, text in one.files.items()}
     return files
@@ -160,23 +165,40 @@ def blackboard(students):
     return files
 
 
+def brightspace(students, separator=" - "):
+    files = {"index.html": "<table></table>"}
+    for one in students:
+        owner = f"{one.team} - {one.name}" if one.team else one.name
+        # As text, the earlier time would sort last.
+        for time, uploads in zip(
+            ["Sep 30, 2026 905 PM", "Oct 2, 2026 1105 AM"], one.attempts, strict=False
+        ):
+            prefix = f"{100 + one.number}-880 - {owner} - {time}{separator}"
+            files |= {prefix + name: content for name, content in uploads.items()}
+    return files
+
+
 def gradescope(students):
     files, metadata = {}, {}
     for one in students:
         folder = f"submission_{7000 + one.number}"
-        submitter = {":name": one.name, ":sid": one.id, ":email": f"{one.username}@example.edu"}
-        metadata[folder] = {":submitters": [submitter], ":score": 0.0, ":history": []}
+        submitters = [
+            {":name": mate.name, ":sid": mate.id, ":email": f"{mate.username}@example.edu"}
+            for mate in (one, *one.mates)
+        ]
+        metadata[folder] = {":submitters": submitters, ":score": 0.0, ":history": []}
         files |= {f"{folder}/{name}": content for name, content in one.files.items()}
     files["submission_metadata.yml"] = yaml.safe_dump(metadata, explicit_start=True)
     return {f"assignment_42_export/{name}": content for name, content in files.items()}
 
 
 def github(students):
-    return {
-        f"snake-bot-submissions/snake-bot-{one.username}/{name}": content
-        for one in students
-        for name, content in (one.files | {"README.md": "", ".git/HEAD": ""}).items()
-    }
+    files = {}
+    for one in students:
+        owner = one.team.lower().replace(" ", "-") or one.username
+        own = one.files | {"README.md": "", ".git/HEAD": ""}
+        files |= {f"snake-bot-submissions/snake-bot-{owner}/{name}": own[name] for name in own}
+    return files
 
 
 LAYOUTS = {
@@ -186,6 +208,8 @@ LAYOUTS = {
     "moodle 4": lambda students: moodle(students, "/"),
     "moodle without folders": lambda students: moodle(students, "_"),
     "blackboard": blackboard,
+    "brightspace": brightspace,
+    "brightspace with folders": lambda students: brightspace(students, "/"),
     "gradescope": gradescope,
     "github": github,
 }
@@ -200,13 +224,18 @@ def write_class(folder, layout, students, as_zip=False):
     return write(folder / "download", files)
 
 
-def write_roster(folder, students):
+def everyone_in(students):
+    return [mate for one in students for mate in (one, *one.mates)]
+
+
+def write_roster(folder, students, zeros=True, encoding="utf-8", delimiter=","):
     """A roster with the columns that tell namesakes apart in every layout."""
-    rows = ["Name,Student ID,ID,Identifier,Username"] + [
-        f"{one.name},{one.id},{100 + one.number},Participant {500 + one.number},{one.username}"
-        for one in students
-    ]
-    return write(folder, {"roster.csv": "\n".join(rows)}) / "roster.csv"
+    rows = [["Name", "Student ID", "ID", "Identifier", "Username", "Group"]]
+    for one in everyone_in(students):
+        numbers = one.id if zeros else int(one.id), 100 + one.number
+        rows.append([one.name, *numbers, f"Participant {500 + one.number}", one.username, one.team])
+    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
+    return write(folder, {"roster.csv": text.getvalue().encode(encoding)}) / "roster.csv"
 
 
 # Some of these are also words for a backup, a part of a project or a module.
@@ -228,3 +257,48 @@ def classes(draw, styles=tuple(STYLES), sources=None, min_size=2, max_size=6):
         )
         for number in range(draw(st.integers(min_size, max_size)))
     ]
+
+
+@st.composite
+def classes_with_teams(draw, **options):
+    """Those who hand in. Some of them do so for a team."""
+    students = []
+    for one in draw(classes(**options)):
+        if size := draw(st.integers(0, 2)):
+            team = f"Team {'ABCDEF'[one.number]}"
+            names = [
+                (draw(st.sampled_from(FIRST_NAMES)), draw(st.sampled_from(LAST_NAMES)))
+                for _ in range(size)
+            ]
+            mates = [
+                Student(*name, 10 * n + one.number, team=team) for n, name in enumerate(names, 1)
+            ]
+            one = replace(one, team=team, mates=tuple(mates))
+        students.append(one)
+    return students
+
+
+SIGNING = bot(
+    "if self.turn: raise ValueError(f'signed by {self.OWNER}.')", "self.turn += 1", "return 'up'"
+)
+"""A bot whose fault shows in the marks whose it is."""
+
+
+def marks_in(results):
+    with (results / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def check_marks(rows, students, absent):
+    """Each has one row, under their own id and keys, with the result of their team's bot."""
+    assert sorted(row["id"] for row in rows) == sorted(
+        one.id for one in everyone_in(students + absent)
+    )
+    by_id = {row["id"]: row for row in rows}
+    for one in students:
+        for mate in everyone_in([one]):
+            row = by_id[mate.id]
+            assert f"signed by {one.number}." in row["first_fault"] and row["games"] == "1"
+            assert (row["Username"], row.get("team", "")) == (mate.username, one.team)
+            assert row["name"].startswith(mate.name) and row["score"] == by_id[one.id]["score"]
+    assert all(by_id[one.id]["games"] == "0" for one in absent)

@@ -76,3 +76,30 @@ def test_a_syntax_error_is_reported_at_its_line(tmp_path):
 def test_a_students_warnings_are_not_shown_to_the_teacher(tmp_path, recwarn):
     find(lees(tmp_path, {S: bot(top=r"PATTERN = '\d'")}))
     assert not recwarn.list
+
+
+FUNCTIONS = "".join(f"def {name}(game_state): pass\n" for name in ("info", "start", "move", "end"))
+EVERY_KIND = {"mine.py": BOT, "main.py": FUNCTIONS, "solo.py": SOLO_BASE}
+
+
+@pytest.mark.parametrize(
+    ("game", "files", "chosen"),
+    [
+        ("sneks", {S: BOT, "main.py": FUNCTIONS}, S),
+        ("sneks", {S: BOT, "check.py": FUNCTIONS, "try_it.py": FUNCTIONS}, S),
+        ("sneks", {S: BROKEN, "main.py": FUNCTIONS}, S),
+        ("battlesnake", {S: BOT, "main.py": FUNCTIONS}, "main.py"),
+        ("sneks", EVERY_KIND, "mine.py"),
+        ("battlesnake", EVERY_KIND, "main.py"),
+        ("classic", EVERY_KIND, "solo.py"),
+        ("sneks", {"main.py": FUNCTIONS, "helper.py": ""}, "main.py"),  # Its fault names the game.
+    ],
+)
+def test_the_games_own_kind_of_bot_plays(tmp_path, game, files, chosen):
+    folder = write(tmp_path / "lee", files)
+    assert find(folder, game=game).bots == {"lee": chosen}
+
+
+def test_a_classmate_with_a_bot_for_another_game_keeps_their_row(tmp_path):
+    folder = write(tmp_path, {"ada.py": BOT, "bob.py": FUNCTIONS})
+    assert find(folder).bots == {"ada": "ada.py", "bob": "bob.py"}

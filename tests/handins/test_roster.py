@@ -1,12 +1,17 @@
 """Reading a roster, and matching hand-ins to it."""
 
+import shutil
+import subprocess
+
 import pytest
 from finding import S, bots, find, ids
 from layouts import Student, write_class
 from support import write
 
+import snakery
 from snakery import InputError
 from snakery.players.handins import read_roster
+from snakery.views.spreadsheet import workbook
 
 BOTH = [("Kim Ash", "71"), ("Zoë Oak", "72")]
 CANVAS = (
@@ -140,3 +145,136 @@ def test_canvas_ids_match_a_changed_name_and_never_a_rosters_own_numbers(tmp_pat
     path = write_class(tmp_path, "canvas", students)
     found = find(path, roster=write(tmp_path, {"r.csv": CANVAS}) / "r.csv")
     assert found.bots == {"Ash, Kim": S, "yewsam": S, "Oak, Zoë": None}
+
+
+def read(tmp_path, content, columns=""):
+    roster = read_roster(f"{write(tmp_path, {'r.xls': content}) / 'r.xls'}{columns}")
+    return [(one.name, one.id, *one.keys.values(), one.team) for one in roster.students]
+
+
+@pytest.mark.parametrize(
+    ("text", "kim"),
+    [
+        (
+            "OrgDefinedId,Username,Last Name,First Name,Email,Quiz,End-of-Line Indicator\n"
+            "#0071,#akim,Ash,Kim,k@x.edu,95,#\n#0072,#zoak,Oak,Zoë,z@x.edu,80,#",
+            ("Kim Ash", "0071", "akim", "k@x.edu", None),
+        ),
+        (
+            'ID,"Vollständiger Name",E-Mail-Adresse,Status,Gruppe\n'
+            "Teilnehmer/in501,Kim Ash,k@x.de,Keine Abgabe,Rot\n"
+            "Teilnehmer/in502,Zoë Oak,z@x.de,Keine Abgabe,Rot",
+            ("Kim Ash", "Teilnehmer/in501", "k@x.de", "Rot"),
+        ),
+        (
+            "Kurssi 2026\nEtunimi;Sukunimi;Tunnus;Sähköposti;Pisteet\n"
+            "Kim;Ash;20260071;k@x.fi;95\nZoë;Oak;20260072;z@x.fi;80",
+            ("Kim Ash", "20260071", "k@x.fi", None),
+        ),
+        (
+            "Name,ID,Snake,Essay\nDue,,2026-10-01,2026-11-01\nOut of,,10,20\nKim Ash,71,9,\n"
+            "Zoë Oak,72,,\nMedian,,9,",
+            ("Kim Ash", "71", None),
+        ),
+        ("Name,ID,Email\nKim Ash,,k@x.edu\nZoë Oak,,z@x.edu", ("Kim Ash", None, "k@x.edu", None)),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_columns_are_known_by_what_they_hold(tmp_path, text, kim, encoding):
+    first, second = read(tmp_path, text.encode(encoding))
+    assert (first, second[0]) == (kim, "Zoë Oak")
+
+
+def test_columns_can_be_named(tmp_path):
+    text = "Tutor,Oppilas,Nro,ID,Pöytä\nAl Bo,Kim Ash,1,9,Red"
+    assert read(tmp_path, text, ":name=Oppilas,id=nro,team=Pöytä") == [("Kim Ash", "1", "9", "Red")]
+    with pytest.raises(InputError, match="Oppilas"):
+        read(tmp_path, text, ":name=Opilas")
+
+
+def test_large_groups_are_no_teams_unless_named(tmp_path):
+    text = "Name,Group\n" + "Kim Ash,Monday\n" * 12
+    assert read(tmp_path, text)[0][-1] is None
+    assert read(tmp_path, text, ":team=Group")[0][-1] == "Monday"
+
+
+def test_a_workbook_is_read(tmp_path):
+    rows = [{"Name": "Kim Ash", "ID": "0071"}, {"Name": "Zoë Oak", "ID": 72}]
+    assert read(tmp_path, workbook(rows)) == [("Kim Ash", "0071", None), ("Zoë Oak", "72", None)]
+
+
+def test_moodles_worksheet_in_another_language_tells_namesakes_apart(tmp_path):
+    path = write_class(tmp_path, "moodle", [Student("Kim", "Ash", n) for n in (1, 2)])
+    rows = "".join(f"Teilnehmer/in{n},Kim Ash,k{n}@x.de\n" for n in (503, 502, 501))
+    rows += "".join(f"Teilnehmer/in60{n},Bo {name},b{n}@x.de\n" for n, name in enumerate("ABC"))
+    write(tmp_path, {"r.csv": f"ID,Vollständiger Name,E-Mail-Adresse\n{rows}"})
+    found = find(path, roster=tmp_path / "r.csv")
+    played = {ids(found.entries[name])[0]: bot for name, bot in found.bots.items()}
+    assert [played[f"Teilnehmer/in{n}"] for n in (501, 502, 503)] == [S, S, None]
+
+
+GROUPS = "Name,ID,{}\nKim Ash,1,Red\nBo Ng,2,Red\nCy Oh,3,Blue\nDi Wu,4,Blue\nEd Yu,5,Green\n"
+
+
+@pytest.mark.parametrize("one_by_one", [False, True])
+@pytest.mark.parametrize(
+    ("heading", "expected", "note"),
+    [
+        ("Team", {"Red": "12", "Blue": "34", "Green": "5"}, "not that of"),
+        (
+            "Group",
+            {"Kim Ash": "1", "Bo Ng": "2", "Cy Oh": "3", "Di Wu": "4", "Ed Yu": "5"},
+            "are not teams",
+        ),
+    ],
+)
+def test_students_of_one_group_who_each_hand_in(tmp_path, one_by_one, heading, expected, note):
+    folder = write(tmp_path / "class", bots("1.py", "2.py", "3.py", "4.py"))
+    roster = write(tmp_path, {"r.csv": GROUPS.format(heading)}) / "r.csv"
+    found = find(*(sorted(folder.iterdir()) if one_by_one else [folder]), roster=roster)
+    assert {name: "".join(ids(entry)) for name, entry in found.entries.items()} == expected
+    assert note in found.notes
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_rosters_and_marks_survive_a_real_spreadsheet(tmp_path):
+    def saved_again(file, kind, *options):
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        line = [
+            "soffice",
+            profile,
+            *options,
+            "--headless",
+            "--convert-to",
+            kind,
+            "--outdir",
+            tmp_path / kind,
+            file,
+        ]
+        subprocess.run(line, check=True, capture_output=True)
+        return tmp_path / kind / f"{file.stem}.{kind}"
+
+    write(
+        tmp_path,
+        {"r.csv": "\ufeff" + ROSTER + "=1+1,75,x@example.edu\n"}
+        | bots("class/0071/a.py", "class/72/a.py"),
+    )
+    roster = write(tmp_path, {"plain.csv": "\ufeff" + ROSTER}) / "plain.csv"
+    expected = find(tmp_path / "class", roster=roster).bots
+    for kind in ("xls", "ods"):
+        assert (
+            find(
+                tmp_path / "class", roster=saved_again(roster, kind, "--infilter=CSV:44,34,76")
+            ).bots
+            == expected
+        )
+    snakery.run(
+        "sneks",
+        tmp_path / "class",
+        roster=tmp_path / "r.csv",
+        out=tmp_path / "out",
+        games=1,
+        turn_limit=2,
+    )
+    marks = read_roster(saved_again(tmp_path / "out" / "results.xlsx", "ods")).students
+    assert {("Kim Ash", "0071"), ("=1+1", "75")} <= {(one.name, one.id) for one in marks}

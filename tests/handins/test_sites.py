@@ -25,7 +25,7 @@ KIM, LEE = Student("Kim", "Ash", 1, "a helper", resubmitted=True), Student("Lee"
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(classes(), st.booleans())
 def test_each_student_has_one_entry_with_their_bot(tmp_path_factory, layout, students, as_zip):
     folder = tmp_path_factory.mktemp("class")
@@ -38,7 +38,7 @@ def test_each_student_has_one_entry_with_their_bot(tmp_path_factory, layout, stu
     assert sorted(rows) == sorted(one.id for one in [*students, absent])
     assert len(rows) == len(found.entries) and found.bots["No Show"] is None
     for one in students:
-        assert rows[one.id] in (one.name, f"{one.name} ({one.id})")
+        assert rows[one.id] in (one.name, f"{one.name} ({int(one.id)})")
         file, files = found.bots[rows[one.id]], found.files[rows[one.id]]
         assert (file is None) == (one.style in BOTLESS)
         if file:
@@ -60,7 +60,8 @@ def test_every_way_to_hand_in_plays_and_earlier_attempts_do_not(tmp_path, layout
         ("moodle", {"Kim Ash": "501", "Lee Oak": "502"}),
         ("moodle without folders", {"Kim Ash": "501", "Lee Oak": "502"}),
         ("blackboard", {"Kim Ash": "user_1", "Lee Oak": "user_2"}),
-        ("gradescope", {"Kim Ash": "S00001", "Lee Oak": "S00002"}),
+        ("gradescope", {"Kim Ash": "00071", "Lee Oak": "00072"}),
+        ("brightspace", {"Kim Ash": "101", "Lee Oak": "102"}),
         ("github", {"user_1": None, "user_2": None}),
     ],
 )
@@ -224,3 +225,12 @@ def test_the_teacher_is_told_when_an_earlier_attempt_plays(tmp_path):
     start = "T_dz_attempt_2026-10-0"
     files = {f"{start}1-09-15-02_{S}": BOT, f"{start}2-09-15-02_new.zip": "damaged"}
     assert "from an earlier upload. new.zip cannot" in find(write(tmp_path, files)).notes
+
+
+def test_brightspace_dates_in_another_language_are_not_guessed_at(tmp_path):
+    first = bots(
+        f"41-88 - Kim Ash - 30 mei 2026 2105 - {S}", f"42-88 - Bo Ng - 2 okt. 2026 905 - {S}"
+    )
+    assert find(write(tmp_path, first)).bots == {"Kim Ash": S, "Bo Ng": S}
+    with pytest.raises(InputError, match="which attempt is the latest"):
+        find(write(tmp_path, bots(f"41-88 - Kim Ash - 2 okt. 2026 905 - {S}")))

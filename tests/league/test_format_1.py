@@ -6,6 +6,7 @@ released.
 """
 
 import json
+import shlex
 import sqlite3
 import zipfile
 from contextlib import closing
@@ -13,10 +14,13 @@ from pathlib import Path
 
 import pytest
 from leagues import League, words
-from support import wait_until
+from support import command, wait_until, write
 
 from snakery.league.database import Database
+from snakery.league.enrolment import Enrolment
+from snakery.league.finals import Finals
 from snakery.league.submissions import Submissions
+from snakery.players.handins import read_roster
 
 STORED = Path(__file__).parents[1] / "stored" / "league-v1.zip"
 
@@ -77,3 +81,19 @@ def test_its_ladder_goes_on_and_its_games_can_be_reviewed(league):
     count = "SELECT value FROM state WHERE key = 'games'"
     before = league.query(count)
     wait_until(lambda: league.query(count) != before)
+
+
+def test_a_version_keeps_the_file_that_played_and_the_final_repeats(league):
+    database = Database(league.folder)
+    assert Submissions(database).files(4).main == "first_try.py"
+    final = (finals := Finals(database)).get(1)
+    again = json.loads(command(*shlex.split(finals.command(final))[1:], "--json").stdout)
+    stored = json.loads((finals.results(final) / "results.json").read_bytes())
+    assert [one["mean"] for one in again["players"]] == [one["mean"] for one in stored["players"]]
+    assert command("verify", finals.results(final)).returncode == 0
+
+
+def test_its_roster_is_known_again(league, tmp_path):
+    rows = "Ada Byron,71,\nJose Diaz,72,\nKim Ash,73,\nLee Park,,lee@example.edu"
+    roster = read_roster(write(tmp_path, {"r.csv": f"Name,ID,Email\n{rows}"}) / "r.csv")
+    assert not Enrolment(Database(league.folder)).offer(roster)

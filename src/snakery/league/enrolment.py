@@ -1,10 +1,10 @@
 """Taking a roster into a league, without entering anybody twice."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from snakery.errors import InputError
 from snakery.league.access import Access

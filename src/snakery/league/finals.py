@@ -6,6 +6,7 @@ import sqlite3
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -122,7 +123,7 @@ class Finals:
 
     def play(self, final: Final, rules: Rules, jobs: int | None, cluster: str | None) -> None:
         """Play a final, or the rest of it. If the organiser stops it, this process ends."""
-        results, done = self.results(final), [0]
+        results, done, ended = self.results(final), [0], threading.Event()
         bots = self._entry_list(final)
         options = configure(rules.options, {"games": final.games, "jobs": jobs})
         changes = rules.changes, rules.limit_changes
@@ -131,7 +132,8 @@ class Finals:
             with Contest(
                 rules.game, [bots], options, final.seed, *changes, results, cluster
             ) as run:
-                arguments = final, done, run.matches
+                run.callback(ended.set)
+                arguments = final, done, run.matches, ended
                 threading.Thread(target=self._follow, args=arguments, daemon=True).start()
                 games = run.play(lambda played: done.__setitem__(0, played)).games
         except FolderInUse:  # Its games so far had other rules, so the next call starts it afresh.
@@ -185,10 +187,11 @@ class Finals:
             for name, content in ranking_files(results, folder).items():
                 files.write_bytes(folder / name, content)
 
-    def _follow(self, final: Final, done: list[int], total: int) -> None:
-        while True:
+    def _follow(self, final: Final, done: list[int], total: int, ended: threading.Event) -> None:
+        while not ended.is_set():
             with suppress(sqlite3.OperationalError):  # The contest itself reports a full disk.
-                if not self.move(final, "running", "running", f"{done[0]:,} of {total:,} games"):
+                progress = f"{done[0]:,} of {total:,} games"
+                if not (self.move(final, "running", "running", progress) or ended.is_set()):
                     os._exit(0)  # A game cannot be interrupted. The results folder survives this.
             time.sleep(PROGRESS_SECONDS)
 
@@ -230,4 +233,4 @@ def _students_of(finalist: Finalist, members: dict[int, Member]) -> tuple[Studen
     """Those who played for it, as they are known now. One who was removed gets no mark."""
     team = None if members[finalist.player].student else members[finalist.player].name
     present = (members[one] for one in finalist.students if not members[one].is_removed)
-    return tuple(msgspec.structs.replace(one.as_student, team=team) for one in present)
+    return tuple(replace(one.as_student, team=team) for one in present)

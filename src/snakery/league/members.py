@@ -2,6 +2,7 @@
 
 import itertools
 import unicodedata
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
@@ -36,7 +37,7 @@ class Member(NamedTuple):
     @property
     def as_student(self) -> Student:
         """Their record for the marks, under the name that they have now."""
-        return msgspec.structs.replace(self.student or Student(""), name=self.name)
+        return replace(self.student or Student(""), name=self.name)
 
 
 class Members:
@@ -95,11 +96,7 @@ class Members:
                     and plain_id(id) == plain_id(other.as_student.id or "")
                 ):
                     raise InputError(f"{other.name} has the id {id}: change theirs first.")
-            self.update(
-                member._replace(
-                    student=msgspec.structs.replace(member.student or Student(""), id=id)
-                )
-            )
+            self.update(member._replace(student=replace(member.student or Student(""), id=id)))
 
     def set_removed(self, player: int, removed: bool) -> None:
         """A removed player's work is kept, so that a mistake can be undone.

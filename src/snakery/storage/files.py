@@ -68,8 +68,12 @@ def decode(content: bytes) -> str:
     """Text in whichever encoding a spreadsheet or an editor saved it."""
     import chardet
 
+    # A list of names says little about its language, and Zoë is too often taken for Baltic.
     found = chardet.detect(
-        content, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(content) or 1
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=["cp1257", "iso-8859-13"],
+        max_bytes=len(content) or 1,
     )
     return content.decode(found["encoding"] or "utf-8", "replace")
 

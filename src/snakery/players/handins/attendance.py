@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-import msgspec
-
 from snakery.players.handins.entry import Entry, Student
 from snakery.players.handins.matching import Candidates, MatchedBy, Matcher, assign, team_key
 from snakery.players.handins.sites import HandIn
@@ -100,4 +98,4 @@ class Attendance:
 
 
 def _without_teams(students: Sequence[Student]) -> tuple[Student, ...]:
-    return tuple(msgspec.structs.replace(one, team=None) for one in students)
+    return tuple(replace(one, team=None) for one in students)

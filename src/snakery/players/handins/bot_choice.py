@@ -1,41 +1,21 @@
 """Choose the file that plays, among all that one student handed in."""
 
+import functools
 import itertools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from snakery.bots.api import BotApi
 from snakery.bots.faults import Fault
-from snakery.players.handins import notebooks
+from snakery.players.handins import code_outline, file_names, notebooks
 from snakery.players.handins.archives import Unpacker
-from snakery.players.handins.code_outline import (
-    ANY_API,
-    FIXED_NAMES,
-    MAX_SOURCE_BYTES,
-    Completeness,
-    Outline,
-    outline_of,
-    rate_outlines,
-)
+from snakery.players.handins.code_outline import ANY_API, FIXED_NAMES, Completeness, Outline
 from snakery.players.handins.entry import STUDENT_QUOTA, Entry, Workspace, copy_files, copy_problem
-from snakery.players.handins.file_names import (
-    ARCHIVE,
-    NOTEBOOK,
-    PYTHON,
-    is_backup,
-    is_code,
-    is_hidden,
-    is_submission,
-    preference,
-    unlabelled,
-    unversioned_path,
-    without_extension,
-)
+from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_code, is_hidden, is_submission
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under, real
 
@@ -58,56 +38,6 @@ class Upload(NamedTuple):
         return cls(real(path), "" if path.is_dir() else path.name, attempt)
 
 
-class SourceCache:
-    def __init__(self, api: BotApi | None) -> None:
-        self._api = api
-        self._outlines: dict[Path, Outline] = {}
-
-    def text(self, file: Path) -> str:
-        """A file's Python, or that of a notebook's cells."""
-        return b"\n".join(_code_of(file)).decode(errors="replace")
-
-    def outline(self, file: Path) -> Outline:
-        if file not in self._outlines:
-            self._outlines[file] = outline_of(_code_of(file))
-        return self._outlines[file]
-
-    def is_entry_point(self, file: Path, name: str) -> bool:
-        """Whether a file has the name of a starter, which says nothing about whose it is."""
-        is_main = unlabelled(_module(name)) == "main" and not name.startswith("test")
-        return is_submission(name) or (is_main and bool(self.outline(file).rate_functions()))
-
-    def rate(self, files: dict[str, Path], any_game: bool = False) -> dict[str, Completeness]:
-        """Rate how complete a bot each of one student's code files is, by its original name.
-
-        Bots for other games count only if there is none for this one, so that the fault says so.
-        """
-        outlines = {name: self.outline(file) for name, file in files.items()}
-        apis = ANY_API if any_game or not self._api else [self._api]
-        rated = rate_outlines(outlines, apis)
-        for name in filter(is_submission, rated):
-            # It may import its bot from another file, or be too broken to show one.
-            outline = outlines[name]
-            is_broken = outline.broken and not NOTEBOOK.search(name)
-            may_play = is_broken or FIXED_NAMES & outline.imports
-            rated[name] = max(
-                rated[name], Completeness.COMPLETE if may_play else Completeness.NAME_ONLY
-            )
-        return rated if apis is ANY_API or any(rated.values()) else self.rate(files, any_game=True)
-
-
-def _code_of(file: Path) -> list[bytes]:
-    is_notebook = NOTEBOOK.search(file.name)
-    content = b""
-    with suppress(OSError), file.open("rb") as stream:
-        most = STUDENT_QUOTA.size if is_notebook else MAX_SOURCE_BYTES + 1
-        content = stream.read(min(most, file.stat().st_size))
-    if is_notebook:
-        with suppress(notebooks.NotebookError):
-            return [cell.code.encode(errors="replace") for cell in notebooks.cells_of(content)]
-    return [content]
-
-
 class File(NamedTuple):
     path: Path
     attempt: int
@@ -128,15 +58,9 @@ class Choice:
 
     def private_files(self, bot: str) -> dict[str, Path]:
         """The files in the bot's archive, and those that were uploaded beside that archive."""
-        archive = self.files[bot].archive
-        own = {
-            name: file.path
-            for name, file in self.files.items()
-            if archive and not file.archive and not ARCHIVE.search(name)
-        }
-        own |= {
-            n.removeprefix(archive): f.path for n, f in self.files.items() if f.archive == archive
-        }
+        archive, files = self.files[bot].archive, self.files.items()
+        own = {n: f.path for n, f in files if archive and not (f.archive or ARCHIVE.search(n))}
+        own |= {n.removeprefix(archive): f.path for n, f in files if f.archive == archive}
         # A browser saves `helper.py` as `helper (1).py`, and the bot still imports `helper`.
         bots = {self.files[name].path for name in (bot, *self.passed_over)}
         numbered = sorted(n for n in own if DOWNLOAD_NUMBER.search(n) and own[n] not in bots)
@@ -146,20 +70,38 @@ class Choice:
 class BotChooser:
     def __init__(self, workspace: Workspace, game: GameSpec | None) -> None:
         """With no `game`, the bots of all built-in games are as good as each other."""
-        self.unpacker, self.sources = (
-            Unpacker(workspace),
-            SourceCache(game.bot_api if game else None),
-        )
-        self.usual_file = game.starter_name if game else "submission.py"
-        self._holds_bot: dict[Path, bool] = {}
+        self.unpacker = Unpacker(workspace)
+        self._apis = [game.bot_api] if game else ANY_API
+        self._usual_file = game.starter_name if game else "submission.py"
+        self.outline = functools.cache(_outline)
+        self.holds_bot = functools.cache(self._holds_bot)
 
-    def holds_bot(self, path: Path) -> bool:
+    def _holds_bot(self, path: Path) -> bool:
         """Whether a file, folder or archive has a bot, even a broken one."""
-        if path not in self._holds_bot:
-            files = _list(Upload.of(path))
-            self._open_archives(files)
-            self._holds_bot[path] = any(self._rate(files).values())
-        return self._holds_bot[path]
+        self._open_archives(files := _list(Upload.of(path)))
+        return any(self._rate(files).values())
+
+    def is_entry_point(self, file: Path, name: str) -> bool:
+        """Whether a file has the name of a starter, which says nothing about whose it is."""
+        is_main = file_names.unlabelled(_module(name)) == "main" and not name.startswith("test")
+        return is_submission(name) or (is_main and bool(self.outline(file).rate_functions()))
+
+    def rate(self, files: dict[str, Path], any_game: bool = False) -> dict[str, Completeness]:
+        """Rate how complete a bot each of one student's code files is, by its original name.
+
+        Bots for other games count only if there is none for this one, so that the fault says so.
+        """
+        outlines = {name: self.outline(file) for name, file in files.items()}
+        apis = ANY_API if any_game else self._apis
+        rated = code_outline.rate_outlines(outlines, apis)
+        for name in filter(is_submission, rated):
+            # It may import its bot from another file, or be too broken to show one.
+            outline = outlines[name]
+            is_broken = outline.broken and not NOTEBOOK.search(name)
+            may_play = is_broken or FIXED_NAMES & outline.imports
+            least = Completeness.COMPLETE if may_play else Completeness.NAME_ONLY
+            rated[name] = max(rated[name], least)
+        return rated if apis is ANY_API or any(rated.values()) else self.rate(files, any_game=True)
 
     def choose(self, uploads: list[Upload], bot: str | None = None) -> Choice:
         choice = Choice(bot=bot, is_given=bool(bot))
@@ -180,7 +122,7 @@ class BotChooser:
         problems = {n: unpacking[f.path] for n, f in choice.files.items() if f.path in unpacking}
 
         def refuse(why: str) -> tuple[Entry, list[str]]:
-            fix = f"Hand in a folder or zip that holds {self.usual_file}."
+            fix = f"Hand in a folder or zip that holds {self._usual_file}."
             return Entry(name, root, root, Fault("missing", why, fix)), []
 
         if not choice.files:
@@ -193,34 +135,26 @@ class BotChooser:
         problems |= (left_out := copy_files(files, root, bot))
         if problem := problems.get(choice.bot) or problems.get(bot):
             return refuse(f"{bot} {problem}.")
-        contents = [file for file in files if not is_hidden(file) and file not in left_out]
+        contents = dict.fromkeys(file for file in _visible(files) if file not in left_out)
         if NOTEBOOK.search(bot):
             try:
-                contents += [c.relative_to(root).as_posix() for c in notebooks.convert(root / bot)]
+                cells = notebooks.convert(root / bot)
             except notebooks.NotebookError:
                 return refuse(f"{bot} is damaged, or is not a Jupyter notebook.")
             except OSError as error:
                 return refuse(f"{bot} {copy_problem(error)}.")
+            contents |= dict.fromkeys(cell.relative_to(root).as_posix() for cell in cells)
         folder = chosen.path.parents[bot.count("/")]
-        is_there = folder / bot == chosen.path and not (
-            workspace.holds(folder) or NOTEBOOK.search(bot)
-        )
-        entry = Entry(
-            name,
-            root / bot,
-            root,
-            original=folder if is_there else None,
-            origin=str(chosen.path),
-            contents=tuple(dict.fromkeys(contents)),
-            attempt=chosen.attempt,
-        )
+        is_copy = folder / bot != chosen.path or workspace.holds(folder) or NOTEBOOK.search(bot)
+        entry = Entry(name, root / bot, root, origin=str(chosen.path), attempt=chosen.attempt)
+        entry = replace(entry, original=None if is_copy else folder, contents=tuple(contents))
         return entry, list(self._notes(choice, choice.bot, problems))
 
     def _notes(self, choice: Choice, bot: str, problems: dict[str, str]) -> Iterator[str]:
         which = "the latest " if bot in choice.resubmitted else ""
         if choice.passed_over:
             yield f"using {which}{bot}, not {listing(choice.passed_over)}."
-        elif which or not (Path(bot).name == self.usual_file or choice.is_given):
+        elif which or not (Path(bot).name == self._usual_file or choice.is_given):
             yield f"using {which}{bot}."
         if problems:
             attempts = (choice.files[name].attempt for name in problems & choice.files.keys())
@@ -232,59 +166,75 @@ class BotChooser:
         """Add the contents of each archive that could hold a better or a later bot."""
         opened: set[str] = set()
         while len(opened) < MAX_ARCHIVES:
-            closed = [name for name in _visible(files) if ARCHIVE.search(name)]
+            closed = [n for n in _visible(files) if ARCHIVE.search(n) and n not in opened]
             rated = self._rate(files) if closed else {}
             bots = [files[name] for name in rated if rated[name] == Completeness.COMPLETE]
-            closed = [
-                name
-                for name in closed
-                if name not in opened
-                and not any(_makes_redundant(bot, files[name]) for bot in bots)
-            ]
+            closed = [n for n in closed if not any(_makes_redundant(b, files[n]) for b in bots)]
             if not closed:
                 return
-            name = max(closed, key=lambda name: (files[name].attempt, preference(name)))
+            name = max(closed, key=lambda n: (files[n].attempt, file_names.preference(n)))
             opened.add(name)
             if folder := self.unpacker.unpack(files[name].path):
                 files |= _list(Upload(folder, name, files[name].attempt), f"{name}/")
 
     def _rate(self, files: dict[str, File]) -> dict[str, Completeness]:
-        return self.sources.rate({n: files[n].path for n in _visible(files) if is_code(n)})
+        return self.rate({n: files[n].path for n in _visible(files) if is_code(n)})
 
     def _rank(self, files: dict[str, File]) -> list[str]:
         """List the files that could be the bot, the best first."""
         rated = self._rate(files)
-        outlines = {name: self.sources.outline(files[name].path) for name in rated}
+        outlines = {name: self.outline(files[name].path) for name in rated}
         bots = [name for name in rated if rated[name]]
         if not bots:  # Loading one of these gives a more useful fault than "no bot".
-            scripts = [name for name in rated if PYTHON.search(name)]
+            scripts = [name for name in rated if file_names.PYTHON.search(name)]
             bots = scripts if len(scripts) == 1 else [n for n in rated if outlines[n].broken]
 
         def recency(name: str) -> tuple[object, ...]:
-            return files[name].attempt, preference(name)
+            return files[name].attempt, file_names.preference(name)
 
         # A file that an equally good one imports holds its base class.
         best_importer: dict[str, Completeness] = {}
         for name in sorted(bots, key=rated.__getitem__):
-            if not is_backup(name):
+            if not file_names.is_backup(name):
                 imported = outlines[name].imports - {_module(name)}
                 best_importer |= dict.fromkeys(imported, rated[name])
-        latest = {unversioned_path(name): name for name in sorted(bots, key=recency)}
+        latest = {file_names.unversioned_path(name): name for name in sorted(bots, key=recency)}
 
         def rank_key(name: str) -> tuple[object, ...]:
             is_base = best_importer.get(_module(name), -1) >= rated[name]
-            is_entry_point = self.sources.is_entry_point(files[name].path, name)
+            is_entry_point = self.is_entry_point(files[name].path, name)
             return (
                 rated[name] >= Completeness.PARTIAL,
                 is_entry_point or not is_base,
                 files[name].attempt,
-                latest[unversioned_path(name)] == name,
+                latest[file_names.unversioned_path(name)] == name,
                 rated[name],
-                is_entry_point and not is_submission(name) and not is_backup(name),
-                preference(name),
+                is_entry_point and not is_submission(name) and not file_names.is_backup(name),
+                file_names.preference(name),
             )
 
         return sorted(sorted(bots), key=rank_key, reverse=True)
+
+
+def source_of(file: Path) -> str:
+    """A file's Python, or that of a notebook's cells."""
+    return b"\n".join(_code_of(file)).decode(errors="replace")
+
+
+def _outline(file: Path) -> Outline:
+    return code_outline.outline_of(_code_of(file))
+
+
+def _code_of(file: Path) -> list[bytes]:
+    is_notebook = NOTEBOOK.search(file.name)
+    content = b""
+    with suppress(OSError), file.open("rb") as stream:
+        most = STUDENT_QUOTA.size if is_notebook else code_outline.MAX_SOURCE_BYTES + 1
+        content = stream.read(min(most, file.stat().st_size))
+    if is_notebook:
+        with suppress(notebooks.NotebookError):
+            return [cell.code.encode(errors="replace") for cell in notebooks.cells_of(content)]
+    return [content]
 
 
 def _makes_redundant(bot: File, archive: File) -> bool:
@@ -309,12 +259,12 @@ def _list(upload: Upload, archive: str = "") -> dict[str, File]:
     }
 
 
-def _visible(files: dict[str, File]) -> list[str]:
+def _visible(files: Iterable[str]) -> list[str]:
     return [name for name in files if not is_hidden(name)]
 
 
 def _module(name: str) -> str:
-    return without_extension(PurePosixPath(name).name)
+    return file_names.without_extension(PurePosixPath(name).name)
 
 
 def listing(names: Sequence[str]) -> str:

@@ -10,11 +10,9 @@ import sys
 import tempfile
 import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
-
-import msgspec
 
 from snakery.bots.faults import Fault
 from snakery.players.handins.file_names import PYTHON, is_code
@@ -22,17 +20,21 @@ from snakery.storage.file_transfer import FileBundle
 
 Key = TypeVar("Key")
 
-OWN_FOLDER_FIX = "Put the bot and its own files in a folder of their own, and enter that."
+WITHHELD_FIX = (
+    "A single file is not given what may be someone else's. Put the bot and its own files in a "
+    "folder of their own, and enter that."
+)
 NO_BOT = "no bot"
 """The fingerprint of an entry that cannot play."""
 CLEANER_SCRIPT = "import sys; sys.stdin.read(); import shutil; shutil.rmtree(sys.argv[1], True)"
 
 
-class Student(msgspec.Struct, frozen=True, omit_defaults=True):
+@dataclass(frozen=True)
+class Student:
     name: str
     """It is empty if the roster has none."""
     id: str | None = None
-    keys: dict[str, str] = {}
+    keys: dict[str, str] = field(default_factory=dict, hash=False)
     """Usernames, emails and further ids, by the headings of their columns."""
     team: str | None = None
     site_number: str | None = None
@@ -83,12 +85,9 @@ class Entry:
 
     def explain_withheld(self, fault: Fault) -> Fault:
         """Replace the fault's fix if the bot failed because a file beside it was withheld."""
-        if not re.match(r"\w*(NotFound|Import)Error", fault.message):
-            return fault
-        for name in self.withheld:
-            if re.search(rf"\b{re.escape(name.removesuffix('.py'))}\b", fault.message):
-                reason = f"{name} may be someone else's, so a single file is not given it."
-                return replace(fault, fix=f"{reason} {OWN_FOLDER_FIX}")
+        names = "|".join(re.escape(name.removesuffix(".py")) for name in self.withheld)
+        if names and re.match(rf"\w*(NotFound|Import)Error.*\b({names})\b", fault.message, re.S):
+            return replace(fault, fix=WITHHELD_FIX)
         return fault
 
     def fingerprint(self) -> str:

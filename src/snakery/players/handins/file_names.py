@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePosixPath
 
 
 def _ending(extensions: str) -> re.Pattern[str]:
@@ -22,6 +22,7 @@ TEACHERS_FILE = _ending(
     "replay|brain|np[yz]|pkl|pickle|dat|bin"
 )
 """Nobody hands in tables, settings or data by themselves, so these are the teacher's."""
+README = re.compile("readme|license|makefile|requirements|notes", re.I)
 FORBIDDEN_CHARACTERS = r'[\0-\x1f:<>|"?*]|[. ]+$' if sys.platform == "win32" else r"\0"
 
 SUBMISSION = "submission"
@@ -53,11 +54,22 @@ def is_archive(path: Path) -> bool:
     return bool(ARCHIVE.search(path.name)) and path.is_file()
 
 
+def is_teachers(path: Path) -> bool:
+    is_plain_file = not (path.is_dir() or is_archive(path) or is_code(path.name))
+    return is_plain_file and bool(TEACHERS_FILE.search(path.name) or README.fullmatch(stem(path)))
+
+
+def may_go_with(bot: Path, path: str) -> bool:
+    """Whether a bot that is a single file may be given this one. Any other may be private."""
+    is_own = re.match(rf"{re.escape(stem(bot))}[_\W]", path) and DATA.search(path)
+    return bool(PYTHON.search(path) or WEIGHTS.search(path) or is_own) and not is_hidden(path)
+
+
 def without_extension(name: str) -> str:
     for kind in (PYTHON, NOTEBOOK, ARCHIVE):
         if kind.search(name):
             return kind.sub("", name)
-    return PurePath(name).stem
+    return PurePosixPath(name).stem
 
 
 def stem(path: Path) -> str:

@@ -4,10 +4,10 @@ import csv
 import io
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from snakery.errors import InputError, unknown
 from snakery.players.handins.entry import Student
@@ -34,9 +34,10 @@ HEADINGS = {
 }
 """Each kind of column, and its usual headings. Other columns are known by what they hold."""
 KEYS = ("id", "identifier", "login")
-EMAIL = re.compile(r"\S+@\S+\.\w+")
-ID = re.compile(r"#[\w.-]+|[^\W\d][\w/.-]* ?\d{3,}\w*|[^\W\d][\w.-]*\d\w*|\d{4,}\w*")
-WORDS = re.compile(r"[^\W\d_][^\d@_]*")
+EMAIL = r"\S+@\S+\.\w+"
+FIGURE = r"\d|\w+ \d+,"
+ID = r"#[\w.-]+|[^\W\d][\w/.-]* ?\d{3,}\w*|[^\W\d][\w.-]*\d\w*|\d{4,}\w*"
+WORDS = r"[^\W\d_][^\d@_]*"
 STAFF = re.compile("instructor|teacher|ta|teachingassistant|reader|grader|observer")
 # Canvas adds the first three to a gradebook. Spreadsheets often end with one of the others.
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average"}
@@ -63,28 +64,27 @@ def read_roster(given: str | os.PathLike[str]) -> Roster:
         named = dict(re.findall(r"(\w+)=(.*?)(?:,\s*(?=\w+=)|$)", found["columns"]))
     header, *rows = max(_tables(path), key=_fit, default=[[]])
     rows = [row + [""] * (len(header) - len(row)) for row in rows if row != header]
-    kinds = _kinds(header, rows, named)
-    guessed = [pair for pair in zip(header, kinds, strict=True) if pair[1] != _kind(pair[0])]
-    if not {"name", "first", "last", *KEYS} & {*kinds} or not _is_header(header, kinds, named):
+    kinds, notes = _kinds(header, named), list[str]()
+    for index, heading in enumerate(header):
+        cells = [row[index] for row in rows]
+        if kinds[index] == "group" and any(cells.count(one) > MAX_TEAM for one in {*cells} - {""}):
+            kinds[index] = None
+            notes.append(f"The groups in {heading} are large, so they are not taken for teams.")
+        elif not (kinds[index] or _kind(heading)) and (kind := _by_content(cells, kinds, index)):
+            kinds[index] = kind
+            notes.append(f"By what its cells hold, the roster is read with {kind}={heading}.")
+        if kinds[index] and (long := next((cell for cell in cells if "\n" in cell), None)):
+            fix = "close its quotation mark, or put it on one line"
+            raise InputError(f"In {path}, the cell {long[:40]!r} runs over several lines: {fix}.")
+    # Unknown headings can be told from a first student only above ids or emails.
+    keys = "".join(heading for heading, kind in zip(header, kinds, strict=True) if kind in KEYS)
+    if not (named or any(map(_kind, header)) or re.fullmatch(WORDS, keys)):
         raise InputError(
             f"{path} has no row of headings that Snakery knows: head a column Name (or First "
             f"name and Last name), ID, Username or Email, or give {path}:name=HEADING."
         )
-    for kind, cell in (pair for row in rows for pair in zip(kinds, row, strict=False)):
-        if kind and len(lines := cell.splitlines()) > 1:
-            raise InputError(
-                f"In {path}, the cell {lines[0]!r} runs over several lines: close its quotation "
-                "mark, or put it on one line."
-            )
-    students, skipped = _students(header, kinds, rows)
-    if not students:
+    if not (students := _students(header, kinds, rows, notes)):
         raise InputError(f"{path} lists no students: add a row for each below the headings.")
-    notes = (
-        [f"In {path.name}, these rows are no students: {', '.join(skipped)}."] if skipped else []
-    )
-    if guessed and not named:
-        columns = ",".join(f"{kind or 'team'}={heading * bool(kind)}" for heading, kind in guessed)
-        notes.append(f"By what its columns hold, the roster is read as {path.name}:{columns}")
     return Roster(students, path.resolve(), "team" in (*kinds, *named), tuple(notes))
 
 
@@ -96,9 +96,8 @@ def _tables(path: Path) -> Iterator[list[Row]]:
     try:
         if content.startswith(WORKBOOK_STARTS):
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-            sheets: list[Sequence[Sequence[object]]] = [
-                book.get_sheet_by_name(name).to_python() for name in book.sheet_names
-            ]
+            read = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
+            sheets: list[Any] = [sheet.to_python() for sheet in read]
         else:
             lines = list(io.StringIO(files.decode(content), newline=""))
             sheets = [list(csv.reader(lines, delimiter=d, skipinitialspace=True)) for d in ",;\t|"]
@@ -120,99 +119,78 @@ def _fit(table: list[Row]) -> tuple[int, int, int]:
     header = [cell for cell in table[0] if cell]
     overflowing = sum(len(row) > len(table[0]) for row in table)
     known = sum(_kind(cell) is not None for cell in header)
-    return known, len(header) * all(map(WORDS.match, header[:2])), -overflowing
+    return known, len(header) * all(re.match(WORDS, h) for h in header[:2]), -overflowing
 
 
 def _kind(heading: str) -> str | None:
     return next((kind for kind in HEADINGS if re.fullmatch(HEADINGS[kind], letters(heading))), None)
 
 
-def _kinds(header: Row, rows: list[Row], named: dict[str, str]) -> Kinds:
-    """What each column holds, as the user says, as its heading says, or else as its cells show."""
-    kinds = [kind if (kind := _kind(heading)) not in named else None for heading in header]
-    if "team" in named:
-        kinds = [None if kind == "group" else kind for kind in kinds]
+def _kinds(header: Row, named: dict[str, str]) -> Kinds:
+    """What each column holds, as the user says, or else as its heading says."""
+    kinds = [_kind(heading) for heading in header]
     for kind, heading in named.items():
         if kind not in HEADINGS:
             raise unknown("kind of column", kind, HEADINGS)
+        replaced = ("team", "group") if kind == "team" else (kind,)
+        kinds = [("login" if kind in KEYS else None) if k in replaced else k for k in kinds]
         if heading and letters(heading) not in map(letters, header):
             raise unknown("heading", heading, header)
-        kinds = [
-            kind if heading and letters(h) == letters(heading) else k
-            for h, k in zip(header, kinds, strict=True)
-        ]
-    for index, kind in enumerate(kinds):
-        cells = [row[index] for row in rows if row[index]]
-
-        def mostly(fits: Callable[[str], object], cells: Row = cells) -> bool:
-            return 2 * sum(bool(fits(cell)) for cell in cells) > len(rows)
-
-        is_distinct = len(set(cells)) > 0.8 * len(cells)
-        has_name = not {"name", "first", "last"}.isdisjoint(kinds)
-        if kind == "group" and max(Counter(cells).values(), default=0) > MAX_TEAM:
-            kinds[index] = None
-        elif kind or _kind(header[index]):
-            continue
-        elif mostly(EMAIL.fullmatch) and is_distinct:
-            kinds[index] = "login"
-        elif mostly(ID.fullmatch) and is_distinct:
-            kinds[index] = "login" if {*KEYS[:2]} & {*kinds, *named} else "id"
-        elif mostly(WORDS.fullmatch) and not has_name and 2 * len(set(cells)) > len(cells):
-            kinds[index] = "name" if mostly(lambda cell: " " in cell) else "first"
-        elif (
-            mostly(WORDS.fullmatch)
-            and kinds[index - 1] == "first"
-            and not {"last", "name"} & {*kinds}
-        ):
-            kinds[index] = "last"
+        if heading:
+            kinds[[*map(letters, header)].index(letters(heading))] = kind
     return kinds
 
 
-def _is_header(row: Row, kinds: Kinds, named: dict[str, str]) -> bool:
-    """Unknown headings can be told from a first student only above ids or emails."""
-    keys = [cell for cell, kind in zip(row, kinds, strict=True) if kind in KEYS]
-    return bool(named or any(map(_kind, row)) or (keys and not re.search(r"[\d@]", "".join(keys))))
+def _by_content(cells: Row, kinds: Kinds, index: int) -> str | None:
+    """What the column at `index` holds, as its cells show."""
+
+    def mostly(pattern: str) -> bool:
+        return 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in cells) > len(cells)
+
+    variety = len({*cells} - {""}) / max(1, sum(map(bool, cells)))
+    if variety > 0.8 and (mostly(EMAIL) or mostly(ID)):
+        return "login" if mostly(EMAIL) or {"id", "identifier"} & {*kinds} else "id"
+    if not mostly(WORDS) or {"name", "last"} & {*kinds}:
+        return None
+    if "first" in kinds:
+        return "last" if kinds[index - 1] == "first" else None
+    return None if variety <= 0.5 else "name" if mostly(".+ .+") else "first"
 
 
-def _students(header: Row, kinds: Kinds, rows: list[Row]) -> tuple[tuple[Student, ...], list[str]]:
-    """The students, and the first cells of the rows that are only taken to be the gradebook's."""
+def _students(header: Row, kinds: Kinds, rows: list[Row], notes: list[str]) -> tuple[Student, ...]:
     teams: dict[str, str] = {}
     found = [(one, row) for row in rows if (one := _student(header, kinds, row, teams))]
     has_key = [any(re.search(r"[\d@]|^\S+$", key) for key in one.identifiers) for one, _ in found]
     students: dict[object, Student] = {}
-    skipped = []
     for place, (student, row) in enumerate(found):
         # A gradebook's own rows, for dates or points, lie above or below all those with keys.
         is_outside = any(has_key) and not (any(has_key[: place + 1]) and any(has_key[place:]))
-        figures = (cell for cell, kind in zip(row, kinds, strict=False) if not kind)
-        if is_outside and (not student.name or any(re.match(r"\d|\w+ \d+,", c) for c in figures)):
-            skipped.append(student.label)
+        others = (cell for cell, kind in zip(row, kinds, strict=False) if not kind)
+        if is_outside and (not student.name or any(re.match(FIGURE, cell) for cell in others)):
+            notes.append(f"The roster's row {student.label!r} has no id, and is no student.")
         else:  # A row that repeats an id is one student in two sections. Names may be namesakes.
-            students.setdefault(
-                (student.name, *student.identifiers) if has_key[place] else place, student
-            )
-    return tuple(students.values()), skipped
+            key = (student.name, *student.identifiers) if has_key[place] else place
+            students.setdefault(key, student)
+    return tuple(students.values())
 
 
 def _student(header: Row, kinds: Kinds, row: Row, teams: dict[str, str]) -> Student | None:
     cells: dict[str | None, dict[str, str]] = {kind: {} for kind in (*HEADINGS, None)}
     for heading, kind, cell in zip(header, kinds, row, strict=False):
         # GitHub Classroom's identifier is whatever the teacher typed, which is often a name.
-        if kind == "identifier" and " " in cell and WORDS.fullmatch(cell):
+        if kind == "identifier" and " " in cell and re.fullmatch(WORDS, cell):
             cells["name"] = {heading: cell} | cells["name"]
         elif cell := cell.removeprefix("#") if kind in KEYS else cell:  # Brightspace adds the sign.
             cells[kind][heading] = cell
-    first, last, name, team, group, role = (
-        next(iter(cells[kind].values()), "")
-        for kind in ("first", "last", "name", "team", "group", "role")
-    )
+    cell_of = {kind: next(iter(cells[kind].values()), "") for kind in HEADINGS}
+    first, last, name = cell_of["first"], cell_of["last"], cell_of["name"]
     # Beside only one of the other two columns, "Name" may be the missing part or the whole.
     if (first and last) or not set(words(first or last)) <= set(words(name)):
         name = f"{first or name} {last or name}".strip()
     keys = cells["id"] | cells["identifier"]
     id = keys.pop(next(iter(keys))) if keys else None
-    team = team if "team" in kinds else group
+    team = cell_of["team" if "team" in kinds else "group"]
     team = teams.setdefault(team_key(team), team)
     student = Student(name, id, keys | cells["login"], team or None)
     is_nobody = not (letters(name) or student.identifiers) or letters(student.label) in NOT_STUDENTS
-    return None if is_nobody or STAFF.fullmatch(letters(role)) else student
+    return None if is_nobody or STAFF.fullmatch(letters(cell_of["role"])) else student

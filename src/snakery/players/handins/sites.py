@@ -12,12 +12,7 @@ import msgspec
 from snakery.errors import InputError
 from snakery.players.handins.bot_choice import Upload
 from snakery.players.handins.entry import Student
-from snakery.players.handins.file_names import (
-    ARCHIVE,
-    DOCUMENT,
-    is_code,
-    safe_parts,
-)
+from snakery.players.handins.file_names import ARCHIVE, DOCUMENT, is_code, safe_parts
 from snakery.players.handins.matching import MatchedBy, Matcher
 from snakery.storage.files import read_bytes
 from snakery.storage.folder_listing import files_under
@@ -100,9 +95,8 @@ def read_list(path: Path) -> list[HandIn]:
         folder = path.parent.joinpath(*safe_parts(one.folder))
         if one.main and folder / one.main not in files_under(folder):
             raise LIST_FORMAT.damaged(path, f"{folder} does not hold {one.main}")
-        handins.append(
-            HandIn(one.students, [Upload.of(folder)] if one.main else [], one.name, one.main)
-        )
+        uploads = [Upload.of(folder)] if one.main else []
+        handins.append(HandIn(one.students, uploads, one.name, one.main))
     return handins
 
 
@@ -119,7 +113,7 @@ def merge(downloads: list[FolderContents], late: FolderContents) -> FolderConten
     """Give each student one hand-in. `downloads` come oldest first, and newer files win."""
     merged: dict[object, HandIn] = {}
     for handin in (handin for handins, _ in downloads for handin in handins):
-        owner = id(handin) if handin.is_named_by_path else repr(handin.students)
+        owner = id(handin) if handin.is_named_by_path else handin.students
         first = merged.setdefault(owner, handin)
         if first is not handin:
             first.uploads += handin.uploads
@@ -127,17 +121,14 @@ def merge(downloads: list[FolderContents], late: FolderContents) -> FolderConten
     matcher = Matcher([handin.students[0] for handin in handins])
     for handin in late[0]:
         match = matcher.match(handin.students[0])
-        if match.basis >= MatchedBy.NAME and len(match.students) == 1:
-            _add_latest_attempt(handins[min(match.students)], handin)
-        else:
+        if match.basis < MatchedBy.NAME or len(match.students) != 1:
             handins.append(handin)
+            continue
+        own = handins[min(match.students)]
+        attempt = 1 + max((upload.attempt for upload in own.uploads), default=0)
+        own.uploads += [upload._replace(attempt=attempt) for upload in handin.uploads]
+        own.notes.append(f"{handin.uploads[0].path.name} counts as their latest attempt.")
     return handins, [other for _, others in (*downloads, late) for other in others]
-
-
-def _add_latest_attempt(handin: HandIn, late: HandIn) -> None:
-    attempt = 1 + max((upload.attempt for upload in handin.uploads), default=0)
-    handin.uploads += [upload._replace(attempt=attempt) for upload in late.uploads]
-    handin.notes.append(f"{late.uploads[0].path.name} counts as their latest attempt.")
 
 
 def _canvas(folder: str, children: list[Path]) -> Download:
@@ -182,13 +173,11 @@ def _moodle(folder: str, children: list[Path]) -> Download:
     Some versions end the folder's name with `_`. Without folders, the file's name follows that.
     """
     found = {path: match for path in children if (match := MOODLE.fullmatch(path.name))}
-    handins: dict[object, HandIn] = {}
+    handins: dict[Student, HandIn] = {}
     for path, match in found.items():
-        first = HandIn((Student(match["student"], site_number=match["number"]),))
+        student = Student(match["student"], site_number=match["number"])
         name = match["name"] or ("" if path.is_dir() else path.name)
-        handins.setdefault(match.group("student", "number"), first).uploads.append(
-            Upload(path, name)
-        )
+        handins.setdefault(student, HandIn((student,))).uploads.append(Upload(path, name))
     return list(handins.values()), set(found)
 
 
@@ -231,28 +220,27 @@ def _brightspace(folder: str, children: list[Path]) -> Download:
     The first number is the student's or the group's. A group's name comes before the student's.
     """
     found = {path: match for path in children if (match := BRIGHTSPACE.fullmatch(path.name))}
-    handins: dict[str, HandIn] = {}
-    times: dict[str, dict[Path, str]] = defaultdict(dict)
+    by_number: dict[str, list[Path]] = defaultdict(list)
     for path, match in found.items():
-        student = Student(match["owner"].split(" - ")[0], site_number=match["number"])
-        handins.setdefault(match["number"], HandIn((student,)))
-        times[match["number"]][path] = match.expand(r"\g<day> \g<hour>:\g<minute>\g<half>")
-    for number, own in times.items():
-        is_repeated = len(set(own.values())) > 1
-        for path, time in own.items():
-            attempt = _as_number(time, path) if is_repeated else 0
-            handins[number].uploads.append(Upload(path, found[path]["name"] or "", attempt))
-    return list(handins.values()), {*found, *(c for c in children if c.name == "index.html")}
+        by_number[match["number"]].append(path)
+    handins = []
+    for number, paths in by_number.items():
+        times = {path: found[path].expand(r"\g<day> \g<hour>:\g<minute>\g<half>") for path in paths}
+        order = {t: _as_number(t) for t in times.values()} if len({*times.values()}) > 1 else {}
+        uploads = [Upload(p, found[p]["name"] or "", order.get(times[p], 0)) for p in paths]
+        student = Student(found[paths[0]]["owner"].split(" - ")[0], site_number=number)
+        handins.append(HandIn((student,), uploads))
+    return handins, {*found, *(child for child in children if child.name == "index.html")}
 
 
-def _as_number(time: str, path: Path) -> int:
+def _as_number(time: str) -> int:
     from dateutil import parser
 
     try:
         return int(f"{parser.parse(time):%Y%m%d%H%M}")
     except (ValueError, OverflowError):
         raise InputError(
-            f"Cannot tell which attempt is the latest from the date in {path.name}: set "
+            f"Cannot tell which attempt is the latest from a date such as {time}: set "
             "Brightspace's language to English, and download the submissions again."
         ) from None
 
@@ -262,11 +250,9 @@ def _github(folder: str, children: list[Path]) -> Download:
     folders = [child for child in children if child.is_dir()]
     prefix = _repository_prefix(folder, folders)
     repositories = [path for path in folders if prefix and path.name[:-1].startswith(prefix)]
-    handins = []
-    for path in repositories:
-        username = path.name.removeprefix(prefix)
-        handins.append(HandIn((Student(username, keys={"GitHub": username}),), [Upload.of(path)]))
-    return handins, set(repositories)
+    names = {path: path.name.removeprefix(prefix) for path in repositories}
+    students = {path: Student(name, keys={"GitHub": name}) for path, name in names.items()}
+    return [HandIn((students[path],), [Upload.of(path)]) for path in names], set(names)
 
 
 def _repository_prefix(folder: str, folders: list[Path]) -> str:
@@ -276,9 +262,7 @@ def _repository_prefix(folder: str, folders: list[Path]) -> str:
         if any(path.name.startswith(prefix) for path in folders):
             return prefix
     clones = [path.name for path in folders if os.access(path / ".git", os.F_OK)]
-    if len(clones) < max(2, len(folders) / 2):
-        return ""
-    return _common_start(clones, "-")
+    return _common_start(clones, "-") if len(clones) >= max(2, len(folders) / 2) else ""
 
 
 def _common_start(names: list[str], separator: str) -> str:
@@ -312,7 +296,7 @@ def _gradescope(folder: str, children: list[Path]) -> Download:
             for one in submissions[name].submitters
         ) or (Student(name),)
         is_identified = all(student.identifiers for student in students)
-        owner = frozenset(map(repr, students)) if is_identified else name
+        owner = frozenset(students) if is_identified else name
         handin = handins.setdefault(owner, HandIn(students))
         if name in paths:
             handin.uploads.append(Upload.of(paths[name], attempt))
