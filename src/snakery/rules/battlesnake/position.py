@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -30,18 +31,20 @@ def put_position(state: Words, board: Board, ids: Sequence[str]) -> None:
     game, snakes = battlesnake_of(state), snake_table(state)
     if len({snake.id for snake in board.snakes}) < len(board.snakes):
         raise InputError("Two snakes of this position have the same id: give each its own.")
-    state[GRID : GRID + game.cells], game.food_count = 0, 0
+    state[GRID : GRID + board.width * board.height] = 0
     snakes["end"], snakes["by"] = FAULT, NOBODY
+    wraps = bool(game["wrap"])
     for snake in board.snakes:
-        _put_snake(state, board, ids.index(snake.id), snake)
-    game.living, game.is_dealt = len(board.snakes), True
+        seat = ids.index(snake.id)
+        _put_snake(state, board, wraps, seat, snake, snakes[seat])
+    game["living"], game["is_dealt"] = len(board.snakes), True
     put_items(state, board)
 
 
 def put_items(state: Words, board: Board) -> None:
     """Replace the food and the hazards."""
     game = battlesnake_of(state)
-    grid, game.food_count = state[GRID : GRID + board.width * board.height], 0
+    grid, game["food_count"] = state[GRID : GRID + board.width * board.height], 0
     grid[grid < 0] = 0
     for point in dict.fromkeys(board.food):
         if grid[cell := cell_of(board, point, "food")]:
@@ -75,14 +78,14 @@ def move_between(board: Board, start: Point, end: Point, wraps: bool) -> int | N
     return MOVE_BY_STEP.get((right, up))
 
 
-def _put_snake(state: Words, board: Board, seat: int, snake: Snake) -> None:
+def _put_snake(state: Words, board: Board, wraps: bool, seat: int, snake: Snake, own: Any) -> None:
+    """`own` is the seat's row of the table of snakes."""
     name, body = repr(snake.name or snake.id), snake.body.copy()
     while len(body) > 1 and body[-1] == body[-2]:
         body.pop()
     if snake.health <= 0:
         raise InputError(f"The snake {name} has no health, so it is out: remove it.")
     cells = [cell_of(board, point, f"segment of {name}") for point in body]
-    wraps = bool(battlesnake_of(state).wrap)
     moves = [move_between(board, behind, ahead, wraps) for ahead, behind in pairwise(body)]
     if None in moves:
         gap = _shown(body[moves.index(None)])
@@ -91,7 +94,6 @@ def _put_snake(state: Words, board: Board, seat: int, snake: Snake) -> None:
         if state[GRID + cell]:
             raise InputError(f"Two segments are on {_shown(point)}: only a tail can be stacked.")
         put_segment(state, cell, seat, ahead)
-    own = snake_table(state)[seat]
     own["head"], own["tail"], own["heading"] = cells[0], cells[-1], moves[0] if moves else UP
     own["length"], own["stacked"] = len(snake.body), len(snake.body) - len(body)
     own["health"], own["end"] = min(snake.health, MAX_HEALTH), PLAYING
