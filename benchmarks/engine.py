@@ -1,4 +1,4 @@
-"""The engine's figures: python benchmarks/engine.py [peers scaling startup memory contest]"""
+"""The engine's figures: python benchmarks/engine.py [peers scaling room startup memory contest]"""
 
 import itertools
 import json
@@ -96,6 +96,15 @@ def scaling():
         row("`sneks`, one snek", f"{side} x {side}", length, f"{ticks:.0f}")
 
 
+def room():
+    table("`classic`, a confined bot that calls `room`", "Starting length", "Moves a second")
+    with one_core():
+        for side, length, games in [(20, 3, 20), (20, 200, 20), (100, 3, 2), (1024, 3, 1)]:
+            board = {"width": side, "height": side, "start_length": length, "max_ticks": 2000}
+            rate = moves_a_second("classic", [HERE / "room_bot"], games, **board)
+            row(f"{side:,} x {side:,}", length, f"{rate:,.0f}")
+
+
 def startup():
     numba = seconds_of([sys.executable, "-c", "import numba"], 7)
     table("Warm command", "Seconds", "Over `import numba`")
@@ -162,4 +171,6 @@ def contest():
 
 
 if __name__ == "__main__":
-    main({section.__name__: section for section in (peers, scaling, startup, memory, contest)})
+    main(
+        {section.__name__: section for section in (peers, scaling, room, startup, memory, contest)}
+    )

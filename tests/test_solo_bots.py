@@ -1,5 +1,7 @@
 import random
+from importlib import import_module
 
+import pytest
 from support import by_name, plain, write
 
 import snakery
@@ -82,3 +84,47 @@ def test_the_baselines_come_out_in_order():
     results = snakery.run("classic", ["random", "floodfill", "greedy"], games=30, seed=9)
     ranking = [(player.name, player.place) for player in results.players]
     assert ranking == [("floodfill", "1"), ("greedy", "2"), ("random", "3")]
+
+
+def test_words_work_as_moves():
+    view = view_of(".d..@ / .d... / .d... / .v...")
+    assert "left" in view.safe_moves() and "up" not in view.safe_moves()
+    assert view.heading == "down" and view.heading != "up" and not view.heading != "down"  # noqa: SIM202
+    assert (view.room("right"), view.is_safe("up"), view.next_point("left")) == (12, False, (0, 3))
+    assert view.toward((0, 0), ["right", "left"]) is Move("left") is Move.LEFT
+    assert snakery.make("serpent").view().hits("up") == []
+
+
+def test_moves_are_still_numbers():
+    assert {0: "a"}[Move.UP] == {Move.UP: "a"}[0] == "abcd"[Move.UP]
+    assert Move.LEFT == 3 != Move.UP and Move.UP != [0]
+    with pytest.raises(ValueError, match="north"):
+        Move("north")
+
+
+class Roomy(Bot):
+    """The classic starter, with its hint followed."""
+
+    def move(self, view):
+        most = max(map(view.room, Move))
+        return view.toward(view.nearest_food, [way for way in Move if view.room(way) == most])
+
+
+class Wary(Bot):
+    """The Serpent starter, with its hint followed."""
+
+    def move(self, view):
+        clear = sorted(view.safe_moves(), key=lambda move: "hazard" in view.hits(move))
+        if view.pressure > 100 and view.walls:
+            return view.toward(min(view.walls, key=view.distance), clear)
+        return view.toward(view.bonus or view.nearest_food, clear)
+
+
+@pytest.mark.parametrize(("game", "hinted"), [("classic", Roomy), ("serpent", Wary)])
+def test_following_a_starters_hint_beats_the_starter(game, hinted):
+    starter = import_module(f"snakery.rules.{game}.starter").MyBot
+    named = by_name(snakery.run(game, [hinted, starter], games=8, seed=1, jobs=1, max_ticks=2000))
+    better, plain_one = named[hinted.__name__], named["MyBot"]
+    print(better.mean, better.ends, plain_one.mean, plain_one.ends)
+    assert better.mean["score"] > plain_one.mean["score"]
+    assert "starved" not in better.ends

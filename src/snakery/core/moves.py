@@ -3,6 +3,7 @@
 from enum import IntEnum
 
 UP, RIGHT, DOWN, LEFT = range(4)
+WORDS = ("up", "right", "down", "left")
 Point = tuple[int, int]
 MAX_SIDE = 1024
 """The most rows, and the most columns, that a board can have."""
@@ -15,6 +16,8 @@ FORFEIT = 5
 
 
 class Move(IntEnum):
+    """A move equals both its number and its word. It can hash as only one, which is the number."""
+
     UP = UP
     RIGHT = RIGHT
     DOWN = DOWN
@@ -22,10 +25,26 @@ class Move(IntEnum):
 
     @property
     def opposite(self) -> "Move":
-        return Move(self ^ 2)
+        return MOVES[self ^ 2]
 
     def __str__(self) -> str:
-        return self.name.lower()
+        return WORDS[self]
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is Move:
+            return self is other
+        return other.lower() == WORDS[self] if isinstance(other, str) else other == self._value_
+
+    def __ne__(self, other: object) -> bool:
+        if type(other) is Move:
+            return self is not other
+        return other.lower() != WORDS[self] if isinstance(other, str) else other != self._value_
+
+    __hash__ = int.__hash__
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Move | None":
+        return next((move for move in cls if move == value), None)
 
 
 MOVES = tuple(Move)

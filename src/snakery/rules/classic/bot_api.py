@@ -22,6 +22,7 @@ class ClassicView(View):
         self.ticks, self.score, length = message[6:9]
         points = self._points(message[9:])
         self._place(body=points[:length], food=points[length:])
+        self._rows = super()._free_rows()
 
     def update(self, message: Message) -> None:
         """This costs the same at any length."""
@@ -31,13 +32,18 @@ class ClassicView(View):
             self._food = self._points(message[3:])
             self.score += 1
         else:
-            self._occupied.remove(self._body.pop())
+            self._occupied.remove(tail := self._body.pop())
+            self._rows[tail[1]] ^= 1 << tail[0]
         self._body.appendleft(head)
         self._occupied.add(head)
+        self._rows[head[1]] ^= 1 << head[0]
         self.ticks += 1
 
     def __str__(self) -> str:
         return str(Position((self.width, self.height), self.body, self._food, self.heading))
+
+    def _free_rows(self) -> list[int]:
+        return self._rows
 
 
 class ClassicBotApi(BotApi):

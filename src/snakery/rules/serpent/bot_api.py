@@ -1,10 +1,12 @@
 """What a bot sees of Serpent."""
 
 from collections import Counter
+from operator import and_
 
 from snakery.bots.api import BotApi, Message
 from snakery.bots.bot import View
-from snakery.core.moves import MOVES, Move, Point
+from snakery.bots.flood import free_rows
+from snakery.core.moves import MOVE_CODES, MOVES, Move, Point
 from snakery.rules.serpent.settings import KINDS
 
 READINGS = 13
@@ -38,14 +40,14 @@ class SerpentView(View):
     def walls(self) -> list[Point]:
         return [point for point, kind in self.items.items() if kind in KINDS[2:5]]
 
-    def hits(self, move: Move) -> list[str]:
+    def hits(self, move: Move | str) -> list[str]:
         """The kinds of the items that `move` would hit."""
-        front = self._front(self.next_point(move), move)
+        front = self._front(self.next_point(move), MOVE_CODES[move])
         return [self.items[point] for point in front if point in self.items]
 
     def is_free(self, point: Point) -> bool:
         x, y = point
-        return 0 <= x < self.width and 0 <= y < self.height and not self._cover.get(point)
+        return 0 <= x < self.width and 0 <= y < self.height and not self._cover.get((x, y))
 
     def __str__(self) -> str:
         marks = {point: "@$###!"[KINDS.index(kind)] for point, kind in self.items.items()}
@@ -53,8 +55,18 @@ class SerpentView(View):
         rows = ((marks.get((x, y), ".") for x in range(self.width)) for y in range(self.height))
         return "\n".join(map(" ".join, rows))
 
-    def _can_enter(self, point: Point, move: Move) -> bool:
-        return all(map(self.is_free, self._front(point, move)))
+    def _free_rows(self) -> list[int]:
+        """Where the head's square fits. It may overlap the squares that the safe moves give it."""
+        width, height, (x, y) = self.width, self.height, self.head
+        ahead = (self._square(self.next_point(move)) for move in self.safe_moves())
+        covered = set(+self._cover).difference(*ahead)
+        inside = (at for at in covered if at[0] < width and at[1] < height)
+        rows = free_rows(width, height, inside)
+        for _ in range(self.thickness - 1):
+            rows = [row & (row >> 1 | (row & self.wrap) << width - 1) for row in rows]
+            rows = list(map(and_, rows, [*rows[1:], rows[0] if self.wrap else 0]))
+        rows[y] &= ~(1 << x)
+        return rows
 
     def _square(self, corner: Point) -> list[Point]:
         (x, y), side = corner, range(self.thickness)
@@ -62,7 +74,7 @@ class SerpentView(View):
             return [((x + dx) % self.width, (y + dy) % self.height) for dy in side for dx in side]
         return [(x + dx, y + dy) for dy in side for dx in side]
 
-    def _front(self, corner: Point, move: Move) -> list[Point]:
+    def _front(self, corner: Point, move: int) -> list[Point]:
         """The side of a square that leads when it moves."""
         square, side = self._square(corner), self.thickness
         return [square[:side], square[side - 1 :: side], square[-side:], square[::side]][move]

@@ -9,5 +9,6 @@ class MyBot(Bot):
         if view.pressure > 100 and view.walls:
             return view.toward(min(view.walls, key=view.distance))  # a wall trims the snake
 
-        # This blunders into hazards. view.hits(move) tells what a move would hit.
+        # This blunders into hazards. view.hits(move) tells what a move would hit. Of the moves
+        # that get equally near, prefer a clear one: a snake that only dodges never eats.
         return view.toward(view.bonus or view.nearest_food)

@@ -33,6 +33,7 @@ class SnekSession(Session):
             self.begin_life(message[1])
         briefing, senses = self._briefing, self.instance.__dict__
         briefing.words, briefing.wanted, briefing.handed_out = message, 0, {}
+        briefing.flood = None
         for name in ("body", "food", "occupied"):
             if name in senses:
                 del senses[name]

@@ -3,14 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Any, Generic, TypeVar, cast
 
 from snakery.bots.faults import BotError
+from snakery.bots.flood import Flood, free_rows
 from snakery.bots.lookahead import copy_game
-from snakery.core.moves import ACTION_CODES, MOVE_CODES
+from snakery.core.moves import ACTION_CODES, MOVE_CODES, Point
 from snakery.rules.sneks.bot_api.cell import OFFSETS, Action, Cell, Direction
 from snakery.rules.sneks.bot_api.cell_cache import ray
-from snakery.rules.sneks.bot_api.flood import room_from, shortest_path
 from snakery.rules.sneks.bot_api.tick_view import KEY, Briefing, Rival
 from snakery.rules.sneks.message_format import BODY, FOODS, NEAREST_FOOD, OCCUPIED, SUMMARY, TICK
 from snakery.rules.sneks.settings import Bearing, Config, in_force
@@ -126,12 +127,21 @@ class Snek(ABC):
 
     def room(self, move: Action | Direction) -> int:
         """How many cells can be reached after `move`; 0 if it is not safe. Unseen ones count."""
-        landing = _briefing(self).landing(ACTION_CODES[move])
-        return room_from(landing, _blocked(self)) if landing else 0
+        briefing = _briefing(self)
+        if not (landing := briefing.landing(ACTION_CODES[move])):
+            return 0
+        if briefing.flood is None:
+            landings = filter(None, map(briefing.landing, range(len(Action))))
+            briefing.flood = _flood(briefing, [_point(cell) for cell in landings])
+        return briefing.flood.room(_point(landing))
 
     def path_to(self, cell: Cell) -> list[Direction] | None:
         """The steps of a shortest way round all that it sees now, or None if there is none."""
-        return shortest_path(Cell(0, 0), cell, _blocked(self))
+        flood, end = _flood(_briefing(self)), _point(cell)
+        if end == (0, 0):
+            return []
+        found = flood.path([end], (0, 0), _STEPS) if flood.is_free(end) else None
+        return [_WAYS_BACK[index] for index in reversed(found[1])] if found else None
 
     def copy_game(self, seed: int | None = None) -> Any:
         """What it sees as a `snakery.Game`, to `clone()` and `step()`. Its own seat is `you`."""
@@ -145,10 +155,15 @@ def _briefing(snek: Snek) -> Briefing:
     raise BotError("exception", message, "Ask in get_next_action, and not in __init__.")
 
 
-def _blocked(snek: Snek) -> list[Cell]:
-    briefing = _briefing(snek)
+def _flood(briefing: Briefing, landings: Sequence[Point] = ()) -> Flood:
     briefing.extras()  # This refuses if they are turned off.
-    return [*briefing.read(OCCUPIED), *briefing.read(BODY)]
+    blocked = map(attrgetter("x", "y"), (*briefing.read(OCCUPIED), *briefing.read(BODY)))
+    rows = free_rows(in_force.columns, in_force.rows, blocked)
+    return Flood(rows, in_force.columns, True, landings)
+
+
+def _point(cell: Cell) -> Point:
+    return cell.x % in_force.columns, cell.y % in_force.rows
 
 
 def overridden_senses(kind: type) -> set[str]:
@@ -175,4 +190,5 @@ _STOCK = {
     name: vars(Snek)[name]
     for name in ("head", "get_head", "food", "get_food", "occupied", "get_occupied")
 }
+_STEPS, _WAYS_BACK = [*OFFSETS.values()], [way.get_opposite() for way in OFFSETS]
 _LOOK_INDEX = {direction: MOVE_CODES[direction] - SUMMARY for direction in Direction}

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from snakery.bots.faults import BotError
+from snakery.bots.flood import Flood
 from snakery.bots.lookahead import FetchGame
 from snakery.rules.sneks.bot_api.cell import Cell
 from snakery.rules.sneks.bot_api.cell_cache import cell_cache
@@ -51,6 +52,8 @@ class Briefing:
         """The parts that the bot has read in this tick."""
         self.handed_out: dict[str, object] = {}
         """The collections that were built from them, by the name of the bot's attribute."""
+        self.flood: Flood | None = None
+        """The free cells, once the bot has asked for its room in this tick."""
         self.overridden: set[str] = set()
         """The attributes for which the bot's class has its own meaning."""
         self._fetch, self.fetch_game = fetch, fetch_game
