@@ -125,6 +125,5 @@ def test_following_a_starters_hint_beats_the_starter(game, hinted):
     starter = import_module(f"snakery.rules.{game}.starter").MyBot
     named = by_name(snakery.run(game, [hinted, starter], games=8, seed=1, jobs=1, max_ticks=2000))
     better, plain_one = named[hinted.__name__], named["MyBot"]
-    print(better.mean, better.ends, plain_one.mean, plain_one.ends)
     assert better.mean["score"] > plain_one.mean["score"]
     assert "starved" not in better.ends

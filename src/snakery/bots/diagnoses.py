@@ -4,7 +4,10 @@ import errno
 import re
 import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+
+from snakery.lazy import load
 
 Diagnosis = tuple[str, str]
 """A fault's kind, and its fix."""
@@ -21,6 +24,10 @@ OUT_OF_MEMORY = re.compile(
     re.I,
 )
 """Python raises such a SystemError when it has no memory left even for a MemoryError."""
+CODING_ERRORS = (
+    *(SyntaxError, NameError, AttributeError, TypeError),
+    *(ValueError, LookupError, ArithmeticError, RuntimeError),
+)
 LIMIT_FIXES = {
     errno.EMFILE: "A bot can have only a few files open: close each after use, as `with` does.",
     errno.EFBIG: "The files that a bot writes are limited in size: write less.",
@@ -45,7 +52,19 @@ def diagnose(
         )
     if isinstance(error, OSError) and error.errno in LIMIT_FIXES and memory:
         return "forbidden", LIMIT_FIXES[error.errno]
-    return _diagnose_limits(error, own_files, memory)
+    return _diagnose_limits(error, own_files, memory) or look_up(
+        "snakery.bots.beginner_errors:TABLE", error, own_files
+    )
+
+
+def look_up(table: str, error: BaseException, own_files: Sequence[str]) -> Diagnosis | None:
+    """The advice in a table of `Advice`, named as "module:name", which is loaded only now."""
+    if own_files and isinstance(error, CODING_ERRORS):
+        # The bot may have used up its memory, or have a file that hides one of Python's own.
+        with suppress(Exception):
+            if fix := load("snakery.bots.advice:first_fix")(load(table), error, own_files):
+                return "syntax" if isinstance(error, SyntaxError) else "exception", fix
+    return None
 
 
 def _diagnose_limits(

@@ -6,9 +6,11 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import FunctionType, MethodType, NoneType
 from typing import NoReturn
 
 from snakery.bots.diagnoses import NO_DEBUGGER, Diagnosis, diagnose
+from snakery.core.moves import WORDS
 
 MAX_MESSAGE = 500
 MAX_FRAMES = 8
@@ -45,6 +47,14 @@ FIXES: dict[type[BaseException], tuple[str, str]] = {
         "Correct this line. To look inside, add breakpoint() and use --debug.",
     ),
 }
+RETURN_FIXES: list[tuple[type | tuple[type, ...], str]] = [
+    (NoneType, "End every path through the method with `return` and one of those."),
+    ((FunctionType, MethodType), "That is a function. Call it, with brackets after its name."),
+    ((list, set, frozenset), "That is a collection. Return just one move, such as its first."),
+    (dict, "Return one of those, spelt just so, in lower case."),
+    (object, "Return one of those: the way to go, and not the place or its distance."),
+]
+"""What to do about an answer that is not a move, by its type."""
 KINDS = {kind for kind, _ in FIXES.values()} | {
     *("missing", "no class", "no method", "old API", "bad move", "timeout", "crash")
 }
@@ -88,9 +98,11 @@ class BotError(Exception):
 def not_a_move(value: object, valid: str, method: object) -> BotError:
     code = getattr(method, "__code__", None)
     shown = re.sub(r" at 0x\w+", "", reprlib.repr(value))
-    fix = "Return one of those."
-    if value is None:
-        fix = "End every path through the method with `return` and one of those."
+    fix = next(fix for kinds, fix in RETURN_FIXES if isinstance(value, kinds))
+    if isinstance(value, str) and value.lower() in WORDS:
+        as_dict = valid.startswith("a dict")
+        word = f'"{value.lower()}"'
+        fix = f'Return `{{"move": {word}}}`.' if as_dict else f"Return `{word}`, in lower case."
     place = (code.co_filename, code.co_firstlineno) if code else ("", 0)
     return BotError("bad move", f"It returned {shown}, not {valid}.", fix, *place)
 

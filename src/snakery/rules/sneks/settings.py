@@ -20,6 +20,19 @@ class Bearing:
     x: int = setting(0, "starting speed to the right", -MAX_SPEED, MAX_SPEED)
     y: int = setting(0, "starting speed upward", -MAX_SPEED, MAX_SPEED)
 
+    def __eq__(self, other: object) -> bool:
+        """It also equals its pair of numbers, and the direction in which it points straight."""
+        x, y = self.x, self.y
+        if isinstance(other, Bearing):
+            return x == other.x and y == other.y
+        if isinstance(other, str):
+            across, along = "right" if x > 0 else "left", "up" if y > 0 else "down"
+            return bool(x) != bool(y) and other == (across if x else along)
+        return (x, y) == other if isinstance(other, tuple) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash((self.x, self.y))
+
 
 @dataclass(frozen=True)
 class WorldConfig:

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from snakery.bots.api import BotApi, Fetch, Session
-from snakery.bots.diagnoses import Diagnosis
+from snakery.bots.diagnoses import Diagnosis, look_up
 from snakery.bots.lookahead import FetchGame, no_copy
 from snakery.lazy import load
 from snakery.rules.sneks.bot_api import config_text, diagnoses
@@ -56,5 +56,6 @@ class SneksBotApi(BotApi):
             in_force.update()
 
     def diagnose(self, error: BaseException, own_files: Sequence[str]) -> Diagnosis | None:
-        is_old = isinstance(error, ImportError) and diagnoses.OLD_MODULE.match(error.name or "")
-        return ("old API", diagnoses.old_api_fix(own_files)) if is_old else None
+        if isinstance(error, ImportError) and diagnoses.OLD_MODULE.match(error.name or ""):
+            return "old API", diagnoses.old_api_fix(own_files)
+        return look_up(f"{__name__}.beginner_errors:TABLE", error, own_files)

@@ -7,6 +7,7 @@ from enum import EnumType, StrEnum
 from functools import total_ordering
 from typing import TypeVar
 
+from snakery.bots.faults import BotError
 from snakery.rules.sneks.settings import in_force as board
 
 T = TypeVar("T")
@@ -28,6 +29,13 @@ class Action(StrEnum, metaclass=_QuickEnumType):
     DOWN = "down"
     LEFT = "left"
     RIGHT = "right"
+
+    def get_action(self) -> "Action":
+        """Itself, so that an action can stand wherever a `Direction` does."""
+        return self
+
+    def get_opposite(self) -> "Action":
+        return self if self is Action.MAINTAIN else Direction(self).get_opposite().get_action()
 
 
 class Direction(StrEnum, metaclass=_QuickEnumType):
@@ -61,6 +69,10 @@ class Cell:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Cell):
+            if type(other) is tuple and list(map(type, other)) == [int, int]:
+                # A set could never find such a pair, since its hash does not wrap as a cell's does.
+                message = f"It compared a Cell with {other}, and the two are never equal."
+                raise BotError("exception", message, f"Write `Cell{other}` in place of `{other}`.")
             return NotImplemented
         return not ((self.x - other.x) % board.columns or (self.y - other.y) % board.rows)
 

@@ -3,7 +3,7 @@
 import functools
 import weakref
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from snakery.rules.sneks.bot_api.cell import OFFSETS, Cell, Direction
 from snakery.rules.sneks.message_format import cell_number
@@ -32,6 +32,10 @@ class KnownCell(Cell, weakref.ref):  # type: ignore[type-arg]
 
     def __repr__(self) -> str:
         return f"Cell(x={self.x}, y={self.y})"
+
+    def __call__(self) -> NoReturn:
+        """A weak reference can be called, so `self.head()` would silently give None."""
+        raise TypeError("'Cell' object is not callable")
 
     def __reduce__(self) -> Any:
         return Cell, (self.x, self.y)
