@@ -10,6 +10,7 @@ from snakery.replay import Replay
 from snakery.study.claims import Verdict, evaluate_claims
 from snakery.study.game_record import WALL_KINDS
 from snakery.study.plan import LADDER, TRIMMERS
+from snakery.study.report import contents
 
 SUPPORTED, CONTRADICTED, OPEN = Verdict
 
@@ -135,6 +136,35 @@ def test_measures_against_predictions(doctored, off, verdict):
     doctored.ladder = {agent: changed(own, **fields) for agent, own in doctored.ladder.items()}
     for words in ("New walls", "A wall costs", "free the board", "is the area"):
         assert claim(doctored, words).verdict == verdict
+
+
+def test_thin_snakes_settle_nothing_about_area(doctored):
+    def thin(records):
+        same = {"pressure": 9, "covered": 9}
+        return [replace(r, final=r.final | {"thickness": 1}, late_mean=same) for r in records]
+
+    doctored.ladder["pressure"] = thin(doctored.ladder["pressure"])
+    doctored.records = thin(doctored.records)
+    for words in ("is the area", "never covers"):
+        found = claim(doctored, words)
+        assert found.verdict == OPEN and "cannot test" in found.evidence
+
+
+def test_each_link_opens_on_the_readings_that_its_claim_is_about(study):
+    claims = evaluate_claims(study)
+    files, shown = contents(study, claims), {}
+    for one in claims:
+        for record in one.examples:
+            replay = Replay.from_bytes(files[record.link])
+            replay.verify()
+            frame = next(replay.frames(one.tick or 0))
+            shown[one.statement] = {gauge.name: gauge.value for gauge in frame.gauges}
+            assert set(one.readings) <= {frame.measure, "Length", *shown[one.statement]}
+    area, mix = claim(study, "is the area"), claim(study, "New walls")
+    assert shown[area.statement]["Covered"] < shown[area.statement]["Pressure"]
+    drawn = mix.examples[0].walls_drawn
+    shares = [100 * count / sum(drawn.values()) for count in drawn.values()]
+    assert [shown[mix.statement][name] for name in mix.readings] == pytest.approx(shares, abs=0.1)
 
 
 def test_sweeps(doctored):

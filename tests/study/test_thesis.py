@@ -82,10 +82,22 @@ def test_the_kinds_of_game_follow_the_cap():
     assert not kinds(max_thickness=1)
 
 
-@pytest.mark.parametrize(("lead", "verdict"), [(5, SUPPORTED), (0, OPEN), (-5, CONTRADICTED)])
-def test_the_verdict_falls_either_way(study, lead, verdict):
+@pytest.mark.parametrize(
+    ("lead", "length", "thickness", "verdict"),
+    [
+        (5, 2000, 3, SUPPORTED),
+        (0, 2000, 3, OPEN),
+        (-5, 2000, 3, CONTRADICTED),
+        (5, 5, 3, OPEN),  # No snake reaches its level.
+        (-5, 20_000, 1, OPEN),  # The measures are all the same.
+    ],
+)
+def test_the_verdict_falls_either_way(study, lead, length, thickness, verdict):
+    sizes = length, thickness, length * thickness**2, length * thickness
+    late = dict(zip(("length", "thickness", "pressure", "covered"), sizes, strict=True))
+
     def scoring(records, score):
-        return [replace(record, final=record.final | {"score": score}) for record in records]
+        return [replace(r, final=r.final | {"score": score}, late_mean=late) for r in records]
 
     games = {
         kind: {name: scoring(own, lead * (name == THESIS)) for name, own in row.items()}

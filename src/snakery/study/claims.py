@@ -7,10 +7,11 @@ from itertools import chain, islice, product
 from math import inf
 from typing import NamedTuple
 
+from snakery.rules.serpent.game import HIT_GAUGES, MIX_GAUGES
 from snakery.stats.intervals import ANY
 from snakery.study import predicted_costs, prices, sweeps, thesis_tables
 from snakery.study.estimates import Estimate, clear_pairs, format_number, mean, percentage, ratio
-from snakery.study.game_record import GameRecord
+from snakery.study.game_record import WALL_KINDS, GameRecord
 from snakery.study.plan import LADDER, TRIMMERS
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.score_tables import (
@@ -26,6 +27,8 @@ from snakery.study.thesis_design import CONTROLLER, MEASURES, THESIS
 TOLERANCE = 0.1
 """A measure matches a target if its whole interval lies within this share of the target."""
 RARE_PERCENT = 5
+AREAS = ("Pressure", "Covered")
+ONLY_THIN = " These games cannot test it, since at thickness 1 the two are the same."
 
 
 class Verdict(StrEnum):
@@ -41,6 +44,8 @@ class Claim(NamedTuple):
     examples: list[GameRecord]
     tick: int | None = None
     """The moment at which its examples show it, if there is one."""
+    readings: tuple[str, ...] = ("Score",)
+    """What to look at in the viewer, by the names that it shows."""
 
 
 def evaluate_claims(study: Study) -> list[Claim]:
@@ -146,18 +151,27 @@ def _thesis(study: Study) -> Iterator[Claim]:
         leads = {kind: thesis_tables.lead(own[THESIS], own[rival]) for kind, own in kinds.items()}
         worst, best = (pick(leads, key=lambda kind: leads[kind].value) for pick in (min, max))
         overall = mean(scores[THESIS] - scores[rival], ANY)
-        shown = kinds[best if overall.value > 0 else worst]
+        testing = {name: thesis_tables.kinds_that_test(study, name) for name in (THESIS, rival)}
+        idle = " and ".join(name for name in testing if not testing[name])
+        telling = [*chain(*testing.values())] or list(kinds)[-1:]
+        shown = kinds[(max if overall.value > 0 else min)(telling, key=lambda k: leads[k].value)]
+        untested = (
+            f"These games cannot test it: no thick snake grew to the level of {idle} in most games "
+            "of any kind, so a lead comes from the other options. "
+        )
         deaths = [
             sum(not record.censored for games in kinds.values() for record in games[name])
             for name in (THESIS, rival)
         ]
         yield Claim(
             f"Holding {THESIS} level scores more than holding {rival} level.",
-            _ahead({(THESIS, rival)}, clear),
+            Verdict.OPEN if idle else _ahead({(THESIS, rival)}, clear),
+            f"{untested if idle else ''}"
             f"Over {len(kinds)} kinds of game of {study.plan.sweep_ticks:,} ticks, its lead is "
             f"{overall} points. It is {leads[best]} where thickness {best}, and {leads[worst]} "
             f"where it {worst}. It died in {deaths[0]} games, and its rival in {deaths[1]}.",
             _median_pair(shown[THESIS], shown[rival]),
+            readings=("Score", "Length", "Thickness", *AREAS),
         )
 
 
@@ -180,6 +194,7 @@ def _trimmers_outlast(games: GamesByAgent) -> Claim:
         f"{hardiest}, lives {life[hardiest]} s.",
         examples,
         min(record.ticks for record in examples),
+        readings=(),
     )
 
 
@@ -198,6 +213,7 @@ def _pressure_control(study: Study, agent: str) -> Iterator[Claim]:
         f"{format_number(slack)} either way.",
         [typical],
         typical.ticks // 2,
+        ("Score", "Pressure"),
     )
     deaths = sum(not record.censored for record in records)
     risk = percentage(deaths, len(records))
@@ -208,6 +224,7 @@ def _pressure_control(study: Study, agent: str) -> Iterator[Claim]:
         f"It died in {deaths} of {len(records)}, so its risk in percent is {risk}.",
         [shortest],
         shortest.ticks,
+        readings=(),
     )
     yield Claim(
         f"{subject} survives for ever.",
@@ -217,28 +234,35 @@ def _pressure_control(study: Study, agent: str) -> Iterator[Claim]:
         else f"Every game was cut off at tick {shortest.ticks:,}; none shows what comes later.",
         [shortest],
         shortest.ticks,
+        readings=(),
     )
 
 
 def _equations(records: list[GameRecord]) -> Claim:
     wrong = [record for record in records if not record.equations_hold]
+    example = max(wrong or records, key=lambda record: sum(record.hits.values()))
     return Claim(
         "The score and length equations hold exactly.",
-        _verdict(True, bool(wrong)),
+        _verdict(any(example.hits.values()), bool(wrong)),
         f"They fail in {len(wrong):,} of {len(records):,} games, the sweeps included.",
-        wrong[:1] or [max(records, key=lambda record: sum(record.hits.values()))],
+        [example],
+        example.ticks,
+        ("Score", "Length", *HIT_GAUGES.values()),
     )
 
 
 def _walls_drawn(study: Study) -> Claim:
     mix = predicted_costs.wall_mix(list(study.ladder.values()), "walls_drawn")
     odds = {kind: 100 * getattr(study.settings, kind).odds for kind in mix}
+    example = max(chain(*study.ladder.values()), key=lambda r: sum(r.walls_drawn.values()))
     return Claim(
         f"New walls come in the mix {'/'.join(map(format_number, odds.values()))}, "
         f"each share within {TOLERANCE:.0%} of itself.",
         _all(_near(mix[kind], odds[kind]) for kind in mix),
         f"In percent: {', '.join(f'{kind} {share}' for kind, share in mix.items())}.",
-        [max(chain(*study.ladder.values()), key=lambda r: sum(r.walls_drawn.values()))],
+        [example],
+        example.ticks,
+        tuple(MIX_GAUGES.values()),
     )
 
 
@@ -254,6 +278,7 @@ def _wall_price(study: Study) -> Claim:
         f"Over {lost.hits.sum():,.0f} walls it paid {points} points and lost {segments} segments.",
         [example],
         min(example.first_wall.values(), default=None),
+        ("Score", "Length", *(HIT_GAUGES[kind] for kind in WALL_KINDS)),
     )
 
 
@@ -271,29 +296,44 @@ def _thick_trims(study: Study) -> Claim:
         f"that was really freed cost {real}.",
         [example],
         example.first_wall.get(thickness),
+        ("Score", *AREAS),
     )
 
 
 def _pressure_bounds_area(records: list[GameRecord]) -> Claim:
     overflows, ticks = sum(r.overflows for r in records), sum(r.ticks for r in records)
+    example = max(records, key=lambda r: (r.overflows, _was_thick(r), r.late_mean["covered"]))
+    is_tested = any(map(_was_thick, records))
     return Claim(
         "The snake never covers more than N q² cells.",
-        _verdict(True, overflows > 0),
-        f"It covered more in {overflows:,} of {ticks:,} ticks, the sweeps included.",
-        [max(records, key=lambda record: (record.overflows, record.late_mean["covered"]))],
+        _verdict(is_tested, overflows > 0),
+        f"It covered more in {overflows:,} of {ticks:,} ticks, the sweeps included."
+        + ("" if is_tested else ONLY_THIN),
+        [example],
+        example.ticks,
+        AREAS,
     )
 
 
 def _pressure_is_area(records: list[GameRecord]) -> Claim:
-    share = coverage(records)
-    example = median_game(records, lambda r: r.late_mean["covered"] / r.late_mean["pressure"])
+    share, thick = coverage(records), list(filter(_was_thick, records))
+    example = median_game(
+        thick or records, lambda r: r.late_mean["covered"] / r.late_mean["pressure"]
+    )
+    verdict = _near(share, 100)
+    is_tested = 2 * len(thick) > len(records) or verdict == Verdict.CONTRADICTED
     return Claim(
         f"N q² is the area that {_called(CONTROLLER)} covers, within {TOLERANCE:.0%}.",
-        _near(share, 100),
-        f"It covers {share} percent of N q².",
+        verdict if is_tested else Verdict.OPEN,
+        f"It covers {share} percent of N q².{'' if is_tested else ONLY_THIN}",
         [example],
         example.ticks // 2,
+        AREAS,
     )
+
+
+def _was_thick(record: GameRecord) -> bool:
+    return record.final["thickness"] > 1
 
 
 def _most_changed(study: Study, variants: dict[str, GamesByAgent]) -> list[GameRecord]:

@@ -90,7 +90,7 @@ def measure(trial: Trial, replay: bytes) -> GameRecord:
     game = Serpent().new(trial.settings, trial.seed)
     # A bot's failure is a move that takes no tick.
     trace = trace_of(game, Replay.from_bytes(replay).moves)[: game.ticks + 1]
-    settings, hits, left = trial.settings, game.hits, Counter(game.items.values())
+    settings = trial.settings
     pressure = trace[:, LENGTH] * trace[:, THICKNESS] ** 2
     columns = (*trace[:, [SCORE, LENGTH, THICKNESS]].T, pressure, trace[:, COVERED])
     series = dict(zip(QUANTITIES, columns, strict=True))
@@ -108,8 +108,8 @@ def measure(trial: Trial, replay: bytes) -> GameRecord:
         },
         late_mean={name: float(values.mean()) for name, values in late.items()},
         drift={name: _slope(values) * 60 / settings.tick_seconds for name, values in late.items()},
-        hits=hits,
-        walls_drawn={kind: hits[kind] + left[kind] for kind in WALL_KINDS},
+        hits=game.hits,
+        walls_drawn=game.walls_drawn,
         trims=_trims(trace, settings.max_thickness),
         meal_gaps=Counter(np.diff(meals, prepend=0).tolist()),
         longest_hunger=int(trace[:, HUNGER].max()),

@@ -3,7 +3,11 @@
 from functools import partial
 from itertools import chain
 
+from msgspec.structs import replace
+
 from snakery.agents.built_in import AGENTS
+from snakery.replay import Replay
+from snakery.rules.serpent.game import WITH_TALLIES
 from snakery.settings import values
 from snakery.storage.output_folder import REPORT
 from snakery.study import charts, predicted_costs, score_tables, sweeps, thesis_tables
@@ -41,12 +45,17 @@ def contents(study: Study, claims: list[Claim]) -> dict[str, bytes]:
     """Each file by its path in the folder. The report is last: if it is there, so are the rest."""
     tables = {name: found for name, rows in TABLES.items() if (found := list(rows(study)))}
     tables["claims"] = [_claim_row(claim) for claim in claims]
-    kept = chain(*study.everyone.values(), *(claim.examples for claim in claims))
+    examples = chain(*(claim.examples for claim in claims))
     return {
-        **{record.link: record.replay for record in kept},
+        **{record.link: record.replay for record in chain(*study.everyone.values())},
+        **{record.link: _with_tallies(record.replay) for record in examples},
         **{f"{name}.csv": as_csv(rows) for name, rows in tables.items()},
         REPORT: _page(study, claims, tables).encode(),
     }
+
+
+def _with_tallies(replay: bytes) -> bytes:
+    return replace(Replay.from_bytes(replay), annotations=WITH_TALLIES).to_bytes()
 
 
 def _claim_row(claim: Claim) -> Row:

@@ -35,11 +35,18 @@ class Candidate(NamedTuple):
     price: float
 
     @property
-    def agent(self) -> str:
+    def low(self) -> int:
         own = AGENTS[CONTROLLER].defaults
-        low = max(1, self.high * own.low // own.high)
-        options = f"holds={MEASURES[self.measure]},low={low},high={self.high},price={self.price:g}"
-        return f"{CONTROLLER}:trimming=level,{options}"
+        return int(max(1, self.high * own.low // own.high))
+
+    @property
+    def agent(self) -> str:
+        options = f"low={self.low},high={self.high},price={self.price:g}"
+        return f"{CONTROLLER}:trimming=level,holds={MEASURES[self.measure]},{options}"
+
+    def level(self, settings: SerpentSettings) -> float:
+        """The value of its measure at which a segment's price makes a wall worth hitting."""
+        return self.low * price(settings, "wall").points_per_segment / self.price
 
 
 def candidates(settings: SerpentSettings) -> list[Candidate]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from snakery.stats.intervals import ANY, Numbers
 from snakery.study.estimates import Estimate, clear_pairs, mean, share
-from snakery.study.game_record import GameRecord
+from snakery.study.game_record import QUANTITIES, GameRecord
 from snakery.study.play import Study
 from snakery.study.score_tables import game_rows, places_of, possible_range, surviving
 from snakery.study.table_rows import Row
-from snakery.study.thesis_design import THESIS
+from snakery.study.thesis_design import MEASURES, THESIS
 
 
 def seed_scores(study: Study) -> dict[str, Numbers]:
@@ -23,6 +23,25 @@ def seed_scores(study: Study) -> dict[str, Numbers]:
 
 def lead(first: list[GameRecord], second: list[GameRecord]) -> Estimate:
     return mean((a.score - b.score for a, b in zip(first, second, strict=True)), ANY)
+
+
+def kinds_that_test(study: Study, measure: str) -> list[str]:
+    """The kinds of game in which a controller mostly has to hold its level while it is thick.
+
+    Below its level it only grows, and at thickness 1 all the measures are the same.
+    """
+    level = study.thesis.chosen[measure].level(study.settings)
+
+    def holds(record: GameRecord) -> bool:
+        length, thickness, pressure, covered = (record.late_mean[name] for name in QUANTITIES[1:])
+        held = dict(zip(MEASURES, (length, length * thickness, pressure, covered), strict=True))
+        return thickness > 1 and held[measure] >= level
+
+    return [
+        kind
+        for kind, games in study.thesis.games.items()
+        if 2 * sum(map(holds, games[measure])) > len(games[measure])
+    ]
 
 
 def overall_table(study: Study) -> Iterator[Row]:

@@ -1,7 +1,8 @@
 """Serpent as a Python object."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from snakery.rules.observing.tiles import COLORS, Tile
 from snakery.rules.serpent import step as rules
 from snakery.rules.serpent.bot_api import SerpentView
 from snakery.rules.serpent.position import lay_out, position_of
-from snakery.rules.serpent.settings import KINDS, SerpentSettings
+from snakery.rules.serpent.settings import FRAGILE, HAZARD, KINDS, SerpentSettings
 from snakery.rules.serpent.state import (
     DETAILS,
     SERPENT,
@@ -35,10 +36,15 @@ LOOKS = (
     Figure("hazard", "hazard", COLORS[Tile.HAZARD], ()),
 )
 """How each kind of item is drawn, in the order of KINDS."""
+WITH_TALLIES = "tallies"
+"""A replay with this annotation also has the gauges below, which would crowd an ordinary game."""
+HIT_GAUGES = {kind: f"Hits, {kind}" for kind in KINDS}
+MIX_GAUGES = {kind: f"New walls, % {kind}" for kind in KINDS[FRAGILE:HAZARD]}
 
 
 class SerpentGame(SoloGame):
     score_can_fall = True
+    _shows_tallies = False
     _header = SERPENT
     _step = staticmethod(rules.step)
     settings: SerpentSettings
@@ -89,6 +95,12 @@ class SerpentGame(SoloGame):
         return dict(zip(KINDS, self._details["hits"].tolist(), strict=True))
 
     @property
+    def walls_drawn(self) -> dict[str, int]:
+        """How many walls of each kind there have been, those on the board included."""
+        hits, left = self.hits, Counter(self.items.values())
+        return {kind: hits[kind] + left[kind] for kind in MIX_GAUGES}
+
+    @property
     def absorbed(self) -> int:
         """Segments of trim that it was spared, since its length never falls below 1."""
         return int(self._details["absorbed"])
@@ -133,13 +145,24 @@ class SerpentGame(SoloGame):
         return snake, *items
 
     def gauges(self) -> Sequence[Gauge]:
-        gauges = [Gauge("Pressure", self.pressure), Gauge("Thickness", self.thickness)]
+        sizes = {"Pressure": self.pressure, "Covered": self.covered, "Thickness": self.thickness}
+        gauges = [Gauge(name, value) for name, value in sizes.items()]
         if clock := self.settings.starve_after:
             left, whole = (
                 ticks * self.settings.tick_seconds for ticks in (clock - self.hunger, clock)
             )
             gauges.append(Gauge("Clock, s", round(left, 1), round(whole, 1)))
-        return gauges
+        return [*gauges, *self._tallies()] if self._shows_tallies else gauges
+
+    def annotate(self, annotations: Any) -> None:
+        self._shows_tallies = annotations == WITH_TALLIES
+
+    def _tallies(self) -> Iterator[Gauge]:
+        hits, walls = self.hits, self.walls_drawn
+        for kind, name in HIT_GAUGES.items():
+            yield Gauge(name, hits[kind])
+        for kind, name in MIX_GAUGES.items():
+            yield Gauge(name, round(100 * walls[kind] / max(1, sum(walls.values())), 1))
 
     def bounds(self) -> Bounds:
         return bounds_of(self.settings)
