@@ -26,7 +26,7 @@ ALLOWED = {
     "ada": "GET /bot/drafts/{draft}, GET /bot/drafts/{draft}/zip",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
         GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name},
-        GET /announcements""",
+        GET /announcements, GET /projector/ladder""",
     OWNER: """GET /players/{player}/versions/{number}, GET /players/{player}/versions/{number}/zip,
         GET /finals/{final}/feedback/{player}, GET /games/{game}/players/{player}""",
     ORGANISER: """GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,

@@ -136,9 +136,7 @@ def follow_the_ladder(tab, organiser):
 
     organiser.goto(organiser.url.replace("/players/4", "/projector"))
     expect(organiser.locator("#leaderboard")).to_contain_text("Cy")
-    game = organiser.frame_locator("iframe:last-child").locator("#snakes")
-    expect(game).to_contain_text("Ada")
-    assert "private to cy" not in organiser.frames[-1].content()
+    expect(organiser.locator("#snakes")).to_contain_text("Ada")
     tab.goto(organiser.url.replace("/projector", "/"))
 
 

@@ -1,6 +1,5 @@
 """A game's page for people who may not see its bots' code."""
 
-import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from snakery.bots.output import Prints
 from snakery.frame import Change
 from snakery.replay import Replay
 from snakery.style import style_of
-from snakery.views.open_screen import speed_of
 from snakery.views.web.viewer import as_seen_by, page
 
 MOST_DEATHS = 3
@@ -24,8 +22,6 @@ class Showing(NamedTuple):
     own_seats: Collection[int] = ()
     """The seats whose faults and prints the reader may see. A fault's message can quote code."""
     prints: Mapping[int, Prints] = {}
-    most_seconds: float = math.inf
-    """A long game is played faster, so that it ends within this time."""
     label: str = ""
     """Which game this is."""
 
@@ -34,8 +30,7 @@ def game_page(showing: Showing) -> bytes:
     replay = _renamed(Replay.from_bytes(showing.replay), showing.names)
     replay = as_seen_by(replay, showing.own_seats, showing.prints)
     style = style_of(replay.settings)
-    speed = max(speed_of(style), math.ceil(replay.ticks / showing.most_seconds))
-    return b"".join(page(replay, replay.frames(), style, speed, label=showing.label))
+    return b"".join(page(replay, replay.frames(), style, label=showing.label))
 
 
 def own_deaths(showing: Showing, path: str) -> list[Death]:

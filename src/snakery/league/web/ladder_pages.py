@@ -23,8 +23,6 @@ from snakery.league.web.site import Site, Visit, download, found, render
 
 RECENT_GAMES = 10
 PAGES_AT_ONCE = 2
-PROJECTED_SECONDS = 35
-"""The projector moves on to another game soon after this."""
 GONE = "The ladder keeps only its latest games, and no longer has this one."
 
 
@@ -86,10 +84,6 @@ def own_line(visit: Visit) -> Response:
     return visit.part("own_line", history=history_of(visit.site, visit.student.id))
 
 
-def projector(visit: Visit) -> Response:
-    return visit.part("projector", live=_live(visit.site))
-
-
 def live(visit: Visit) -> Response:
     return HTMLResponse(_live(visit.site))
 
@@ -124,7 +118,7 @@ def code_as_zip(visit: Visit) -> Response:
 def game(visit: Visit) -> Response:
     showing = _ladder_game(visit)
     if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
-        showing = showing._replace(own_seats=(), most_seconds=PROJECTED_SECONDS)
+        showing = showing._replace(own_seats=())
     return show_game(visit, showing)
 
 

@@ -9,6 +9,7 @@ from snakery.league import quotas
 from snakery.league.access import Role
 from snakery.league.bot_files import SIZE_LIMIT, TOO_LARGE
 from snakery.league.web import editor, entrance, final_pages, ladder_pages, organiser
+from snakery.league.web.projector import pages as projector
 from snakery.league.web.site import Visit
 
 Roles = tuple[Role, ...]
@@ -57,7 +58,8 @@ ROUTES = [
     Page("GET", "/ladder", MEMBERS, ladder_pages.ladder),
     Page("GET", "/ladder/live", MEMBERS, ladder_pages.live),
     Page("GET", "/ladder/own", STUDENT, ladder_pages.own_line),
-    Page("GET", "/projector", MEMBERS, ladder_pages.projector),
+    Page("GET", "/projector", MEMBERS, projector.page),
+    Page("GET", "/projector/ladder", MEMBERS, projector.ladder),
     Page("GET", "/games/{game}", MEMBERS, ladder_pages.game),
     Page("GET", "/games/{game}/players/{player}", MEMBERS, ladder_pages.review),
     Page("GET", "/players/{player}", MEMBERS, ladder_pages.player),

@@ -39,7 +39,7 @@ export function drawBoards(canvas, grid, boards, dimDead) {
     pen.clip(); // On a board that wraps, a snake is also drawn beyond the edge.
     brush.cover(css(floor));
     drawGround(brush, figures);
-    drawFigures(brush, figures, floor, boards.length > 1 ? 1 : undefined);
+    drawFigures(brush, figures, floor, boards.length > 1 ? { shades: 1 } : {});
     if (dimDead && isDead(figures[0])) brush.cover(css(theme.page, 0.65));
     pen.restore();
   });

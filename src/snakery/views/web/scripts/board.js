@@ -16,12 +16,19 @@ export function drawGround(brush, figures) {
   }
 }
 
-/** `floor` is the board's colour. A snake fades towards it from head to tail, in `shades` steps. */
-export function drawFigures(brush, figures, floor, shades = SHADES) {
+/**
+ * `floor` is the board's colour. A snake fades towards it from head to tail, in `shades` steps.
+ * Food is `foodSize` cells wide.
+ */
+export function drawFigures(brush, figures, floor, { shades = SHADES, foodSize = 1 } = {}) {
   for (const { kind, ground, cells, thickness = 1, color } of figures) {
     if (kind === "snake" || ground) continue;
-    for (const cell of cells)
-      brush.onCell(cell, thickness, () => SHAPES[kind](brush.pen, tone(color)));
+    const size = kind === "food" ? foodSize : 1;
+    const draw = () => {
+      brush.pen.transform(size, 0, 0, size, (1 - size) / 2, (1 - size) / 2);
+      SHAPES[kind](brush.pen, tone(color));
+    };
+    for (const cell of cells) brush.onCell(cell, thickness, draw);
   }
   const snakes = figures.filter(({ kind, cells }) => kind === "snake" && cells.length);
   for (const snake of snakes.sort((a, b) => isDead(b) - isDead(a))) {

@@ -1,4 +1,4 @@
-// The buttons and keys for the theme and for full screen.
+// The buttons and keys for the theme and for full screen. A page may have the keys alone.
 
 import { readTheme, theme } from "./colors.js";
 import { $ } from "./dom.js";
@@ -18,9 +18,10 @@ function withStorage(use) {
 
 /** The theme is the system's until the user changes it. `redraw` is called after each change. */
 export function setUpTheme(redraw = () => {}) {
+  const button = $("theme");
   const apply = () => {
     readTheme();
-    $("theme").textContent = theme.light ? "Dark" : "Light";
+    button?.replaceChildren(theme.light ? "Dark" : "Light");
   };
   const changed = () => {
     apply();
@@ -34,15 +35,17 @@ export function setUpTheme(redraw = () => {}) {
   root.dataset.theme = withStorage((storage) => storage.getItem(STORED)) ?? "";
   apply();
   matchMedia("(prefers-color-scheme: light)").addEventListener("change", changed);
-  $("theme").onclick = toggle;
+  button?.addEventListener("click", toggle);
   onKeys({ t: toggle });
 }
 
+export function toggleFullScreen() {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else if (document.fullscreenEnabled) root.requestFullscreen();
+}
+
 export function setUpFullScreen() {
-  $("full-screen").hidden = !document.fullscreenEnabled;
-  if (!document.fullscreenEnabled) return;
-  const toggle = () =>
-    document.fullscreenElement ? document.exitFullscreen() : root.requestFullscreen();
-  $("full-screen").onclick = toggle;
-  onKeys({ f: toggle });
+  $("full-screen")?.toggleAttribute("hidden", !document.fullscreenEnabled);
+  $("full-screen")?.addEventListener("click", toggleFullScreen);
+  onKeys({ f: toggleFullScreen });
 }

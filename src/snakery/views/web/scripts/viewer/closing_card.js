@@ -4,11 +4,10 @@ import { $, setText } from "../dom.js";
 import { placed } from "./ranking.js";
 import { row } from "./rows.js";
 
-/** `result` is null before the end. The header has the verdict even if the card is not `wanted`. */
-export function drawResult(result, figures, wanted) {
-  setText($("verdict"), result?.verdict ?? "");
-  $("closing").hidden = !(result && wanted);
-  if ($("closing").hidden) return;
+/** There is no card while `result` is null. */
+export function drawClosingCard(result, figures) {
+  $("closing").hidden = !result;
+  if (!result) return;
   const { rows, leaders, outcome } = result;
   const line = (player) =>
     row("div", figures[player.index], placed(player, rows.length), "", player.score);

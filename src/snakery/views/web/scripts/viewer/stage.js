@@ -20,8 +20,8 @@ export class Stage {
     document.body.style.setProperty("--aspect", frameLog.width / frameLog.height);
   }
 
-  /** Call this after the page's size or its theme has changed. */
-  fit() {
+  /** Call this after the page's size or its theme has changed. `leastFood` is in CSS pixels. */
+  fit(leastFood = 0) {
     const { canvas, grid, about } = this;
     const room = canvas.parentElement.getBoundingClientRect();
     const cell = Math.min(room.width / grid.width, room.height / grid.height) || 1;
@@ -30,6 +30,7 @@ export class Stage {
     this.scale = Math.max(1, Math.round(cell * devicePixelRatio));
     canvas.width = grid.width * this.scale;
     canvas.height = grid.height * this.scale;
+    this.foodSize = Math.max(1, leastFood / cell);
     this.floor = tone(about.colors.ground);
     this.scenery = this.paintScenery();
     this.nameTags = new NameTags(this.frameLog.tags, (0.85 * textSize() * this.scale) / cell);
@@ -82,7 +83,7 @@ export class Stage {
     drawGround(brush, figures);
     if (shown.reasons) drawTerritory(brush, moment);
     if (this.about.trails) this.drawTrails(brush, moment);
-    drawFigures(brush, figures, this.floor);
+    drawFigures(brush, figures, this.floor, { foodSize: this.foodSize });
     const splashes = this.frameLog.recentDeaths(frame, SPLASH_FRAMES);
     this.drawSplashes(brush, splashes, frame);
     const seen = shown.sight ? this.sightOf(moment) : null;
