@@ -15,12 +15,13 @@ import psutil
 from harness import SNAKERY, main, row, table
 
 import snakery
-from snakery.brains.network import Network, Shape
 from snakery.evolve import RECIPES
 from snakery.evolve.evolution import Evolution
+from snakery.evolve.hand_set import SAFE_AND_GREEDY, WARY, hand_set_brain
 from snakery.evolve.recipes import recipe_named
 from snakery.parallel import open_pool
 from snakery.rules.observing.sensors import sensors_named
+from snakery.rules.registry import find_game
 
 SEEDS = range(2001, 2006)
 """Nothing was tuned on these."""
@@ -28,8 +29,6 @@ JAVASCRIPT_STEPS = 34_000
 """A second, at best, for the original. It does not install from a registry."""
 HAND_SET = {"blocked": -10, "lane's parity": 5, "detour by lanes": -0.5}
 """Weights for three of the `moves` sensors, which need no training."""
-SAFE_AND_GREEDY = {"fatal": -100, "shut in": -10, "nearer to food": 1, "turn": 0.01}
-WARY = {"longer head near": -10, "shorter head near": 1}
 HAND_SET_GENERAL = {
     "classic": {
         "no tail in reach": -8,
@@ -45,8 +44,8 @@ HAND_SET_GENERAL = {
         "tight squeeze": -4,
         "no tail in reach": -1,
     },
-    "sneks": WARY | {"territory": 1},
-    "battlesnake": WARY | {"territory": 3, "cramped": -2, "gain": 3},
+    "sneks": WARY,
+    "battlesnake": WARY | dict(find_game("battlesnake").hand_set_weights),
 }
 """For each game, the best that we found to add to SAFE_AND_GREEDY on the `general` sensors."""
 
@@ -106,15 +105,10 @@ def pooled(results, games):
     return f"{wins / games / len(results):.1%}", f"{moves / wins:,.0f}" if wins else "-"
 
 
-def hand_set_brain(sensors, weights):
-    """It has no hidden layer, and all its other weights are 0."""
-    network = Network(sensors_named(sensors), Shape(hidden=()))
-    return snakery.Brain(network, [0, *(weights.get(label, 0) for label in network.sensors.labels)])
-
-
 def general_brains(game, marks):
     """By name: the one set by hand, and three seeds' after each of these CPU seconds."""
-    brains = {"Set by hand": [hand_set_brain("general", SAFE_AND_GREEDY | HAND_SET_GENERAL[game])]}
+    weights = SAFE_AND_GREEDY | HAND_SET_GENERAL[game]
+    brains = {"Set by hand": [hand_set_brain(sensors_named("general"), weights)]}
     runs = [list(trained_for(marks, seed, recipe_named("general", game))) for seed in SEEDS[:3]]
     return brains | {
         f"Evolved for {mark} s": [run[n] for run in runs] for n, mark in enumerate(marks)
@@ -175,7 +169,9 @@ def general_battlesnake():
 
 def baseline():
     """How much of `strong`'s result is due to its sensors, and how much to evolution."""
-    brains = {"Three weights set by hand, on `moves`": [hand_set_brain("moves", HAND_SET)]}
+    brains = {
+        "Three weights set by hand, on `moves`": [hand_set_brain(sensors_named("moves"), HAND_SET)]
+    }
     marks = 5, 30
     for sensors in ("moves", "rays"):
         runs = [list(trained_for(marks, seed, sensors=sensors)) for seed in SEEDS]

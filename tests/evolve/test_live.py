@@ -7,6 +7,7 @@ import pty
 import signal
 import socket
 import subprocess
+from contextlib import ExitStack
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -350,3 +351,26 @@ def test_a_terminal_shows_progress_and_the_result(tmp_path):
     assert "On 7 fresh games" in result.stdout
     assert "optimiser.mutation_rate = 0.3" in command("evolve", "--recipe", "ga", "--list").stdout
     assert "add --watch" in command("evolve", "--speed", 3).stderr
+
+
+def test_self_play_is_charted_against_a_fixed_opponent_and_the_page_outlasts_a_resume(
+    browser, tmp_path
+):
+    options = "battlesnake", "--out", tmp_path, "--set=population=8", "--set=validation_share=9"
+    with browser.new_page() as page, ExitStack() as stack:
+        stack.callback((first := Run(*options)).child.kill)
+        page.goto(first.address)
+        expect(page.locator("#charted")).to_contain_text("against floodfill")
+        expect(page.locator("#fitness")).to_contain_text("Generation")
+        generations, champions, hand_set = json.loads(first.ask("/frame?chart=true")[1])["chart"]
+        first.child.send_signal(signal.SIGINT)
+        said = first.child.communicate()[1]
+        expect(page.get_by_role("alert")).to_contain_text("Snakery has stopped")
+        history = checkpoint.load(tmp_path / "checkpoint.evolve").progress.history
+        assert champions == history["validation_score"][np.subtract(generations, 1)].tolist()
+        assert f"hand-set brain {hand_set[0]:.3g}, against floodfill" in said
+        assert champions[0] < hand_set[0]
+
+        stack.callback(Run(*options).child.kill)
+        expect(page.locator("#stopped")).to_be_hidden()
+        expect(page.locator("#pause")).to_be_enabled()

@@ -134,8 +134,8 @@ def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
     print(f"  score {test.score:.2f}, with a 95% interval of {low:.2f} to {high:.2f}")
     won = f"  won {test.wins:,} ({test.wins / test.games:.1%})"
     if test.rival_score is not None:
-        names = ", ".join(dict.fromkeys(one.name for one in recipe.opponents.for_validation))
-        print(f"  its rivals ({printable(names)}) scored {test.rival_score:.2f}")
+        rivals = printable(recipe.opponents.fixed_names)
+        print(f"  its rivals ({rivals}) scored {test.rival_score:.2f}")
         print(f"{won}, on boards of {recipe.seats}")
     elif test.moves_a_win:
         print(f"{won}, in {test.moves_a_win:,.0f} moves a win")

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.evolve.fitness import GameResults, evaluate_fitness
 from snakery.evolve.game_loop import Seeds
+from snakery.evolve.hand_set import hand_set_score
 from snakery.evolve.history import ROW, History, extended
 from snakery.evolve.optimiser import Optimiser, State
 from snakery.evolve.recipes import Recipe
@@ -80,6 +82,12 @@ class Evolution:
     @property
     def steps(self) -> int:
         return int(self.progress.history["steps"][-1]) if self.generations else 0
+
+    @cached_property
+    def hand_set_score(self) -> float | None:
+        """On a shared board, the hand-set brain's score against the validation games' opponents."""
+        is_shared = self.evaluator.seats > 1
+        return hand_set_score(self.evaluator, self._validation_seeds) if is_shared else None
 
     def check(self) -> None:
         """Raise an exception of any kind now if progress from a checkpoint cannot be continued."""

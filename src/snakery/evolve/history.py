@@ -37,6 +37,11 @@ def extended(history: History, row: tuple[Any, ...]) -> History:
     return buffer[: rows + 1]
 
 
+def validated(history: History) -> History:
+    """The generations whose champions played the validation games."""
+    return np.compress(~np.isnan(history["validation_fitness"]), history)
+
+
 def downsampled(history: History, points: int, *peaks: str) -> History:
     """Pick about as many rows as a chart of this many points can show.
 

@@ -45,6 +45,11 @@ class Opponents:
         """None stands for a past champion."""
         return [*self.for_validation * self._is_named, *[None] * self._self_seats]
 
+    @property
+    def fixed_names(self) -> str:
+        """Those whom champions are measured against."""
+        return ", ".join(dict.fromkeys(player.name for player in self.for_validation))
+
     def __str__(self) -> str:
         return ", ".join(player.name if player else SELF for player in self.for_training)
 

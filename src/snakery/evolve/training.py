@@ -118,6 +118,8 @@ class Training:
         self.overrides = self.evolution.progress.overrides
         """The settings that the live page's sliders ask for. Any thread may replace this dict."""
         self.evolution.evaluator.warm_up()
+        self.hand_set_score = self.evolution.hand_set_score
+        """It is measured now, so that it takes none of the run's minutes."""
 
     @property
     def elapsed(self) -> float:

@@ -69,6 +69,8 @@ class GameSpec:
     """The sets of sensors that brains can be evolved on besides `general`, by name."""
     hints: "Hints | Lazy | None" = None
     """With none, the `general` sensors read only the grid and the kernels."""
+    hand_set_weights: Mapping[str, float] = MappingProxyType({})
+    """On a shared board, changes to the brain that `evolve` shows a run beside, by sensor."""
     bot_api = BotApi()
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""

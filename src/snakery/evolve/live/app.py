@@ -1,8 +1,10 @@
 """The live page's server, which the page polls for each new frame."""
 
+import os
 import time
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Annotated, Any
 
 import msgspec
@@ -14,7 +16,7 @@ from starlette.routing import Route
 
 from snakery.errors import InputError, unknown
 from snakery.evolve.evolution import Generation
-from snakery.evolve.history import downsampled
+from snakery.evolve.history import History, downsampled, validated
 from snakery.evolve.live.pace import Pace
 from snakery.evolve.live.wall import Wall
 from snakery.evolve.training import GenerationCallback, Training
@@ -27,6 +29,7 @@ from snakery.views.web.templates import template
 CHART_POINTS = 400
 HELD_SECONDS, PAUSED_SECONDS = 0.005, 0.03
 """How often a trainer that is held to a speed, or paused, asks whether it may go on."""
+OWN_PORTS = range(20_000, 30_000)
 FLAT_OUT = "Training is flat out."
 
 
@@ -117,9 +120,7 @@ class LivePage:
             "sliders": self._sliders,
         }
         if query.chart:
-            rows = downsampled(history, CHART_POINTS, "best_fitness")
-            columns = ("generation", "best_fitness", "mean_fitness")
-            frame["chart"] = [rows[name].tolist() for name in columns]
+            frame["chart"] = self._chart(history)
         if shown:
             if not self._wall or self._wall.played is not shown:
                 self._wall = Wall(self._evolution.evaluator, shown)
@@ -131,6 +132,15 @@ class LivePage:
             if frame["focus"] and query.weights_of != shown.number:
                 frame["weights"] = self._wall.weights(query.focus)
         return Response(msgspec.json.encode(frame), headers=HEADERS, media_type="application/json")
+
+    def _chart(self, history: History) -> list[list[float]]:
+        """The generations, and two lines over them."""
+        if (hand_set := self._training.hand_set_score) is None:
+            rows = downsampled(history, CHART_POINTS, "best_fitness")
+            return [rows[name].tolist() for name in ("generation", "best_fitness", "mean_fitness")]
+        rows = downsampled(validated(history), CHART_POINTS, "validation_score")
+        champions = [rows[name].tolist() for name in ("generation", "validation_score")]
+        return [*champions, [hand_set] * len(rows)]
 
     async def _set_pace(self, request: Request) -> Response:
         change = msgspec.json.decode(await request.body(), type=PaceChange)
@@ -162,5 +172,11 @@ def live_page(
     training: Training, speed: float | None, paused: bool, port: int, say: Callable[[str], None]
 ) -> Iterator[GenerationCallback]:
     live = LivePage(training, Pace(speed, paused), say)
-    with serving(live.app(), port) as live.address:
+    with ExitStack() as stack:
+        if training.folder and not port:
+            # A run that resumes takes the same port, so that a page that was left open finds it.
+            own = zlib.crc32(os.fsencode(training.folder.path.resolve())) % len(OWN_PORTS)
+            with suppress(InputError):
+                live.address = stack.enter_context(serving(live.app(), OWN_PORTS[own]))
+        live.address = live.address or stack.enter_context(serving(live.app(), port))
         yield live.present

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from snakery.bots.web_api import WebBotApi
@@ -39,6 +40,7 @@ class Battlesnake(GameSpec):
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
     hints = Lazy(".hints:HINTS")
+    hand_set_weights = MappingProxyType({"territory": 3, "cramped": -2, "gain": 3})
     game_file = Lazy(".official_file:OFFICIAL_FILE")
     bot_api = WebBotApi()
     starter = Path(__file__).with_name("starter.py")

@@ -23,6 +23,7 @@ const ENDS = {
 };
 const CHART_MS = 250;
 const FRAME_MS = 22;
+const RESUME_MS = 2000;
 
 const about = JSON.parse($("about").textContent);
 const grid = new Grid(about.board);
@@ -64,7 +65,7 @@ function showChart() {
     { xs, ys: mean, color: theme.blue },
   ];
   const range = drawLines($("chart"), lines, { first: 1, last: xs.at(-1) });
-  $("chart").ariaLabel = `Best and mean fitness by generation, ${range}`;
+  $("chart").ariaLabel = `${$("charted").textContent}, by generation, ${range}`;
   setText(
     $("fitness"),
     `Generation ${number(xs.at(-1))}: ${number(best.at(-1))} and ${number(mean.at(-1))}`,
@@ -111,3 +112,5 @@ new ResizeObserver(() => requestAnimationFrame(redraw)).observe(document.querySe
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 await followRun();
 showStopped();
+// The run that answers may be another one, with another board, so the page is loaded afresh.
+setInterval(async () => (await askForFrame({})) && location.reload(), RESUME_MS);
