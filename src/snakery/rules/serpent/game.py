@@ -37,7 +37,7 @@ LOOKS = (
 )
 """How each kind of item is drawn, in the order of KINDS."""
 WITH_TALLIES = "tallies"
-"""A replay with this annotation also has the gauges below, which would crowd an ordinary game."""
+"""A replay with this annotation has more gauges, which would crowd an ordinary game's panel."""
 HIT_GAUGES = {kind: f"Hits, {kind}" for kind in KINDS}
 MIX_GAUGES = {kind: f"New walls, % {kind}" for kind in KINDS[FRAGILE:HAZARD]}
 
@@ -145,8 +145,7 @@ class SerpentGame(SoloGame):
         return snake, *items
 
     def gauges(self) -> Sequence[Gauge]:
-        sizes = {"Pressure": self.pressure, "Covered": self.covered, "Thickness": self.thickness}
-        gauges = [Gauge(name, value) for name, value in sizes.items()]
+        gauges = [Gauge("Pressure", self.pressure), Gauge("Thickness", self.thickness)]
         if clock := self.settings.starve_after:
             left, whole = (
                 ticks * self.settings.tick_seconds for ticks in (clock - self.hunger, clock)
@@ -159,6 +158,7 @@ class SerpentGame(SoloGame):
 
     def _tallies(self) -> Iterator[Gauge]:
         hits, walls = self.hits, self.walls_drawn
+        yield Gauge("Covered", self.covered)
         for kind, name in HIT_GAUGES.items():
             yield Gauge(name, hits[kind])
         for kind, name in MIX_GAUGES.items():
