@@ -226,3 +226,33 @@ def test_watching_a_position_gives_the_bot_the_snake_that_it_was_saved_for(tmp_p
     with SingleMatch(runner, ["greedy", tmp_path / "ada.py", "random"], 0, {}) as match:
         match.play(lambda *_: True, record=False)
     assert match.names[2] == "ada"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("classic", {"position": "> @ . .\n. . . .", "starve_after": 3}),
+        ("serpent", {"starve_after": 9, "walls": 0}),
+        ("battlesnake", {"ruleset": "solo"}),
+    ],
+)
+def test_a_starved_snake_is_told_when_it_last_ate(name, settings):
+    circling = moving(*["right", "down", "left", "up"] * 200)
+    replay = played(name, [circling], **settings)
+    (death,) = post_mortems(replay, 0)
+    last_meal = death.tick - settings.get("starve_after", 100) or None
+    assert death.last_meal == last_meal and "it starved" in death.headline
+    assert death.remarks()[1].startswith("It last ate at tick" if last_meal else "It never ate.")
+
+
+def test_a_fault_and_its_post_mortem_give_the_tick_that_the_bot_saw(tmp_path):
+    class Failing(snakery.Bot):
+        def move(self, view):
+            assert view.ticks < 3
+            return view.safe_moves()[0]
+
+    (fault,) = snakery.run("classic", [Failing], games=1, out=tmp_path).players[0].faults
+    replay = snakery.Replay.load(next(tmp_path.glob("replays/*")))
+    assert fault.where.endswith("tick 3") and "tick 3:" in replay.faults[0] and fault.tick == 4
+    assert post_mortems(replay, 0)[0].headline == "At tick 3 its bot failed."
+    assert "#tick=3" in (tmp_path / "report.html").read_text()

@@ -40,7 +40,7 @@ def test_a_replay_needs_no_bots_and_keeps_their_faults(tmp_path):
     (tmp_path / "ada" / "submission.py").unlink()
     replay = Replay.load(file)
     replay.verify()
-    assert "tick 4: IndexError" in replay.faults[0]
+    assert "tick 3: IndexError" in replay.faults[0]
     assert [frame.figures[0].end for frame in replay.frames()][3:5] == [None, "fault"]
 
 

@@ -45,7 +45,7 @@ LOOK = {"name": "rock", "color": (9, 9, 9)}
 
 @pytest.mark.parametrize(
     ("line", "status", "words"),
-    [("return UP", 0, "ok   "), ("return 1 / 0", 1, "submission.py:7, tick 1: ZeroDivision")],
+    [("return UP", 0, "ok   "), ("return 1 / 0", 1, "submission.py:7, tick 0: ZeroDivision")],
 )
 def test_the_project_templates_commands_work(tmp_path, line, status, words):
     source = bot(line, top="from submission.moves import UP")

@@ -233,7 +233,7 @@ def test_runner_reports_a_broken_bot_and_plays_on(tmp_path, caplog):
     write(tmp_path, {"a/submission.py": bot("return None"), "b/submission.py": bot()})
     scores = run(Classic, ClassicConfig(registrar_prefix=str(tmp_path), turn_limit=9))
     assert [(score.name, score.raw.age) for score in scores] == [("b", 9), ("a", 0)]
-    assert "a is out: submission.py:6, tick 1: It returned None" in caplog.text
+    assert "a is out: submission.py:6, tick 0: It returned None" in caplog.text
 
 
 def test_the_example_mode_runs_as_a_script():

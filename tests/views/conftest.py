@@ -32,7 +32,7 @@ def replay_file(run_folder):
 
 @pytest.fixture(scope="session")
 def class_folder(tmp_path_factory):
-    """Two games of 60 sneks. One has a very long name, and `faulty` fails at tick 7."""
+    """Two games of 60 sneks. One has a very long name, and `faulty` fails at tick 6."""
     folder = tmp_path_factory.mktemp("class")
     source = bot("self.turn += 1", "assert self.turn < 7", ROOMIEST)
     players = {f"Student number {n}": ("greedy", "random")[n % 2] for n in range(58)}

@@ -20,6 +20,7 @@ from snakery.arena.results_folder import (
     ResultsReader,
     ResultsWriter,
 )
+from snakery.bots.faults import seen_tick
 from snakery.errors import InputError
 from snakery.players.handins import Student
 from snakery.prints import SeatPrints, read_prints
@@ -98,7 +99,7 @@ def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
             missed = outcome.replies.faults if outcome.replies else []
             if ticks := [fault.tick for fault in (outcome.fault, *missed) if fault]:
                 # A bot that fails as it loads is out from the first tick.
-                games["fault"] = 0, Highlight(replay, max(min(ticks), 1))
+                games["fault"] = 0, Highlight(replay, seen_tick(min(ticks)))
             for kind, game in games.items():
                 if kind not in kept or game[0] < kept[kind][0]:
                     kept[kind] = game

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from snakery.bots.faults import seen_tick
 from snakery.lazy import load
 from snakery.players.handins import Student
 from snakery.players.limits import CpuUse
@@ -33,7 +34,7 @@ class FaultReport(Struct, kw_only=True):
     @property
     def where(self) -> str:
         place = f"{self.file}:{self.line}" if self.line else self.file
-        when = f"tick {self.tick}" if self.tick else "loading"
+        when = f"tick {seen_tick(self.tick)}" if self.tick else "loading"
         game = f"game {self.game}" if self.game else None
         return ", ".join(filter(None, [place, game, when]))
 

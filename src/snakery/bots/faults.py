@@ -60,6 +60,11 @@ KINDS = {kind for kind, _ in FIXES.values()} | {
 }
 
 
+def seen_tick(tick: int) -> int:
+    """For a fault's stored `tick`, that of the position which the bot was shown."""
+    return max(tick - 1, 0)
+
+
 @dataclass(frozen=True)
 class Fault:
     kind: str
@@ -70,7 +75,7 @@ class Fault:
     trace: str = ""
     """The student's own frames."""
     tick: int = 0
-    """The tick that it was asked to play, counted from 1; 0 while loading."""
+    """The tick that its move would have led to; 0 while loading. People see `seen_tick`."""
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -82,7 +87,7 @@ class Fault:
         return f"{self.file}:{self.line}" if self.line else self.file or ""
 
     def __str__(self) -> str:
-        when = f"tick {self.tick}" if self.tick else "while loading"
+        when = f"tick {seen_tick(self.tick)}" if self.tick else "while loading"
         return f"{', '.join(filter(None, [self.place, when]))}: {self.message}"
 
 

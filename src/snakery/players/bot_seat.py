@@ -155,7 +155,7 @@ class BotSeat(Seat):
         assert self.replies, "Only a protocol with a timeout lets a bot miss a move."
         if fault.kind == "late" and call != MOVE:
             fault = dataclasses.replace(fault, fix=f"Do less in `{CALLS[call]}`.")
-        self.replies.add_fault(dataclasses.replace(fault, tick=self.game.ticks + (call != END)))
+        self.replies.add_fault(dataclasses.replace(fault, tick=self.game.ticks + 1))
 
     def _keep_prints(self) -> None:
         for tick, text in self.transport.take_prints().items():

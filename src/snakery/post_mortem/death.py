@@ -32,6 +32,9 @@ class PostMortem(Struct, frozen=True, kw_only=True):
     """
     way_out: WayOut | None = None
     """It is looked for only if the snake crashed when no move was safe."""
+    starved: bool = False
+    last_meal: int | None = None
+    """If it starved, the tick at which it last ate, if it ever did."""
     free_sides: list[str]
     """The ways in which the next cell was empty."""
     board: list[str]
@@ -43,6 +46,11 @@ class PostMortem(Struct, frozen=True, kw_only=True):
 
     @property
     def headline(self) -> str:
+        if self.cause == "fault":
+            return f"At tick {self.last_tick:,} its bot failed."
+        if self.starved:
+            how = "" if self.cause == "starved" else f" ({self.cause})"
+            return f"At tick {self.tick:,} it starved{how}."
         what = f"it hit {self.hit} ({self.cause})" if self.hit else f"it ended: {self.cause}"
         return f"At tick {self.tick:,} {what}."
 
@@ -56,6 +64,10 @@ class PostMortem(Struct, frozen=True, kw_only=True):
 
     def remarks(self) -> list[str]:
         moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."
+        if self.cause == "fault":
+            return [moves]
+        if self.starved:
+            return [moves, self._hunger()]
         if self.safe_moves is None:
             return [moves, f"Free cells lay: {', '.join(self.free_sides) or 'nowhere'}."]
         if self.way_out:
@@ -64,3 +76,11 @@ class PostMortem(Struct, frozen=True, kw_only=True):
         if not self.safe_moves:
             return [moves, "No move was safe by then, so look at the ticks before."]
         return [moves, f"Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."]
+
+    def _hunger(self) -> str:
+        meal = "It never ate."
+        if self.last_meal is not None:
+            meal = f"It last ate at tick {self.last_meal:,}."
+        if not self.safe_moves:
+            return meal
+        return f"{meal} Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."

@@ -1,5 +1,6 @@
 """Finding a seat's deaths in a replay, and asking the rules what would have saved it."""
 
+from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
@@ -8,11 +9,11 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from snakery.core.end_reasons import ENDS, NOT_DEATHS
+from snakery.core.end_reasons import ENDS, NOT_DEATHS, STARVED
 from snakery.core.moves import FORFEIT, MOVES
 from snakery.errors import InputError
 from snakery.post_mortem.death import PostMortem, WayOut
-from snakery.post_mortem.scene import Scene
+from snakery.post_mortem.scene import HARMLESS, Scene
 from snakery.post_mortem.traps import AHEAD, lasting_moves, lasts
 from snakery.post_mortem.what_if import deaths_so_far, move_words, surviving_moves
 from snakery.replay import Replay
@@ -64,7 +65,22 @@ def _post_mortem(replay: Replay, seat: int, before: Any, after: Any, moves: Any)
     last_moves = [words[code] for code in moves[-LAST_MOVES:, seat].tolist() if code != FORFEIT]
     safe = [words[code] for code in surviving_moves(before, seat, moves[-1].tolist())]
     facts = scene.facts(next(causes, new.end or "crash"), before.spec.ends_without_crash)
+    if facts["cause"] == before.spec.ends[STARVED]:
+        facts |= {"starved": True, "last_meal": _last_meal(replay, seat, after)}
     return PostMortem(**facts, last_moves=last_moves, safe_moves=safe)
+
+
+def _last_meal(replay: Replay, seat: int, game: Any) -> int | None:
+    """A game's own count of hunger is preferred, since it knows all that counts as a meal."""
+    if isinstance(hunger := getattr(game, "hunger", None), int):
+        return int(game.ticks - hunger) if hunger < game.ticks else None
+
+    def meals(at: Any) -> int:
+        return int(game.spec.kernels.status(at.state, seat)[2])
+
+    ticks = range(next(replay.games()).ticks, game.ticks + 1)
+    index = bisect_left(ticks, meals(game), key=lambda tick: meals(replay.game_at(tick)))
+    return ticks[index] if index else None
 
 
 def _way_out(earlier: Any, seat: int, moves: Any, last_tick: int) -> WayOut | None:
@@ -88,6 +104,7 @@ def _in_frames(replay: Replay, seat: int) -> Iterator[PostMortem]:
     """With no rules to ask, a move is the way that the snake came to face."""
     name, headings = replay.players[seat], deque[str](maxlen=LAST_MOVES)
     causes = [*replay.standings[seat].deaths.keys() - {"fault"}]
+    last_meal = None
     for before, after in pairwise(replay.frames()):
         index = after.index_of(name, seat)
         if index is None or index != before.index_of(name, seat) or before.figures[index].end:
@@ -95,7 +112,12 @@ def _in_frames(replay: Replay, seat: int) -> Iterator[PostMortem]:
         own = after.figures[index]
         if own.end != "fault":
             headings.append(str(MOVES[own.heading]))
+        foods = (one.cells for one in before.figures if one.kind in HARMLESS)
+        if own.cells and any(own.cells[0] in cells for cells in foods):
+            last_meal = after.tick
         if own.crash is not None or own.end not in (ENDS[code] for code in NOT_DEATHS):
-            cause = own.end or (causes[0] if len(causes) == 1 else "crash")
+            cause = own.end or own.crash_cause or (causes[0] if len(causes) == 1 else "crash")
             facts = Scene(before, after, index).facts(cause, GameSpec.ends_without_crash)
+            if cause == ENDS[STARVED]:
+                facts |= {"starved": True, "last_meal": last_meal}
             yield PostMortem(**facts, last_moves=list(headings), safe_moves=None)

@@ -35,6 +35,11 @@ class ClassicGame(SoloGame):
         return bool(self._board["ate"])
 
     @property
+    def hunger(self) -> int:
+        """The ticks since the last meal."""
+        return int(self._board["hunger"])
+
+    @property
     def body(self) -> list[Point]:
         """The snake's points, the head first."""
         return self._points(body_cells(self.state))
@@ -66,7 +71,7 @@ class ClassicGame(SoloGame):
         return str(Position((self.width, self.height), self.body, self.food, self.heading))
 
     def position(self, seat: int = 0) -> str:
-        counts = {"score": self.score, "hunger": int(self._board["hunger"]), "end": self.end}
+        counts = {"score": self.score, "hunger": self.hunger, "end": self.end}
         return write_position(self, self._checked_seat(seat), **counts, board=str(self).split("\n"))
 
     def figures(self, names: Sequence[str]) -> Sequence[Figure]:

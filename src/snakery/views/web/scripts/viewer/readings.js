@@ -41,7 +41,9 @@ export function drawReadings({ frame, figures, focus, reasoning }, frameLog, abo
   );
   // A custom mode may reorder its snakes, or rename them.
   const seat = about.players.indexOf(snake?.name);
-  const fault = snake?.end === "fault" && about.faults[seat < 0 ? focus : seat];
+  // A fault shows from the tick in which the bot was asked, which is before its snake is out.
+  const next = snake && frameLog.tracks[focus].lookAt(frame + 1);
+  const fault = [snake?.end, next?.end].includes("fault") && about.faults[seat < 0 ? focus : seat];
   $("fault").hidden = !fault;
   setText($("fault"), fault ? `${snake.name} failed. ${fault}` : "");
 }
