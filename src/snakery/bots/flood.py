@@ -1,6 +1,8 @@
 """Room and shortest paths for Python bots. Each row of a board is an integer, with a bit a cell."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import repeat
 
 from snakery.core.moves import Point
 
@@ -106,8 +108,8 @@ class _Window:
         self.is_whole = len(rows) == self._height
         size = width // 8 + 1  # This leaves a blocked column after each row.
         self._stride, self._bits = 8 * size, 8 * size * len(rows)
-        self._free = int.from_bytes(b"".join([row.to_bytes(size) for row in reversed(rows)]))
-        self._first_column = int.from_bytes((1).to_bytes(size) * len(rows)) if wrap else 0
+        self._free = int.from_bytes(b"".join(map(int.to_bytes, reversed(rows), repeat(size))))
+        self._first_column = _first_column(size, len(rows)) if wrap else 0
 
     def rings(self) -> Iterator[int]:
         """The cells that are 0, 1, 2 and more steps from the goal."""
@@ -143,3 +145,8 @@ class _Window:
 
     def _place(self, x: int, y: int) -> int:
         return (y - self._top) % self._height * self._stride + x % self._columns
+
+
+@lru_cache(maxsize=8)
+def _first_column(row_bytes: int, rows: int) -> int:
+    return int.from_bytes((1).to_bytes(row_bytes) * rows)
