@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import find_spec, module_from_spec, spec_from_loader
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -31,13 +31,14 @@ def import_file(
 
     `code` is the file, if it has been compiled already.
     """
-    package = module_from_spec(ModuleSpec(package_name, None, is_package=True))
-    package.__path__ = [str(file.parent)]
-    name = package_name + "." + NOT_IN_A_NAME.sub("_", file.stem)
-    loader = SourceFileLoader(name, str(file))
-    spec = spec_from_loader(name, loader)
-    assert spec is not None
-    module = module_from_spec(spec)
+    # Each page that a new worker touches is copied, so this does with as little code as it can.
+    folder, base_name = os.path.split(path := str(file))
+    package = ModuleType(package_name)
+    package.__path__, package.__spec__ = [folder], ModuleSpec(package_name, None, is_package=True)
+    name = package_name + "." + NOT_IN_A_NAME.sub("_", base_name.rpartition(".")[0])
+    module, loader = ModuleType(name), SourceFileLoader(name, path)
+    vars(module).update(__file__=path, __package__=package_name, __loader__=loader)
+    module.__spec__ = ModuleSpec(name, loader, origin=path)
     sys.modules.update({package_name: package, name: module})
     _stand_for_template_package(module, file)
     exec(code or compile_file(file), vars(module))

@@ -75,7 +75,7 @@ class ClockWatch:
         """Watch the clocks that users' modules have imported by name, and note any others."""
         clocks = {id(original) for *_, original in self._replaced}
         for names in map(vars, modules):
-            for name, value in list(names.items()):
+            for name, value in [item for item in names.items() if item[0][:2] != "__"]:
                 home = value if isinstance(value, ModuleType | type) else type(value)
                 origin = home.__name__ if isinstance(home, ModuleType) else home.__module__
                 self.was_read |= str(origin).partition(".")[0] in UNWATCHABLE

@@ -127,6 +127,9 @@ def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, S
     """
     if call in (START, END):
         return MAINTAIN, {}
+    is_bare = call == MOVE and type(answer) is dict and len(answer) == 1  # Most answers are.
+    if is_bare and type(move := answer.get("move")) is str and move in MOVE_CODES:
+        return MOVE_CODES[move], {}
     if isinstance(answer, str | bytes):
         answer = _parsed(answer.decode(errors="replace") if isinstance(answer, bytes) else answer)
     fields = {str(key).lower(): answer[key] for key in answer} if isinstance(answer, dict) else {}
