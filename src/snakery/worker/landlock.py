@@ -18,6 +18,7 @@ TRUNCATE_VERSION, SIGNAL_VERSION = 3, 6
 
 SYSTEM_FILES = """
     /lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /dev/urandom /proc/cpuinfo
+    /sys/devices/system/cpu
 """.split()  # noqa: SIM905
 LIBRARY_FOLDERS = ("site-packages", "dist-packages", "lib-dynload")
 
