@@ -159,7 +159,7 @@ def test_a_fault_outside_the_bot_blames_no_line(error, tmp_path):
 
 def test_a_memory_error_that_python_loses_names_the_limit(tmp_path):
     lost = SystemError("<built-in function exec> returned NULL without setting an exception")
-    assert "--limit memory=128" in explain(lost, tmp_path, 64).fix
+    assert "--limit memory=512" in explain(lost, tmp_path, 64).fix
 
 
 def test_a_library_that_fails_as_it_loads_is_named(tmp_path, monkeypatch):

@@ -199,3 +199,11 @@ def test_workers_also_start_where_there_is_no_fork(tmp_path, monkeypatch):
     forked = play_one(tmp_path, source)
     monkeypatch.setattr(launcher, "CAN_FORK", False)
     assert play_one(tmp_path, source) == forked and forked.faults[0].tick == 9
+
+
+def test_a_stall_with_its_memory_full_is_put_down_to_memory(tmp_path):
+    """A numerical library that is refused a buffer may ask for it again without end."""
+    write(tmp_path, {"submission.py": bot("while True: pass", top="held = bytes(90 << 20)")})
+    limits = {"memory": 128, "bank": 0.1}
+    (fault,) = snakery.run("sneks", tmp_path, games=1, limits=limits).players[0].faults
+    assert fault.kind == ("memory" if sys.platform == "linux" else "timeout")

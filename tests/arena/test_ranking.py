@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support import CLASS, ROOMIEST, bot, plain, write
 
 import snakery
+from snakery.arena.audit import discrepancies
 from snakery.arena.leaderboard import POINTS, HeadToHead
 from snakery.arena.schedule import schedule
 from snakery.parallel import local
@@ -42,11 +43,33 @@ def test_results_depend_on_the_seed_alone(tmp_path, monkeypatch):
 def test_everyone_plays_once_a_round_at_even_tables(players, seats, seed):
     matches = list(schedule(players, seats, 3, seed))
     assert len({match.seed for match in matches}) == len(matches)
-    for _, round_ in itertools.groupby(matches, lambda match: match.round):
+    for _, group in itertools.groupby(matches, lambda match: match.round):
+        round_ = list(group)
         tables = [match.players for match in round_]
         assert sorted(itertools.chain(*tables)) == list(range(players))
-        sizes = list(map(len, tables))
-        assert 2 <= min(sizes) >= max(sizes) - 1 and max(sizes) <= max(seats, 3)
+        sizes = [len({*match.seated}) for match in round_]
+        assert 2 <= min(sizes) >= max(sizes) - 1 and max(sizes) <= seats
+
+
+@pytest.mark.parametrize("game", ["battlesnake", "sneks"])
+def test_an_odd_field_plays_only_duels_and_all_have_equal_games(tmp_path, game):
+    short = {"max_ticks" if game == "battlesnake" else "turn_limit": 60}
+    players, options = ["floodfill", "greedy", "random"], {"seed": 1, "seats": 2, "out": tmp_path}
+    snakery.run(game, players, games=5, **options, **short)
+    results = snakery.run(game, players, games=12, **options, **short)
+    pairs = Counter(frozenset(snakery.Replay.load(f).players) for f in tmp_path.glob("replays/*"))
+    assert list(pairs.values()) == [8] * 3 and {len(pair) for pair in pairs} == {2}
+    assert [one.games for one in results.players] == [12] * 3 and "odd player" in results.notes[0]
+    assert discrepancies(tmp_path) == [] and len(snakery.Results.load(tmp_path).rows()) == 36
+
+
+def test_a_contest_with_no_rival_left_is_refused(tmp_path):
+    broken = write(tmp_path / "broken", {"main.py": "def info(): pass\ndef move(state): if"})
+    with pytest.raises(snakery.InputError, match=r"greedy has no rival left\. broken cannot play"):
+        snakery.run("battlesnake", ["greedy", broken])
+    broken = write(tmp_path / "typo", {"submission.py": "if"})
+    with pytest.raises(snakery.InputError, match="no rival left"):
+        snakery.run("classic", ["greedy", broken], until_clear=True)
 
 
 def test_opponents_and_seats_are_spread_evenly():

@@ -21,11 +21,12 @@ from snakery.arena.results_folder import (
     read_only,
     without_newer_settings,
 )
-from snakery.arena.schedule import ENDLESS, Match, schedule
+from snakery.arena.schedule import ENDLESS, Match
 from snakery.arena.stored_results import MAX_RESULTS_BYTES, Identity, read_ranking
 from snakery.errors import InputError, Mismatch
 from snakery.replay import Replay, Summary
 from snakery.rules.registry import game_named
+from snakery.rules.standing import with_failures_last
 from snakery.settings import values
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
@@ -74,8 +75,7 @@ def discrepancies(folder: Path) -> list[str]:
         published = read_ranking(folder) if (folder / RESULTS_JSON).exists() else None
         names, found, listed = list(identity.players), [], set()
         leaderboard = Leaderboard(names, identity.seats == 1, bool(identity.until_clear), bounds={})
-        scheduled = schedule(len(names), identity.seats, ENDLESS, identity.seed)
-        for game, match in zip(stored.matches(), scheduled, strict=False):
+        for game, match in zip(stored.matches(), identity.schedule(ENDLESS), strict=False):
             listed.add(folder / game.replay)
             if fault := _game_discrepancy(folder, game, match, names, identity.settings):
                 found.append(f"{game.replay} {fault}")
@@ -98,12 +98,14 @@ def _game_discrepancy(
         replay = Summary.load(folder / game.replay)
     except InputError:
         return "cannot be read"
-    seated = [names[index] for index in match.players]
+    seated = [names[index] for index in match.seated]
     same_rules = without_graphics(_as_stored(replay, settings)) == without_graphics(settings)
     if not same_rules or (replay.seed, replay.players) != (match.seed, seated):
         return "is not the game that this contest's seed and settings give"
     standings = [outcome.standing for outcome in game.outcomes]
-    if (game.players, standings) != (seated, replay.standings):
+    counted = replay.standings if match.stand_in is None else with_failures_last(replay.standings)
+    played = [counted[match.seated.index(index)] for index in match.players]
+    if (game.players, standings) != ([names[index] for index in match.players], played):
         return f"has another result than {RESULTS_DATABASE}"
     return None
 

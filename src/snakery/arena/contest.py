@@ -15,7 +15,7 @@ from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.match import Fixture, MatchResult, Outcome, Referee, open_runner
 from snakery.arena.results import Results
 from snakery.arena.results_folder import ResultsWriter, without_newer_settings
-from snakery.arena.schedule import Match, largest_table
+from snakery.arena.schedule import Match, has_bye, largest_table
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.lazy import load
@@ -222,6 +222,7 @@ class Contest(ExitStack):
             "seats": field.seats,
             "--until-clear": options.until_clear and options.top,
             "--debug": options.debug,
+            **({"byes": True} if has_bye(len(players), field.seats) else {}),
             "settings": values(self.runner.settings),
             "limits": field.limits.identity(),
             "players": {player.name: player.fingerprint() for player in players},

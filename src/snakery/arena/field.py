@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from snakery.arena.match import FailedTrial, MatchRunner, Referee
-from snakery.arena.schedule import Match, largest_table, schedule, tables_in_round
+from snakery.arena.schedule import Match, has_bye, largest_table, schedule, tables_in_round
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
 from snakery.players.handins import Finder, read_roster
@@ -169,7 +169,8 @@ class Field(ExitStack):
         """The schedule, less what the options's `round` and `player` leave out."""
         playing, first = self.playing, (self.options.round or 1) - 1
         for match in schedule(len(playing), self.seats, rounds, seed, first):
-            seated = Match(*match[:3], tuple([playing[one] for one in match.players]))
+            stand_in = None if match.stand_in is None else playing[match.stand_in]
+            seated = Match(*match[:3], tuple([playing[one] for one in match.players]), stand_in)
             if self.options.player is None or self.options.player in self.names(seated):
                 yield seated
 
@@ -207,9 +208,9 @@ class Field(ExitStack):
         if players < takes[0]:
             needs = f"{game} needs {takes[0]} players or more."
             raise InputError(" ".join([needs, *self.reasons_left_out().values()]))
-        if largest_table(players, self.seats) > takes[-1]:
-            raise InputError(f"{game} is played in pairs: enter an even number.")
-        if players // self.boards < takes[0]:
+        if has_bye(players, self.seats):
+            self.notes.append("The odd player out duels a rival for whom that game does not count.")
+        elif players // self.boards < takes[0]:
             raise InputError(f"A board takes {takes[0]} players here: enter a multiple of that.")
 
     def _needs_rivals(self) -> bool:

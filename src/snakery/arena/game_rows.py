@@ -23,6 +23,7 @@ class LoggedMatch(msgspec.Struct, array_like=True):
     standings: list[Standing]
     faults: list[str | None]
     replay: str | None
+    seat_in_bye: int | None
 
 
 class MatchLog:
@@ -38,7 +39,8 @@ class MatchLog:
         standings = [outcome.standing for outcome in outcomes]
         faults = [outcome.fault.kind if outcome.fault else None for outcome in outcomes]
         path = str(self._folder / replay) if self._folder and replay else None
-        logged = LoggedMatch(*match[:3], list(names), standings, list(faults), path)
+        seat = None if match.stand_in is None else match.seated.index(match.players[0])
+        logged = LoggedMatch(*match[:3], list(names), standings, list(faults), path, seat)
         packed = msgspec.msgpack.encode(logged)
         self._packed += self._packer.compress(len(packed).to_bytes(4) + packed)
 
@@ -73,19 +75,21 @@ def _rows(rivals: list[LoggedMatch], apart: bool, ids: Mapping[str, str | None])
     keys = sorted((standing.rank_key for standing in standings), reverse=True)
     places = {key: place for place, key in reversed(list(enumerate(keys, 1)))}
     for (match, seat), standing in zip(seats, standings, strict=True):
-        name = match.names[seat]
+        name, fault, place = match.names[seat], match.faults[seat], places[standing.rank_key]
+        if match.seat_in_bye is not None:
+            seat, place = match.seat_in_bye, 1 if standing.won else 2
         yield {
             "player": name,
             **({"id": ids.get(name)} if ids else {}),
             "game": match.round + 1,
             **({} if apart else {"board": match.table + 1, "seat": seat}),
             "seed": match.seed,
-            "place": places[standing.rank_key],
+            "place": place,
             "won": standing.won,
             "end": standing.end or "limit",
             **standing.measures,
             **{f"normalised_{part}": value for part, value in standing.normalised.items()},
             **{f"deaths_{cause}": count for cause, count in standing.deaths.items()},
-            "fault": match.faults[seat],
+            "fault": fault,
             **({"replay": match.replay} if match.replay else {}),
         }

@@ -32,7 +32,7 @@ from snakery.prints import SeatPrints
 from snakery.replay import CHECKSUM_TICKS, MoveRecorder
 from snakery.rules.registry import find_game
 from snakery.rules.spec import GameSpec
-from snakery.rules.standing import Bounds, Standing
+from snakery.rules.standing import Bounds, Standing, with_failures_last
 from snakery.settings import flatten
 from snakery.storage.file_transfer import FileBundle
 from snakery.storage.script_dependencies import with_neighbours
@@ -256,6 +256,9 @@ class Referee:
         order: Sequence[int] = range(len(seated))
         if self._partners:  # in the seats that a contest of these players would give them
             order = rotated(sorted(order, key=lambda one: seated[one].name), match.round)
+        elif match.stand_in is not None:
+            seated.append(self.players[match.stand_in])
+            order = [int(index == match.stand_in) for index in match.seated]
         entrants = []
         for seat, one in enumerate(order):
             phases = probation.get(one)
@@ -264,6 +267,9 @@ class Referee:
         with self._surroundings(match.seed) as clocks, self._explained():
             played = self.runner.play(entrants, match.seed, self.record, spectator)
         own = [played.outcomes[order.index(one)] for one in range(len(match.players))]
+        if match.stand_in is not None:  # The leaderboard will not see its rival.
+            standings = with_failures_last([outcome.standing for outcome in played.outcomes])
+            own = [replace(own[0], standing=standings[order.index(0)])]
         if clocks and clocks.was_read:
             for n, player in enumerate(seated[: len(own)]):
                 if player.users_class or self._debug or self.runner.in_process:

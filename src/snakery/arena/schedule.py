@@ -19,29 +19,43 @@ class Match(NamedTuple):
     seed: int
     players: tuple[int, ...]
     """The players' indices, in order of seat."""
+    stand_in: int | None = None
+    """The rival of a player who has the bye. This game counts only for that player."""
+
+    @property
+    def seated(self) -> tuple[int, ...]:
+        if self.stand_in is None:
+            return self.players
+        return rotated([*self.players, self.stand_in], self.seed)
+
+
+def has_bye(players: int, seats: int) -> bool:
+    """Whether duels leave one player over. That one duels too, so that all have equal games."""
+    return seats == 2 < players and players % 2 == 1
 
 
 def tables_in_round(players: int, seats: int) -> int:
-    """Nobody sits alone at a shared board: an odd player out of pairs makes one a trio."""
-    return players if seats == 1 else min(math.ceil(players / seats), players // 2)
+    return math.ceil(players / seats)
 
 
 def largest_table(players: int, seats: int) -> int:
     return math.ceil(players / tables_in_round(players, seats))
 
 
-def schedule(players: int, seats: int, rounds: int, seed: int, first: int = 0) -> Iterator[Match]:
+def schedule(
+    players: int, seats: int, rounds: int, seed: int, first: int = 0, byes: bool = True
+) -> Iterator[Match]:
     """The matches from round `first` on.
 
-    With one seat, all get the same seeds. With fewer seats than players, they are mixed.
+    With one seat, all get the same seeds. With fewer seats than players, they are mixed. Results
+    folders that have no `byes` put the odd player out of duels on a board of three.
     """
-    tables = tables_in_round(players, seats)
-    if seats > 1 and tables > 1:
+    byes = byes and has_bye(players, seats)
+    if 1 < seats < players and (byes or players > 3):
         met = np.zeros((players, players), np.int32)
-        for number in range(rounds):  # each round's seating depends on all those before it
-            mixed = mix(met, seats, derive(seed, number, "tables"))
-            for index, table in enumerate(mixed if number >= first else ()):
-                yield Match(number, index, derive(seed, number, index), rotated(table, number))
+        for number in range(rounds):  # Each round's seating depends on all those before it.
+            matches = _mixed_round(met, seats, number, seed, number % players if byes else None)
+            yield from matches if number >= first else ()
     elif players:
         everyone = list(range(players))
         for number in range(first, rounds):
@@ -52,6 +66,21 @@ def schedule(players: int, seats: int, rounds: int, seed: int, first: int = 0) -
                 yield Match(number, 0, common, rotated(everyone, number))
 
 
+def _mixed_round(
+    met: np.ndarray, seats: int, number: int, seed: int, bye: int | None
+) -> list[Match]:
+    others = [player for player in range(len(met)) if player != bye]
+    among = met[np.ix_(others, others)]
+    mixed = mix(among, seats, derive(seed, number, "tables"))
+    met[np.ix_(others, others)] = among
+    tables = [rotated([others[one] for one in table], number) for table in mixed]
+    matches = [Match(number, n, derive(seed, number, n), table) for n, table in enumerate(tables)]
+    if bye is not None:
+        turn = others[number // len(met) % len(others)]
+        matches.append(Match(number, len(tables), derive(seed, number, len(tables)), (bye,), turn))
+    return matches
+
+
 def rotated(table: list[int], turns: int) -> tuple[int, ...]:
     turns %= len(table)
     return (*table[turns:], *table[:turns])
@@ -60,7 +89,7 @@ def rotated(table: list[int], turns: int) -> tuple[int, ...]:
 def mix(met: np.ndarray, seats: int, seed: int) -> list[list[int]]:
     """Tables of even size. In a drawn order, each player joins those whom it has met least."""
     players = len(met)
-    count = tables_in_round(players, seats)
+    count = players if seats == 1 else min(tables_in_round(players, seats), players // 2)
     room = np.array([players // count + (index < players % count) for index in range(count)])
     tables: list[list[int]] = [[] for _ in range(count)]
     familiarity = np.zeros((count, players))

@@ -1,5 +1,6 @@
 """Reading the `Results` of a contest back from its folder."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import msgspec
 from snakery.arena.game_rows import MatchLog
 from snakery.arena.results import Results
 from snakery.arena.results_folder import RESULTS_JSON, read_only
-from snakery.arena.schedule import schedule
+from snakery.arena.schedule import Match, schedule
 from snakery.errors import InputError
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
@@ -22,6 +23,10 @@ class Identity(msgspec.Struct):
     settings: dict[str, Any]
     players: dict[str, str | None]
     until_clear: bool | int = msgspec.field(name="--until-clear")
+    byes: bool = False
+
+    def schedule(self, rounds: int) -> Iterator[Match]:
+        return schedule(len(self.players), self.seats, rounds, self.seed, byes=self.byes)
 
 
 def load_results(folder: Path) -> Results:
@@ -33,9 +38,7 @@ def load_results(folder: Path) -> Results:
             with stored.explaining_errors():
                 identity = msgspec.convert(stored.identity, Identity)
             games, results.seats = stored.matches(), identity.seats  # Format 1 did not publish it.
-            for match in schedule(
-                len(identity.players), identity.seats, results.games, identity.seed
-            ):
+            for match in identity.schedule(results.games):
                 if (game := next(games, None)) is None:
                     raise InputError(f"{folder} has lost some of its games: repeat the run.")
                 log.add(match, game.players, game.outcomes, game.replay)

@@ -20,6 +20,7 @@ MAIN_CLASS = re.compile(
 )
 OUT_OF_MEMORY = re.compile(
     r"failed to map segment|cannot allocate memory|can't start new thread|bad_alloc"
+    r"|not enough memory|memory allocation (still )?failed"
     r"|SystemError: .*without (setting an exception|exception set)",
     re.I,
 )
@@ -95,7 +96,8 @@ def _diagnose_limits(
 
 
 def raising_limit(memory: int) -> str:
-    return f"The organiser can raise the limit, as with --limit memory={2 * memory}."
+    """The figure is enough for a small model in PyTorch or scikit-learn."""
+    return f"The organiser can raise the limit, as with --limit memory={max(512, 2 * memory)}."
 
 
 def _text(error: BaseException) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from snakery.agents.built_in import AGENTS
+from snakery.bots.diagnoses import OUT_OF_MEMORY
 from snakery.bots.faults import BotError
 from snakery.bots.importing import compile_file, search_path
 from snakery.bots.output import MARK, Prints, prints_in
@@ -26,7 +27,7 @@ from snakery.players.handins import Entry
 from snakery.players.limits import Limits
 from snakery.players.sandbox import crash_report, launcher
 from snakery.players.sandbox.launcher import Preloads, Worker, cannot_run_bots
-from snakery.players.sandbox.watchdog import Monitor
+from snakery.players.sandbox.watchdog import Monitor, out_of_memory
 from snakery.players.seats import Place
 from snakery.plugins import home_of
 from snakery.rules.game import Game
@@ -268,6 +269,9 @@ class WorkerTransport(Transport):
             fault = crash_report.fault_of_stopped(self._entry, reason, report)
         elif reason or self._exit_code is None:
             raise cannot_run_bots(reason or "the process that starts them has ended")
+        elif self._exit_code and OUT_OF_MEMORY.search(self._log[-200:].decode(errors="replace")):
+            why = out_of_memory("A library ended it, for want of more than", self._limits.memory)
+            fault = crash_report.fault_of_stopped(self._entry, why, report)
         else:
             fault = crash_report.fault_of_dead(self._entry, self._exit_code, report)
         if any(os.strerror(code) in fault.message for code in (errno.ENOSPC, errno.EDQUOT)):

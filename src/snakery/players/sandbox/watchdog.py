@@ -33,6 +33,7 @@ RULES_SECONDS = 30.0
 """The CPU time for loading the compiled rules, which is enough to compile them."""
 MEASURE_EVERY = 0.02
 """Memory and disk are measured after this much CPU time, since filling them takes some."""
+BUFFER_BYTES = 40 << 20
 REPORT_SECONDS = 1.0
 """How long a worker has for its final report."""
 
@@ -213,7 +214,7 @@ class Monitor:
         """Ask the worker where its bot is. If it does not end in time, it will be killed."""
         with self._lock:
             if not self.reason:
-                self.reason = reason
+                self.reason = self._for_want_of_memory(reason) or reason
                 self._worker.ask_for_stack()
                 self.expect_end()
 
@@ -258,14 +259,20 @@ class Monitor:
             return not self._is_being_read and channel.recv(2, socket.MSG_PEEK) == CONFINED
         return False
 
+    def _for_want_of_memory(self, reason: Exception) -> BotError | None:
+        """A numerical library that is refused a buffer may ask again for ever."""
+        with suppress(psutil.Error, OSError):
+            held = getattr(psutil.Process(self._worker.pid).memory_info(), "data", 0)
+            is_full = held > max(self.memory - BUFFER_BYTES, self.memory / 2)
+            if is_full and getattr(reason, "kind", "") == "timeout":
+                return out_of_memory("It stalled, with too little left of", self._limits.memory)
+        return None
+
     def _check_memory(self) -> None:
         """Measure memory here too, since only Linux has a cap, and that omits shared mappings."""
         with suppress(psutil.Error, OSError):  # If it has just died, its channel will say so.
             if psutil.Process(self._worker.pid).memory_info().rss > self.memory:
-                message = f"It used more than {self._limits.memory} MB."
-                raise BotError(
-                    "memory", message, f"Keep less in memory. {raising_limit(self._limits.memory)}"
-                )
+                raise out_of_memory("It used more than", self._limits.memory)
 
     def _check_scratch(self) -> None:
         if scratch.is_overfull(self._worker.sandbox.scratch, self._worker.pid):
@@ -274,6 +281,12 @@ class Monitor:
                 f"{scratch.MAX_ENTRIES:,} files and folders."
             )
             raise BotError("forbidden", message, "Write less, or delete what it no longer needs.")
+
+
+def out_of_memory(words: str, limit: int) -> BotError:
+    return BotError(
+        "memory", f"{words} {limit} MB.", f"Keep less in memory. {raising_limit(limit)}"
+    )
 
 
 class _Watchdog:
