@@ -37,7 +37,7 @@ class LiveGame:
         self.replay: bytes | None = None
         self.prints: SeatPrints = {}
         self._save, self._record = save, bool(save) or view == "browser"
-        self._faults: list[str] = []
+        self.faults: list[str] = []
         check_screen(view)
         if save:
             files.check_target(save)
@@ -56,7 +56,7 @@ class LiveGame:
         with SingleMatch(self.runner, specs, seed, limits, person, options, roster) as self._match:
             players = self._match.players
             yield next((player.name for player in players if isinstance(player, Person)), "")
-        for line in (*self._match.notes, *self._faults):
+        for line in (*self._match.notes, *self.faults):
             say(line)
         if seed is None and not person:
             say(f"To see this again, add --seed {self._match.seed}")
@@ -77,10 +77,10 @@ class LiveGame:
                 return False
 
         outcomes, replay, prints = self._match.play(show, self._record)
-        self._faults = [
-            f"{name} is out: {outcome.fault} {outcome.fault.fix}"
+        self.faults = [
+            f"{name} {'is out' if fault is outcome.fault else 'missed a move'}: {fault} {fault.fix}"
             for name, outcome in zip(self._match.names, outcomes, strict=True)
-            if outcome.fault
+            for fault in outcome.faults
         ]
         if replay and (ticks or not self.replay):  # a game that never began replaces no other
             self.replay, self.prints = replay, prints

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -112,6 +113,8 @@ def _game_of(text: str, player: Any) -> str:
 def _judged(game: Any, seat: Seat, code: int) -> Answer:
     words, own, moves = move_words(game), seat.index, straight_on(game)
     fault = next(iter(seat.faults), None)
+    if fault and fault.tick:
+        fault = replace(fault, tick=game.turn + 1)
     return Answer(
         move=None if fault else words[code],
         is_safe=not fault and survives(game, own, moves, code),

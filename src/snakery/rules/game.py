@@ -164,6 +164,11 @@ class Game(ABC):
         return int(self._board["ticks"])
 
     @property
+    def turn(self) -> int:
+        """The tick as bots are told it, which a game that began at a position may count on from."""
+        return self.ticks
+
+    @property
     def width(self) -> int:
         return int(self._board["width"])
 
