@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from support import ROOMIEST, ROOT, SMALL, bot, command, write
 
 import snakery
-from snakery.arena.feedback import feedback_file
+from snakery.arena.report import feedback_file
 from snakery.errors import InputError
 from snakery.league.publish import Publication
 

@@ -9,7 +9,7 @@ from support import ROOMIEST, ROOT, SMALL, bot, write
 
 import snakery
 from snakery import Replay
-from snakery.arena.feedback import feedback_file
+from snakery.arena.report import feedback_file
 from snakery.views.web import embedded_games
 from snakery.views.web.server import folder_app, serving
 

@@ -14,15 +14,17 @@ from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.report import marks
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import (
+    MAX_RESULTS_BYTES,
     RESULTS_CSV,
     RESULTS_JSON,
+    Identity,
     ResultsReader,
     StoredMatch,
     read_only,
+    read_ranking,
     without_newer_settings,
 )
 from snakery.arena.schedule import ENDLESS, Match
-from snakery.arena.stored_results import MAX_RESULTS_BYTES, Identity, read_ranking
 from snakery.errors import InputError, Mismatch
 from snakery.replay import Replay, Summary
 from snakery.rules.registry import game_named

@@ -1,14 +1,21 @@
-"""The leaderboard's columns, which the terminal and the report share."""
+"""The leaderboard's columns, which pages show too, and its table for a terminal or a notebook."""
 
+import io
 from collections.abc import Callable
 from typing import NamedTuple
 
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
 from snakery.arena.results import PlayerResult, Results
+from snakery.lazy import load
 from snakery.safe_text import printable
 from snakery.stats.intervals import Interval
 
 FEW_MISSED = 0.01
 """A bot that misses more than this share of its moves may owe its place to that."""
+PIPE_WIDTH = 200
 
 
 class Column(NamedTuple):
@@ -111,3 +118,56 @@ def _ends(player: PlayerResult) -> str:
         return f"cannot play: {player.faults[0].kind}"
     counts = sorted((player.ends | player.deaths).items(), key=lambda item: -item[1])
     return ", ".join(f"{cause} {count}" for cause, count in counts)
+
+
+def print_leaderboard(out: Console, results: Results) -> None:
+    shown = columns(results)
+    out.print(heading(results) + "\n")
+    table = _table(results, shown)
+    if out.measure(table, options=out.options.update_width(PIPE_WIDTH)).maximum <= out.width:
+        out.print(table)
+    else:
+        *figures, ends = shown
+        out.print(_table(results, figures), "", _table(results, [shown[1], ends]))
+    out.print("\n" + caption(results), style="dim")
+
+
+def as_text(results: Results) -> str:
+    text = io.StringIO()
+    out = Console(
+        file=text,
+        width=PIPE_WIDTH,
+        color_system=None,
+        force_jupyter=False,
+        markup=False,
+        emoji=False,
+    )
+    print_leaderboard(out, results)
+    for player in results.players:
+        for fault in player.faults[:1]:
+            out.print(printable(f"{player.name}, {fault.where}: {fault.message} Fix: {fault.fix}"))
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def as_html(results: Results) -> str:
+    page = load("snakery.views.web.templates:template")("leaderboard.html.jinja", "snakery.arena")
+    parts = {"heading": heading(results), "columns": columns(results), "caption": caption(results)}
+    return str(page.render(players=results.players, **parts))
+
+
+def heading(results: Results) -> str:
+    games = f"{results.games:,} game{'s' * (results.games != 1)}"
+    return f"{results.game}: {games} each, seed {results.seed}, {results.seconds:.1f} s"
+
+
+def _table(results: Results, shown: list[Column]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 1, 0, 0))
+    for column in shown:
+        if column.numeric:
+            table.add_column(column.title, justify="right", no_wrap=True)
+        else:
+            table.add_column(column.title, overflow="fold")
+    for player in results.players:
+        cells = (column.text(player) for column in shown)
+        table.add_row(*cells, style="red" if player.faults else None)
+    return table

@@ -90,9 +90,10 @@ class Leaderboard:
         ratings = self._head_to_head.ratings()
         rows = []
         for rank, (name, places) in enumerate(zip(names, place_ranges(better), strict=True)):
-            tied_with = [names[other] for other in np.flatnonzero(tied[rank]).tolist()]
-            rating = ratings[ranking[rank]] if ratings else (None, None)
-            rows.append(self._row(name, self._totals[name], places, tied_with, rating))
+            rows.append(row := self._totals[name].result(name, places, self._bounds))
+            row.tied_with = [names[other] for other in np.flatnonzero(tied[rank]).tolist()]
+            if ratings:
+                row.rating, row.rating_interval = ratings[ranking[rank]]
         rows += self._rows_left_out(rows)
         for row in rows:
             row.name_students(students.get(row.name, ()))
@@ -113,44 +114,17 @@ class Leaderboard:
             self._head_to_head.add(self.rounds, [self._index[name] for name in names], keys)
         self._rivals.clear()
 
-    def _row(
-        self,
-        name: str,
-        totals: "Totals",
-        places: tuple[int, int],
-        tied_with: list[str],
-        rating: tuple[float | None, Interval | None] = (None, None),
-    ) -> PlayerResult:
-        return PlayerResult(
-            name=name,
-            places=places,
-            tied_with=tied_with,
-            games=totals.games,
-            wins=totals.wins,
-            mean=totals.means(),
-            interval=totals.intervals(self._bounds),
-            normalised=totals.normalised(),
-            rating=rating[0],
-            rating_interval=rating[1],
-            ends=dict(totals.ends.most_common()),
-            deaths=dict(totals.deaths.most_common()),
-            faults=list(totals.faults.values()),
-            moves=totals.replies.moves if totals.replies else None,
-            missed_moves=totals.replies.missed if totals.replies else None,
-            latency=totals.latency(),
-        )
-
     def _rows_left_out(self, played: Sequence[PlayerResult]) -> list[PlayerResult]:
         """They get zeros, or where scores are negative less, so that any sort puts them last."""
         rows, places = [], (len(played) + 1, len(played) + len(self._left_out))
         for name, totals in self._left_out.items():
-            row = self._row(name, totals, places, [one for one in self._left_out if one != name])
+            rows.append(row := totals.result(name, places, self._bounds))
+            row.tied_with = [one for one in self._left_out if one != name]
             row.mean = dict.fromkeys(played[0].mean if played else ("score", "length", "ticks"), 0)
             if played:
                 row.normalised = dict.fromkeys(played[0].normalised, 0)
                 if (lowest := played[-1].mean["score"]) < 0:
                     row.mean["score"] = lowest - 1
-            rows.append(row)
         return rows
 
 
@@ -231,11 +205,26 @@ class Totals:
         full_boards = self.ends["won"]
         return -self._sums["score"], self._ticks_to_win / full_boards if full_boards else math.inf
 
+    def result(self, name: str, places: tuple[int, int], bounds: Bounds) -> PlayerResult:
+        return PlayerResult(
+            name=name,
+            places=places,
+            tied_with=[],
+            games=self.games,
+            wins=self.wins,
+            mean=self.means(),
+            interval=self.intervals(bounds),
+            normalised={part: total / self.games for part, total in self._normalised.items()},
+            ends=dict(self.ends.most_common()),
+            deaths=dict(self.deaths.most_common()),
+            faults=list(self.faults.values()),
+            moves=self.replies.moves if self.replies else None,
+            missed_moves=self.replies.missed if self.replies else None,
+            latency=self.latency(),
+        )
+
     def means(self) -> dict[str, float]:
         return {name: total / self.games for name, total in self._sums.items()}
-
-    def normalised(self) -> dict[str, float]:
-        return {name: total / self.games for name, total in self._normalised.items()}
 
     def intervals(self, possible: Mapping[str, Interval]) -> dict[str, Interval]:
         if self.games < 2:

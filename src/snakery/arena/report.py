@@ -1,9 +1,11 @@
-"""Writing a contest's HTML report, CSV file and JSON file."""
+"""Writing a contest's ranking, its marks, its report, and a page for each player."""
 
 import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +13,6 @@ from msgspec import to_builtins
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
-from snakery.arena.feedback import feedback_pages
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import (
     RESULTS_CSV,
@@ -25,13 +26,14 @@ from snakery.errors import InputError
 from snakery.players.handins import Student
 from snakery.prints import SeatPrints, read_prints
 from snakery.replay import Replay
-from snakery.storage.output_folder import REPORT
+from snakery.storage.output_folder import FEEDBACK, REPORT
 from snakery.views.spreadsheet import UNEDITED, spreadsheet, workbook
 from snakery.views.web.embedded_games import EmbeddedGames
 from snakery.views.web.templates import template
 
 MATRIX_COLUMNS = 30
 """The head-to-head table is split into parts this wide, which fit a screen and a printed page."""
+MAX_STEM_LENGTH = 30
 
 
 class Highlight(NamedTuple):
@@ -53,40 +55,28 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
 
 def ranking_files(results: Results, folder: Path) -> dict[str, bytes]:
     """The ranking and the marks, by their files' names. A teacher's own workbook is left alone."""
-    names = chain([RESULTS_XLSX], (f"results ({number}).xlsx" for number in count(2)))
-    ours = (
-        n
-        for n in names
-        if not (folder / n).exists() or (folder / n).read_bytes().endswith(UNEDITED)
-    )
+    book, number, rows = folder / RESULTS_XLSX, 1, marks(results.players)
+    while book.exists() and not book.read_bytes().endswith(UNEDITED):
+        book = folder / f"results ({(number := number + 1)}).xlsx"
     return {
         RESULTS_JSON: json.dumps(results.to_dict(), indent=1).encode(),
-        RESULTS_CSV: spreadsheet(rows := marks(results.players), missing=0),
-        next(ours): workbook(rows, missing=0),
+        RESULTS_CSV: spreadsheet(rows, missing=0),
+        book.name: workbook(rows, missing=0),
     }
 
 
 def marks(players: list[PlayerResult]) -> list[dict[str, Any]]:
     """A row for each student, with every key that the roster had, and their team's result."""
-    rows = [
-        (_who(one, student), _figures(one))
-        for one in players
-        for student in one.students or [Student("", one.id)]
-    ]
-    titles = dict.fromkeys(title for who, _ in rows for title in who if who[title])
-    order = sorted(titles, key=lambda title: (title != "name", title != "id", title == "team"))
-    return [{title: who.get(title) for title in order} | figures for who, figures in rows]
-
-
-def _who(player: PlayerResult, student: Student) -> dict[str, str | None]:
-    is_team = len(player.students) > 1 or student.team
-    own = {
-        "name": student.label if is_team else player.name,
-        "id": student.id,
-        "team": player.name if is_team else None,
-    }
-    taken = own | _figures(player)
-    return own | {"roster " * (title in taken) + title: key for title, key in student.keys.items()}
+    rows = []
+    for player, figures in zip(players, map(_figures, players), strict=True):
+        for student in player.students or [Student("", player.id)]:
+            team = player.name if student.team or len(player.students) > 1 else None
+            who = {"name": student.label if team else player.name, "id": student.id, "team": team}
+            who |= {"roster " * (t in who | figures) + t: key for t, key in student.keys.items()}
+            rows.append((who, figures))
+    titles = [title for who, _ in rows for title in who]
+    titles = [title for title in dict.fromkeys(titles) if any(who.get(title) for who, _ in rows)]
+    return [{title: who.get(title) for title in titles} | figures for who, figures in rows]
 
 
 def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
@@ -154,3 +144,40 @@ def _figures(player: PlayerResult) -> dict[str, Any]:
         "first_fault": "".join(f"{f.where}: {f.message}" for f in player.faults[:1]),
         **{f"ended_{cause}": count for cause, count in player.ends.items()},
     }
+
+
+def file_stem(name: str) -> str:
+    """A player's name as any system takes it for a file. The digits keep similar names apart."""
+    words = re.sub(r"\W+", "-", name).strip("-")[:MAX_STEM_LENGTH]
+    return f"{words or 'player'}-{zlib.crc32(name.encode(errors='replace')):08x}"
+
+
+def feedback_file(name: str) -> str:
+    """The path of a player's page, relative to the results folder."""
+    return f"{FEEDBACK}/{file_stem(name)}.html"
+
+
+def feedback_pages(
+    results: Results,
+    replays: Mapping[str, Mapping[str, tuple[str, int | None]]],
+    deaths: Mapping[str, list[Death]],
+    games: EmbeddedGames,
+) -> Iterator[tuple[str, str]]:
+    """Each page's path and text. A page holds nothing private of any other player's."""
+    page = template("feedback.html.jinja", "snakery.arena")
+    shared = {"columns": columns(results), "caption": caption(results), "limits": results.limits}
+    for player in results.players:
+        name = player.name
+        died = [(one.replay, one.post_mortem.last_tick) for one in deaths.get(name, [])]
+        text = page.render(
+            shared,
+            game=results.game,
+            players=len(results.players),
+            player=player,
+            output=results.output.get(name),
+            cpu=results.cpu.get(name),
+            games=games.of(name, [*replays.get(name, {}).values(), *died]),
+            replays=replays.get(name, {}),
+            deaths=[one._replace(replay=f"../{one.replay}") for one in deaths.get(name, [])],
+        )
+        yield feedback_file(name), text

@@ -63,8 +63,8 @@ class PlayerResult(Struct, kw_only=True):
     interval: dict[str, Interval]
     """95% intervals of the means, from two games on."""
     normalised: dict[str, float]
-    rating: float | None
-    rating_interval: Interval | None
+    rating: float | None = None
+    rating_interval: Interval | None = None
     ends: dict[str, int]
     deaths: dict[str, int]
     faults: list[FaultReport]
@@ -119,7 +119,7 @@ class Results(Struct, kw_only=True):
     def load(cls, folder: str | os.PathLike[str]) -> "Results":
         """The results that a contest stored in its `out` folder, less the bots' output."""
         path = files.as_path(folder, "`folder`")
-        results: Results = load("snakery.arena.stored_results:load_results")(path)
+        results: Results = load("snakery.arena.results_folder:load_results")(path)
         return results
 
     def rows(self) -> list[dict[str, Any]]:
@@ -144,7 +144,7 @@ class Results(Struct, kw_only=True):
         return f"<Results of {self.game}: {len(self.players)} players, {self.games:,} games each>"
 
     def __str__(self) -> str:
-        return str(load("snakery.arena.leaderboard_text:as_text")(self))
+        return str(load("snakery.arena.columns:as_text")(self))
 
     def _repr_html_(self) -> str:
-        return str(load("snakery.arena.leaderboard_text:as_html")(self))
+        return str(load("snakery.arena.columns:as_html")(self))

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from rich.console import Console
 from rich.padding import Padding
 
+from snakery.arena.columns import PIPE_WIDTH, print_leaderboard
 from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
-from snakery.arena.leaderboard_text import PIPE_WIDTH, print_leaderboard
 from snakery.arena.results import PlayerResult, Results
 from snakery.cli.reproduce_failure import Again
 from snakery.safe_text import printable

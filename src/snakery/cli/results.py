@@ -13,7 +13,7 @@ def results(
     csv: options.Csv = None,
 ) -> None:
     """Print a stored contest's ranking, or export its games."""
-    from snakery.arena.leaderboard_text import print_leaderboard
+    from snakery.arena.columns import print_leaderboard
     from snakery.arena.results import Results
     from snakery.cli import display
 

@@ -17,7 +17,7 @@ from snakery.agents.compiled import RNG_WORDS
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
 from snakery.envs.batch_view import BatchView
-from snakery.envs.opponents import DRAWN, Member, Opponents
+from snakery.envs.opponents import DRAWN, Opponent, Opponents
 from snakery.envs.options import Options
 from snakery.envs.policy import Policy
 from snakery.players.limits import Limits
@@ -103,11 +103,11 @@ class Asker:
         for index, code in codes.items():
             row[self._opponents.starts[index - self._first_seat] + RNG_WORDS] = code
 
-    def _member(self, row: Words, opponent: int) -> Member:
+    def _member(self, row: Words, opponent: int) -> Opponent:
         return self._opponents.members[int(row[self._opponents.starts[opponent] + DRAWN])]
 
 
-def _acts_on_a_batch(member: Member) -> bool:
+def _acts_on_a_batch(member: Opponent) -> bool:
     kind: Any = type(member.agent)
     is_policy = issubclass(kind, Policy) and kind.move is Policy.move
     return is_policy and kind.act_batch is not Policy.act_batch

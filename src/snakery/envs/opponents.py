@@ -14,7 +14,7 @@ import numpy as np
 from snakery.agents.base import Agent
 from snakery.agents.compiled import RNG_WORDS, CompiledAgent, Decide, join_memories
 from snakery.core.compiler.jit import Words, kernel
-from snakery.envs.pool import Entry, Pool, entries_of
+from snakery.envs.pool import GivenPlayer, Pool, entries_of
 from snakery.errors import InputError
 from snakery.players.handins import Finder
 from snakery.players.player import Player
@@ -27,8 +27,8 @@ DRAWN, PLAYED = -2, -1
 NOBODY = -1
 
 
-class Member(NamedTuple):
-    entry: Entry
+class Opponent(NamedTuple):
+    entry: GivenPlayer
     part: int
     """An entry that is a folder holds many players."""
     player: Player
@@ -40,7 +40,7 @@ class Member(NamedTuple):
 
 
 class Opponents:
-    _resolved: dict[Entry, list[Member]]
+    _resolved: dict[GivenPlayer, list[Opponent]]
 
     def __init__(self, given: Any, spec: GameSpec) -> None:
         """`given` is any PLAYERs and pools. They take their seats in that order."""
@@ -48,7 +48,7 @@ class Opponents:
             raise InputError(f"{spec.name} is a game for one snake: leave out opponents.")
         self._spec, self._given = spec, list(entries_of(given))
         self._open()
-        self.members: list[Member] = []
+        self.members: list[Opponent] = []
         self._rooms: list[int] = []
         self.update()
 
@@ -61,7 +61,7 @@ class Opponents:
 
         Those `in_play` stay, in no range, if they have left their pool.
         """
-        members: list[Member] = []
+        members: list[Opponent] = []
         odds, ranges, range_of = [], [], {}
         for entry in self._given:
             if not isinstance(pool := entry.player, Pool):
@@ -127,14 +127,14 @@ class Opponents:
         self._finder = stack.enter_context(closing(Finder(self._spec)))
         self.close = weakref.finalize(self, stack.close)
 
-    def _members_of(self, entry: Entry) -> list[Member]:
+    def _members_of(self, entry: GivenPlayer) -> list[Opponent]:
         if entry not in self._resolved:
             given = entry.player if entry.name is None else {entry.name: entry.player}
             players = [
                 one for group in resolve_each(given, self._spec, self._finder) for one in group
             ]
             self._resolved[entry] = [
-                Member(entry, part, one, one.new_agent()) for part, one in enumerate(players)
+                Opponent(entry, part, one, one.new_agent()) for part, one in enumerate(players)
             ]
         return self._resolved[entry]
 

@@ -18,7 +18,7 @@ from snakery.rules.registry import named_games
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class GivenPlayer:
     """A PLAYER. What it stands for depends on the game, so each environment resolves it."""
 
     player: Any
@@ -35,7 +35,7 @@ class Pool:
         self.limit = None if limit is None else whole_number("limit", limit, 1, MOST)
         self.changes = 0
         """How often it has been changed."""
-        self._entries: dict[str, tuple[Entry, float]] = {}
+        self._entries: dict[str, tuple[GivenPlayer, float]] = {}
         self._added = 0
         for entry in entries_of(players):
             self.add(entry.player, entry.name)
@@ -55,7 +55,7 @@ class Pool:
         name = self._name_for(player) if name is None else name
         if not (isinstance(name, str) and name.strip()):
             raise InputError(f"A player's name is text, not {name!r}.")
-        added = Entry(_frozen(player, name), name), _checked(weight)
+        added = GivenPlayer(_frozen(player, name), name), _checked(weight)
         self._entries.pop(name, None)
         self._entries[name] = added
         if self.limit and len(self) > self.limit:
@@ -73,7 +73,7 @@ class Pool:
         self._entries[name] = self._entries[self._known(name)][0], _checked(weight)
         self.changes += 1
 
-    def weighted(self) -> list[tuple[Entry, float]]:
+    def weighted(self) -> list[tuple[GivenPlayer, float]]:
         return list(self._entries.values())
 
     def __iter__(self) -> Iterator[str]:
@@ -98,14 +98,14 @@ class Pool:
         return f"{kind.__name__} {self._added + 1}"
 
 
-def entries_of(players: Any) -> Iterator[Entry]:
+def entries_of(players: Any) -> Iterator[GivenPlayer]:
     """Each PLAYER of a list, or of a dict by name."""
     if isinstance(players, Mapping):
-        yield from (Entry(player, name) for name, player in players.items())
+        yield from (GivenPlayer(player, name) for name, player in players.items())
     elif isinstance(players, list | tuple):
         yield from (entry for player in players for entry in entries_of(player))
     else:
-        yield Entry(players)
+        yield GivenPlayer(players)
 
 
 def _bot_bases() -> set[type]:

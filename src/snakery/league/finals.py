@@ -13,9 +13,8 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from snakery.arena.contest import Contest
-from snakery.arena.feedback import file_stem
-from snakery.arena.report import ranking_files
-from snakery.arena.stored_results import read_ranking
+from snakery.arena.report import file_stem, ranking_files
+from snakery.arena.results_folder import read_ranking
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.league.database import Database, cannot_store

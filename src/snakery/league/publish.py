@@ -10,8 +10,7 @@ import msgspec
 from snakery.arena.columns import caption, columns
 from snakery.arena.report import highlights
 from snakery.arena.results import PlayerResult, Results
-from snakery.arena.results_folder import FORMAT, RESULTS_JSON, read_only
-from snakery.arena.stored_results import read_ranking
+from snakery.arena.results_folder import FORMAT, RESULTS_JSON, read_only, read_ranking
 from snakery.errors import InputError
 from snakery.league.sharing import Showing, game_page
 from snakery.parallel import open_pool

@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from snakery.arena.columns import caption, columns
-from snakery.arena.feedback import feedback_file
+from snakery.arena.report import feedback_file
 from snakery.arena.results import Results
 from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, RESULTS_XLSX
 from snakery.errors import InputError
