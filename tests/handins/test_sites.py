@@ -1,5 +1,6 @@
 """Downloads from course sites."""
 
+import json
 import os
 
 import pytest
@@ -234,3 +235,14 @@ def test_brightspace_dates_in_another_language_are_not_guessed_at(tmp_path):
     assert find(write(tmp_path, first)).bots == {"Kim Ash": S, "Bo Ng": S}
     with pytest.raises(InputError, match="which attempt is the latest"):
         find(write(tmp_path, bots(f"41-88 - Kim Ash - 2 okt. 2026 905 - {S}")))
+
+
+def test_a_list_of_entries_is_followed_and_never_guessed_at(tmp_path):
+    entry = {"name": "Red", "folder": "red", "main": "old.py", "students": [{"name": "Kim"}]}
+    listed = json.dumps({"version": 1, "entries": [entry]})
+    path = write(tmp_path, bots("red/old.py", f"red/{S}") | {"a.entries": listed}) / "a.entries"
+    assert find(path).bots == {"Red": "old.py"}
+    for change, fix in [(("old.py", "../a.entries"), "does not hold"), (("1", "2"), "upgrade")]:
+        path.write_text(listed.replace(*change))
+        with pytest.raises(InputError, match=fix):
+            find(path)

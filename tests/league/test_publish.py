@@ -12,6 +12,8 @@ import snakery
 from snakery.arena.report import feedback_file
 from snakery.errors import InputError
 from snakery.league.publish import Publication
+from snakery.players.starters import starter_source
+from snakery.rules.registry import find_game
 
 BOTS = {
     "ada": bot(
@@ -90,3 +92,17 @@ def test_each_feedback_page_holds_only_its_own_students_work(results):
         "cy": ["cy-wrote"],
     }
     assert "<b>bob" not in (results / feedback_file("<b>bob")).read_text("utf-8")
+
+
+@pytest.mark.parametrize("game", ["sneks", "classic"])
+def test_it_shows_no_id_and_nobody_who_did_not_play(tmp_path, game):
+    code = starter_source(find_game(game))
+    write(tmp_path, {f"class/{id}.py": code for id in ("880071", "880072", "880073")})
+    write(tmp_path, {"r.csv": "Name,ID\nKim Ash,880071\nKim Ash,880072\n,880073\nNo Show,880074"})
+    short = {"turn_limit": 2} if game == "sneks" else {"max_ticks": 2}
+    options = {"roster": tmp_path / "r.csv", "out": tmp_path / "out", "games": 1, "jobs": 1}
+    snakery.run(game, tmp_path / "class", seed=1, **options, **short)
+    pages = list(publish(tmp_path / "out", tmp_path / "site").parent.rglob("*.html"))
+    text = "".join(page.name + everything_in(page.read_text("utf-8")) for page in pages)
+    assert all(name in text for name in ("Kim Ash 1", "Kim Ash 2", "Student 1"))
+    assert "88007" not in text and "No Show" not in text

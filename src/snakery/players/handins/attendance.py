@@ -50,6 +50,8 @@ class Attendance:
             own.sort(key=lambda one: (not one.fault, one.attempt, len(one.students)), reverse=True)
             if others := " or ".join(one.name for one in own[1:]):
                 notes.append(f"{team}: using the hand-in of {own[0].name}, not that of {others}.")
+            elif own[0].name != team:
+                notes.append(f"{team}: the hand-in of {own[0].name} plays for this team.")
             members = tuple(one for one in self._members(team) if one not in elsewhere)
             joined.append(replace(own[0], name=team or "", students=members))
         return joined

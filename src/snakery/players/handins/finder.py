@@ -92,6 +92,8 @@ class Finder:
             raise InputError(f"There is no file or folder {path}.")
         place = path.resolve()
         if place.is_file() and place.suffix == sites.LIST_SUFFIX:
+            if self._attendance:
+                raise InputError(f"{path} names its own students: leave out the roster.")
             return sites.read_list(place), []
         if place.is_file() and is_code(place.name):
             return [self._read_file(place)], []
