@@ -26,6 +26,7 @@ from support import bot, command, write
 from snakery import InputError
 from snakery.arena.audit import discrepancies
 from snakery.league.bot_files import BotFiles
+from snakery.league.confined import PrivateCopies
 from snakery.league.database import Database
 from snakery.league.enrolment import Enrolment
 from snakery.league.finals import Finals
@@ -75,6 +76,13 @@ def test_each_student_gets_one_mark_from_their_own_latest_bot(tmp_path_factory, 
         check_marks(marks_in(finals.results(final)), students, [ABSENT])
 
 
+def test_the_file_in_the_editor_plays_even_if_another_holds_a_better_bot():
+    files = {"submission.py": bot(name="CustomSnak").encode(), "first_try.py": bot().encode()}
+    with closing(PrivateCopies()) as copies:
+        player = copies.player("Kim", BotFiles("submission.py", files), 1)
+        assert player.entry.file.name == "submission.py"
+
+
 def test_a_roster_that_was_saved_again_adds_only_the_late_student(tmp_path):
     database = Database(tmp_path)
     enrol(database, "Name,ID\nJosé Díaz,0071\nKim,\nKim,\n,0074\n")
@@ -99,12 +107,14 @@ def test_a_corrected_id_is_taken_where_an_email_confirms_it(tmp_path):
 @pytest.mark.parametrize("is_same", [True, False])
 def test_a_clash_is_shown_before_anybody_is_added(tmp_path, row, is_same):
     database = Database(tmp_path)
-    enrol(database, "Name,ID\nKim Ash,17")
+    enrol(database, "Name,ID,Team,Email\nKim Ash,17,Red,k@x.edu")
     assert "adds nobody yet" in enrol(database, f"Name,ID\nBo Ng,72\n{row}")
     assert listed(database) == [("Kim Ash", "17")]
     (clash,) = Enrolment(database).clashes()
     Enrolment(database).settle(clash.row, clash.members[0].id if is_same else None)
     assert len(listed(database)) == (2 if is_same else 3)
+    kim = Members(database).get(clash.members[0].id)
+    assert kim.team and kim.student.keys == {"Email": "k@x.edu"}
     assert not enrol(database, f"Name,ID\nBo Ng,72\n{row}")
 
 

@@ -60,7 +60,8 @@ class Enrolment:
             if not clash or same_as not in (None, *(one.id for one in clash.members)):
                 raise InputError("That is settled already: reload the page.")
             if member := self._members.get(same_as):
-                self._members.update(member._replace(student=clash.student))
+                student = _merged(member.student or clash.student, clash.student)
+                self._members.update(member._replace(student=student))
             else:
                 self._members.check_room(1)
                 self._members.insert(
