@@ -33,7 +33,8 @@ ALLOWED = {
         POST /finals/{final}, GET /organiser, GET /organiser/finals, POST /organiser/own-link,
         POST /organiser/joining, POST /organiser/deadline, POST /organiser/links,
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,
-        POST /players/{player}/link, POST /players/{player}/removed, POST /organiser/close""",
+        POST /players/{player}/link, POST /players/{player}/removed, POST /organiser/close,
+        POST /players/{player}/id, POST /organiser/clashes, GET /finals/{final}/results.xlsx""",
 }
 """This is written out apart from the site's own table, so that a mistake in that one shows."""
 WHO = {route.strip(): who.split() for who, routes in ALLOWED.items() for route in routes.split(",")}
@@ -116,7 +117,7 @@ def test_only_she_and_the_organiser_see_her_code_prints_and_faults(site):
     [
         "/league.sqlite",
         "/finals/1/replays/..%2Fresults.csv",
-        "/finals/1/replays/..%2F..%2Fbots%2Fsubmission_metadata.yml",
+        "/finals/1/replays/..%2F..%2Fbots%2Ffinal.entries",
         "/static/league/..%2F..%2Faccess.py",
         "/players/99999999999999999999999",
         "/players/%C2%B2",
