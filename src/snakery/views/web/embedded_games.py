@@ -11,7 +11,7 @@ from markupsafe import Markup
 from snakery.errors import InputError
 from snakery.prints import read_prints
 from snakery.replay import Replay
-from snakery.style import style_of
+from snakery.style import Style, style_of
 from snakery.views.panel import title_of
 from snakery.views.web import viewer
 from snakery.views.web.bundle import bundle, script_hash
@@ -41,6 +41,7 @@ class EmbeddedGames:
     def __init__(self, folder: Path, pages: int) -> None:
         self._folder = folder
         self._moves = min(MOST_MOVES_EACH, MOVES_IN_ALL // max(1, pages))
+        self._style: Style | None = None
 
     def of(self, player: str, moments: Iterable[tuple[str, int | None]]) -> Embedded:
         """Each moment is a replay's path, and a tick or else None for the game as a whole."""
@@ -51,13 +52,18 @@ class EmbeddedGames:
                 games[moment(f"../{path}", tick, player)] = self._game(replay, player, path, tick)
         if not games:
             return Embedded()
-        title, style = title_of(replay.game, replay.settings), style_of(replay.settings)
+        title, style = title_of(replay.game, replay.settings), self._style_of(replay)
         content = {"viewer": viewer.empty_page(title, style, embedded=True), "games": games}
         hashes = " ".join(script_hash(bundle(script)) for script in (SCRIPT, viewer.SCRIPT))
         html = template("embedded_games.html.jinja").render(
             content=viewer.packed(content).decode(), script=SCRIPT
         )
         return Embedded(Markup(f"; img-src data:; script-src {hashes}"), Markup(html))
+
+    def _style_of(self, replay: Replay) -> Style:
+        """A contest's games all look alike, and reading their settings each time would be slow."""
+        self._style = self._style or style_of(replay.settings)
+        return self._style
 
     def _as_seen_by(self, player: str, path: str) -> Replay:
         replay = Replay.load(self._folder / path)
@@ -72,7 +78,7 @@ class EmbeddedGames:
                 f", ticks {first:,} to {last:,} of {replay.ticks:,}. "
                 "The organiser has the whole game."
             )
-        about = viewer.about(replay, style_of(replay.settings))
+        about = viewer.about(replay, self._style_of(replay))
         about |= {"opening": {"tick": tick, "follow": player}}
         frames = b"".join(viewer.frame_elements(replay.frames(first, last)))
         parts = {viewer.ABOUT: viewer.as_json(about), viewer.FRAME_LOG: frames.decode()}
