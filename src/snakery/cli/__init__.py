@@ -19,6 +19,7 @@ from snakery.cli import (
     deaths,
     debug,
     evolve,
+    grade,
     league,
     listing,
     new,
@@ -80,6 +81,8 @@ app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)
 app.command("new")(new.new)
 app.command("validate")(validate.validate)
+app.command("goals")(grade.goals)
+app.command("grade")(grade.grade)
 app.command("deaths")(deaths.deaths)
 app.command("debug")(debug.debug)
 app.command("verify")(verify.verify)

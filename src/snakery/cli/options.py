@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from snakery.errors import InputError
 
-MAX_CONFIG_BYTES = 1 << 20
 FILE_NAME = r"[^{\n]*\w\.[A-Za-z]\w+"
 GAME_HELP = "A name from `snakery list`, such as classic or sneks, or file.py:Class."
 
@@ -54,8 +53,9 @@ Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last 
 def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:
     from snakery.settings import MAX_POSITION_BYTES, POSITION, flatten
     from snakery.storage.files import read_text
+    from snakery.storage.toml_file import read_toml
 
-    from_file = flatten(_read_config(config)) if config else {}
+    from_file = flatten(read_toml(config)) if config else {}
     settings = from_file | flatten(read_pairs(assignments, "--set"))
     if isinstance(name := settings.get(POSITION), str) and re.fullmatch(FILE_NAME, name):
         settings[POSITION] = read_text(Path(name).expanduser(), MAX_POSITION_BYTES)
@@ -69,22 +69,3 @@ def read_pairs(assignments: list[str] | None, option: str) -> dict[str, str]:
         if "=" not in assignment:
             raise InputError(f"{option} takes key=value with no spaces, not {assignment!r}.")
     return dict(assignment.split("=", 1) for assignment in assignments or ())
-
-
-def _read_config(path: Path) -> dict[str, Any]:
-    import tomllib
-
-    from snakery.storage.files import read_text
-
-    text = read_text(path, MAX_CONFIG_BYTES)
-    try:
-        # A person who writes True means true.
-        text = re.sub(r"(?im)(=\s*)(true|false)(?=\s*(#|,|}|$))", lambda m: m[0].lower(), text)
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\N{NO-BREAK SPACE}", " "))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        number = re.search(r"line (\d+)", str(error))
-        line = text.splitlines()[int(number[1]) - 1 :][:1] if number else []
-        raise InputError(
-            f"{path} is not valid TOML: {error}{''.join(f', in {part!r}' for part in line)}. "
-            'Write each setting once, as key = 12, key = true or key = "text".'
-        ) from None

@@ -1,5 +1,7 @@
 """One death, and the sentences that tell it."""
 
+from itertools import zip_longest
+
 from msgspec import Struct
 
 
@@ -61,6 +63,13 @@ class PostMortem(Struct, frozen=True, kw_only=True):
             at, row = 2 * self.crash[0], rows[self.crash[1]]
             rows[self.crash[1]] = f"{row[:at]}[{row[at + 1]}]{row[at + 3 :]}"
         return rows
+
+    def lines(self) -> list[str]:
+        """All of it as plain text, with the legend beside the board."""
+        drawing, legend = self.drawing(), (f"{mark}  {text}" for mark, text in self.legend.items())
+        rows = zip_longest(drawing, legend, fillvalue="")
+        beside = (f"{row:{len(drawing[0])}}   {meaning}".rstrip() for row, meaning in rows)
+        return [self.headline, *beside, *self.remarks()]
 
     def remarks(self) -> list[str]:
         moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."

@@ -1,6 +1,6 @@
 """A game's spec: all that the rest of Snakery knows about it. This imports without Numba."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from snakery.rules.observing.hints import Hints
     from snakery.rules.observing.observers import Observers
     from snakery.rules.observing.sensors import Sensors
+    from snakery.rules.symmetry import Symmetry
 
 MAX_REWARD = 10**9
 
@@ -74,6 +75,12 @@ class GameSpec:
     bot_api = BotApi()
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""
+    first_lesson: Path | None = None
+    """A plainer starter, with which a course begins. With none, it begins with `starter`."""
+    course: Path | None = None
+    """Its own goals file. A game that is derived from it under another name has none."""
+    turn_position: "Callable[[Any, Symmetry], str] | Lazy | None" = None
+    """Given settings and a symmetry, this gives their position turned or mirrored."""
     starter_name = "submission.py"
     manual: tuple[str, ...] = ("bots.md#One-snake bots",)
     """The sections of Snakery's docs that a league shows its students, as "page.md#Title"."""

@@ -14,13 +14,13 @@ class FolderInUse(InputError):
 
 
 class OutputFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, option: str = "--out") -> None:
+        self.path, self._option = path, option
         if path.exists() and not path.is_dir():
-            raise InputError(f"{path} is a file: give --out a folder.")
+            raise InputError(f"{path} is a file: give {option} a folder.")
 
     def refusal(self, reason: str, other_fix: str = "") -> InputError:
-        return FolderInUse(f"{self.path} {reason}: {other_fix}give --out a new folder.")
+        return FolderInUse(f"{self.path} {reason}: {other_fix}give {self._option} a new folder.")
 
     def refuse_to_overwrite(self, *names: str, detail: str = "") -> None:
         for name in names:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from snakery.core.compiler.jit import Words
@@ -12,7 +13,7 @@ from snakery.core.grid import GRID, NOWHERE
 from snakery.core.moves import DOWN, LEFT, RIGHT, STEPS, UP
 from snakery.errors import InputError
 from snakery.rules.battlesnake.api_json import Board, Point, Snake
-from snakery.rules.battlesnake.settings import MAX_HEALTH
+from snakery.rules.battlesnake.settings import MAX_HEALTH, BattlesnakeSettings
 from snakery.rules.battlesnake.state import (
     MAX_STACK,
     NOBODY,
@@ -22,6 +23,7 @@ from snakery.rules.battlesnake.state import (
     put_segment,
     snake_table,
 )
+from snakery.rules.symmetry import Symmetry
 
 MOVE_BY_STEP = {(right, -down): move for move, (right, down) in enumerate(STEPS)}
 
@@ -62,6 +64,18 @@ def put_items(state: Words, board: Board) -> None:
         game.insets[LEFT], game.insets[RIGHT] = columns.min(), board.width - 1 - columns.max()
     else:
         game.insets[:] = max(board.width, board.height)
+
+
+def turned(settings: BattlesnakeSettings, symmetry: Symmetry) -> str:
+    request = msgspec.to_builtins(settings.start())
+    board, size = request["board"], (settings.width, settings.height)
+    points = [*board["food"], *board["hazards"]]
+    for snake in filter(None, [*board["snakes"], request["you"]]):
+        points += filter(None, [*snake["body"], snake["head"]])
+    for point in points:
+        point["x"], point["y"] = symmetry.point((point["x"], point["y"]), size, y_is_up=True)
+    board["width"], board["height"] = symmetry.size(size)
+    return msgspec.json.encode(request).decode()
 
 
 def cell_of(board: Board, point: Point, what: str) -> int:

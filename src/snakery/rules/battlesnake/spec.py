@@ -44,6 +44,9 @@ class Battlesnake(GameSpec):
     game_file = Lazy(".official_file:OFFICIAL_FILE")
     bot_api = WebBotApi()
     starter = Path(__file__).with_name("starter.py")
+    first_lesson = Path(__file__).with_name("first_lesson.py")
+    course = Path(__file__).with_name("course") / "goals.toml"
+    turn_position = Lazy(".position:turned")
     starter_name = "main.py"
     manual = ("games.md#battlesnake", "battlesnake.md#Python bots")
 

@@ -2,10 +2,15 @@
 
 from typing import Literal
 
+import msgspec
+
 from snakery.core.end_reasons import ENDS
+from snakery.core.moves import STEPS
 from snakery.rules.classic.position_text import Position
 from snakery.rules.classic.settings import ClassicSettings
 from snakery.rules.position_file import Count, LongCount, SavedPosition, read_position, require
+from snakery.rules.spec import is_saved_position
+from snakery.rules.symmetry import Symmetry
 
 
 class ClassicPosition(SavedPosition, kw_only=True, forbid_unknown_fields=True):
@@ -25,3 +30,16 @@ def start_of(settings: ClassicSettings) -> Position:
         require(not 0 < (settings.max_ticks or 0) <= saved.tick, "its tick has reached max_ticks")
     end = ENDS.index(saved.end)
     return board._replace(ticks=saved.tick, score=saved.score, hunger=saved.hunger, end=end)
+
+
+def turned(settings: ClassicSettings, symmetry: Symmetry) -> str:
+    start = settings.start()
+    assert start
+    body, food = ([symmetry.point(p, start.size) for p in ps] for ps in (start.body, start.food))
+    heading = STEPS.index(symmetry.step(STEPS[start.heading]))
+    board = str(Position(symmetry.size(start.size), body, food, heading))
+    if not is_saved_position(settings.position):
+        return board
+    saved = read_position(settings.position, ClassicPosition)
+    saved.board = board.split("\n")
+    return msgspec.json.encode(saved).decode()

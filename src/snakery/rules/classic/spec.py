@@ -28,6 +28,9 @@ class Classic(GameSpec):
     sensors = Lazy(".sensors:SENSORS")
     bot_api = ClassicBotApi()
     starter = Path(__file__).with_name("starter.py")
+    first_lesson = Path(__file__).with_name("first_lesson.py")
+    course = Path(__file__).with_name("course") / "goals.toml"
+    turn_position = Lazy(".position:turned")
     manual = ("games.md#classic", "bots.md#One-snake bots", "bots.md#Looking ahead")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
+import msgspec
 import numpy as np
 from msgspec import Meta, Struct, field
 
@@ -29,6 +30,8 @@ from snakery.rules.sneks.state import (
     sneks_of,
 )
 from snakery.rules.sneks.step import is_over
+from snakery.rules.symmetry import Symmetry
+from snakery.settings import flatten
 
 Cause = Literal["self", "snek", "obstacle", "fault", "rule", "unseen"]
 
@@ -137,3 +140,20 @@ def _restore(row: Any, snek: SavedSnek) -> None:
         row["deaths"][CAUSES.index(cause)] = count
     if snek.end:
         row["ended"], row["cause"] = True, CAUSES.index(snek.end)
+
+
+def turned(config: Config, symmetry: Symmetry) -> str:
+    saved, size = read(config), (config.world.columns, config.world.rows)
+
+    def moved(points: list[Point]) -> list[Point]:
+        return [symmetry.point(point, size, y_is_up=True) for point in points]
+
+    saved.food = moved(saved.food)
+    for snek in saved.sneks:
+        snek.body, snek.bearing = moved(snek.body), symmetry.step(snek.bearing, y_is_up=True)
+        snek.facing = symmetry.move(snek.facing)  # type: ignore[assignment]
+    for rock in saved.asteroids:
+        rock.cells, rock.bearing = moved(rock.cells), symmetry.step(rock.bearing, y_is_up=True)
+    columns, rows = symmetry.size(size)
+    saved.settings = flatten(saved.settings) | {"world.columns": columns, "world.rows": rows}
+    return msgspec.json.encode(saved).decode()

@@ -29,6 +29,9 @@ class Sneks(GameSpec):
     hints = Lazy(".hints:HINTS")
     bot_api = SneksBotApi()
     starter = Path(__file__).with_name("starter.py")
+    first_lesson = Path(__file__).with_name("first_lesson.py")
+    course = Path(__file__).with_name("course") / "goals.toml"
+    turn_position = Lazy(".position:turned")
     manual = ("games.md#sneks, space and toroidal", "bots.md#Sneks bots", "bots.md#Looking ahead")
     unused_settings: Mapping[str, Any] = {
         "runs": "--games",
