@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from snakery.arena.deaths import LAST_LINES, LONGEST_LINE
-from snakery.arena.feedback import file_stem
+from snakery.arena.report import file_stem
 from snakery.goals.checking import Example
 from snakery.goals.course import Course, Goal
 from snakery.goals.marking import Marks, PlayerMarks
