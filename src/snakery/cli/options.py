@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from snakery.errors import InputError
 
+MAX_CONFIG_BYTES = 1 << 20
 FILE_NAME = r"[^{\n]*\w\.[A-Za-z]\w+"
 GAME_HELP = "A name from `snakery list`, such as classic or sneks, or file.py:Class."
 
