@@ -77,7 +77,8 @@ def caption(results: Results) -> str:
         parts.append("A game in which a bot failed counts below those of all who played on.")
     if results.clear is not None:
         verdict = "settled" if results.clear else "still open at the cap"
-        if results.clear and any(map(_misses_often, results.players)):
+        missed = ((one.missed_moves or 0, one.moves or 0) for one in results.players)
+        if results.clear and any(count > FEW_MISSED * moves for count, moves in missed):
             verdict += ", but missed moves may be the cause"
         parts.append(f"The top places are {verdict}.")
     return " ".join(parts)
@@ -85,10 +86,6 @@ def caption(results: Results) -> str:
 
 def _ids(player: PlayerResult) -> str:
     return printable(player.id or ", ".join(one.id for one in player.students if one.id))
-
-
-def _misses_often(player: PlayerResult) -> bool:
-    return (player.missed_moves or 0) > FEW_MISSED * (player.moves or 0)
 
 
 def _within(value: float, interval: Interval | None, digits: int) -> str:

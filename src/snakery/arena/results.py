@@ -134,9 +134,8 @@ class Results(Struct, kw_only=True):
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it, which leaves out the bots' output."""
-        plain: dict[str, Any] = msgspec.json.decode(
-            msgspec.json.encode(replace(self, match_log=b""))
-        )
+        text = msgspec.json.encode(replace(self, match_log=b""))
+        plain: dict[str, Any] = msgspec.json.decode(text)
         del plain["output"], plain["match_log"]
         return plain
 
