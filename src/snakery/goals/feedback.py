@@ -38,7 +38,7 @@ def _told(example: Example) -> Iterator[str]:
     yield f"A practice game: {example.summary}"
     yield from (f"  {row}" for row in example.board.splitlines())
     for fault in example.faults:
-        yield from (f"{fault.where}: {fault.message}", *fault.trace.splitlines())
+        yield from (str(fault), *fault.trace.splitlines())
         yield f"Fix: {fault.fix}"
     for death in example.deaths[:1]:
         yield from death.post_mortem.lines()
