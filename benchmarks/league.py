@@ -1,6 +1,7 @@
 """The league's figures: python benchmarks/league.py [PART[=SIZE]...]
 
-The parts are try, crowd, ranking, growth and soak. The clients share the league's cores.
+The parts are try, crowd, ranking, growth, soak, shares, slow_tries, final, sleeper and compare.
+The clients share the league's cores.
 """
 
 import http.client
@@ -9,9 +10,11 @@ import random
 import re
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
@@ -27,14 +30,24 @@ from ranking import blundering
 from scipy.stats import spearmanr
 
 GRADED = 60
+SLEEP = "time.sleep(0.045)"
+BURN = "until = time.process_time() + {}\n        while time.process_time() < until: pass"
+SLOW = [SLEEP] * 6 + [BURN.format(0.049)] * 6
+"""What the slow bots of a class do in each move."""
+
+
+def slowed(place, statement):
+    head = "def get_next_action(self):\n"
+    return "import time\n" + blundering(place).replace(head, f"{head}        {statement}\n")
 
 
 class Student:
     """Joins a league, and keeps the time of each answer."""
 
-    def __init__(self, link, name):
+    def __init__(self, link, name=None):
+        """With no name, the link is a personal one."""
         self.site, self.cookie, self.seconds = urlsplit(link), "", []
-        self.ask("/join", secret=self.site.fragment, name=name)
+        self.ask("/join" if name else "/enter", secret=self.site.fragment, name=name)
 
     def ask(self, path, **form):
         headers = {"Origin": f"http://{self.site.netloc}", "Cookie": self.cookie}
@@ -51,18 +64,24 @@ class Student:
 
 
 @contextmanager
-def league(*options, students=0):
-    """A league of `sneks`, in which so many graded bots have been submitted."""
+def league(*options, students=0, slow=()):
+    """A league of `sneks`, in which so many graded bots have been submitted.
+
+    The first of them are `slow`.
+    """
     with tempfile.TemporaryDirectory() as folder:
         line = [*SNAKERY, "league", folder, "--game=sneks", "--port=0", *options]
         with psutil.Popen(line, stdout=subprocess.PIPE, text=True) as process:
             try:
-                _, link = (process.stdout.readline().split()[-1] for _ in range(2))
+                own, link = (process.stdout.readline().split()[-1] for _ in range(2))
                 joined = [Student(link, f"s{place:03}") for place in range(students)]
                 for place, student in enumerate(joined):
-                    student.ask("/bot/submit", code=blundering(place % GRADED))
+                    code = (
+                        slowed(place, slow[place]) if slow[place:] else blundering(place % GRADED)
+                    )
+                    student.ask("/bot/submit", code=code)
                 yield SimpleNamespace(
-                    process=process, link=link, folder=Path(folder), joined=joined
+                    process=process, link=link, own=own, folder=Path(folder), joined=joined
                 )
             finally:
                 process.send_signal(signal.SIGINT)
@@ -91,18 +110,19 @@ def games_played(student):
     )
 
 
-def try_time(tries=20):
+def try_time(tries=20, slow=(), meanwhile=lambda site: None):
     """From a click on Try to the game in the viewer, in Chromium, beside a ladder of 60."""
     from playwright.sync_api import expect, sync_playwright
 
     table("Tries", "Median seconds", "First", "Slowest")
-    with league(students=GRADED) as site, sync_playwright() as playwright:
+    with league(students=GRADED, slow=slow) as site, sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         tab.goto(site.link)
         tab.get_by_label("Your name").fill("Ada")
         tab.get_by_role("button", name="Join").click()
         tab.locator(".ace_keyword").first.wait_for()
         seconds = []
+        meanwhile(site)
         for _ in range(tries):
             began = time.perf_counter()
             with tab.expect_response("**/bot/game"):
@@ -190,7 +210,7 @@ def growth(games=100_000):
 
     rules, chance, done = Rules("sneks", {}, {}, None), random.Random(0), 0
     bots = [playing.Contestant(f"s{n}", rules.starter) for n in range(6)]
-    played = playing.play(rules, playing.Board(bots, 0, 60))
+    played = playing.play(rules, playing.Board(bots, 0))
 
     def submit(player):
         files = rules.starter.with_code(f"{blundering(1)}# {done}")
@@ -233,7 +253,91 @@ def soak(games=100_000):
             row(f"{done:,}", f"{memory:.0f}", files, megabytes_in(site.folder))
 
 
-PARTS = {"try": try_time, "crowd": crowd, "ranking": ranking, "growth": growth, "soak": soak}
+def games_each(site):
+    """The ladder games of each student, in the order of joining."""
+    with closing(sqlite3.connect(site.folder / "league.sqlite")) as database:
+        found = dict(database.execute("SELECT version, record FROM records"))
+    return np.array([json.loads(found.get(n + 1, "{}")).get("games", 0) for n in range(GRADED)])
+
+
+def shares(seconds=60):
+    """The games of 48 quick bots from the last submission on, alone and beside 12 slow ones."""
+    table("Class", "Games a minute each, first 20 s", "Whole time", "Sleepers' games", "Burners'")
+    for slow in ((), SLOW):
+        with league(students=GRADED - len(SLOW) + len(slow), slow=slow) as site:
+            quick, counts = slice(len(slow), len(site.joined)), [games_each(site)]
+            for wait in (20, seconds - 20):
+                time.sleep(wait)
+                counts.append(games_each(site))
+        start, early, end = (60 * one[quick].mean() for one in counts)
+        rates = f"{(early - start) / 20:.0f}", f"{(end - start) / seconds:.0f}"
+        others = (counts[-1][:6], counts[-1][6:12]) if slow else ("", "")
+        row(f"{len(site.joined)}, with {len(slow)} slow", *rates, *others)
+
+
+def slow_tries(tries=10):
+    """An honest Try, beside that ladder and twelve students who keep trying slow bots."""
+
+    def keep_trying(student, code):
+        with suppress(OSError, AssertionError, http.client.HTTPException):  # The league has ended.
+            while True:
+                student.ask("/bot/try", code=code)
+
+    def begin(site):
+        for student, statement in zip(site.joined, SLOW, strict=False):
+            arguments = student, slowed(0, statement)
+            threading.Thread(target=keep_trying, args=arguments, daemon=True).start()
+
+    try_time(tries, SLOW, begin)
+
+
+def timed_final(slow, **form):
+    with league(students=GRADED, slow=slow) as site:
+        organiser, began, said = Student(site.own), time.monotonic(), {}
+        organiser.ask("/finals", **form)
+        while "is running" in (page := organiser.ask("/organiser/finals")):
+            said[time.monotonic() - began] = re.search(r"<span>([^<]*)", page)[1]
+            time.sleep(1)
+        seconds = time.monotonic() - began
+        results = json.loads((site.folder / "finals/1/results/results.json").read_text())
+    games = sorted({player["games"] for player in results["players"]})
+    halfway = said[min(said, key=lambda at: abs(at - seconds / 2))]
+    row(len(slow), f"{seconds:.0f}", f"{results['seconds']:.0f}", games, halfway)
+
+
+FINAL_COLUMNS = "Slow bots", "Seconds", "Of which playing", "Games each", "Said half way"
+
+
+def final(minutes=10):
+    """A final with twelve slow bots and a time to end by, from the request to its reports."""
+    table(*FINAL_COLUMNS)
+    timed_final(SLOW, minutes=minutes)
+
+
+def sleeper(games=400):
+    """A whole final, without and with one bot that sleeps."""
+    table(*FINAL_COLUMNS)
+    for slow in ((), [SLEEP]):
+        timed_final(slow, games=games)
+
+
+def compare(milliseconds=20):
+    """A good version that thinks in each move, against one that often blunders."""
+    table("Seconds", "Verdict")
+    with league() as site:
+        student = Student(site.link, "Ada")
+        student.ask("/bot/submit", code=blundering(GRADED - 1))
+        draft, began = slowed(0, BURN.format(milliseconds / 1000)), time.monotonic()
+        student.ask("/bot/compare", code=draft, first="draft", second=1)
+        while "so far" in (page := student.ask("/bot/compare")):
+            time.sleep(1)
+    row(f"{time.monotonic() - began:.0f}", re.search("<b>(.*)</b>", page)[1])
+
+
+PARTS = {"try": try_time} | {
+    part.__name__: part
+    for part in (crowd, ranking, growth, soak, shares, slow_tries, final, sleeper, compare)
+}
 
 if __name__ == "__main__":
     for name, *size in (argument.split("=") for argument in sys.argv[1:] or PARTS):

@@ -21,7 +21,8 @@ OWNER, ORGANISER = "ada organiser", "organiser"
 ALLOWED = {
     ALL: "GET /, GET /join, POST /join, GET /enter, POST /enter, POST /leave",
     STUDENTS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
-        POST /bot/restore, POST /bot/try, POST /bot/compare, POST /bot/submit, GET /bot/draft,
+        POST /bot/restore, POST /bot/try, POST /bot/compare, GET /bot/compare,
+        GET /bot/compare/game, POST /bot/compare/stop, POST /bot/submit, GET /bot/draft,
         GET /bot/drafts, GET /ladder/own""",
     "ada": "GET /bot/drafts/{draft}, GET /bot/drafts/{draft}/zip",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
@@ -30,6 +31,7 @@ ALLOWED = {
     OWNER: """GET /players/{player}/versions/{number}, GET /players/{player}/versions/{number}/zip,
         GET /finals/{final}/feedback/{player}, GET /games/{game}/players/{player}""",
     ORGANISER: """GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,
+        POST /organiser/final-end,
         POST /finals/{final}, GET /organiser, GET /organiser/finals, POST /organiser/own-link,
         POST /organiser/joining, POST /organiser/deadline, POST /organiser/links,
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,

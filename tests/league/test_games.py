@@ -1,12 +1,14 @@
 """A league takes any game."""
 
 import re
+import threading
 
 import pytest
 from leagues import League, wait_for, words
 from support import GAMES, ROOT, SETUPS, bot
 
 from snakery.league import practice, quotas
+from snakery.league.comparison import compare
 from snakery.league.database import Database
 from snakery.league.ladder.loop import Ladder
 from snakery.league.ladder.standings import load_rows
@@ -55,10 +57,10 @@ def test_on_a_ladder_and_in_a_comparison_a_failing_bot_comes_last(game, tmp_path
 
     with fork_server(), ThreadPool((rules,), 1) as pool:
         Ladder(database, rules, pool).run(has_played_enough)
-        report, _ = practice.compare(rules, practice.Practice(bots, 1))
+        *_, (verdict, _) = compare(pool, rules, bots, 1, "Ada", threading.Event())
     rows = load_rows(database, [1, 2])
     assert [(row.rank, row.faults > 0) for row in rows] == [(1, False), (2, True)]
-    assert [player.name for player in report.comparison] == ["sound", "failing"]
+    assert [player.name for player in verdict.players] == ["sound", "failing"]
 
 
 def test_a_missed_move_shows_its_line():
@@ -66,10 +68,10 @@ def test_a_missed_move_shows_its_line():
     assert (fault.file, fault.line) == ("main.py", 2)
 
 
-def test_a_bot_that_keeps_a_practice_game_waiting_is_stopped(monkeypatch):
+def test_a_bot_that_keeps_a_practice_game_waiting_is_stopped_with_no_fault(monkeypatch):
     monkeypatch.setattr(quotas, "PRACTICE_SECONDS", 0.1)
     report = tried(rules_of("sneks"), bot("time.sleep(0.04)", "return 'up'", top="import time"))
-    assert "The site waits 0.1 s" in report.outcome.fault.message
+    assert report.is_cut_short and not report.faults
 
 
 def test_a_custom_mode_on_a_cluster(tmp_path):

@@ -12,7 +12,7 @@ from snakery.bots.faults import Fault
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
 from snakery.league.ladder import game_log, scoreboard
-from snakery.league.ladder.matchmaking import FIRST_GAMES, deal_round
+from snakery.league.ladder.matchmaking import FIRST_GAMES, deal_round, thinned
 from snakery.league.ladder.records import WINDOW
 from snakery.league.ladder.standings import load_rows
 from snakery.league.members import Members
@@ -44,7 +44,9 @@ class Simulation:
         """Return how many games each player had."""
         games = Counter()
         for _ in range(rounds):
-            for table in deal_round(self.board.playing(), 4, boards, self.chance):
+            for table in deal_round(
+                thinned(self.board.playing(), self.chance), 4, boards, self.chance
+            ):
                 players = [one.version.player for one in table]
                 scores = [self.chance.gauss(self.strengths[player], 1) for player in players]
                 outcomes = [Outcome(Standing("limit", False, {"score": s})) for s in scores]
@@ -99,7 +101,7 @@ def test_those_who_are_tied_play_more(tmp_path):
     assert min(games[n] for n in range(1, 11)) > max(games[n] for n in range(11, 21)) > 0
 
 
-def test_a_slow_bot_gets_no_more_time_by_resubmitting(tmp_path):
+def test_on_a_cluster_a_slow_bot_gets_no_more_time_by_resubmitting(tmp_path):
     league = Simulation(tmp_path, [0] * 4)
     league.seconds[1] = 50
     games = league.play(200)

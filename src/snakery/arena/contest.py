@@ -1,6 +1,7 @@
 """A whole contest, from the players' names to their ranking."""
 
 import dataclasses
+import math
 import os
 import time
 from collections import deque
@@ -20,6 +21,7 @@ from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.lazy import load
 from snakery.parallel import Pool
+from snakery.parallel.forecast import Forecast, Timekeeper, seconds_in
 from snakery.rules.registry import fingerprint_of
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
@@ -27,7 +29,11 @@ from snakery.storage.files import as_path
 MAX_LEAD = 3
 """How many tasks each worker may be sent ahead, so that none waits for a slow one."""
 
+REPORT_SECONDS, REPORT_SECONDS_EACH, REPORT_SECONDS_A_GAME = 5.0, 0.5, 0.002
+"""The time that a contest with an end keeps for its reports: in all, by player and by game."""
+
 Progress = Callable[[int], object]
+OnForecast = Callable[[Forecast], object]
 OnMatch = Callable[[int, list[str], MatchResult], object]
 
 
@@ -42,6 +48,8 @@ def run(
     seats: int | None = None,
     until_clear: bool = False,
     top: int = 3,
+    within: str | float | None = None,
+    progress: OnForecast | None = None,
     debug: bool = False,
     out: str | os.PathLike[str] | None = None,
     roster: str | os.PathLike[str] | None = None,
@@ -55,14 +63,18 @@ def run(
     or an `Agent`. Give a list of them, or a dict by name. Settings of the game go in `settings`, or
     as further keywords. The games are played on this machine's cores, or by `executor`: a Dask
     scheduler's address, a `distributed.Client` or a `concurrent.futures` executor.
+
+    `within` is a time such as "10m", or seconds, that it meets by playing fewer whole rounds.
+    `progress` is given a `Forecast` a few times a second, which says when it will end.
     """
     wishes = {"games": games, "jobs": jobs, "seats": seats, "until_clear": until_clear}
-    options = configure(ContestOptions(), wishes | {"top": top, "debug": debug})
+    base = ContestOptions(within=None if within is None else seconds_in(within))
+    options = configure(base, wishes | {"top": top, "debug": debug})
     changes = flatten(settings or {}) | flatten(more_settings)
     with Contest(
         game, players, options, seed, changes, limits or {}, out, executor, roster
     ) as contest:
-        return contest.play()
+        return contest.play(on_forecast=progress)
 
 
 class Contest(ExitStack):
@@ -83,11 +95,14 @@ class Contest(ExitStack):
     ) -> None:
         """`on_match` is given each new match's round from 1, its players and its result."""
         super().__init__()
+        self.ends_at = time.monotonic() + (options.within or math.inf)
+        """It may be changed while the games are played."""
         self._on_match, record = on_match, out is not None or on_match is not None
         self._is_excerpt = options.round is not None or options.player is not None
-        if self._is_excerpt and (out is not None or options.until_clear):
+        if self._is_excerpt and (out is not None or options.until_clear or options.within):
             raise InputError(
-                "--round and --player repeat part of a contest: leave out --out and --until-clear."
+                "--round and --player repeat part of a contest: leave out --out, --until-clear "
+                "and --within."
             )
         self.seed = given_or_drawn(seed)
         self.runner = open_runner(game, settings)
@@ -115,7 +130,9 @@ class Contest(ExitStack):
             return sum(1 for _ in self._schedule())
         return self.field.rounds * self.field.boards
 
-    def play(self, progress: Progress = lambda done: None) -> Results:
+    def play(
+        self, progress: Progress = lambda done: None, on_forecast: OnForecast | None = None
+    ) -> Results:
         """`progress` is told the number of matches played, after each."""
         field = self.field
         bounds = self.runner.bounds(field.seats)
@@ -139,9 +156,16 @@ class Contest(ExitStack):
         def fixture(match: Match) -> Fixture:
             return Fixture(match, tuple(map(leaderboard.probation, field.names(match))))
 
+        def times(game: tuple[Match, MatchResult]) -> dict[str, float]:
+            seated = zip(game[0].players, game[1].outcomes, strict=True)
+            return {field.players[n].name: one.cpu.seconds for n, one in seated if one.cpu}
+
+        due, ending = range(done, self.matches), (lambda: self.ends_at, self._time_to_conclude)
+        keeper = Timekeeper(field.pool, due, max(1, field.boards), on_forecast, *ending)
         began = ended = time.perf_counter()
         if not self._is_clear(leaderboard):
-            for match, played in play_in_order(field.pool, matches, fixture):
+            games = play_in_order(field.pool, matches, fixture)
+            for match, played in keeper.whole_rounds(games, times):
                 names = field.names(match)
                 replay = self.store.add(match, names, played) if self.store else None
                 if self._on_match:
@@ -151,8 +175,13 @@ class Contest(ExitStack):
                 ended = time.perf_counter()
                 if leaderboard.rounds > match.round and self._is_clear(leaderboard):
                     break
+        self.notes += keeper.notes()
         field.pool.close()
         return self._conclude(leaderboard, log, ended - began)
+
+    def _time_to_conclude(self, matches: int) -> float:
+        reports = REPORT_SECONDS_EACH * len(self.field.players) + REPORT_SECONDS_A_GAME * matches
+        return REPORT_SECONDS + reports if self.store else (REPORT_SECONDS + reports) / 5
 
     def _schedule(self) -> Iterator[Match]:
         return self.field.matches(self.seed, self.field.rounds)
@@ -273,6 +302,7 @@ def play_in_order(
     is played again. Timeouts are what changes them, so the lead grows only in games without one.
     """
     begun, without_timeout = deque[Fixture](), 0
+    again: dict[Fixture, Any] = {}
 
     def begin(match: Match) -> Fixture:
         begun.append(terms(match))
@@ -284,7 +314,10 @@ def play_in_order(
     for played in pool.map(Referee.play, map(begin, matches), lead):
         fixture = begun.popleft()
         if (now := terms(fixture.match)) != fixture:
-            (played,) = pool.map(Referee.play, [now])
+            for old in () if now in again else (fixture, *begun):  # so that they too overlap
+                if (new := terms(old.match)) != old and new not in again:
+                    again[new] = pool.start(Referee.play, new)
+            played = pool.finish(again.pop(now))
         yield fixture.match, played
         faults = (outcome.fault for outcome in played.outcomes)
         without_timeout += not any(fault and fault.kind == "timeout" for fault in faults)

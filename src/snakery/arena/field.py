@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from snakery.arena.match import FailedTrial, MatchRunner, Referee
 from snakery.arena.schedule import Match, has_bye, largest_table, schedule, tables_in_round
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
+from snakery.parallel.fair import FairPool
 from snakery.players.handins import Finder, read_roster
 from snakery.players.in_process import process_state
 from snakery.players.limits import Limits
@@ -39,7 +40,9 @@ LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "memory", "crash"}
 @dataclass(frozen=True)
 class ContestOptions:
     games: int | None = setting(None, "for each player", 1, 10**9)
-    jobs: int | None = setting(None, "games at once", 1, 1024)
+    jobs: int | None = setting(None, "cores to use", 1, 1024)
+    within: float | None = None
+    """The seconds after which the contest has to have ended, with its reports."""
     seats: int | None = setting(None, "players on one board", 2, 1000)
     until_clear: bool = False
     top: int = setting(3, "places that until_clear has to settle", 1, 1000)
@@ -246,16 +249,27 @@ class Field(ExitStack):
         jobs = self._jobs()
         if self._has_workers and jobs == 1 and not self.options.debug:
             start_fork_server(wait=True)
-        if not self._can_fork():
-            return open_pool(self.referee, jobs=jobs)
-        with process_state:  # or a fork could inherit what a script's game has changed
-            return open_pool(self.referee, jobs=jobs, forks=True)
+        threads = not self.referee.runs_users_code
+        forks = self._can_fork() and (jobs > 1 or not threads)
+        # The lock keeps a fork from inheriting what a script's game has changed.
+        with process_state if forks else nullcontext():
+            if self._overlaps_games() and (forks or threads):
+                return FairPool((self.referee,), jobs, MAX_WORKERS // self.seats, forks, threads)
+            return open_pool(self.referee, jobs=jobs, forks=forks)
+
+    def _overlaps_games(self) -> bool:
+        """Whether a game may begin while another waits for a bot that sleeps."""
+        one_at_a_time = self.options.debug or (self.options.jobs == 1 and not self.options.within)
+        return self._has_workers and not (one_at_a_time or self._plays_in_turn())
+
+    def _plays_in_turn(self) -> bool:
+        """A server may answer only one request at a time, and would then miss its deadlines."""
+        return any(isinstance(one, ObjectPlayer) or one.is_remote for one in self.players)
 
     def _jobs(self) -> int:
         if self.options.debug or (self.referee.runs_users_code and not self._can_fork()):
             return 1
         matches = max(1, self.boards * (1 if self.options.round else self.rounds))
         most = max(1, MAX_WORKERS // self.seats) if self._has_workers else matches
-        # A server may answer only one request at a time, and would then miss its deadlines.
-        in_turn = any(isinstance(one, ObjectPlayer) or one.is_remote for one in self.players)
-        return min(matches, self.options.jobs or (1 if in_turn else min(most, usable_cores())))
+        usual = 1 if self._plays_in_turn() else min(most, usable_cores())
+        return min(matches, self.options.jobs or usual)

@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
 
-from rich.console import Console
+from rich.console import Console, Group
 from rich.padding import Padding
+from rich.text import Text
 
 from snakery.arena.columns import PIPE_WIDTH, print_leaderboard
 from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
 from snakery.arena.results import PlayerResult, Results
 from snakery.cli.reproduce_failure import Again
-from snakery.safe_text import printable
+from snakery.parallel.forecast import Forecast
+from snakery.safe_text import printable, say
 
 REDRAW_SECONDS = 0.1
+LOG_SECONDS = 60
 SHOWN_OUTPUT_LINES = 10
 
 
@@ -25,26 +28,52 @@ def console() -> Console:
 
 
 @contextmanager
-def progress_bar(total: int, shown: bool = True) -> Iterator[Callable[[int], None]]:
-    """It draws only when told of progress: a thread of its own would be unsafe to fork beside."""
+def progress_bar(
+    total: int, shown: bool = True, caption: Text | None = None
+) -> Iterator[Callable[[int], None]]:
+    """It draws only when told of progress: a thread of its own would be unsafe to fork beside.
+
+    A `caption` stands under the bar, in place of the bar's own estimate of the time left.
+    """
     if not (shown and sys.stderr.isatty()):
         yield lambda done: None
         return
+    from rich.live import Live
     from rich.progress import MofNCompleteColumn, Progress
 
-    parts = (*Progress.get_default_columns(), MofNCompleteColumn())
+    *parts, time_left = Progress.get_default_columns()
+    bar = Progress(*parts, *[time_left] * (caption is None), MofNCompleteColumn())
+    whole = bar if caption is None else Group(bar, caption)
+    task, drawn = bar.add_task("Playing", total=total), 0.0
     quiet = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
-    with Progress(*parts, console=Console(stderr=True), transient=True, **quiet) as bar:  # type: ignore[arg-type]
-        bar.console.show_cursor()  # or Ctrl-Z would leave the shell without one
-        task, drawn = bar.add_task("Playing", total=total), 0.0
+    with Live(whole, console=Console(stderr=True), transient=True, **quiet) as live:  # type: ignore[arg-type]
+        live.console.show_cursor()  # or Ctrl-Z would leave the shell without one
 
         def update(done: int) -> None:
             nonlocal drawn
             if time.monotonic() - drawn > REDRAW_SECONDS:
-                bar.update(task, completed=done, refresh=True)
+                bar.update(task, completed=done)
+                live.refresh()
                 drawn = time.monotonic()
 
         yield update
+
+
+@contextmanager
+def forecast_bar(total: int, shown: bool) -> Iterator[Callable[[Forecast], None]]:
+    """A contest's progress, end and slow bots. A log gets them as a line each minute."""
+    caption, logged = Text(), time.monotonic()
+
+    def show(forecast: Forecast) -> None:
+        nonlocal logged
+        caption.plain = forecast.outlook
+        update(forecast.done)
+        if shown and not sys.stderr.isatty() and time.monotonic() > logged + LOG_SECONDS:
+            logged = time.monotonic()
+            say(str(forecast))
+
+    with progress_bar(total, shown, caption) as update:
+        yield show
 
 
 def show_leaderboard(results: Results, again: Again) -> None:

@@ -17,7 +17,7 @@ Seed = Annotated[int | None, Option(metavar="S", help="Makes the games repeatabl
 Csv = Annotated[
     Path | None, Option(metavar="FILE", help="Write a row for each player and game to this file.")
 ]
-Jobs = Annotated[int | None, Option(metavar="J", help="Games at once. Default: one a core.")]
+Jobs = Annotated[int | None, Option(metavar="J", help="Cores to use. Default: all.")]
 Cluster = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="Play on a Dask cluster, such as tcp://head:8786."),

@@ -27,6 +27,10 @@ def run(
         bool, Option("--until-clear", help="Play until the top places are settled, up to --games.")
     ] = False,
     top: Annotated[int, Option(metavar="N", help="Places that --until-clear settles.")] = 3,
+    within: Annotated[
+        str | None,
+        Option(metavar="TIME", help="End within a time such as 10m, by playing fewer rounds."),
+    ] = None,
     limit: options.Limit = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
@@ -49,6 +53,7 @@ def run(
     from snakery.arena.field import ContestOptions
     from snakery.cli import display
     from snakery.cli.reproduce_failure import Again, given_options
+    from snakery.parallel.forecast import seconds_in
     from snakery.safe_text import say
     from snakery.settings import configure
     from snakery.storage.files import check_target
@@ -56,7 +61,9 @@ def run(
     if csv and not (out and csv.parent == out):
         check_target(csv)
     wishes = {"games": games, "jobs": jobs, "seats": seats, "top": top, "round": round_number}
-    plan = configure(ContestOptions(until_clear=until_clear, debug=debug, player=player), wishes)
+    seconds = None if within is None else seconds_in(within)
+    plan = ContestOptions(until_clear=until_clear, within=seconds, debug=debug, player=player)
+    plan = configure(plan, wishes)
     settings = options.read_settings(config, assignments)
     limits = options.read_pairs(limit, "--limit")
     with (
@@ -65,8 +72,8 @@ def run(
     ):
         for note in (told := contest.notes.copy()):
             say(note)
-        with display.progress_bar(contest.matches, shown=not debug) as progress:
-            results = contest.play(progress)
+        with display.forecast_bar(contest.matches, shown=not debug) as show:
+            results = contest.play(on_forecast=show)
     for note in results.notes[len(told) :]:
         say(note)
     if seed is None and results.repeatable:

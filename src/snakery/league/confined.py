@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import shutil
-import time
+import threading
 from dataclasses import dataclass
 
 from snakery.bots.faults import Fault
@@ -19,6 +19,7 @@ from snakery.players.sandbox.transport import WorkerTransport
 from snakery.players.seats import Place, Seat
 from snakery.worker.confine import missing_guards
 
+CUT_OFF = "This practice game was cut short, which is no fault of the bot."
 MAX_COPIES = 1200
 """Unpacked versions that a process keeps. That is more than a league has players."""
 
@@ -34,32 +35,31 @@ def require_every_guard(where: str = "On this system") -> None:
 
 @dataclass
 class Stopwatch:
-    """The seconds that one game may wait for a bot, and those that it has."""
+    """The seconds that a bot may take in one game, and those that it has taken.
+
+    They are its own work and sleep, so a busy machine or a pause uses up none of them.
+    """
 
     patience: float
-    waited: float = 0
+    taken: float = 0
 
 
 class TimedTransport(WorkerTransport):
-    """Puts its bot out once the game has waited too long for it."""
+    """Takes its bot out of the game once its stopwatch has run out."""
 
     stopwatch: Stopwatch
-
-    def send(self, call: int) -> None:
-        began = time.perf_counter()
-        super().send(call)
-        self.stopwatch.waited += time.perf_counter() - began
+    _counted = 0.0
 
     def receive(self) -> int:
-        began, watch = time.perf_counter(), self.stopwatch
-        code = super().receive()
-        watch.waited += time.perf_counter() - began
-        if watch.waited < watch.patience or self.fault:
+        code, watch, clock = super().receive(), self.stopwatch, self._monitor.clock
+        if self.fault:
+            return code
+        counted, self._counted = self._counted, clock.cpu + clock.asleep
+        watch.taken += self._counted - counted
+        if watch.taken < watch.patience:
             return code
         self.close()
-        message = f"The site waits {watch.patience:g} s for a bot in such a game, and stopped it."
-        fix = "Make it quicker to see the whole game. The final has only the limits in the rules."
-        self.fault = Fault("timeout", message, fix)
+        self.fault = Fault("timeout", CUT_OFF, "Submit it, or compare it under Versions.")
         return FORFEIT
 
 
@@ -71,7 +71,7 @@ class SubmittedPlayer(FilePlayer):
         assert limits is not None, "A submission never runs in this process."
 
         def connect(place: Place) -> TimedTransport:
-            transport = TimedTransport(place, self.entry, seed, limits)
+            transport = TimedTransport(place, self.entry, seed, limits, self.name)
             transport.stopwatch = self.stopwatch
             return transport
 
@@ -84,14 +84,16 @@ class PrivateCopies:
     def __init__(self) -> None:
         self._workspace = Workspace()
         self._entries: dict[tuple[str, bytes], Entry] = {}
+        self._lock = threading.Lock()
 
     def player(self, name: str, files: BotFiles, patience: float) -> SubmittedPlayer:
         # A process may be used again for the same folder, so no two students share one.
         key = name, hashlib.sha256(files.encode()).digest()
-        entry = self._entries.pop(key) if key in self._entries else self._copy(files)
-        self._entries[key] = entry
-        if len(self._entries) > MAX_COPIES:
-            shutil.rmtree(self._entries.pop(next(iter(self._entries))).root)
+        with self._lock:
+            entry = self._entries.pop(key) if key in self._entries else self._copy(files)
+            self._entries[key] = entry
+            if len(self._entries) > MAX_COPIES:
+                shutil.rmtree(self._entries.pop(next(iter(self._entries))).root)
         return SubmittedPlayer(name, entry, self._workspace, Stopwatch(patience))
 
     def close(self) -> None:

@@ -71,6 +71,11 @@ TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
     """CREATE TABLE draft_files (
         player INTEGER, digest TEXT, content BLOB NOT NULL, PRIMARY KEY (player, digest)
     )""",
+    """CREATE TABLE comparisons (
+        player INTEGER PRIMARY KEY, verdict BLOB NOT NULL, trouble TEXT, replay BLOB, prints BLOB
+    )""",
+    "ALTER TABLE finals ADD ends_at REAL",
+    "ALTER TABLE finals ADD note TEXT NOT NULL DEFAULT ''",
     # The versions that have not passed a trial. Format 1 knew of these only from the ladder.
     "CREATE TABLE trials (version INTEGER PRIMARY KEY, fault BLOB)",
     """INSERT INTO trials

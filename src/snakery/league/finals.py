@@ -1,10 +1,13 @@
 """The final: an ordinary contest between the students' last versions."""
 
+import dataclasses
+import math
 import os
 import shlex
 import sqlite3
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +24,7 @@ from snakery.league.database import Database, cannot_store
 from snakery.league.members import REMOVED_NAME, Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
+from snakery.parallel.forecast import Forecast
 from snakery.players.handins import Student
 from snakery.players.handins.sites import LIST_FORMAT, EntryList, Listed
 from snakery.settings import configure
@@ -28,7 +32,7 @@ from snakery.storage import files
 from snakery.storage.output_folder import FolderInUse
 
 FOLDER = "finals"
-MAX_GAMES = 10_000
+MAX_GAMES = MAX_MINUTES = 10_000
 PROGRESS_SECONDS = 1.0
 
 Status = Literal["running", "stopped", "finished", "released"]
@@ -53,6 +57,10 @@ class Final(NamedTuple):
     status: Status
     detail: str
     """How far it has got, why it stopped, or the command that repeats it."""
+    ends_at: float | None
+    """When it has to have ended, if the organiser has said."""
+    note: str
+    """What that did to it."""
 
 
 class Finals:
@@ -82,7 +90,7 @@ class Finals:
         words = shlex.split(final.detail)
         return shlex.join(str(now / w.rpartition(home)[2]) if home in w else w for w in words)
 
-    def request(self, games: int | None) -> None:
+    def request(self, games: int | None, minutes: int | None = None) -> None:
         if games is not None and not 1 <= games <= MAX_GAMES:
             raise InputError(f"Ask for 1 to {MAX_GAMES:,} games, or leave the number out.")
         with self._database.transaction():
@@ -104,9 +112,15 @@ class Finals:
             if not any(entry.version for entry in entries):
                 raise InputError("No student has submitted a bot yet.")
             row = time.time(), given_or_drawn(None), games, msgspec.json.encode(entries)
-            self._database.change(
-                "INSERT INTO finals VALUES (NULL, ?, ?, ?, ?, 'running', '')", *row
-            )
+            statement = "INSERT INTO finals VALUES (NULL, ?, ?, ?, ?, 'running', '', NULL, '')"
+            self.end_within(self._database.change(statement, *row), minutes)
+
+    def end_within(self, final: int, minutes: int | None) -> None:
+        """Set the time that a final has from now, or with None let it play all its games."""
+        if minutes is not None and not 1 <= minutes <= MAX_MINUTES:
+            raise InputError(f"Give it 1 to {MAX_MINUTES:,} minutes, or leave the number out.")
+        ends_at = minutes and time.time() + 60 * minutes
+        self._database.change("UPDATE finals SET ends_at = ? WHERE id = ?", ends_at, final)
 
     def move(self, final: Final, before: Status, after: Status, detail: str | None = None) -> bool:
         """Change a final's status if it is still `before`, and return whether it was."""
@@ -116,15 +130,19 @@ class Finals:
                 return False
             if after == "running" != before:
                 self._refuse_a_second()
+                if now.ends_at and now.ends_at < time.time():
+                    self.end_within(final.id, None)
             values = after, now.detail if detail is None else detail, final.id
             self._database.change("UPDATE finals SET status = ?, detail = ? WHERE id = ?", *values)
         return True
 
     def play(self, final: Final, rules: Rules, jobs: int | None, cluster: str | None) -> None:
         """Play a final, or the rest of it. If the organiser stops it, this process ends."""
-        results, done, ended = self.results(final), [0], threading.Event()
+        results, ended = self.results(final), threading.Event()
+        latest = deque[Forecast](maxlen=1)
         bots = self._entry_list(final)
         options = configure(rules.options, {"games": final.games, "jobs": jobs})
+        options = dataclasses.replace(options, within=math.inf)  # An end may be set at any time.
         changes = rules.changes, rules.limit_changes
         try:
             self._export(final)
@@ -132,9 +150,10 @@ class Finals:
                 rules.game, [bots], options, final.seed, *changes, results, cluster
             ) as run:
                 run.callback(ended.set)
-                arguments = final, done, run.matches, ended
+                run.ends_at, rounds = _by_monotonic_clock(final.ends_at), run.field.rounds
+                arguments = final, run, latest, ended
                 threading.Thread(target=self._follow, args=arguments, daemon=True).start()
-                games = run.play(lambda played: done.__setitem__(0, played)).games
+                games = run.play(on_forecast=latest.append).games
         except FolderInUse:  # Its games so far had other rules, so the next call starts it afresh.
             results.rename(results.with_name(f"set-aside-{time.strftime('%Y%m%d-%H%M%S')}"))
             return
@@ -152,6 +171,8 @@ class Finals:
             str(games or 1),
         ]
         self._follow_names(final)
+        note = _what_the_end_did(games, rounds, time.monotonic() > run.ends_at)
+        self._database.change("UPDATE finals SET note = ? WHERE id = ?", note, final.id)
         self.move(final, "running", "finished", shlex.join(["snakery", *again, *rules.arguments()]))
 
     def bring_up_to_date(self) -> None:
@@ -186,12 +207,16 @@ class Finals:
             for name, content in ranking_files(results, folder).items():
                 files.write_bytes(folder / name, content)
 
-    def _follow(self, final: Final, done: list[int], total: int, ended: threading.Event) -> None:
+    def _follow(
+        self, final: Final, run: Contest, latest: deque[Forecast], ended: threading.Event
+    ) -> None:
+        """Tell the organiser how it is going, and pass on what they ask."""
         while not ended.is_set():
             with suppress(sqlite3.OperationalError):  # The contest itself reports a full disk.
-                progress = f"{done[0]:,} of {total:,} games"
+                progress = str(latest[0]) if latest else ""
                 if not (self.move(final, "running", "running", progress) or ended.is_set()):
-                    os._exit(0)  # A game cannot be interrupted. The results folder survives this.
+                    os._exit(0)  # The results folder survives this.
+                run.ends_at = _by_monotonic_clock((self.get(final.id) or final).ends_at)
             time.sleep(PROGRESS_SECONDS)
 
     def _entry_list(self, final: Final) -> Path:
@@ -226,6 +251,16 @@ class Finals:
         rows = self._database.rows(f"SELECT * FROM finals {condition}", *values)
         decode = msgspec.json.Decoder(list[Finalist]).decode
         return [Final(*row)._replace(entries=decode(row[4])) for row in rows]
+
+
+def _by_monotonic_clock(ends_at: float | None) -> float:
+    return math.inf if ends_at is None else time.monotonic() + ends_at - time.time()
+
+
+def _what_the_end_did(games: int, planned: int, is_late: bool) -> str:
+    fewer = f"Everyone played {games:,} of {planned:,} games." * (0 < games < planned)
+    late = "It ran over its time, since it always finishes its first round and its reports."
+    return f"{fewer} {late * is_late}".strip()
 
 
 def _students_of(finalist: Finalist, members: dict[int, Member]) -> tuple[Student, ...]:

@@ -1,16 +1,19 @@
 """Playing one game in a pool's process, which is sent all that the game needs."""
 
 import functools
+import math
 from typing import NamedTuple
 
 from snakery.agents.built_in import AGENTS
+from snakery.arena.field import MAX_WORKERS
 from snakery.arena.match import Fixture, Outcome, Referee
 from snakery.arena.schedule import Match
 from snakery.bots.faults import Fault
 from snakery.errors import InputError
 from snakery.league.bot_files import BotFiles
-from snakery.league.confined import SubmittedPlayer, private_copies
+from snakery.league.confined import private_copies
 from snakery.league.rules import Rules
+from snakery.parallel.fair import FairPool
 from snakery.players.player import AgentPlayer, Player
 from snakery.prints import SeatPrints
 
@@ -27,8 +30,8 @@ class Board(NamedTuple):
     contestants: list[Contestant]
     """They are in order of seat."""
     seed: int
-    patience: float
-    """The seconds that the game may wait for each bot."""
+    patience: float = math.inf
+    """The seconds that each bot may take. Only a game that counts for nothing is cut short."""
 
 
 class Played(NamedTuple):
@@ -36,7 +39,7 @@ class Played(NamedTuple):
     replay: bytes
     prints: SeatPrints
     waited: list[float]
-    """The seconds that each seat kept the game waiting."""
+    """The seconds that each seat's bot worked or slept."""
 
 
 def with_partners(rules: Rules, contestants: list[Contestant]) -> list[Contestant]:
@@ -53,9 +56,7 @@ def play(rules: Rules, board: Board) -> Played:
     referee = _referee(rules, board)
     match = Match(0, 0, board.seed, tuple(range(len(referee.players))))
     result = referee.play(Fixture(match, tuple(one.probation for one in board.contestants)))
-    waited = [
-        one.stopwatch.waited if isinstance(one, SubmittedPlayer) else 0 for one in referee.players
-    ]
+    waited = [one.cpu.seconds if one.cpu else 0 for one in result.outcomes]
     return Played(result.outcomes, result.replay or b"", result.prints, waited)
 
 
@@ -70,6 +71,11 @@ def hold_trial(rules: Rules, board: Board) -> Fault | None:
         return Fault("exception", str(error), "Remove this agent.")
     failure = referee.hold_trial(0) if referee.players[0].is_bot else None
     return failure.fault if failure else None
+
+
+def open_pool(rules: Rules, cores: int, bots_each: int) -> FairPool:
+    """A pool for games with so many bots each. Threads cannot share a custom mode's Python."""
+    return FairPool((rules,), cores, MAX_WORKERS // bots_each, threads=not rules.runner.in_process)
 
 
 def warm_up(rules: Rules) -> None:

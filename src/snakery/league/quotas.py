@@ -21,10 +21,9 @@ DRAFT_MINUTES = 5
 """While a student types, a draft is kept this often."""
 
 PRACTICE_SECONDS = 10
-"""How long a practice game waits for a bot, over all its moves."""
-LADDER_SECONDS = 300
-"""The same for a game on the ladder. With only a limit for each move, some could last for hours."""
-COMPARISON_GAMES = 20
+"""How long a bot may work or sleep in a practice game, over all its moves."""
+COMPARISON_GAMES = 400
+"""Two versions that are still tied after so many games each are called equal."""
 
 RATES = {
     "request": "600/minute",

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import psutil
 
+from snakery.arena.field import SMALL_FIELD
 from snakery.errors import InputError
-from snakery.league import home, playing
+from snakery.league import home, playing, quotas
 from snakery.league.access import ORGANISER, Access
 from snakery.league.database import Database, cannot_store
 from snakery.league.enrolment import Enrolment
@@ -23,7 +24,6 @@ from snakery.league.rules import Rules
 from snakery.league.web.address import Address
 from snakery.league.web.app import serve_site
 from snakery.parallel import Pool, open_pool, usable_cores
-from snakery.parallel.local import ForkPool
 from snakery.players.handins import Roster
 from snakery.safe_text import say
 
@@ -94,7 +94,8 @@ def _play(folder: Path, rules: Rules, options: Options) -> None:
 def _open_pool(rules: Rules, options: Options) -> Pool:
     if options.cluster:
         return open_pool(rules, jobs=options.jobs, executor=options.cluster)
-    pool = ForkPool((rules,), options.jobs or usable_cores())
+    seats = max(map(rules.seats_for, (SMALL_FIELD, quotas.PLAYERS)))
+    pool = playing.open_pool(rules, options.jobs or usable_cores(), seats)
     for fork in psutil.Process().children():
         fork.nice(max(fork.nice(), BACKGROUND))
     return pool

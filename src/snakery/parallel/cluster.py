@@ -121,8 +121,9 @@ class DaskPool(RemotePool):
         return future
 
     def _collect(self, future: distributed.Future) -> TaskResult:
-        with self._explaining_failures():
-            while future not in self._replies:
+        while future not in self._replies:
+            self.while_waiting()
+            with self._explaining_failures():
                 self._recount_if_due()
                 with suppress(TimeoutError):
                     self._fetch(future)

@@ -57,7 +57,7 @@ class ExecutorPool(RemotePool):
     def _collect(self, future: Future[bytes]) -> TaskResult:
         while True:
             try:
-                reply = result_of(future)
+                reply = result_of(future, self.while_waiting)
             except PayloadMissing:
                 self._payloads_due = self.size
                 future = self._send(self._pending.pop(future))

@@ -18,7 +18,8 @@ from snakery.players.sandbox.launcher import end_all_workers
 FORKS_SAFELY = sys.platform == "linux"
 """Windows has no fork, and on macOS the libraries that a game loads may not survive one."""
 
-_thread = threading.local()
+this_thread = threading.local()
+"""A pool's thread has a `check`, which `check_cancelled` calls."""
 _runs: set[object] = set()
 
 
@@ -43,9 +44,12 @@ def sharing_the_process() -> Iterator[Callable[[], bool]]:
 
 
 def check_cancelled() -> None:
-    """Raise if this thread's pool has closed. Long work calls this, since nothing can kill it."""
-    if (closed := getattr(_thread, "closed", None)) and closed.is_set():
-        raise KeyboardInterrupt
+    """Raise if this thread's task is no longer wanted, and wait while its pool has paused it.
+
+    Long work calls this often, since nothing else can stop a thread.
+    """
+    if check := getattr(this_thread, "check", None):
+        check()
 
 
 class SerialPool(Pool):
@@ -66,7 +70,12 @@ class ThreadPool(Pool):
     def __init__(self, shared: Shared, size: int) -> None:
         super().__init__(shared, size)
         closed = threading.Event()
-        start = functools.partial(setattr, _thread, "closed", closed)
+
+        def check() -> None:
+            if closed.is_set():
+                raise KeyboardInterrupt
+
+        start = functools.partial(setattr, this_thread, "check", check)
         self._executor = futures.ThreadPoolExecutor(size, "pool", start)
         self.callback(self._executor.shutdown, cancel_futures=True)
         self.callback(closed.set)
@@ -84,11 +93,11 @@ class ForkPool(Pool):
         super().__init__(shared, size)
         read_end, write_end = pipe = os.pipe()
         context = multiprocessing.get_context("fork")
-        self._executor = futures.ProcessPoolExecutor(size, context, _start_fork, (shared, *pipe))
+        self._executor = futures.ProcessPoolExecutor(size, context, start_fork, (shared, *pipe))
         self.callback(os.close, read_end)
         self.callback(self._executor.shutdown)
         self.callback(os.close, write_end)
-        self.push(_explain_death)
+        self.push(explain_death)
         with warnings.catch_warnings():  # Python warns of threads, which the forks never use.
             warnings.simplefilter("ignore", DeprecationWarning)
             self._executor.submit(int)  # The first task starts every process.
@@ -97,7 +106,7 @@ class ForkPool(Pool):
         return self._executor.submit(_run_task_in_fork, function, task)
 
 
-def _explain_death(kind: object, error: BaseException | None, trace: object) -> None:
+def explain_death(kind: object, error: BaseException | None, trace: object) -> None:
     if isinstance(error, futures.BrokenExecutor):
         raise InputError("A game's process was killed: lower --jobs if memory is short.") from None
 
@@ -105,7 +114,7 @@ def _explain_death(kind: object, error: BaseException | None, trace: object) -> 
 _inherited: list[Any] = []
 
 
-def _start_fork(shared: Shared, read_end: int, write_end: int) -> None:
+def start_fork(shared: Shared, read_end: int, write_end: int) -> None:
     """Have this fork exit when the parent's end of the pipe closes, as it does even on kill -9."""
 
     def exit_with_parent() -> None:

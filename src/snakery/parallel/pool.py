@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import islice
 from typing import Any, TypeVar
@@ -29,10 +29,14 @@ class Pool(ExitStack):
     """Maps functions over items in parallel. Closing it abandons any unfinished tasks."""
 
     task_seconds = 0.1
+    pauses = False
+    """Whether it can pause a task, and tell what its bots have used so far."""
 
     def __init__(self, shared: Shared, size: int = 1) -> None:
         super().__init__()
-        self._shared, self._size = shared, size
+        self._shared, self._size, self.capacity = shared, size, size
+        self.while_waiting: Callable[[], object] = lambda: None
+        """It is called often while a result is awaited. What it raises ends the wait."""
 
     @property
     def size(self) -> int:
@@ -55,10 +59,14 @@ class Pool(ExitStack):
         while True:
             wanted = max_pending() if max_pending else PENDING_PER_WORKER * self.size
             limit = self._cap_pending(wanted)
-            while len(pending) < limit and (task := list(islice(remaining, task_size))):
+            while self._has_room(len(pending), limit) and (
+                task := list(islice(remaining, task_size))
+            ):
                 pending.append(self._submit(function, task))
             if not pending:
                 return
+            if not self._wait_briefly(pending[0]):
+                continue
             results, took = self._collect(pending.popleft())
             yield from results
             count = count * TIMING_DECAY + len(results)
@@ -66,10 +74,18 @@ class Pool(ExitStack):
             ideal_size = int(self.task_seconds * count / seconds)
             task_size = max(1, min(ideal_size, 2 * task_size, MAX_TASK_ITEMS))
 
-    def start(self, function: Callable[..., Any], item: Any) -> Any:
+    def start(
+        self,
+        function: Callable[..., Any],
+        item: Any,
+        owners: Collection[Hashable] = (),
+        background: bool = False,
+    ) -> Any:
         """Begin one item, for a caller that must not wait for a slow one. Returns its future.
 
-        A `SerialPool` cannot do this, since it has nowhere else to run the item.
+        A `SerialPool` cannot do this, since it has nowhere else to run the item. A pool that
+        `pauses` shares its cores equally among all `owners`. Work in the `background` comes after
+        all other, and gets at most half of them.
         """
         return self._submit(function, [item])
 
@@ -77,6 +93,24 @@ class Pool(ExitStack):
         """Wait for an item that `start` began, and return its result."""
         (result,), _ = self._collect(future)
         return result
+
+    def cancel(self, future: Any) -> None:
+        """Give up an item that `start` began, if this pool can. Its future is then cancelled."""
+
+    def held_back(self) -> set[Any]:
+        """The futures of the tasks that are waiting for a core, as far as this pool can tell."""
+        return set()
+
+    def bots_times(self) -> dict[str, float]:
+        """For each bot in a game that is under way, the most seconds that it has taken in one."""
+        return {}
+
+    def _has_room(self, pending: int, wanted: int) -> bool:
+        return pending < wanted
+
+    def _wait_briefly(self, future: Any) -> bool:
+        """Return whether to collect this task now. If not, more tasks may be begun first."""
+        return True
 
     def _cap_pending(self, wanted: int) -> int:
         return wanted
@@ -86,12 +120,13 @@ class Pool(ExitStack):
         raise NotImplementedError
 
     def _collect(self, future: Any) -> TaskResult:
-        done: TaskResult = result_of(future)
+        done: TaskResult = result_of(future, self.while_waiting)
         return done
 
 
-def result_of(future: Any) -> Any:
+def result_of(future: Any, while_waiting: Callable[[], object]) -> Any:
     while not future.done():
+        while_waiting()
         with suppress(TimeoutError):
             future.exception(POLL_SECONDS)
     return future.result()

@@ -58,17 +58,25 @@ class CpuUse(Struct, frozen=True):
     """The most of its bank that one game took. It is None in a game that has no bank."""
     load: float
     """The longest that importing it took."""
+    asleep: float = 0
+    """Roughly how long it kept its games waiting without using the CPU."""
 
     @property
     def mean(self) -> float:
         return self.total / max(1, self.moves)
+
+    @property
+    def seconds(self) -> float:
+        """All the time that it took in one game."""
+        return self.load + self.total + self.asleep
 
     def plus(self, other: "CpuUse | None") -> "CpuUse":
         if other is None:
             return self
         bank = None if self.bank is None else max(self.bank, other.bank or 0)
         slowest, load = max(self.slowest, other.slowest), max(self.load, other.load)
-        return CpuUse(self.moves + other.moves, self.total + other.total, slowest, bank, load)
+        moves, total = self.moves + other.moves, self.total + other.total
+        return CpuUse(moves, total, slowest, bank, load, self.asleep + other.asleep)
 
     def against(self, limits: dict[str, float]) -> dict[str, str]:
         """Each figure as text, by its title."""

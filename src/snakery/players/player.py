@@ -113,7 +113,7 @@ class FilePlayer(Player):
             return Seat(place, self.entry.fault)
         if limits is None:
             return BotSeat(place, lambda place: DebugTransport(place, self.entry, seed))
-        return BotSeat(place, lambda place: WorkerTransport(place, self.entry, seed, limits))
+        return BotSeat(place, lambda at: WorkerTransport(at, self.entry, seed, limits, self.name))
 
     def fingerprint(self) -> str:
         return self.entry.fingerprint()

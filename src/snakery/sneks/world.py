@@ -14,6 +14,7 @@ from snakery.core.moves import MAINTAIN
 from snakery.core.seeds import given_or_drawn
 from snakery.frame import Figure, Frame
 from snakery.lazy import load
+from snakery.parallel import check_cancelled
 from snakery.rules.result import result_of, shown_measure
 from snakery.rules.sneks import step as rules
 from snakery.rules.sneks.bot_api.cell import Cell
@@ -121,6 +122,7 @@ class World:
                 entity.before_step(occupied=occupied, food=food)
 
     def step(self) -> None:
+        check_cancelled()
         board = self._sync()
         board.ticks = self.steps
         playing = [snek for snek in self._sneks if not snek.ended and snek._row["length"]]

@@ -6,7 +6,7 @@ strength, so everyone meets the same kind of opponents and mean scores can be co
 
 import random
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -15,20 +15,43 @@ from snakery.league.ladder.records import Contender
 
 FIRST_GAMES = 20
 """A version is new until it has played this many."""
-QUICK_SECONDS = 0.5
+QUICK_SECONDS = 0.25
 SLOW_FACTOR = 4
 """A bot is slow if it takes this many times as long as most do, and is not quick."""
 
 
+def allowance(field: Sequence[Contender]) -> float:
+    """The seconds that a bot may take in a game without counting as slow."""
+    return max(QUICK_SECONDS, SLOW_FACTOR * statistics.median(c.record.cost for c in field))
+
+
+def slow_ones(field: Sequence[Contender], times: Mapping[str, float]) -> set[Contender]:
+    """`times` is what bots have taken in games that are under way, so none has to end first."""
+    most = allowance(field) if field else 0
+    return {c for c in field if max(c.record.cost, times.get(c.contestant.name, 0)) > most}
+
+
+def thinned(field: Sequence[Contender], chance: random.Random) -> list[Contender]:
+    """Those who may play now, in a pool that can neither watch nor pause a game.
+
+    A new bot has one game at a time, and a slow one plays as much less often as it is slower.
+    """
+    most = allowance(field)
+    return [
+        one
+        for one in field
+        if (one.record.games and one.record.cost <= most)
+        or (not one.boards and chance.random() * one.record.cost <= most)
+    ]
+
+
 def deal_round(
-    field: Sequence[Contender], seats: int, boards: int, chance: random.Random
+    free: Sequence[Contender], seats: int, boards: int, chance: random.Random
 ) -> list[list[Contender]]:
     """Fill up to `boards` boards. A player is at one of them at most."""
-    allowance = max(QUICK_SECONDS, SLOW_FACTOR * statistics.median(c.record.cost for c in field))
-    free = [one for one in field if _is_free(one, allowance, chance)]
     if len(free) < min(2, seats):
         return []
-    free.sort(key=lambda one: _urgency(one, chance))
+    free = sorted(free, key=lambda one: _urgency(one, chance))
     chosen = free[: min(boards, max(1, len(free) // seats)) * seats]
     chance.shuffle(chosen)
     if len(chosen) == 1:
@@ -39,14 +62,6 @@ def deal_round(
         for one in table:
             one.met.update(rival.version.player for rival in table if rival is not one)
     return tables
-
-
-def _is_free(one: Contender, allowance: float, chance: random.Random) -> bool:
-    """A slow bot plays as much less often as it is slower, and at one board at a time."""
-    cost = one.record.cost
-    if cost <= allowance and one.record.games:
-        return True
-    return not one.boards and chance.random() * cost <= allowance
 
 
 def _urgency(one: Contender, chance: random.Random) -> tuple[int, float]:

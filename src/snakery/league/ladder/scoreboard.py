@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from collections.abc import Container
 
 from snakery.bots.faults import Fault
 from snakery.league.database import Database
@@ -51,9 +52,9 @@ class Scoreboard:
     def is_current(self, one: Contender) -> bool:
         return self.contenders.get(one.version.player) is one
 
-    def is_settled(self) -> bool:
+    def is_settled(self, ignoring: Container[Contender] = ()) -> bool:
         """Whether all the games that count were played against today's versions."""
-        return all(one.fresh_games >= WINDOW for one in self.playing())
+        return all(one.fresh_games >= WINDOW for one in self.playing() if one not in ignoring)
 
     def catch_up(self) -> bool:
         """Take in new versions, names and removals, and return whether there were any."""

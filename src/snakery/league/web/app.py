@@ -24,6 +24,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message
 
 from snakery.errors import InputError
+from snakery.league import playing
 from snakery.league.database import Database
 from snakery.league.manual import Manual
 from snakery.league.processes import explain
@@ -37,8 +38,8 @@ from snakery.parallel.local import ForkPool
 from snakery.views.web import templates
 from snakery.views.web.asgi_server import asgi_server
 
-SPARE_WORKERS, MOST_WORKERS = 2, 16
-"""There are more workers than cores, so that a slow bot's game does not keep others waiting."""
+MOST_CORES = 16
+"""The site's own games, and its drawing of games, each use at most so many."""
 ACE_FILES = "static/django_ace/ace"
 PAGE_THREADS = 40
 DAY = 24 * 3600
@@ -56,8 +57,9 @@ def serve_site(
     def stop() -> None:
         server.should_exit = True
 
-    with ForkPool((rules,), min(usable_cores() + SPARE_WORKERS, MOST_WORKERS)) as pool:
-        site = Site(Database(folder), rules, manual, address, pool)
+    cores = min(usable_cores(), MOST_CORES)
+    with playing.open_pool(rules, cores, bots_each=2) as games, ForkPool((rules,), cores) as pages:
+        site = Site(Database(folder), rules, manual, address, games, pages)
         server = asgi_server(site_app(site, stop), forwarded_allow_ips=LOCAL_PROXIES)
         threading.Thread(target=site.trials.catch_up, args=(stop,), daemon=True).start()
         server.run([listener])

@@ -1,7 +1,5 @@
 """A student's own page: the editor and its drafts, practice games, and submitting."""
 
-from collections.abc import Callable
-
 import msgspec
 from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
@@ -14,9 +12,8 @@ from snakery.league.bot_files import BotFiles, from_upload
 from snakery.league.drafts import Reason
 from snakery.league.playing import Contestant
 from snakery.league.practice import Practice, Report
-from snakery.league.rules import Rules
 from snakery.league.web.editor_files import for_editor, read_bot, read_save
-from snakery.league.web.ladder_pages import history_of, viewer
+from snakery.league.web.ladder_pages import history_of, show_game, viewer
 from snakery.league.web.site import Visit, download, found
 from snakery.players.handins.file_names import PYTHON
 
@@ -33,6 +30,8 @@ def page(visit: Visit) -> Response:
         draft=for_editor(site.drafts.current(visit.student.id)),
         report=stored and msgspec.json.decode(stored, type=Report),
         history=history_of(site, visit.student.id),
+        patience=quotas.PRACTICE_SECONDS,
+        comparison=site.comparisons.get(visit.student.id),
         link=site.address.link("enter", visit.request.session["secret"]),
         words=[name for name in dir(site.rules.spec.bot_api.base) if name[0] != "_"],
         most_bytes=quotas.UPLOAD.size,
@@ -131,7 +130,13 @@ def submit(visit: Visit) -> Response:
 
 
 def try_out(visit: Visit) -> Response:
-    return _practise(visit, practice.try_out, [Contestant(visit.student.name, _sent(visit))])
+    site, player = visit.site, visit.student.id
+    bot = Contestant(visit.student.name, _sent(visit))
+    visit.check_rate("practise")
+    report, game = site.play(player, "practice", practice.try_out, Practice([bot], _seed(visit)))
+    row = player, msgspec.json.encode(report), game
+    site.database.change("REPLACE INTO practice VALUES (?, ?, ?)", *row, durable=False)
+    return visit.part("practice", report=report, patience=quotas.PRACTICE_SECONDS)
 
 
 def compare(visit: Visit) -> Response:
@@ -145,7 +150,23 @@ def compare(visit: Visit) -> Response:
     first, second = chosen("first"), chosen("second")
     if first.name == second.name:
         raise InputError("Choose two different versions.")
-    return _practise(visit, practice.compare, [first, second])
+    visit.check_rate("practise")
+    visit.site.comparisons.start(visit.student.id, [first, second], _seed(visit))
+    return comparison(visit)
+
+
+def comparison(visit: Visit) -> Response:
+    return visit.part("comparison", comparison=visit.site.comparisons.get(visit.student.id))
+
+
+def stop_comparing(visit: Visit) -> Response:
+    visit.site.comparisons.stop(visit.student.id)
+    return comparison(visit)
+
+
+def compared_game(visit: Visit) -> Response:
+    showing = visit.site.comparisons.game(visit.student.id)
+    return show_game(visit, found(showing, "Play two versions first, under Versions."))
 
 
 def practice_game(visit: Visit) -> Response:
@@ -153,15 +174,8 @@ def practice_game(visit: Visit) -> Response:
     return viewer(found(visit.site.database.value(query, visit.student.id), "Press Try first."))
 
 
-def _practise(
-    visit: Visit, task: Callable[[Rules, Practice], tuple[Report, bytes]], bots: list[Contestant]
-) -> Response:
-    visit.check_rate("practise")
-    seed = visit.number("seed") or given_or_drawn(None)
-    report, game = visit.site.compute((visit.holder, "practice"), 1, task, Practice(bots, seed))
-    row = visit.student.id, msgspec.json.encode(report), game
-    visit.site.database.change("REPLACE INTO practice VALUES (?, ?, ?)", *row, durable=False)
-    return visit.part("practice", report=report)
+def _seed(visit: Visit) -> int:
+    return visit.number("seed") or given_or_drawn(None)
 
 
 def _sent(visit: Visit) -> BotFiles:

@@ -50,7 +50,15 @@ def _public_results(folder: Path, written: int) -> Results:
 
 def start(visit: Visit) -> Response:
     visit.site.trials.hold_all()  # Whatever has arrived by now counts.
-    visit.site.finals.request(visit.number("games") if visit.text("games").strip() else None)
+    visit.site.finals.request(_optional(visit, "games"), _optional(visit, "minutes"))
+    return visit.go_to(BACK)
+
+
+def set_end(visit: Visit) -> Response:
+    finals = visit.site.finals
+    if not (final := finals.running()):
+        raise InputError("No final is being played.")
+    finals.end_within(final.id, _optional(visit, "minutes"))
     return visit.go_to(BACK)
 
 
@@ -122,6 +130,10 @@ def marks(visit: Visit) -> Response:
 
 def marks_workbook(visit: Visit) -> Response:
     return download(_read(visit, _finished(visit), RESULTS_XLSX), RESULTS_XLSX, XLSX)
+
+
+def _optional(visit: Visit, field: str) -> int | None:
+    return visit.number(field) if visit.text(field).strip() else None
 
 
 def _names_now(visit: Visit, final: Final) -> dict[str, str]:

@@ -22,7 +22,6 @@ from snakery.league.web.guard import GAME_POLICY, POLICY
 from snakery.league.web.site import Site, Visit, download, found, render
 
 RECENT_GAMES = 10
-PAGES_AT_ONCE = 2
 GONE = "The ladder keeps only its latest games, and no longer has this one."
 
 
@@ -141,13 +140,13 @@ def review(visit: Visit) -> Response:
         seating=seating,
         files={} if found(member).agent else site.submissions.files(found(version).id).files,
         faults=[FaultReport(**dataclasses.asdict(fault), game=0) for fault in part.faults],
-        deaths=site.compute((visit.holder, "watch"), PAGES_AT_ONCE, _find_deaths, asked),
+        deaths=site.draw(visit.holder, _find_deaths, asked),
     )
 
 
 def show_game(visit: Visit, showing: Showing) -> Response:
     visit.check_rate("watch")
-    return viewer(visit.site.compute((visit.holder, "watch"), PAGES_AT_ONCE, _draw, showing))
+    return viewer(visit.site.draw(visit.holder, _draw, showing))
 
 
 def viewer(page: bytes) -> Response:

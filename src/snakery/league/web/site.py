@@ -5,7 +5,8 @@ import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -27,6 +28,7 @@ from snakery.league.members import Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
 from snakery.league.web.address import Address
+from snakery.league.web.comparisons import Comparisons
 from snakery.league.web.editor_files import text_of
 from snakery.league.web.trials import Trials
 from snakery.league.wording import for_organiser, in_browser
@@ -38,15 +40,22 @@ R = TypeVar("R")
 
 MAX_WAITING = 300
 """The most requests that wait for a game at once. Each holds a thread."""
+PAGES_AT_ONCE = 2
 MAX_DIGITS = 18
 """SQLite takes any number of so many digits."""
 
 
 class Site:
     def __init__(
-        self, database: Database, rules: Rules, manual: Manual, address: Address, pool: Pool
+        self,
+        database: Database,
+        rules: Rules,
+        manual: Manual,
+        address: Address,
+        playing: Pool,
+        drawing: Pool,
     ) -> None:
-        """The pool plays practice games and draws games' pages. It has to share `rules`."""
+        """One pool plays games and the other draws their pages. Both have to share `rules`."""
         self.database, self.rules, self.address = database, rules, address
         self.manual = render("manual", rules=rules, docs=manual, describe=describe, quotas=quotas)
         self.access, self.members = Access(database), Members(database)
@@ -54,7 +63,8 @@ class Site:
         self.drafts, self.trials = Drafts(database, rules.starter), Trials(self)
         self.name: str = database.get("cookie")[0]
         """It tells this league from any other that a browser has met at the same address."""
-        self.games, self._pool = GameLog(database), pool
+        self.games, self.comparisons = GameLog(database), Comparisons(database, rules, playing)
+        self._playing, self._drawing = playing, drawing
         self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
         self._rates = {action: limits.parse(rate) for action, rate in quotas.RATES.items()}
         self._waiting, self._lock = Counter[Hashable](), threading.Lock()
@@ -66,8 +76,18 @@ class Site:
             message = f"The limit for this is {rate.amount} a minute: try again in {wait} s."
             raise HTTPException(429, message, {"Retry-After": str(wait)})
 
-    def compute(self, who: Hashable, most: int, task: Callable[[Rules, Any], R], item: Any) -> R:
-        """Wait for the pool to run a task. Nobody can have more than `most` in its queue."""
+    def play(self, player: int, kind: str, task: Callable[[Rules, Any], R], item: Any) -> R:
+        """Wait for a game on this player's share of the cores. They may have one of each kind."""
+        with self._queueing((player, kind), 1):
+            return self._playing.finish(self._playing.start(task, item, [player]))  # type: ignore[no-any-return]
+
+    def draw(self, who: Hashable, task: Callable[[Rules, Any], R], item: Any) -> R:
+        """Wait for work on a stored game. It runs no bot, and never queues behind one."""
+        with self._queueing((who, "drawing"), PAGES_AT_ONCE):
+            return self._drawing.finish(self._drawing.start(task, item))  # type: ignore[no-any-return]
+
+    @contextmanager
+    def _queueing(self, who: Hashable, most: int) -> Iterator[None]:
         with self._lock:
             if self._waiting[who] >= most:
                 raise HTTPException(429, "Your last game is not ready yet: wait for it.")
@@ -75,7 +95,7 @@ class Site:
                 raise HTTPException(503, "The site is busy with games: try again in a minute.")
             self._waiting[who] += 1
         try:
-            return self._pool.finish(self._pool.start(task, item))  # type: ignore[no-any-return]
+            yield
         finally:
             with self._lock:
                 self._waiting[who] -= 1

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from starlette.exceptions import HTTPException
 
 from snakery.errors import InputError
-from snakery.league import playing, quotas
+from snakery.league import playing
 from snakery.league.submissions import Version
 
 if TYPE_CHECKING:
@@ -34,8 +34,8 @@ class Trials:
                 return
             name, files = site.members.names()[version.player], site.submissions.files(version.id)
             seated = playing.filled(site.rules, [playing.Contestant(name, files)])
-            board = playing.Board(seated, 0, quotas.LADDER_SECONDS)
-            fault = site.compute((version.player, "trial"), 1, playing.hold_trial, board)
+            board = playing.Board(seated, 0)
+            fault = site.play(version.player, "trial", playing.hold_trial, board)
             site.submissions.record_trial(version, fault)
 
     def hold_all(self) -> None:

@@ -73,9 +73,9 @@ class WorkerTransport(Transport):
     keeps_prints = True
     _exit_code: int | None = None
 
-    def __init__(self, place: Place, entry: Entry, seed: int, limits: Limits) -> None:
+    def __init__(self, place: Place, entry: Entry, seed: int, limits: Limits, name: str) -> None:
         super().__init__(place)
-        self._entry, self._seed = entry, seed
+        self._entry, self._seed, self._name = entry, seed, name
         self._program = _program(entry.file, entry.root)
         self._is_lenient = bool(self.api.timeout(self.game.settings))
         self._limits = limits.in_game(self.api, self.game.settings)
@@ -143,7 +143,7 @@ class WorkerTransport(Transport):
         self._worker = worker = launcher.start_worker(entry.root, text, self._preloads)
         self._channel, memory = worker.channel, self._limits.memory << 20
         room = memory + protocol.RULES_BYTES * rules
-        self._monitor = Monitor(worker, self._limits, self._is_lenient, room)
+        self._monitor = Monitor(worker, self._limits, self._is_lenient, room, self._name)
         self._release = weakref.finalize(self, _release, self._monitor, worker)
         self._notices = {protocol.READ_CLOCK} | (set() if rules else {protocol.NEEDS_RULES})
         job = protocol.Job(

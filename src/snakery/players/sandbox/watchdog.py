@@ -7,13 +7,13 @@ all the time, it does not matter which one the game is waiting for.
 import math
 import os
 import selectors
+import signal
 import socket
 import sys
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 
@@ -38,6 +38,8 @@ REPORT_SECONDS = 1.0
 """How long a worker has for its final report."""
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
+this_thread = threading.local()
+"""If a thread gives it a list of `monitors`, those that the thread makes are added to the list."""
 
 
 class Clock:
@@ -55,7 +57,7 @@ class Clock:
         self._deadline, self._slowest = self._began + limits.load, 0.0
         self._stopped_at: float | None = None
         # Only `check` uses the rest.
-        self.cpu = 0.0
+        self.cpu = self.asleep = 0.0
         self._checked_turn, self._checked_at = -1, 0.0
         self._idle_before = self._idle_in_turn = 0.0
 
@@ -94,9 +96,12 @@ class Clock:
         moves, total = max(0, self._turn - (not is_cut_off)), end - loaded_at
         slowest = max(self._slowest, min(total, end - self._turn_began))
         bank = self._limits.bank - (0 if is_cut_off and moves else self._bank)
-        return CpuUse(
-            moves, total, slowest, None if self._lenient else bank, loaded_at - self._began
-        )
+        load = loaded_at - self._began
+        return CpuUse(moves, total, slowest, None if self._lenient else bank, load, self.asleep)
+
+    @property
+    def is_in_long_turn(self) -> bool:
+        return self.cpu - self._turn_began > self._limits.move
 
     def check(self, owes_reply: Callable[[], bool]) -> None:
         """Raise the bot's fault if it has worked or waited for too long."""
@@ -105,10 +110,11 @@ class Clock:
             raise self._out_of_time(cpu)
         if turn != self._checked_turn:
             self._idle_before, self._idle_in_turn = 0.0 if self._lenient else self._idle(), 0.0
-        elif owes_reply():
+        if owes_reply():
             idle = self._idle_time(min(now - self._checked_at, LONGEST_GAP), cpu - self.cpu)
             if owes_reply() and turn == self._turn:  # After its answer, a bot is right to wait.
-                self._idle_in_turn += idle
+                self._idle_in_turn += idle * (turn == self._checked_turn)
+                self.asleep += idle
         self.cpu, self._checked_turn, self._checked_at = cpu, turn, now
         if self._idle() > self._limits.idle:
             message = f"It slept or waited for more than {self._limits.idle:g} s in all."
@@ -175,17 +181,20 @@ def _seconds(seconds: float) -> str:
 def _thread_states(pid: int) -> set[bytes]:
     """Read Linux's letter for the state of each thread, since a bot may work in any of them."""
     states = set()
-    for file in Path(f"/proc/{pid}/task").glob("*/stat"):
-        with suppress(OSError):  # The thread has just ended.
-            states.add(file.read_bytes().rpartition(b") ")[2][:1])
+    with suppress(OSError):  # The process, or below the thread, has just ended.
+        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+            with suppress(OSError), open(f"/proc/{pid}/task/{thread}/stat", "rb", 0) as file:  # noqa: PTH123
+                states.add(file.read(200).rpartition(b") ")[2][:1])
     return states
 
 
 class Monitor:
     """Checks one worker against its limits. Stopping the worker wakes a seat that waits for it."""
 
-    def __init__(self, worker: Worker, limits: Limits, lenient: bool, memory: int) -> None:
-        self.memory = memory
+    def __init__(
+        self, worker: Worker, limits: Limits, lenient: bool, memory: int, name: str
+    ) -> None:
+        self.name, self.memory = name, memory
         """The bytes that it may hold, which include the compiled rules if it has them."""
         self.clock = Clock(worker.pid, limits, lenient)
         self.awaits_reply = False
@@ -195,8 +204,18 @@ class Monitor:
         self._worker, self._limits = worker, limits
         self._measured_at, self._kill_at = 0.0, math.inf
         self._owner, self._lock = os.getpid(), threading.RLock()
-        self._is_over = self._is_being_read = False
+        self._is_over = self._is_being_read = self._is_frozen = False
         _watchdog.add(self)
+        getattr(this_thread, "monitors", []).append(self)
+
+    def set_paused(self, is_paused: bool) -> None:
+        """A game pauses between ticks, so only a bot that is past a move's time is frozen."""
+        with self._lock:
+            freeze = is_paused and self.clock.is_in_long_turn and self._kill_at == math.inf
+            if sys.platform == "linux" and not self._is_over and freeze != self._is_frozen:
+                self._is_frozen = freeze
+                with suppress(ProcessLookupError):
+                    os.kill(self._worker.pid, signal.SIGSTOP if freeze else signal.SIGCONT)
 
     def begin_reading(self) -> None:
         """Note that the seat is about to read from the worker for the first time."""
@@ -247,6 +266,8 @@ class Monitor:
 
     def _owes_reply(self) -> bool:
         """Whether it holds up the game, by not answering or by not reading what it is sent."""
+        if self._is_frozen:
+            return False
         channel = self._worker.channel
         with _Selector() as selector:
             selector.register(channel, selectors.EVENT_READ | selectors.EVENT_WRITE)

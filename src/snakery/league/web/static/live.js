@@ -34,7 +34,7 @@ export function fill(element, html) {
 /** Returns a function that refreshes it at once. */
 export function keepFresh(element, path, seconds) {
   const offline = document.getElementById("offline");
-  const isSeen = () => !(document.hidden || element.hidden);
+  const isSeen = () => !(document.hidden || element.hidden || "resting" in element.dataset);
   let shown;
   let timer;
   async function refresh() {

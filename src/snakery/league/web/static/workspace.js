@@ -11,14 +11,15 @@ import { showTab } from "./tabs.js";
 
 const REFRESH_SECONDS = 4;
 /** How long each button waits for the site. To press Submit again does no harm. */
-const PATIENCE_SECONDS = { submit: 30, restore: 30, upload: 120, try: 120, compare: 120 };
+const PATIENCE_SECONDS = { submit: 30, restore: 30, upload: 120, try: 600, compare: 30 };
 const CLASH = "It was changed elsewhere too: choose a text.";
 
 const byId = (id) => document.getElementById(id);
-const editor = new Editor(byId("editor"), { Enter: () => play("try"), S: () => draft.sync() });
+const editor = new Editor(byId("editor"), { Enter: () => tryOut(), S: () => draft.sync() });
 const draft = new Draft(editor, JSON.parse(byId("editor").dataset.draft));
 const refreshStatus = keepFresh(byId("status"), "/bot/status", REFRESH_SECONDS);
 const refreshDrafts = keepFresh(byId("drafts"), "/bot/drafts", REFRESH_SECONDS);
+const refreshComparison = keepFresh(byId("comparison"), "/bot/compare", REFRESH_SECONDS);
 let hasTyped = !draft.isSaved;
 
 function say(text, isBad = false) {
@@ -75,15 +76,26 @@ async function postBot(kind, fields) {
   return [response, point];
 }
 
-function play(kind, fields) {
+function tryOut(fields) {
   return act(byId("try"), "Playing…", async () => {
-    const [response, point] = await postBot(kind, fields);
+    const [response, point] = await postBot("try", fields);
     showTab("game");
     fill(byId("game"), await response.text());
     byId("game").scrollTop = 0;
     const fault = point([...document.querySelectorAll("#draft-faults [data-line]")].map(faultOn));
     if (fault) throw new Error(fault);
     for (const id of ["side", "game-tab"]) byId(id).scrollIntoView({ block: "nearest" });
+    return "";
+  });
+}
+
+function changeComparison(button, request) {
+  act(button, "", async () => {
+    await request();
+    delete byId("comparison").dataset.resting;
+    await refreshComparison();
+    watchComparison();
+    byId("comparison").scrollIntoView({ block: "nearest" });
     return "";
   });
 }
@@ -126,6 +138,11 @@ function upload({ target: chooser }) {
   else act(byId("upload"), "Uploading…", () => replaceDraft("upload", { file }));
 }
 
+/** Only one that is running can change, so the site is not asked about any other. */
+function watchComparison() {
+  byId("comparison").toggleAttribute("data-resting", !byId("stop-comparing"));
+}
+
 function showStatus() {
   const { dataset, textContent, classList } = byId("summary");
   byId("standing").textContent = textContent;
@@ -141,7 +158,7 @@ function showStatus() {
   byId("compare").hidden = !count;
 }
 
-byId("try").addEventListener("click", () => play("try"));
+byId("try").addEventListener("click", () => tryOut());
 byId("submit").addEventListener("click", ({ detail: clicks }) => {
   if (clicks < 2) act(byId("submit"), "Submitting…", submit);
 });
@@ -150,7 +167,8 @@ byId("chooser").addEventListener("change", upload);
 byId("status").addEventListener("filled", showStatus);
 byId("compare").addEventListener("submit", (event) => {
   event.preventDefault();
-  play("compare", Object.fromEntries(new FormData(event.target)));
+  const fields = Object.fromEntries(new FormData(event.target));
+  changeComparison(event.target.querySelector("button"), () => postBot("compare", fields));
 });
 byId("game").addEventListener("click", (event) => {
   const moment = event.target.closest(".death a")?.hash;
@@ -163,12 +181,15 @@ byId("game").addEventListener("click", (event) => {
 byId("side").addEventListener("click", ({ target }) => {
   const { dataset } = target;
   const restore = (fields) => act(target, "Restoring…", () => replaceDraft("restore", fields));
-  if (dataset.seed) play("try", { seed: dataset.seed });
+  if (dataset.seed) tryOut({ seed: dataset.seed });
+  if (target.id === "stop-comparing") changeComparison(target, () => post("/bot/compare/stop", {}));
   if (dataset.restore) restore({ version: dataset.restore });
   if (dataset.draft) restore({ draft: dataset.draft });
 });
+byId("comparison").addEventListener("filled", watchComparison);
 byId("drafts").addEventListener("shown", refreshDrafts);
 draft.addEventListener("change", showSaving);
 manageFiles(editor, draft, say);
 offerChoices(editor, draft);
+watchComparison();
 showStatus();
