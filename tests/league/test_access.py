@@ -31,12 +31,12 @@ ALLOWED = {
     OWNER: """GET /players/{player}/versions/{number}, GET /players/{player}/versions/{number}/zip,
         GET /finals/{final}/feedback/{player}, GET /games/{game}/players/{player}""",
     ORGANISER: """GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,
-        POST /organiser/final-end,
         POST /finals/{final}, GET /organiser, GET /organiser/finals, POST /organiser/own-link,
         POST /organiser/joining, POST /organiser/deadline, POST /organiser/links,
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,
         POST /players/{player}/link, POST /players/{player}/removed, POST /organiser/close,
-        POST /players/{player}/id, POST /organiser/clashes, GET /finals/{final}/results.xlsx""",
+        POST /players/{player}/id, POST /organiser/clashes, GET /finals/{final}/results.xlsx,
+        POST /organiser/final-end""",
 }
 """This is written out apart from the site's own table, so that a mistake in that one shows."""
 WHO = {route.strip(): who.split() for who, routes in ALLOWED.items() for route in routes.split(",")}
@@ -51,6 +51,11 @@ def site(tmp_path_factory):
             assert student.post("/bot/try", data={"code": code}).status_code == 200
         for code in ("# the next draft", SECRETIVE):
             ada.post("/bot/draft", data={"code": code})
+        for student, code in ((ada, SECRETIVE), (bob, bot())):
+            pair = {"code": code, "first": "draft", "second": "1"}
+            student.post("/bot/compare", data=pair)
+            wait_for(student, "/bot/compare", "Watch the first game")
+            student.post("/bot/compare/stop")
         game = wait_for(ada, "/players/2", r"/games/(\d+)")[1]  # Ada's first may lack Bob.
         organiser = league.organiser()
         organiser.post("/finals", data={"games": "2"})
