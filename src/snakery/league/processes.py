@@ -33,10 +33,9 @@ def keep_running(parts: Mapping[str, Callable[[], None]]) -> None:
         while True:
             for name in parts.keys() - running.keys():
                 if due[name] <= time.monotonic():
-                    running[name] = context.Process(
-                        target=_run, args=(name, parts[name], *lifeline)
-                    )
-                    running[name].start()
+                    part = context.Process(target=_run, args=(name, parts[name], *lifeline))
+                    part.start()
+                    running[name] = part
             wait([process.sentinel for process in running.values()], SHORTEST_PAUSE / 4)
             for name in [name for name in running if not running[name].is_alive()]:
                 # One that keeps failing waits longer each time, so that it does not flood the log.

@@ -3,6 +3,7 @@
 import _thread
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 if sys.platform != "win32":
     import resource
@@ -43,6 +44,13 @@ def limit_memory(size: int, most: int, pid: int = 0) -> None:
     """The limit can later be raised as far as `most`, by the host. seccomp stops a bot."""
     _limit("RLIMIT_DATA", size, most, pid)
     _limit("RLIMIT_AS", size + LIBRARY_ADDRESS_SPACE, most + LIBRARY_ADDRESS_SPACE, pid)
+
+
+def out_of_memory_kills() -> int:
+    """How many processes Linux has killed for want of memory, which no bot can forge."""
+    with suppress(OSError, IndexError):
+        return int(Path("/proc/vmstat").read_text().split("oom_kill ")[1].split()[0])
+    return 0
 
 
 def _limit(name: str, soft: int, hard: int, pid: int = 0) -> None:

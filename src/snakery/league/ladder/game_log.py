@@ -27,7 +27,7 @@ LINKED = (
 )
 
 
-class Seating(NamedTuple):
+class Appearance(NamedTuple):
     """One player's part in a game."""
 
     player: int
@@ -42,7 +42,7 @@ class Game(NamedTuple):
     id: int
     """Its number among all of the ladder's games, kept or not."""
     time: float
-    seats: list[Seating]
+    seats: list[Appearance]
     """The best comes first. Practice opponents are left out."""
 
 
@@ -75,9 +75,9 @@ class GameLog:
             if seat < len(game.versions):
                 version, faults = game.versions[seat], played.outcomes[seat].faults
                 ending = "fault" if faults else end or "limit"
-                seating = version.player, version.number, place, score, ending
+                appearance = version.player, version.number, place, score, ending
                 private = encode(played.prints.get(seat, {})), encode(faults)
-                row = game.id, seat, *seating, *private, seat in game.first_faults
+                row = game.id, seat, *appearance, *private, seat in game.first_faults
                 database.change("INSERT INTO seats VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
         if self._added % PRUNE_EVERY == 0:
             self._prune()
@@ -122,13 +122,13 @@ class GameLog:
     def _select(self, condition: str, *values: object) -> list[Game]:
         """The last value is the most games to return. The latest comes first."""
         rows = self._database.rows(
-            f"SELECT id, time, {', '.join(Seating._fields)} FROM seats JOIN (SELECT id, time FROM "
+            f"SELECT id, time, {', '.join(Appearance._fields)} FROM seats JOIN (SELECT id, time FROM "
             f"games {condition} ORDER BY id DESC LIMIT ?) ON id = game ORDER BY id DESC, place",
             *values,
         )
         games: dict[int, Game] = {}
-        for game, time, *seating in rows:
-            games.setdefault(game, Game(game, time, [])).seats.append(Seating(*seating))
+        for game, time, *appearance in rows:
+            games.setdefault(game, Game(game, time, [])).seats.append(Appearance(*appearance))
         return list(games.values())
 
     def _prune(self) -> None:

@@ -34,10 +34,11 @@ from snakery.rules.game import Game
 from snakery.rules.registry import game_named
 from snakery.settings import values
 from snakery.worker import protocol, scratch
-from snakery.worker.confine import limit_memory
+from snakery.worker.confine import limit_memory, out_of_memory_kills
 from snakery.worker.protocol import CODE_MASK, FETCH, NOTICE, REPLY, WANTED_MASK, WANTED_SHIFT
 
 AGENT_MODULES = tuple({str(one.agent_class).partition(":")[0] for one in AGENTS.values()})
+KILLED, _KILLS_AT_START = -9, out_of_memory_kills()
 MAX_COMPILED_BYTES = 1 << 20
 """A larger file is compiled by each worker, within its bot's limits."""
 
@@ -269,6 +270,8 @@ class WorkerTransport(Transport):
             fault = crash_report.fault_of_stopped(self._entry, reason, report)
         elif reason or self._exit_code is None:
             raise cannot_run_bots(reason or "the process that starts them has ended")
+        elif self._exit_code == KILLED and out_of_memory_kills() > _KILLS_AT_START:
+            raise cannot_run_bots("the system ran out of memory, and killed a bot")
         elif self._exit_code and OUT_OF_MEMORY.search(self._log[-200:].decode(errors="replace")):
             why = out_of_memory("A library ended it, for want of more than", self._limits.memory)
             fault = crash_report.fault_of_stopped(self._entry, why, report)
