@@ -4,10 +4,10 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import httpx2
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 CODE = "ace.edit('editor').getValue()"
-FAILURES = ["dropped", "answer lost", "hung", "bad gateway"]
+FAILURES = ["dropped", "answer lost", "hung", "slow", "bad gateway"]
 NO_KEEPALIVE = """{
     const send = fetch;
     window.fetch = (path, options) => send(path, { ...options, keepalive: false });
@@ -40,7 +40,7 @@ class Computer:
 
     def __init__(self, browser, student, **options):
         self.student, self.fate = student, lambda: "delivered"
-        self.hung, self.errors = [], []
+        self.hung, self.slow, self.errors = [], [], []
         self.context = browser.new_context(base_url=str(student.base_url), **options)
         cookies = student.cookies.items()
         url = str(student.base_url)
@@ -66,6 +66,12 @@ class Computer:
         with suppress(httpx2.TransportError):  # The site may be starting again.
             self.student.post("/bot/draft", content=body, headers={"Content-Type": kind})
 
+    def release(self):
+        """Let the slow requests through, where their pages still wait for them."""
+        while self.slow:
+            with suppress(Error):
+                self.slow.pop().continue_()
+
     def close(self):
         self.context.close()
         assert not self.errors
@@ -75,6 +81,8 @@ class Computer:
         sent = request.post_data_buffer, request.headers.get("content-type")
         if fate == "delivered":
             route.continue_()
+        elif fate == "slow":
+            self.slow.append(route)
         elif fate == "bad gateway":
             route.fulfill(status=502, content_type="text/html", body="<h1>Bad Gateway</h1>")
         elif fate == "hung":

@@ -55,6 +55,7 @@ class Model:
         weights = {
             self.type: 12,
             self.save: 6,
+            self.type_during_a_save: 3,
             self.wait: 4,
             self.change_network: 5,
             self.deliver_late: 2,
@@ -73,6 +74,14 @@ class Model:
 
     def save(self, who):
         self.tabs[who].evaluate("dispatchEvent(new Event('focus'))")
+
+    def type_during_a_save(self, who):
+        home, usual = self.homes[who], self.homes[who].fate
+        home.fail("slow")
+        for action in (self.type, self.save, self.type):
+            action(who)
+        home.fate = usual
+        home.release()
 
     def wait(self, who):
         self.homes[who].skip(self.chance.choice([2, 7]))

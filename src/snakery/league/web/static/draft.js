@@ -120,6 +120,8 @@ export class Draft extends EventTarget {
 
   #receive(other) {
     if (this.isSaved) return this.#follow(other);
+    const [writer, serial] = other.stamp;
+    if (serial <= this.#seen[writer]) return; // It is one of this tab's own earlier texts.
     const { bot, clashes } = merge(this.#base, this.#editor.bot, other.bot);
     if (clashes.length) this.clash = { ...other, names: clashes };
     else this.#growFrom(other, bot);
