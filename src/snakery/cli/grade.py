@@ -44,6 +44,18 @@ def grade(
     gradescope: Annotated[
         Path | None, Option(metavar="FILE", help="Write one bot's results.json for Gradescope.")
     ] = None,
+    gradebook: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a copy of the roster with the points in.")
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The gradebook's assignment. Default: Snakery.")
+    ] = None,
+    places: Annotated[
+        Path | None, Option(metavar="DIR", help="Add points for places in these results to it.")
+    ] = None,
+    place_points: Annotated[
+        float | None, Option(metavar="N", help="The points for first place. The last gets 0.")
+    ] = None,
     trust: Trust = False,
 ) -> None:
     """Check bots against goals, and give points. It exits with 0 only if every goal is met."""
@@ -53,6 +65,7 @@ def grade(
 
     from snakery.cli import display
     from snakery.goals import Grading, feedback, new_secret, read_course
+    from snakery.goals.gradebook import GradebookFile
     from snakery.safe_text import say
     from snakery.storage.files import check_target
 
@@ -63,6 +76,11 @@ def grade(
                 "Gradescope starts a new machine for each hand-in, so it cannot keep a secret "
                 f"seed: add --seed {new_secret()}, and show it to no student."
             )
+    if (places is None) != (place_points is None):
+        raise InputError("Give --places and --place-points together.")
+    if (gradebook or column or places) and not (gradebook and roster):
+        raise InputError("A gradebook is a copy of the roster: give --roster and --gradebook.")
+    book = gradebook and GradebookFile(gradebook, str(roster), column, places, place_points)
     limits = options.read_pairs(limit, "--limit")
     with redirect_stdout(sys.stderr):
         course = read_course(goals, trust)
@@ -88,6 +106,8 @@ def grade(
         print(feedback.report(course, marks.players[0]))
     else:
         _show_class(marks)
+    for note in book.write(marks) if book else []:
+        say(note)
     if out:
         say(f"Each player's feedback is in a folder of {out}")
     elif not marks.all_met:

@@ -66,6 +66,10 @@ def read_text(path: Path, limit: int) -> str:
 
 def decode(content: bytes) -> str:
     """Text in whichever encoding a spreadsheet or an editor saved it."""
+    return content.decode(encoding_of(content), "replace")
+
+
+def encoding_of(content: bytes) -> str:
     import chardet
 
     # A list of names says little about its language, and Zoë is too often taken for Baltic.
@@ -75,7 +79,7 @@ def decode(content: bytes) -> str:
         exclude_encodings=["cp1257", "iso-8859-13"],
         max_bytes=len(content) or 1,
     )
-    return content.decode(found["encoding"] or "utf-8", "replace")
+    return found["encoding"] or "utf-8"
 
 
 def check_target(path: Path) -> None:

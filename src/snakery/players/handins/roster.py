@@ -54,19 +54,26 @@ class Roster:
     has_teams: bool
     """Whether it is known to say who is in which team. A column of groups may not."""
     notes: tuple[str, ...]
+    sheet: str
+    """The name of the sheet that holds the table, or the delimiter of a text file."""
+    table: dict[int, Row]
+    """The headings and the rows below them, by their indices in the sheet."""
+    student_in_row: dict[int, Student]
 
 
-def read_roster(given: str | os.PathLike[str]) -> Roster:
+def read_roster(given: str | os.PathLike[str], content: bytes | None = None) -> Roster:
     """The students in a table. `FILE:id=HEADING,team=HEADING` says what its columns hold."""
     path, named = files.as_path(given, "`roster`").expanduser(), dict[str, str]()
     if not path.exists() and (found := WITH_COLUMNS.fullmatch(os.fspath(given))):
         path = Path(found["file"]).expanduser()
         named = dict(re.findall(r"(\w+)=(.*?)(?:,\s*(?=\w+=)|$)", found["columns"]))
-    header, *rows = max(_tables(path), key=_fit, default=[[]])
-    rows = [row + [""] * (len(header) - len(row)) for row in rows if row != header]
+    tables = _tables(path, files.read_bytes(path, MAX_BYTES) if content is None else content)
+    sheet, table = max(tables, key=lambda one: _fit([*one[1].values()]), default=("", {0: []}))
+    header = table[min(table)]
+    rows = {n: row + [""] * (len(header) - len(row)) for n, row in table.items() if row != header}
     kinds, notes = _kinds(header, named), list[str]()
     for index, heading in enumerate(header):
-        cells = [row[index] for row in rows]
+        cells = [row[index] for row in rows.values()]
         if kinds[index] == "group" and any(cells.count(one) > MAX_TEAM for one in {*cells} - {""}):
             kinds[index] = None
             notes.append(f"The groups in {heading} are large, so they are not taken for teams.")
@@ -83,29 +90,30 @@ def read_roster(given: str | os.PathLike[str]) -> Roster:
             f"{path} has no row of headings that Snakery knows: head a column Name (or First "
             f"name and Last name), ID, Username or Email, or give {path}:name=HEADING."
         )
-    if not (students := _students(header, kinds, rows, notes)):
+    if not (in_row := _students(header, kinds, rows, notes)):
         raise InputError(f"{path} lists no students: add a row for each below the headings.")
-    return Roster(students, path.resolve(), "team" in (*kinds, *named), tuple(notes))
+    students = tuple({id(one): one for one in in_row.values()}.values())
+    has_teams = "team" in (*kinds, *named)
+    return Roster(students, path.resolve(), has_teams, tuple(notes), sheet, table, in_row)
 
 
-def _tables(path: Path) -> Iterator[list[Row]]:
+def _tables(path: Path, content: bytes) -> Iterator[tuple[str, dict[int, Row]]]:
     """Yield each sheet, or the text under each delimiter, from each row that may be its header."""
     from python_calamine import CalamineError, CalamineWorkbook
 
-    content = files.read_bytes(path, MAX_BYTES)
     try:
         if content.startswith(WORKBOOK_STARTS):
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             read = (book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names)
-            sheets: list[Any] = [sheet.to_python() for sheet in read]
+            sheets: dict[str, Any] = {s.name: s.to_python(skip_empty_area=False) for s in read}
         else:
             lines = list(io.StringIO(files.decode(content), newline=""))
-            sheets = [list(csv.reader(lines, delimiter=d, skipinitialspace=True)) for d in ",;\t|"]
+            sheets = {d: [*csv.reader(lines, delimiter=d, skipinitialspace=True)] for d in ",;\t|"}
     except (CalamineError, csv.Error):
         raise InputError(f"{path} is damaged, or is no table: save it as CSV or .xlsx.") from None
-    for sheet in sheets:
-        rows = [cells for row in sheet if any(cells := [_tidy(str(cell)) for cell in row])]
-        yield from (rows[start:] for start in range(min(len(rows), MAX_TITLE_ROWS)))
+    for name, sheet in sheets.items():
+        rows = [(n, c) for n, row in enumerate(sheet) if any(c := [_tidy(str(x)) for x in row])]
+        yield from ((name, dict(rows[start:])) for start in range(min(len(rows), MAX_TITLE_ROWS)))
 
 
 def _tidy(cell: str) -> str:
@@ -157,21 +165,24 @@ def _by_content(cells: Row, kinds: Kinds, index: int) -> str | None:
     return None if variety <= 0.5 else "name" if mostly(".+ .+") else "first"
 
 
-def _students(header: Row, kinds: Kinds, rows: list[Row], notes: list[str]) -> tuple[Student, ...]:
+def _students(
+    header: Row, kinds: Kinds, rows: dict[int, Row], notes: list[str]
+) -> dict[int, Student]:
     teams: dict[str, str] = {}
-    found = [(one, row) for row in rows if (one := _student(header, kinds, row, teams))]
+    found = [(one, n) for n, row in rows.items() if (one := _student(header, kinds, row, teams))]
     has_key = [any(re.search(r"[\d@]|^\S+$", key) for key in one.identifiers) for one, _ in found]
     students: dict[object, Student] = {}
-    for place, (student, row) in enumerate(found):
+    in_row = {}
+    for place, (student, number) in enumerate(found):
         # A gradebook's own rows, for dates or points, lie above or below all those with keys.
         is_outside = any(has_key) and not (any(has_key[: place + 1]) and any(has_key[place:]))
-        others = (cell for cell, kind in zip(row, kinds, strict=False) if not kind)
+        others = (cell for cell, kind in zip(rows[number], kinds, strict=False) if not kind)
         if is_outside and (not student.name or any(re.match(FIGURE, cell) for cell in others)):
             notes.append(f"The roster's row {student.label!r} has no id, and is no student.")
         else:  # A row that repeats an id is one student in two sections. Names may be namesakes.
             key = (student.name, *student.identifiers) if has_key[place] else place
-            students.setdefault(key, student)
-    return tuple(students.values())
+            in_row[number] = students.setdefault(key, student)
+    return in_row
 
 
 def _student(header: Row, kinds: Kinds, row: Row, teams: dict[str, str]) -> Student | None:
