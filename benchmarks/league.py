@@ -70,7 +70,7 @@ def league(*options, students=0, slow=()):
     The first of them are `slow`.
     """
     with tempfile.TemporaryDirectory() as folder:
-        line = [*SNAKERY, "league", folder, "--game=sneks", "--port=0", *options]
+        line = [*SNAKERY, "league", folder, "--game=sneks", "--goals=none", "--port=0", *options]
         with psutil.Popen(line, stdout=subprocess.PIPE, text=True) as process:
             try:
                 own, link = (process.stdout.readline().split()[-1] for _ in range(2))

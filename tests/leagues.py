@@ -27,9 +27,9 @@ SOON_SETTLED = (
 
 
 class League:
-    def __init__(self, folder, *arguments, game="sneks", port=0):
+    def __init__(self, folder, *arguments, game="sneks", port=0, goals="none"):
         self.folder, self._log = folder, folder.with_name(f"{folder.name}.log")
-        settings = SETTINGS if game == "sneks" else []
+        settings = (SETTINGS if game == "sneks" else []) + (["--goals", goals] if goals else [])
         line = [sys.executable, "-c", SOON_SETTLED, "league", folder, "--game", game, "--jobs=1"]
         with self._log.open("w") as log:
             line = [str(word) for word in (*line, "--port", port, *settings, *arguments)]

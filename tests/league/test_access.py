@@ -17,13 +17,16 @@ SECRETIVE = bot(
     ROOMIEST,
 )
 ALL, CLASS, STUDENTS = "stranger ada bob organiser", "ada bob organiser", "ada bob"
-OWNER, ORGANISER = "ada organiser", "organiser"
+OWNER, ORGANISER, EDITORS = "ada organiser", "organiser", "organiser bob ada"
+GOAL = 'game = "sneks"\n[[goal]]\nname = "Last"\nmeasure = "ticks"\nat_least = 5\ngames = 2\n'
+GOAL += "settings = { turn_limit = 5 }"
 ALLOWED = {
     ALL: "GET /, GET /join, POST /join, GET /enter, POST /enter, POST /leave",
-    STUDENTS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
+    STUDENTS: "POST /bot/submit, GET /ladder/own, GET /bot/marks",
+    EDITORS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
         POST /bot/restore, POST /bot/try, POST /bot/compare, GET /bot/compare,
-        GET /bot/compare/game, POST /bot/compare/stop, POST /bot/submit, GET /bot/draft,
-        GET /bot/drafts, GET /ladder/own""",
+        GET /bot/compare/game, POST /bot/compare/stop, GET /bot/draft, GET /bot/drafts,
+        GET /bot/goals, POST /bot/check, GET /bot/check/game""",
     "ada": "GET /bot/drafts/{draft}, GET /bot/drafts/{draft}/zip",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
         GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name},
@@ -36,6 +39,8 @@ ALLOWED = {
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,
         POST /players/{player}/link, POST /players/{player}/removed, POST /organiser/close,
         POST /players/{player}/id, POST /organiser/clashes, GET /finals/{final}/results.xlsx,
+        GET /organiser/progress, GET /organiser/progress/grid, GET /players/{player}/draft,
+        POST /players/{player}/extension, POST /players/{player}/entered,
         POST /organiser/final-end""",
 }
 """This is written out apart from the site's own table, so that a mistake in that one shows."""
@@ -45,19 +50,22 @@ WHO = {route.strip(): who.split() for who, routes in ALLOWED.items() for route i
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     """A league in which Ada has tried and submitted a bot that prints and fails, after a final."""
-    with League(tmp_path_factory.mktemp("access") / "league") as league:
+    (goals := tmp_path_factory.mktemp("access") / "goals.toml").write_text(GOAL)
+    with League(goals.with_name("league"), goals=goals) as league:
+        organiser = league.organiser()
         ada, bob = league.student("Ada", SECRETIVE), league.student("Bob", bot())
-        for student, code in ((ada, SECRETIVE), (bob, bot())):
+        editors = (ada, SECRETIVE), (bob, bot()), (organiser, bot())
+        for student, code in editors:
             assert student.post("/bot/try", data={"code": code}).status_code == 200
+            assert student.post("/bot/check", data={"code": code, "goal": 1}).status_code == 200
         for code in ("# the next draft", SECRETIVE):
             ada.post("/bot/draft", data={"code": code})
-        for student, code in ((ada, SECRETIVE), (bob, bot())):
+        for student, code in editors[:2]:
             pair = {"code": code, "first": "draft", "second": "1"}
             student.post("/bot/compare", data=pair)
             wait_for(student, "/bot/compare", "Watch the first game")
             student.post("/bot/compare/stop")
         game = wait_for(ada, "/players/2", r"/games/(\d+)")[1]  # Ada's first may lack Bob.
-        organiser = league.organiser()
         organiser.post("/finals", data={"games": "2"})
         wait_for(organiser, "/organiser/finals", "is finished")
         assert [ada.get(f"/finals/1{page}").status_code for page in ("", "/feedback/1")] == [
@@ -82,7 +90,10 @@ def test_every_route_is_listed_here():
 @pytest.mark.parametrize("route", WHO)
 def test_who_may_call(site, route):
     for person in site.people:
-        if person == "bob" and "{draft}" in route:  # He has no draft of that number.
+        if (person in ("bob", "organiser") and "{draft}" in route) or (person, route) == (
+            "organiser",
+            "GET /bot/compare/game",
+        ):  # It is not their draft.
             assert call(site, person, route).status_code == 404
         elif person not in WHO[route]:
             assert call(site, person, route).status_code == (401 if person == "stranger" else 403)
@@ -112,6 +123,8 @@ def test_only_she_and_the_organiser_see_her_code_prints_and_faults(site):
     assert showing["bob"] == showing["stranger"] == set()
     for person in ("ada", "organiser"):
         assert {"GET /games/{game}", "GET /finals/{final}/feedback/{player}"} <= showing[person]
+    assert "GET /bot/check/game" in showing["ada"] - showing["organiser"]
+    assert {"GET /players/{player}/draft", "GET /organiser/progress"} <= showing["organiser"]
     assert "GET /bot/drafts/{draft}" in showing["ada"] - showing["organiser"]
     assert site.bob.post("/bot/restore", data={"draft": 1}).status_code == 404
     projected = site.organiser.get(f"/games/{site.places['game']}?public")

@@ -30,7 +30,7 @@ def league(tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
     with zipfile.ZipFile(STORED) as archive:
         archive.extractall(folder)
-    with League(folder / "league") as running:
+    with League(folder / "league", goals=None) as running:
         running.secrets = json.loads((folder / "secrets.json").read_bytes())
         yield running
 
@@ -44,6 +44,12 @@ def test_links_drafts_and_versions_are_kept(league):
     assert league.query("PRAGMA user_version") == [(2,)]
     assert "# a draft" in ada.get("/bot").text
     assert "# second" in ada.get("/players/1/versions/2").text
+
+
+def test_it_gets_no_goals_and_no_other_starter_unasked(league):
+    assert "It has no goals. To give it some, add --goals with sneks" in league.log
+    page = league.organiser().get("/bot").text
+    assert 'id="goals"' not in page and "whatever is in the way" not in page
 
 
 def test_an_old_draft_can_be_typed_over_and_had_back(league):

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from snakery.cli import options
+from snakery.cli.grade import Trust
 
 USUAL_PORT = 8000
 
@@ -15,6 +16,19 @@ def league(
         Path, Argument(metavar="DIR", help="Holds all its state. Repeat the command to carry on.")
     ],
     game: Annotated[str, Option("--game", metavar="GAME", help=options.GAME_HELP)],
+    goals: Annotated[
+        str | None,
+        Option(
+            "--goals",
+            metavar="GOALS",
+            help="A goals file, a game for its course, or none. Default: the same as last time, "
+            "and at first the game's course.",
+        ),
+    ] = None,
+    starter: Annotated[
+        Path | None, Option(metavar="FILE.py", help="The bot that students begin with.")
+    ] = None,
+    trust: Trust = False,
     port: Annotated[
         int, Option(metavar="P", min=0, max=65535, help="0 takes a free one.")
     ] = USUAL_PORT,
@@ -57,14 +71,17 @@ def league(
     from snakery.league.web.address import Address
     from snakery.players.handins import read_roster
     from snakery.settings import configure
-    from snakery.storage.files import decode, read_bytes
+    from snakery.storage.files import decode, read_bytes, read_text
 
     settings = options.read_settings(config, assignments)
     rules = Rules(game, settings, options.read_pairs(limit, "--limit"), seats)
+    rules.own_starter = read_text(starter, options.MAX_CONFIG_BYTES) if starter else ""
     text = read_bytes(notes, options.MAX_CONFIG_BYTES) if notes else b""
     chosen = Options(
         roster=read_roster(roster) if roster else None,
         notes=decode(text),
+        goals=goals,
+        trust=trust,
         new_rules=new_rules,
         jobs=configure(ContestOptions(), {"jobs": jobs}).jobs,
         cluster=cluster,

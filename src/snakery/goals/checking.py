@@ -102,13 +102,15 @@ class Candidate:
             tally.add(next(attempts).value)
         return tally.verdict()
 
-    def practise(self, goal: Goal, seed: int = 0, failure: bool = False) -> Example:
+    def practise(
+        self, goal: Goal, seed: int = 0, failure: bool = False, games: int = MOST_PRACTICE_GAMES
+    ) -> Example:
         def falls_short(attempt: _Attempt) -> bool:
             if goal.target.measure == RIGHT_MOVES:
                 return not attempt.value
             return attempt.value is None or goal.target.lead(attempt.value) < 0
 
-        tried, most = [], max(MOST_PRACTICE_GAMES, len(goal.starts))
+        tried, most = [], max(games, len(goal.starts))
         for attempt in islice(self._attempts(goal, derive(seed, "practice")), most):
             tried.append(attempt)
             if attempt.value is None or (falls_short(attempt) and not failure):

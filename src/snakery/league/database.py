@@ -82,6 +82,24 @@ TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
         SELECT version, json_extract(CAST(record AS TEXT), '$.faults[0]') FROM records
         JOIN versions ON versions.id = version JOIN players ON players.id = player
         WHERE agent IS NULL AND json_extract(CAST(record AS TEXT), '$.status') = 'cannot play'""",
+    # Goals. A league that is under way gets none unasked, since its class was set another task.
+    """INSERT INTO state SELECT 'goals', '"none"' FROM state WHERE key = 'rules'""",
+    """CREATE TABLE verdicts (
+        player INTEGER, version INTEGER, goal TEXT, verdict BLOB NOT NULL,
+        PRIMARY KEY (player, version, goal)
+    )""",
+    "CREATE TABLE checks (player INTEGER PRIMARY KEY, page BLOB)",
+    "CREATE TABLE extensions (player INTEGER PRIMARY KEY, seconds REAL NOT NULL)",
+    """CREATE TABLE choices (
+        turn INTEGER PRIMARY KEY AUTOINCREMENT, player INTEGER NOT NULL,
+        version INTEGER NOT NULL UNIQUE, latest INTEGER NOT NULL
+    )""",
+    """CREATE TABLE activity (
+        player INTEGER PRIMARY KEY, time REAL NOT NULL, error TEXT NOT NULL,
+        setbacks INTEGER NOT NULL
+    )""",
+    """INSERT INTO activity
+        SELECT player, max(time), '', 0 FROM versions WHERE time GROUP BY player""",
 ]
 """The steps of the migration: single SQL statements, or functions for what SQL cannot do."""
 

@@ -22,6 +22,8 @@ DRAFT_MINUTES = 5
 
 PRACTICE_SECONDS = 10
 """How long a bot may work or sleep in a practice game, over all its moves."""
+CHECK_SECONDS = 20
+"""The same, over all the games of one check of a goal."""
 COMPARISON_GAMES = 400
 """Two versions that are still tied after so many games each are called equal."""
 

@@ -7,6 +7,7 @@ from typing import Any
 from snakery.agents.built_in import AGENTS
 from snakery.arena.field import SPARRING_PARTNERS, ContestOptions, board_size, checked_limits
 from snakery.arena.match import open_runner
+from snakery.goals import Course, Goal
 from snakery.league.bot_files import BotFiles
 from snakery.players.starters import starter_source
 from snakery.rules.registry import fingerprint_of
@@ -26,6 +27,9 @@ class Rules:
         self.changes, self.limit_changes = changes, limits
         self.options = configure(ContestOptions(), {"seats": seats})
         self.limits = checked_limits(self.runner, self.options, limits)
+        self.course: Course | None = None
+        self.own_starter = ""
+        """The organiser's, which goes before the course's."""
 
     @property
     def spec(self) -> GameSpec:
@@ -34,7 +38,12 @@ class Rules:
     @property
     def starter(self) -> BotFiles:
         name = self.spec.starter_name
-        return BotFiles(name, {name: starter_source(self.spec).encode()})
+        usual = self.course.starter if self.course else starter_source(self.spec)
+        return BotFiles(name, {}).with_code(self.own_starter or usual)
+
+    @property
+    def goals(self) -> tuple[Goal, ...]:
+        return self.course.goals if self.course else ()
 
     @property
     def agents(self) -> list[str]:

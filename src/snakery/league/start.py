@@ -14,6 +14,7 @@ from snakery.arena.field import SMALL_FIELD
 from snakery.errors import InputError
 from snakery.league import home, playing, quotas
 from snakery.league.access import ORGANISER, Access
+from snakery.league.course import choose_course, keep_course
 from snakery.league.database import Database, cannot_store
 from snakery.league.enrolment import Enrolment
 from snakery.league.finals import Finals
@@ -36,6 +37,9 @@ class Options:
     roster: Roster | None = None
     notes: str = ""
     """The organiser's own text for the students, in Markdown."""
+    goals: str | None = None
+    """With none, the league keeps those that it has, and a new one takes its game's course."""
+    trust: bool = False
     new_rules: bool = False
     jobs: int | None = None
     cluster: str | None = None
@@ -49,7 +53,11 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
         with closing(Database(folder)) as database:  # No connection may be open across a fork.
             try:
                 home.check_out_of_reach(database, rules)
+                source = choose_course(database, rules, options.goals, options.trust)
+                rules.starter.check()
                 home.keep_rules(database, rules, options.new_rules)
+                for sentence in keep_course(database, rules, source):
+                    say(sentence)
                 _welcome(database, address, options.roster)
             except sqlite3.OperationalError as error:
                 raise InputError(cannot_store(error)) from None

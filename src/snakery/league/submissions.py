@@ -13,10 +13,17 @@ from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
 
-ENTERED = """(
+DAY = 24 * 3600
+
+PREFERENCE = """
+    coalesce((SELECT latest FROM choices WHERE version = versions.id), number) DESC,
+    (SELECT turn FROM choices WHERE version = versions.id) DESC
+"""
+"""Later versions go first. One that the organiser chose counts as if it was submitted again then."""
+ENTERED = f"""(
     SELECT id FROM versions LEFT JOIN trials ON version = id
     WHERE player = players.id AND (version IS NULL OR fault IS NOT NULL)
-    ORDER BY version IS NULL DESC, number DESC LIMIT 1
+    ORDER BY version IS NULL DESC, {PREFERENCE} LIMIT 1
 )"""
 """The id of the version that is entered for a row of `players`.
 
@@ -48,7 +55,45 @@ class Submissions:
 
     @property
     def are_closed(self) -> bool:
-        return (deadline := self.deadline) is not None and time.time() > deadline
+        return self.are_closed_to(None)
+
+    def deadline_for(self, player: int | None) -> float | None:
+        deadline = self.deadline
+        return None if deadline is None else deadline + self.extension(player)
+
+    def are_closed_to(self, player: int | None) -> bool:
+        return (deadline := self.deadline_for(player)) is not None and time.time() > deadline
+
+    def extension(self, player: int | None) -> float:
+        """The seconds by which their dates are later. A team has the longest of its students'."""
+        query = "SELECT max(seconds) FROM extensions JOIN players ON id = player"
+        return self._database.value(f"{query} WHERE ? IN (id, team)", player) or 0
+
+    def extend(self, player: int, seconds: float) -> None:
+        """A team's students each get it too, and keep it if they leave."""
+        with self._database.revising():
+            statement = "REPLACE INTO extensions SELECT id, ? FROM players WHERE ? IN (id, team)"
+            self._database.change(statement, seconds, player)
+
+    def choose(self, version: Version) -> None:
+        """Enter an earlier version, until its player submits another."""
+        with self._database.revising():
+            if version not in self.able_to_play(version.player):
+                raise InputError(f"Version {version.number} has not passed its trial.")
+            row = version.player, version.id, len(self.versions(version.player))
+            self._database.change("REPLACE INTO choices VALUES (NULL, ?, ?, ?)", *row)
+
+    def able_to_play(self, player: int) -> list[Version]:
+        """The entered version, and then those that it took the place of.
+
+        For a team, those that its students had entered alone come last.
+        """
+        passed = "id NOT IN (SELECT version FROM trials)"
+        students = "player IN (SELECT id FROM players WHERE team = ?)"
+        return [
+            *self._select(f"WHERE player = ? AND {passed} ORDER BY {PREFERENCE}", player),
+            *self._select(f"WHERE {students} AND {passed} ORDER BY time DESC", player),
+        ]
 
     def versions(self, player: int) -> list[Version]:
         """A player's versions, the latest first."""
@@ -75,12 +120,14 @@ class Submissions:
 
     def submit(self, player: int, files: BotFiles) -> tuple[Version, bool]:
         """Return the version once it is on the disk, and whether it is a new one."""
-        if self.are_closed:  # Waiting for the disk, or for the trial, does not make it late.
+        if self.are_closed_to(player):  # Waiting for the disk or the trial does not make it late.
             raise InputError("The deadline has passed. Your last version stays entered.")
         arrived, encoded = time.time(), files.encode()
         with self._database.transaction():
             earlier = self.versions(player)
-            if earlier and self.files(earlier[0].id) == files:
+            query = f"WHERE player = ? ORDER BY {PREFERENCE} LIMIT 1"
+            is_overruled = earlier[:1] != self._select(query, player)
+            if earlier and not is_overruled and self.files(earlier[0].id) == files:
                 # One that failed gets another trial, since a busy machine may have made it slow.
                 statement = "UPDATE trials SET fault = NULL WHERE version = ?"
                 self._database.change(statement, earlier[0].id)

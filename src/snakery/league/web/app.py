@@ -29,6 +29,7 @@ from snakery.league.database import Database
 from snakery.league.manual import Manual
 from snakery.league.processes import explain
 from snakery.league.rules import Rules
+from snakery.league.submissions import DAY
 from snakery.league.web.address import Address
 from snakery.league.web.guard import Guard
 from snakery.league.web.routes import ANYONE, ROUTES, Page
@@ -42,7 +43,6 @@ MOST_CORES = 16
 """The site's own games, and its drawing of games, each use at most so many."""
 ACE_FILES = "static/django_ace/ace"
 PAGE_THREADS = 40
-DAY = 24 * 3600
 SESSION_SECONDS = 90 * DAY
 """A browser is signed out once it has not visited for so long."""
 LOCAL_PROXIES = ["127.0.0.1", "::1", "::ffff:127.0.0.1"]
@@ -62,6 +62,8 @@ def serve_site(
         site = Site(Database(folder), rules, manual, address, games, pages)
         server = asgi_server(site_app(site, stop), forwarded_allow_ips=LOCAL_PROXIES)
         threading.Thread(target=site.trials.catch_up, args=(stop,), daemon=True).start()
+        if rules.goals:
+            threading.Thread(target=site.marker.run, args=(stop,), daemon=True).start()
         server.run([listener])
 
 
@@ -121,7 +123,7 @@ def _admit(visit: Visit, page: Page) -> None:
     if visit.holder.role not in page.roles:
         raise HTTPException(403, f"This page is only for the {' or '.join(page.roles)}.")
     # On a shared computer, a tab that was left open must not save over the next student's draft.
-    if visit.request.headers.get("x-player", "") not in ("", str(visit.member and visit.member.id)):
+    if visit.request.headers.get("x-player", "") not in ("", str(visit.author.id)):
         raise HTTPException(409, "Someone else has signed in on this browser: reload the page.")
 
 

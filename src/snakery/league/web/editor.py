@@ -22,16 +22,16 @@ NO_DRAFT = "That draft is no longer kept."
 
 def page(visit: Visit) -> Response:
     site = visit.site
-    if (student := visit.holder and visit.holder.player) and student != visit.student.id:
-        site.drafts.bring_along(student, visit.student.id)
-    stored = site.database.value("SELECT report FROM practice WHERE player = ?", visit.student.id)
+    if (student := visit.holder and visit.holder.player) and student != visit.author.id:
+        site.drafts.bring_along(student, visit.author.id)
+    stored = site.database.value("SELECT report FROM practice WHERE player = ?", visit.author.id)
     return visit.page(
         "editor",
-        draft=for_editor(site.drafts.current(visit.student.id)),
+        draft=for_editor(site.drafts.current(visit.author.id)),
         report=stored and msgspec.json.decode(stored, type=Report),
-        history=history_of(site, visit.student.id),
+        history=history_of(site, visit.author.id),
         patience=quotas.PRACTICE_SECONDS,
-        comparison=site.comparisons.get(visit.student.id),
+        comparison=site.comparisons.get(visit.author.id),
         link=site.address.link("enter", visit.request.session["secret"]),
         words=[name for name in dir(site.rules.spec.bot_api.base) if name[0] != "_"],
         most_bytes=quotas.UPLOAD.size,
@@ -39,12 +39,12 @@ def page(visit: Visit) -> Response:
 
 
 def status(visit: Visit) -> Response:
-    return visit.part("status", history=history_of(visit.site, visit.student.id))
+    return visit.part("status", history=history_of(visit.site, visit.author.id))
 
 
 def draft(visit: Visit) -> Response:
     """The draft, unless the page says that it has this one."""
-    drafts, player = visit.site.drafts, visit.student.id
+    drafts, player = visit.site.drafts, visit.author.id
     if visit.request.query_params.get("known") == "{},{}".format(*drafts.stamp(player)):
         return Response(status_code=204)
     return JSONResponse(for_editor(drafts.current(player)))
@@ -53,23 +53,24 @@ def draft(visit: Visit) -> Response:
 def save(visit: Visit) -> Response:
     """If the text that was sent is not the draft now, the answer has the one that is."""
     if "save" not in visit.form:
-        _sent(visit)
+        sent_files(visit)
         return Response(status_code=204)
-    drafts, player = visit.site.drafts, visit.student.id
+    drafts, player = visit.site.drafts, visit.author.id
     typed, seen = read_save(visit.text("save"), drafts, player)
     is_taken = drafts.save(player, typed, seen)
+    visit.site.activities.note(player)
     if drafts.stamp(player) == typed.stamp:
         return Response(status_code=204)
     return JSONResponse(for_editor(drafts.current(player)) | {"isSetAside": not is_taken})
 
 
 def earlier_drafts(visit: Visit) -> Response:
-    return visit.part("drafts", drafts=visit.site.drafts.earlier(visit.student.id), quotas=quotas)
+    return visit.part("drafts", drafts=visit.site.drafts.earlier(visit.author.id), quotas=quotas)
 
 
 def earlier_draft(visit: Visit) -> Response:
     visit.check_rate("watch")
-    kept = {one.id: one for one in visit.site.drafts.earlier(visit.student.id)}
+    kept = {one.id: one for one in visit.site.drafts.earlier(visit.author.id)}
     draft = found(kept.get(visit.number("draft")), NO_DRAFT)
     return visit.page("draft", draft=draft, files=_earlier(visit))
 
@@ -88,7 +89,7 @@ def upload(visit: Visit) -> Response:
     files = from_upload(name, file.file.read(), visit.site.rules.spec)
     if PYTHON.search(name) and not files.others:
         # One file replaces the draft's file of that name, or else the one that plays.
-        draft = visit.site.drafts.current(visit.student.id).files
+        draft = visit.site.drafts.current(visit.author.id).files
         namesakes = (one for one in [draft.main, *draft.others] if one.split("/")[-1] == name)
         replaced = {next(namesakes, draft.main): files.files[files.main]}
         (files := BotFiles(draft.main, draft.files | replaced)).check()
@@ -107,14 +108,19 @@ def restore(visit: Visit) -> Response:
 def submit(visit: Visit) -> Response:
     visit.check_rate("submit")
     submissions, player = visit.site.submissions, visit.student.id
-    version, is_new = submissions.submit(player, _sent(visit))
+    if isinstance(file := visit.form.get("file"), UploadFile):  # This leaves the draft alone.
+        files = from_upload(file.filename or "", file.file.read(), visit.site.rules.spec)
+    else:
+        files = sent_files(visit)
+    version, is_new = submissions.submit(player, files)
     try:
         visit.site.trials.hold(version)
     except HTTPException:  # The queue is full, and the site will hold the trial by itself.
         message = f"Version {version.number} has arrived in time, and will be tried soon."
-        return JSONResponse({"message": message, "fault": None}, 202)
+        return JSONResponse({"message": message, "fault": None, "main": files.main}, 202)
     failures, entered = submissions.failures(player), submissions.entered(player)
     fault = failures.get(version.id)
+    visit.site.activities.note_run(player, [fault] if fault else [])
     if fault and entered and entered.id not in failures:
         message = (
             f"Version {version.number} cannot play, so version {entered.number} stays entered."
@@ -125,22 +131,23 @@ def submit(visit: Visit) -> Response:
         message = f"Version {version.number} is entered."
     else:
         message = f"Nothing has changed since version {version.number}, which is entered."
-    answer = {"message": message, "fault": msgspec.to_builtins(fault)}
+    answer = {"message": message, "fault": msgspec.to_builtins(fault), "main": files.main}
     return JSONResponse(answer, 201 if is_new else 200)
 
 
 def try_out(visit: Visit) -> Response:
-    site, player = visit.site, visit.student.id
-    bot = Contestant(visit.student.name, _sent(visit))
+    site, player = visit.site, visit.author.id
+    bot = Contestant(visit.author.name, sent_files(visit))
     visit.check_rate("practise")
     report, game = site.play(player, "practice", practice.try_out, Practice([bot], _seed(visit)))
     row = player, msgspec.json.encode(report), game
     site.database.change("REPLACE INTO practice VALUES (?, ?, ?)", *row, durable=False)
+    site.activities.note_run(player, report.faults)
     return visit.part("practice", report=report, patience=quotas.PRACTICE_SECONDS)
 
 
 def compare(visit: Visit) -> Response:
-    draft = _sent(visit)
+    draft = sent_files(visit)
 
     def chosen(field: str) -> Contestant:
         if visit.text(field) == "draft":
@@ -151,39 +158,39 @@ def compare(visit: Visit) -> Response:
     if first.name == second.name:
         raise InputError("Choose two different versions.")
     visit.check_rate("practise")
-    visit.site.comparisons.start(visit.student.id, [first, second], _seed(visit))
+    visit.site.comparisons.start(visit.author.id, [first, second], _seed(visit))
     return comparison(visit)
 
 
 def comparison(visit: Visit) -> Response:
-    return visit.part("comparison", comparison=visit.site.comparisons.get(visit.student.id))
+    return visit.part("comparison", comparison=visit.site.comparisons.get(visit.author.id))
 
 
 def stop_comparing(visit: Visit) -> Response:
-    visit.site.comparisons.stop(visit.student.id)
+    visit.site.comparisons.stop(visit.author.id)
     return comparison(visit)
 
 
 def compared_game(visit: Visit) -> Response:
-    showing = visit.site.comparisons.game(visit.student.id)
+    showing = visit.site.comparisons.game(visit.author.id)
     return show_game(visit, found(showing, "Play two versions first, under Versions."))
 
 
 def practice_game(visit: Visit) -> Response:
     query = "SELECT page FROM practice WHERE player = ?"
-    return viewer(found(visit.site.database.value(query, visit.student.id), "Press Try first."))
+    return viewer(found(visit.site.database.value(query, visit.author.id), "Press Try first."))
 
 
 def _seed(visit: Visit) -> int:
     return visit.number("seed") or given_or_drawn(None)
 
 
-def _sent(visit: Visit) -> BotFiles:
+def sent_files(visit: Visit) -> BotFiles:
     """The files that a page shows, and not the draft, which a teammate may have changed since.
 
     A script may send only `code`, which then becomes the draft's file that plays.
     """
-    drafts, player = visit.site.drafts, visit.student.id
+    drafts, player = visit.site.drafts, visit.author.id
     if not isinstance(visit.form.get("code"), str):
         return read_bot(visit.text("bot"), drafts, player)
     files = drafts.current(player).files.with_code(visit.text("code"))
@@ -192,14 +199,14 @@ def _sent(visit: Visit) -> BotFiles:
 
 
 def _open(visit: Visit, files: BotFiles, reason: Reason) -> Response:
-    visit.site.drafts.replace(visit.student.id, files, reason)
-    return JSONResponse(for_editor(visit.site.drafts.current(visit.student.id)))
+    visit.site.drafts.replace(visit.author.id, files, reason)
+    return JSONResponse(for_editor(visit.site.drafts.current(visit.author.id)))
 
 
 def _earlier(visit: Visit) -> BotFiles:
-    return found(visit.site.drafts.earlier_files(visit.student.id, visit.number("draft")), NO_DRAFT)
+    return found(visit.site.drafts.earlier_files(visit.author.id, visit.number("draft")), NO_DRAFT)
 
 
 def _version(visit: Visit, field: str) -> BotFiles:
-    version = visit.site.submissions.version(visit.student.id, visit.number(field))
+    version = visit.site.submissions.version(visit.author.id, visit.number(field))
     return visit.site.submissions.files(found(version, "You have no such version.").id)

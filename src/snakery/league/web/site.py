@@ -19,17 +19,20 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from snakery.league import quotas
 from snakery.league.access import ORGANISER, Access, Holder
+from snakery.league.activity import Activities
 from snakery.league.database import Database
 from snakery.league.drafts import Drafts
 from snakery.league.finals import Finals
 from snakery.league.ladder.game_log import GameLog
 from snakery.league.manual import Manual
+from snakery.league.marks import Marks
 from snakery.league.members import Member, Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
 from snakery.league.web.address import Address
 from snakery.league.web.comparisons import Comparisons
 from snakery.league.web.editor_files import text_of
+from snakery.league.web.marker import Marker
 from snakery.league.web.trials import Trials
 from snakery.league.wording import for_organiser, in_browser
 from snakery.parallel import Pool
@@ -43,6 +46,8 @@ MAX_WAITING = 300
 PAGES_AT_ONCE = 2
 MAX_DIGITS = 18
 """SQLite takes any number of so many digits."""
+ORGANISERS_BOT = Member(-1, "Organiser", None, None, None, True, False)
+"""It has a draft and practice games. It is not among the players, so nothing ranks or marks it."""
 
 
 class Site:
@@ -64,6 +69,8 @@ class Site:
         self.name: str = database.get("cookie")[0]
         """It tells this league from any other that a browser has met at the same address."""
         self.games, self.comparisons = GameLog(database), Comparisons(database, rules, playing)
+        self.marks, self.activities = Marks(database, rules), Activities(database)
+        self.marker = Marker(database, self.marks, playing)
         self._playing, self._drawing = playing, drawing
         self._limiter = limits.strategies.FixedWindowRateLimiter(limits.storage.MemoryStorage())
         self._rates = {action: limits.parse(rate) for action, rate in quotas.RATES.items()}
@@ -116,6 +123,11 @@ class Visit:
     def student(self) -> Member:
         assert self.member, "Only a route for students asks for this."
         return self.member
+
+    @property
+    def author(self) -> Member:
+        """Whose draft the editor holds."""
+        return ORGANISERS_BOT if self.is_organiser else self.student
 
     @property
     def is_organiser(self) -> bool:

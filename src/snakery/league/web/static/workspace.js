@@ -5,13 +5,21 @@ import { fileOf } from "./differences.js";
 import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { manageFiles } from "./files.js";
+import { offerGoals } from "./goals.js";
 import { fill, keepFresh } from "./live.js";
 import { post } from "./server.js";
 import { showTab } from "./tabs.js";
 
 const REFRESH_SECONDS = 4;
 /** How long each button waits for the site. To press Submit again does no harm. */
-const PATIENCE_SECONDS = { submit: 30, restore: 30, upload: 120, try: 600, compare: 30 };
+const PATIENCE_SECONDS = {
+  submit: 30,
+  restore: 30,
+  upload: 120,
+  try: 600,
+  check: 600,
+  compare: 30,
+};
 const CLASH = "It was changed elsewhere too: choose a text.";
 
 const byId = (id) => document.getElementById(id);
@@ -20,6 +28,7 @@ const draft = new Draft(editor, JSON.parse(byId("editor").dataset.draft));
 const refreshStatus = keepFresh(byId("status"), "/bot/status", REFRESH_SECONDS);
 const refreshDrafts = keepFresh(byId("drafts"), "/bot/drafts", REFRESH_SECONDS);
 const refreshComparison = keepFresh(byId("comparison"), "/bot/compare", REFRESH_SECONDS);
+const showGoals = byId("goals") && offerGoals(check);
 let hasTyped = !draft.isSaved;
 
 function say(text, isBad = false) {
@@ -89,6 +98,18 @@ function tryOut(fields) {
   });
 }
 
+function check(button, fields, result) {
+  return act(button, "Checking…", async () => {
+    fill(result, "");
+    const [response, point] = await postBot("check", fields);
+    fill(result, await response.text());
+    result.scrollIntoView({ block: "nearest" });
+    const fault = point([...result.querySelectorAll(".faults [data-line]")].map(faultOn));
+    if (fault) throw new Error(fault);
+    return "";
+  });
+}
+
 function changeComparison(button, request) {
   act(button, "", async () => {
     await request();
@@ -109,7 +130,8 @@ async function submit() {
   const [response, point] = await postBot("submit");
   const { message, fault } = await response.json();
   await refreshStatus();
-  showTab("versions");
+  showTab(showGoals && !fault ? "goals" : "versions");
+  if (!fault) showGoals?.();
   byId("versions").scrollTop = 0;
   if (fault) throw new Error(`${message} ${point([fault])}`);
   return message;
@@ -170,12 +192,12 @@ byId("compare").addEventListener("submit", (event) => {
   const fields = Object.fromEntries(new FormData(event.target));
   changeComparison(event.target.querySelector("button"), () => postBot("compare", fields));
 });
-byId("game").addEventListener("click", (event) => {
+byId("side").addEventListener("click", (event) => {
   const moment = event.target.closest(".death a")?.hash;
   if (!moment) return;
   event.preventDefault();
-  const viewer = byId("game").querySelector("iframe");
-  viewer.contentWindow.location.replace(`/bot/game${moment}`);
+  const viewer = event.target.closest("[role=tabpanel]").querySelector("iframe");
+  viewer.contentWindow.location.replace(new URL(moment, viewer.src));
   viewer.scrollIntoView({ block: "nearest" });
 });
 byId("side").addEventListener("click", ({ target }) => {
