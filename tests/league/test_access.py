@@ -90,10 +90,8 @@ def test_every_route_is_listed_here():
 @pytest.mark.parametrize("route", WHO)
 def test_who_may_call(site, route):
     for person in site.people:
-        if (person in ("bob", "organiser") and "{draft}" in route) or (person, route) == (
-            "organiser",
-            "GET /bot/compare/game",
-        ):  # It is not their draft.
+        lacks_draft = person in ("bob", "organiser") and "{draft}" in route
+        if lacks_draft or (person, route) == ("organiser", "GET /bot/compare/game"):
             assert call(site, person, route).status_code == 404
         elif person not in WHO[route]:
             assert call(site, person, route).status_code == (401 if person == "stranger" else 403)

@@ -31,6 +31,7 @@ from snakery.cli import (
     run,
     serve,
     study,
+    submit,
     validate,
     verify,
     watch,
@@ -87,6 +88,7 @@ app.command("deaths")(deaths.deaths)
 app.command("debug")(debug.debug)
 app.command("verify")(verify.verify)
 app.command("league")(league.league)
+app.command("submit")(submit.submit)
 app.command("publish")(publish.publish)
 app.command("list")(listing.listing)
 

@@ -32,7 +32,8 @@ class Activities:
 
     def note(self, player: int) -> None:
         self._database.change(
-            "INSERT INTO activity VALUES (?1, ?2, '', 0) ON CONFLICT (player) DO UPDATE SET time = ?2",
+            "INSERT INTO activity VALUES (?1, ?2, '', 0) "
+            "ON CONFLICT (player) DO UPDATE SET time = ?2",
             *(player, time.time()),
             durable=False,
         )

@@ -19,7 +19,7 @@ PREFERENCE = """
     coalesce((SELECT latest FROM choices WHERE version = versions.id), number) DESC,
     (SELECT turn FROM choices WHERE version = versions.id) DESC
 """
-"""Later versions go first. One that the organiser chose counts as if it was submitted again then."""
+"""Later versions go first. One that the organiser chose ranks as if submitted again then."""
 ENTERED = f"""(
     SELECT id FROM versions LEFT JOIN trials ON version = id
     WHERE player = players.id AND (version IS NULL OR fault IS NOT NULL)
