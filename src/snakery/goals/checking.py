@@ -179,7 +179,7 @@ class Candidate:
         if attempt.value is None:
             summary = "It failed, so the game counts as the worst possible."
         elif start.right_moves:
-            summary = f"It played {attempt.move}. Right is: {' or '.join(start.right_moves)}."
+            summary = f"It played {attempt.move}. It should play {' or '.join(start.right_moves)}."
             board = str(start.runner.spec.new(start.runner.settings, 0))
         elif target.measure == WON:
             summary = "It won." if attempt.value else "It did not win."
@@ -218,7 +218,6 @@ def _was_trapped(result: MatchResult, seat: int) -> bool:
         return False
     replay = Replay.from_bytes(result.replay)
     tick = min(fault.tick for fault in outcome.faults)
-    if replay.film or not next(replay.games()).ticks < tick <= replay.ticks:
+    if replay.film or tick < max(1, outcome.standing.measures["ticks"]):
         return False
-    is_last = tick >= outcome.standing.measures["ticks"]
-    return is_last and not replay.game_at(tick - 1).safe_moves(seat)
+    return not replay.game_at(tick - 1).safe_moves(seat)

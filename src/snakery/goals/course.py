@@ -60,7 +60,9 @@ class Target:
         limit = f"at {'most' if self.at_most else 'least'} {self.shown(self.threshold)}"
         is_always = self.threshold == self.best
         if self.is_share:
-            task, each = ("Win", "game") if self.measure == WON else ("Move rightly in", "position")
+            task, each = (
+                ("Win", "game") if self.measure == WON else ("Make a right move in", "position")
+            )
             return (
                 f"{task} every {each}" if is_always and self.best else f"{task} {limit} of {each}s"
             )

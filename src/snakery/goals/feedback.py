@@ -25,7 +25,7 @@ def total(course: Course, player: PlayerMarks) -> str:
 
 def advice(goal: Goal, example: Example | None) -> str:
     """The hint of a missed goal, and what went wrong in a practice game."""
-    parts = [f"Hint: {goal.hint}"] * bool(goal.hint)
+    parts = [f"Hint:\n{goal.hint}"] * bool(goal.hint)
     if example:
         parts.append("\n".join(printable(line) for line in _told(example)))
     return printable("\n\n".join(parts), keep="\n")

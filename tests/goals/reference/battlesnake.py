@@ -1,6 +1,6 @@
 """A bot for each goal of the Battlesnake course. Each adds one idea to the one before."""
 
-from grid import distances, neighbours, reaches_tail, territory
+from grid import distances, neighbours, reaches_tail, worst_lead
 
 WORDS = {(0, 1): "up", (1, 0): "right", (0, -1): "down", (-1, 0): "left"}
 
@@ -92,23 +92,11 @@ def attack(board):
 def claim_territory(board):
     if len(board.rivals) != 1 or killing_steps(board):
         return attack(board)
-    (rival,) = board.rivals
-
-    def lead(cell, reply):
-        if cell == reply:
-            return 1000 if len(board.body) > len(rival) else -1000
-        bodies = [
-            [head, *(body if head in board.food else body[:-1])]
-            for head, body in ((cell, board.body), (reply, rival))
-        ]
-        blocked = {one for body in bodies for one in body[:-1]}
-        own, other = territory(board.beside, cell, reply, blocked)
-        food = len(own & set(board.food)) - len(other & set(board.food))
-        hunger = board.to_food(cell) * (3 if board.health < 30 else 0.5)
-        return len(own) - len(other) + 3 * food + 10 * (len(bodies[0]) - len(bodies[1])) - hunger
+    bodies, replies = [board.body, *board.rivals], board.steps(board.rivals[0])
 
     def danger(cell):
-        return -min((lead(cell, reply) for reply in board.steps(rival)), default=0)
+        lead = worst_lead(board.beside, bodies, cell, replies, set(board.food))
+        return 2 * board.to_food(cell) - lead
 
     return board.go(board.steps(board.body), danger)
 

@@ -29,13 +29,38 @@ def reaches_tail(beside, start, body, blocked):
     return body[-1] in distances(beside, start, blocked - {body[-1]})
 
 
-def territory(beside, mine, theirs, blocked):
-    """The cells that one head reaches before the other does, and those that the other does."""
-    seen, fronts, won = {mine, theirs, *blocked}, ({mine}, {theirs}), (set(), set())
+def territory(beside, bodies):
+    """For each of two snakes, the cells that it reaches first. Tails move out of the way."""
+    opens_at = {cell: n for body in bodies for n, cell in enumerate(reversed(body), 1)}
+    seen, won = {body[0] for body in bodies}, (set(), set())
+    fronts, step = [{body[0]} for body in bodies], 0
     while any(fronts):
-        own, other = ({n for cell in front for n in beside[cell]} - seen for front in fronts)
+        step += 1
+        own, other = (
+            {n for cell in front for n in beside[cell] if opens_at.get(n, 0) <= step} - seen
+            for front in fronts
+        )
         seen |= own | other
-        fronts = own - other, other - own
+        longer = len(bodies[0]) - len(bodies[1])
+        fronts = own if longer > 0 else own - other, other if longer < 0 else other - own
         won[0].update(fronts[0])
         won[1].update(fronts[1])
     return won
+
+
+def worst_lead(beside, bodies, step, replies, food):
+    """How far ahead in territory and food a step leaves a snake, after the rival's best reply."""
+
+    def lead(reply):
+        if step == reply:
+            return 1000 if len(bodies[0]) > len(bodies[1]) else -1000
+        moved = [
+            [head, *body[:-1], *body[-2:-1] * (head in food)]
+            for head, body in zip((step, reply), bodies, strict=True)
+        ]
+        own, other = territory(beside, moved)
+        meals = 2 * ((step in food) - (reply in food)) + len(own & food) - len(other & food)
+        escapes = min(len(own), 6) - min(len(other), 6)
+        return len(own) - len(other) + 10 * (meals + escapes)
+
+    return min(map(lead, replies), default=500)

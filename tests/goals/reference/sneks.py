@@ -1,6 +1,6 @@
 """A bot for each goal of the Sneks course. Each adds one idea to the one before."""
 
-from grid import neighbours, reaches_tail, territory
+from grid import neighbours, reaches_tail
 
 from snakery.sneks import Config, Direction
 
@@ -93,40 +93,21 @@ def no_head_on(snek):
     return head_for(snek, calm_ways(snek))
 
 
-def own_food(snek):
-    distance, rivals = snek.get_head().get_distance, heads(snek)
-    for food in sorted(snek.get_food(), key=distance):
-        if all(distance(food) < head.get_distance(food) for head in rivals):
-            return food
-    return None
+def steps(start, cell):
+    columns, rows = Config().world.columns, Config().world.rows
+    across, up = (cell.x - start.x) % columns, (cell.y - start.y) % rows
+    return min(across, columns - across) + min(up, rows - up)
 
 
 def win_races(snek):
-    return head_for(snek, calm_ways(snek), own_food(snek))
+    rivals = heads(snek)
+
+    def cost(food):
+        own = steps(snek.get_head(), food)
+        lead = min((steps(head, food) for head in rivals), default=own + 1) - own
+        return (0, own) if lead > 0 else (1, -lead)
+
+    return head_for(snek, calm_ways(snek), min(snek.get_food(), key=cost, default=None))
 
 
-def claim_territory(snek):
-    ways = calm_ways(snek)
-    if len(heads(snek)) != 1 or len(ways) < 2:
-        return win_races(snek)
-    grid, hungry = Grid(snek), head_for(snek, ways, own_food(snek))
-    rival = grid.point(heads(snek)[0])
-
-    def lead(way):
-        own, other = territory(grid.beside, grid.after(way), rival, grid.taken)
-        return len(own) - len(other) + len(grid.beside) / 8 * (way == hungry)
-
-    return max(ways, key=lead)
-
-
-BOTS = [
-    no_crash,
-    eat,
-    go_round,
-    no_dead_end,
-    most_room,
-    follow_tail,
-    no_head_on,
-    win_races,
-    claim_territory,
-]
+BOTS = [no_crash, eat, go_round, no_dead_end, most_room, follow_tail, no_head_on, win_races]
