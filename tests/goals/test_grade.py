@@ -1,11 +1,13 @@
 """Marking real bots, from Python and with `snakery grade`."""
 
 import json
+import os
 import pickle
 
 import pytest
 from support import ROOT, bot, command, write
 
+from snakery.errors import InputError
 from snakery.goals import Grading, check, practise, read_course
 from snakery.replay import Replay
 
@@ -149,3 +151,33 @@ def test_a_check_can_be_sent_to_another_process():
         assert check(*sent, 1) == grading.mark().players[0].verdicts[0]
         example = pickle.loads(pickle.dumps(practise(*sent)))
     assert example.falls_short and example.deaths[0].post_mortem.cause == "wall"
+
+
+SPY = """import os, sys, tempfile
+def move(state):
+    path = os.path.join(tempfile.gettempdir(), "notes")
+    if state["turn"] == 0:
+        print(hasattr(sys, "notes"), os.path.exists(path), "SNAKERY_MARKING_SEED" in os.environ)
+    sys.notes = open(path, "w").write(str(state))
+    return {"move": "up"}
+"""
+
+
+def test_a_bot_cannot_carry_a_marking_game_or_the_seed_into_a_practice_game(tmp_path):
+    one_goal(tmp_path, "battlesnake", "measure = 'ticks'\nat_least = 50", **{"spy.py": SPY})
+    run = command("grade", "goals.toml", "spy.py", env=os.environ | {"SNAKERY_MARKING_SEED": "7"})
+    assert "Printed at tick 0: False False False" in run.stdout, run.stdout + run.stderr
+
+
+def test_a_broken_opponent_gives_nothing_away(tmp_path):
+    lines = "measure = 'won'\nat_least = 0.5\nopponents = ['boss.py']"
+    one_goal(tmp_path, "sneks", lines, **{"boss.py": bot("1 / 0")})
+    with pytest.raises(InputError, match="the opponent boss cannot play"):
+        marks("greedy")
+
+
+def test_gradescope_is_told_of_a_hand_in_with_no_bot(tmp_path):
+    write(tmp_path, {"submission/notes.txt": "Sorry."})
+    command("grade", "goals.toml", "submission", "--gradescope", "results.json", "--seed", 5)
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results["score"] == 0 and "No bots" in results["output"]

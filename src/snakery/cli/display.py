@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
 
 from rich.console import Console, Group
 from rich.padding import Padding
@@ -108,9 +107,8 @@ def _show_headline(out: Console, death: Death) -> None:
 def show_death(out: Console, death: Death) -> None:
     found = death.post_mortem
     _show_headline(out, death)
-    legend = (f"{mark}  {printable(meaning)}" for mark, meaning in found.legend.items())
-    for row, meaning in zip_longest(drawing := found.drawing(), legend, fillvalue=""):
-        out.print(f"    {row:{len(drawing[0])}}   {meaning}".rstrip(), no_wrap=True)
+    for row in found.drawing_with_legend():
+        out.print(f"    {printable(row)}", no_wrap=True)
     for line in found.remarks():
         out.print(f"    {printable(line)}")
     for tick, line in death.last_prints:

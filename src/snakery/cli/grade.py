@@ -82,13 +82,13 @@ def grade(
         raise InputError("A gradebook is a copy of the roster: give --roster and --gradebook.")
     book = gradebook and GradebookFile(gradebook, str(roster), column, places, place_points)
     limits = options.read_pairs(limit, "--limit")
-    with redirect_stdout(sys.stderr):
+    with redirect_stdout(sys.stderr), feedback.telling_gradescope(gradescope):
         course = read_course(goals, trust)
         with Grading(
             course, players, seed=seed, roster=roster, limits=limits, jobs=jobs, executor=cluster
         ) as grading:
             if gradescope and (count := len(grading.players)) > 1:
-                raise InputError(f"--gradescope marks one bot, not {count}: name its file.")
+                raise InputError(f"--gradescope marks one bot, not {count}: hand in only one.")
             if out:
                 feedback.claim_folder(out)
             for note in grading.notes:

@@ -12,6 +12,7 @@ from snakery.arena.match import Fixture, MatchResult, Outcome, Referee
 from snakery.arena.schedule import Match
 from snakery.bots.faults import Fault
 from snakery.core.seeds import derive
+from snakery.errors import InputError
 from snakery.goals.course import RIGHT_MOVES, WON, Goal, Start
 from snakery.goals.verdict import Tally, Verdict
 from snakery.players.in_process import users_game
@@ -134,6 +135,7 @@ class Candidate:
         result = self._play(goal, deal, record=not deal.start.runner.spec.file)
         outcome = result.outcomes[deal.seat]
         self._count_timeouts(outcome.faults)
+        _check_opponents(goal, [*result.outcomes[: deal.seat], *result.outcomes[deal.seat + 1 :]])
         if _has_failed(outcome) and (goal.target.at_most or not _was_trapped(result, deal.seat)):
             return _Attempt(deal, None, result)
         standing, measure = outcome.standing, goal.target.measure
@@ -205,6 +207,15 @@ class Candidate:
 
     def _limits_now(self) -> Limits:
         return self._limits.on_probation(self._probation())
+
+
+def _check_opponents(goal: Goal, outcomes: list[Outcome]) -> None:
+    """An opponent that cannot make a first move would give the goal away to everyone."""
+    for opponent, outcome in zip(goal.opponents, outcomes, strict=True):
+        for fault in outcome.faults if _has_failed(outcome) else ():
+            if fault.tick <= 1 and fault.kind not in ("timeout", "late"):
+                where = f"In the goal {goal.name!r}, the opponent {opponent.name}"
+                raise InputError(f"{where} cannot play: {fault} {fault.fix}")
 
 
 def _has_failed(outcome: Outcome) -> bool:

@@ -3,10 +3,12 @@
 import json
 import textwrap
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakery.arena.deaths import LAST_LINES, LONGEST_LINE
 from snakery.arena.report import file_stem
+from snakery.errors import InputError
 from snakery.goals.checking import Example
 from snakery.goals.course import Course, Goal
 from snakery.goals.marking import Marks, PlayerMarks
@@ -41,7 +43,8 @@ def _told(example: Example) -> Iterator[str]:
         yield from (str(fault), *fault.trace.splitlines())
         yield f"Fix: {fault.fix}"
     for death in example.deaths[:1]:
-        yield from death.post_mortem.lines()
+        found = death.post_mortem
+        yield from (found.headline, *found.drawing_with_legend(), *found.remarks())
     printed = example.prints.get(example.seat, {}).items()
     lines = [(tick, line) for tick, text in printed for line in text.splitlines()]
     for tick, line in lines[:LAST_LINES] if example.board else lines[-LAST_LINES:]:
@@ -85,6 +88,18 @@ def write_folder(marks: Marks, folder: Path) -> None:
             else:  # An earlier run may have missed this goal.
                 page.unlink(missing_ok=True)
                 replay.unlink(missing_ok=True)
+
+
+@contextmanager
+def telling_gradescope(path: Path | None) -> Iterator[None]:
+    """If nothing can be marked, as when no bot was handed in, the student is told why."""
+    try:
+        yield
+    except InputError as error:
+        if path:
+            results = {"score": 0, "output": printable(str(error)), "output_format": "text"}
+            files.write_bytes(path, json.dumps(results).encode())
+        raise
 
 
 def write_gradescope(course: Course, player: PlayerMarks, path: Path) -> None:

@@ -14,6 +14,7 @@ from snakery.agents.registry import BRAIN_SUFFIX, named_agents
 from snakery.arena.match import open_runner
 from snakery.errors import InputError, unknown
 from snakery.goals.course import RIGHT_MOVES, WON, Course, Goal, Start, Target
+from snakery.goals.positions import position_starts
 from snakery.players.handins import Finder
 from snakery.players.player import Player
 from snakery.players.resolve import name_apart, resolve_each
@@ -22,7 +23,6 @@ from snakery.players.starters import GAME_LINE
 from snakery.plugins import CLASS_IN_FILE, one_line_errors
 from snakery.rules.registry import find_game, game_named, named_games
 from snakery.rules.spec import GameSpec
-from snakery.rules.symmetry import SYMMETRIES
 from snakery.settings import MAX_POSITION_BYTES, POSITION, configure, flatten, setting
 from snakery.storage import files
 from snakery.storage.format_errors import FileFormat
@@ -201,29 +201,9 @@ class _Reader:
             text = self._read(name, MAX_POSITION_BYTES)
             with _blaming(name):
                 right = self._moves(moves[name] if isinstance(moves, dict) else moves)
-                for start in self._turnings(text, settings, right, turned):
+                for start in position_starts(self._spec, text, settings, right, turned):
                     starts[getattr(start.runner.settings, POSITION), start.right_moves] = start
         return tuple(starts.values())
-
-    def _turnings(
-        self, text: str, settings: dict[str, Any], right: tuple[str, ...], turned: bool
-    ) -> Iterator[Start]:
-        """A position as it is written, and then turned and mirrored if its game can do that."""
-        spec = self._spec
-        if not text.strip():
-            raise InputError("It is empty: save a position with `snakery position`.")
-        runner = open_runner(spec, settings | {POSITION: text})
-        game = spec.new(runner.settings, 0)
-        if game.done or game.you not in game.playing():
-            raise InputError("The snake is out already: save an earlier tick.")
-        yield Start(runner, game.you, right)
-        if turned and (turn := type(spec).turn_position) and not spec.has_own_step:
-            for symmetry in SYMMETRIES[1:]:
-                with suppress(InputError):  # The goal's own settings may rule a quarter turn out.
-                    other = turn(runner.settings, symmetry)
-                    changed = open_runner(spec, settings | {POSITION: other})
-                    spec.new(changed.settings, 0)
-                    yield Start(changed, game.you, tuple(map(symmetry.move, right)))
 
     def _moves(self, given: Any) -> tuple[str, ...]:
         if given is None:

@@ -64,12 +64,10 @@ class PostMortem(Struct, frozen=True, kw_only=True):
             rows[self.crash[1]] = f"{row[:at]}[{row[at + 1]}]{row[at + 3 :]}"
         return rows
 
-    def lines(self) -> list[str]:
-        """All of it as plain text, with the legend beside the board."""
+    def drawing_with_legend(self) -> list[str]:
         drawing, legend = self.drawing(), (f"{mark}  {text}" for mark, text in self.legend.items())
         rows = zip_longest(drawing, legend, fillvalue="")
-        beside = (f"{row:{len(drawing[0])}}   {meaning}".rstrip() for row, meaning in rows)
-        return [self.headline, *beside, *self.remarks()]
+        return [f"{row:{len(drawing[0])}}   {meaning}".rstrip() for row, meaning in rows]
 
     def remarks(self) -> list[str]:
         moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."
