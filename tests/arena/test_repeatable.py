@@ -33,7 +33,9 @@ def test_a_bot_that_reads_a_clock_does_not_repeat(tmp_path, top, line, repeats, 
     assert any("of ada" in note for note in results.notes) != repeats
 
 
-@pytest.mark.parametrize("top", ["from datetime import datetime", "import threading"])
+@pytest.mark.parametrize(
+    "top", ["from datetime import datetime", "import threading", "from uuid import uuid4"]
+)
 def test_nor_does_one_whose_timing_cannot_be_watched(tmp_path, top):
     write(tmp_path, {"ada/submission.py": bot(top="import helper"), "ada/helper.py": top})
     assert not snakery.run("sneks", tmp_path / "ada", **SHORT).repeatable

@@ -147,6 +147,15 @@ def test_nothing_that_a_bot_does_lasts_into_its_next_game(tmp_path, library):
     assert one.output == two.output and one.repeatable
 
 
+def test_a_bot_takes_no_seat_only_if_it_misses_move_after_move(tmp_path):
+    write(tmp_path, {"typo/main.py": main_py("mvoe"), "shaky/main.py": main_py("1 / turn")})
+    players = by_name(snakery.run("battlesnake", [tmp_path, "greedy"], games=1, max_ticks=3))
+    assert [(players[one].games, players[one].faults[0].line) for one in ("typo", "shaky")] == [
+        (0, 7),
+        (1, 7),
+    ]
+
+
 def test_a_class_from_python_plays():
     class Circler(snakery.WebBot):
         def move(self, game_state):

@@ -269,7 +269,7 @@ class Contest(ExitStack):
         students = {player.name: player.students for player in field.players}
         players, head_to_head = leaderboard.leaderboard(students)
         if names := ", ".join(sorted(self._unrepeatable)):
-            self.notes.append(f"The games of {names} depend on the clock, and may not repeat.")
+            self.notes.append(f"The games of {names} depend on the clock or on unseeded chance.")
         results = Results(
             game=self.runner.name,
             seed=self.seed,

@@ -33,7 +33,7 @@ MAX_PLAYERS = 1000
 MAX_WORKERS = 400
 """At once, unless --jobs asks for more, so that many cores do not run out of memory."""
 SPARRING_PARTNERS = ["floodfill", "greedy", "random"]
-LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "memory", "crash"}
+LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "late", "memory", "crash"}
 """The kinds of fault that a bot may not have when it runs with no guards."""
 
 
@@ -183,7 +183,7 @@ class Field(ExitStack):
     def reasons_left_out(self) -> dict[str, str]:
         """A sentence for each player who cannot play, by their name."""
         faults = {self.players[index].name: trial.fault for index, trial in self.left_out.items()}
-        return {name: f"{name} cannot play: {fault} {fault.fix}" for name, fault in faults.items()}
+        return {name: f"{name} cannot play: {fault.with_fix}" for name, fault in faults.items()}
 
     def _check_players(self) -> None:
         names = [player.name for player in self.players]

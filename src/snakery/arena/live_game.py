@@ -78,7 +78,7 @@ class LiveGame:
 
         outcomes, replay, prints = self._match.play(show, self._record)
         self.faults = [
-            f"{name} {'is out' if fault is outcome.fault else 'missed a move'}: {fault} {fault.fix}"
+            f"{name} {'is out' if fault is outcome.fault else 'missed a move'}: {fault.with_fix}"
             for name, outcome in zip(self._match.names, outcomes, strict=True)
             for fault in outcome.faults
         ]

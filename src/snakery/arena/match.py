@@ -38,7 +38,7 @@ from snakery.storage.file_transfer import FileBundle
 from snakery.storage.script_dependencies import with_neighbours
 from snakery.worker.confine import missing_guards
 
-TRIAL_GAMES = 5
+TRIAL_GAMES, TRIAL_MOVES = 5, 3
 
 
 class Fixture(NamedTuple):
@@ -158,7 +158,14 @@ class CompiledRunner(MatchRunner):
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
         with Seating(self._game(seed, seats)) as seating:
             seat = seating.add(entrant, 0)
-            seating.ask([0], {})
+            game = seating.game
+            for _ in range(TRIAL_MOVES):  # One that only misses a move may manage the next.
+                seating.ask([0], {})
+                if seat.fault or not seat.has_only_missed:
+                    break
+                game.play_codes([(game.safe_moves(one) or [0])[0] for one in range(seats)])
+                if game.done or 0 not in game.playing():
+                    break
         return [seat]
 
     def bounds(self, seats: int) -> Bounds:
@@ -286,7 +293,8 @@ class Referee:
             entrant = self.players[index].entrant(seed := derive(attempt, "trial"), 0, self.limits)
             with self._surroundings(seed):
                 seats = self.runner.ask_first_move(entrant, seed, self._seats)
-            failed = [FailedTrial(seat.fault, seat.output) for seat in seats if seat.fault]
+            useless = (seat for seat in seats if seat.fault or seat.has_only_missed)
+            failed = [FailedTrial(seat.faults[0], seat.output) for seat in useless]
             if not failed:
                 return None
             failures.append(failed[0])

@@ -121,7 +121,7 @@ def _judged(game: Any, seat: Seat, code: int) -> Answer:
         safe_moves=[words[move] for move in surviving_moves(game, own, moves)],
         is_lasting=not fault and lasts(game, own, code, [moves]),
         lasting_moves=[words[move] for move in lasting_moves(game, own, [moves])],
-        fault=f"{fault} {fault.fix}" if fault else None,
+        fault=f"{fault.with_fix}" if fault else None,
         printed=seat.output,
         has_rivals=len(game.playing()) > 1,
     )

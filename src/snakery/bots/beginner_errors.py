@@ -70,6 +70,8 @@ def _unknown_attribute(failure: Failure) -> str | None:
     if owner is failure.variables.get("self"):
         if name in dir(failure.variables.get("view")):
             return f"Write `view.{name}`: it belongs to `view`."
+        if any(re.fullmatch("_*ini?t_*", one) and one != "__init__" for one in dir(owner)):
+            return "Write `def __init__(self):`, with two underscores on each side of `init`."
         return f"{guess}If `{name}` is your own, first set `self.{name}` in `def __init__(self):`."
     return guess.strip() or f"It has only these: {', '.join(names[:MOST_NAMES])}."
 

@@ -86,6 +86,11 @@ class Fault:
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file or ""
 
+    @property
+    def with_fix(self) -> str:
+        told = str(self)
+        return f"{told}{'' if told.endswith(('.', '?', '!')) else '.'} {self.fix}"
+
     def __str__(self) -> str:
         when = f"tick {seen_tick(self.tick)}" if self.tick else "while loading"
         return f"{', '.join(filter(None, [self.place, when]))}: {self.message}"

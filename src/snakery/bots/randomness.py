@@ -6,14 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from snakery.bots.faults import is_own
 
 CLOCKS = ("time", "monotonic", "perf_counter", "process_time", "thread_time", "clock_gettime")
-UNWATCHABLE = {"datetime", "_datetime", "signal", "threading", "concurrent"}
-"""Code that holds anything of these modules may depend on the time, or on a race."""
+UNWATCHABLE = {"datetime", "_datetime", "signal", "threading", "concurrent", "uuid"}
+"""Code that holds anything of these modules may depend on the time, a race or chance."""
 
 _seed_generator = random.Random.seed
 
@@ -69,6 +69,7 @@ class ClockWatch:
         for name in (name + unit for name in CLOCKS for unit in ("", "_ns")):
             self._watch(vars(time), name)
         self._watch(vars(os), "urandom")
+        self._watch(vars(os), "getpid")
         self._watch(vars(random), "_urandom", from_anywhere=True)  # NumPy's unseeded generators
 
     def look_into(self, modules: Iterable[ModuleType]) -> None:
@@ -76,7 +77,7 @@ class ClockWatch:
         clocks = {id(original) for *_, original in self._replaced}
         for names in map(vars, modules):
             for name, value in [item for item in names.items() if item[0][:2] != "__"]:
-                home = value if isinstance(value, ModuleType | type) else type(value)
+                home = value if isinstance(value, ModuleType | type | FunctionType) else type(value)
                 origin = home.__name__ if isinstance(home, ModuleType) else home.__module__
                 self.was_read |= str(origin).partition(".")[0] in UNWATCHABLE
                 if id(value) in clocks:

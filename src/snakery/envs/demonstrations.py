@@ -77,7 +77,7 @@ def collect(
             result = referee.play(Fixture(Match(number, 0, dealt, tuple(range(len(seated))))))
             for one, outcome in zip(seated, result.outcomes, strict=True):
                 for fault in outcome.faults:
-                    raise InputError(f"{one.name} failed in {label}: {fault} {fault.fix}")
+                    raise InputError(f"{one.name} failed in {label}: {fault.with_fix}")
             return PlayedGame(label, viewpoint, dealt, bytes(runner.moves), {0: own[0].name})
 
         return transitions_of(map(play, range(games)))

@@ -22,7 +22,7 @@ MARKS = "marks.json"
 def total(course: Course, player: PlayerMarks) -> str:
     met = sum(verdict.met for verdict in player.verdicts)
     text = f"{met} of {len(course.goals)} goals, {player.points:g} of {course.points:g} points."
-    return f"{text} {player.fault} {player.fault.fix}" if player.fault else text
+    return f"{text} {player.fault.with_fix}" if player.fault else text
 
 
 def advice(goal: Goal, example: Example | None) -> str:

@@ -233,7 +233,7 @@ class _Reader:
             if others:
                 raise InputError(f"The opponent {name} holds several bots: name one of them.")
             if fault := getattr(getattr(first, "entry", None), "fault", None):
-                raise InputError(f"The opponent {name} cannot play: {fault} {fault.fix}")
+                raise InputError(f"The opponent {name} cannot play: {fault.with_fix}")
         return tuple(name_apart([group[0] for group in groups]))
 
     def _opponent(self, name: str) -> str | Path:

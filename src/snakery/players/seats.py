@@ -89,6 +89,10 @@ class Seat:
         return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
 
     @property
+    def has_only_missed(self) -> bool:
+        return bool(self.replies and self.replies.missed == self.replies.moves)
+
+    @property
     def output(self) -> str:
         return "".join(self.prints.values())
 
@@ -209,7 +213,7 @@ class Seating:
         """Stop at any fault, where a game in which a player has failed is worth nothing."""
         for index, seat in self.seats.items():
             for fault in seat.faults:
-                raise InputError(f"{role.format(self.names[index])}: {fault} {fault.fix}")
+                raise InputError(f"{role.format(self.names[index])}: {fault.with_fix}")
 
     def end(self, is_over: bool) -> None:
         """Close every seat. If the game `is_over`, and was not abandoned, they are told first."""

@@ -293,5 +293,5 @@ class World:
             if self.config.debug and snek._seat.output:
                 print(printable(snek._seat.output, keep="\n\t"), end="")
             if snek.fault:
-                news = f"{snek.name} is out: {snek.fault} {snek.fault.fix}"
+                news = f"{snek.name} is out: {snek.fault.with_fix}"
                 registrar.log.warning("%s", printable(news))

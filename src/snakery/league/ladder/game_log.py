@@ -122,8 +122,9 @@ class GameLog:
     def _select(self, condition: str, *values: object) -> list[Game]:
         """The last value is the most games to return. The latest comes first."""
         rows = self._database.rows(
-            f"SELECT id, time, {', '.join(Appearance._fields)} FROM seats JOIN (SELECT id, time FROM "
-            f"games {condition} ORDER BY id DESC LIMIT ?) ON id = game ORDER BY id DESC, place",
+            f"SELECT id, time, {', '.join(Appearance._fields)} FROM seats JOIN "
+            f"(SELECT id, time FROM games {condition} ORDER BY id DESC LIMIT ?) ON id = game "
+            "ORDER BY id DESC, place",
             *values,
         )
         games: dict[int, Game] = {}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from snakery.players.handins.entry import Entry, Student
+from snakery.players.handins.file_names import LABEL, preference, unlabelled
 from snakery.players.handins.matching import Candidates, MatchedBy, Matcher, assign, team_key
 from snakery.players.handins.sites import HandIn
 
@@ -28,7 +29,7 @@ class Attendance:
             if team and not (others or first.id or self._matcher.knows(first.name)):
                 handin.name, handin.students = team, self._members(team)
                 self._has_teams, handin.may_be_teachers = True, False
-        taken: set[int] = set()
+        handins, taken = self._without_resubmissions(handins), set[int]()
         self._identify([one for one in handins if not (one.may_be_teachers or one.name)], taken)
         self._identify([one for one in handins if one.may_be_teachers], taken)
         teachers = [one for one in handins if one.may_be_teachers]
@@ -64,6 +65,26 @@ class Attendance:
             if place not in self._present and student not in entered:
                 groups[student.team or place].append(student)
         return [HandIn(tuple(group), name=group[0].team) for group in groups.values()]
+
+    def _without_resubmissions(self, handins: list[HandIn]) -> list[HandIn]:
+        """Join `Kim Ash (1).py` to `Kim Ash.py`, and `0071.py` to that student's download."""
+        by_student: dict[int, list[HandIn]] = defaultdict(list)
+        for handin in handins:
+            (seen, *others), place = handin.students, None
+            if not (others or handin.name or handin.may_be_teachers):
+                plain = Student(LABEL.sub("", seen.name)) if handin.is_named_by_path else seen
+                place = self._matcher.find(plain)
+            by_student[-id(handin) if place is None else place].append(handin)
+        for own in by_student.values():
+            own.sort(
+                key=lambda one: (one.is_named_by_path, preference(one.students[0].name + ".py"))
+            )
+            names = {unlabelled(one.students[0].name) for one in own if one.is_named_by_path}
+            if len(own) > 1 and len(names) == 1 and own[1].is_named_by_path:
+                for later in own[1:]:
+                    own[0].add_attempt(later)
+                    handins = [one for one in handins if one is not later]
+        return handins
 
     def _members(self, team: str | None) -> tuple[Student, ...]:
         return tuple(one for one in self._students if one.team == team)

@@ -94,6 +94,14 @@ class Matcher:
         found = self._match_part_of_name(student.name)
         return Candidates(MatchedBy.PART_OF_NAME if found else MatchedBy.NOTHING, frozenset(found))
 
+    def find(self, student: Student) -> int | None:
+        """The one place that a whole name or an id leads to. Canvas runs a name together."""
+        basis, places = self.match(student)
+        if basis < MatchedBy.NAME:
+            forms = (self._by_name.get(form, set()) for form in _name_forms(student.name))
+            places = frozenset[int]().union(*forms)
+        return min(places) if len(places) == 1 else None
+
     def knows(self, name: str) -> bool:
         """Whether this is a student's whole name, id or username."""
         return self.match(Student(name)).basis >= MatchedBy.NAME
@@ -103,6 +111,7 @@ class Matcher:
         parts = words(name)[:MAX_WORDS]
         for length in range(len(parts), 0, -1):
             runs = ["".join(parts[at : at + length]) for at in range(len(parts) - length + 1)]
+            runs += [parts[0] + parts[-1]] * (length == 2)  # The middle names may be left out.
             found = [self._by_name.get(run, set()) for run in runs]
             found += [self._by_two_words.get(run, set()) for run in runs]
             usernames = (run for run in runs if len(run) > 3 and run not in self._by_word)

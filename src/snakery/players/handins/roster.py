@@ -39,6 +39,7 @@ FIGURE = r"\d|\w+ \d+,"
 ID = r"#[\w.-]+|[^\W\d][\w/.-]* ?\d{3,}\w*|[^\W\d][\w.-]*\d\w*|\d{4,}\w*"
 WORDS = r"[^\W\d_][^\d@_]*"
 STAFF = re.compile("instructor|teacher|ta|teachingassistant|reader|grader|observer")
+NO_TEAM = re.compile("|0|na|null|tb[adc]|no(ne|team|group)?|solo|individual|unassigned|keine?")
 # Canvas adds the first three to a gradebook. Spreadsheets often end with one of the others.
 NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent", "total", "average"}
 
@@ -127,7 +128,7 @@ def _fit(table: list[Row]) -> tuple[int, int, int]:
     header = [cell for cell in table[0] if cell]
     overflowing = sum(len(row) > len(table[0]) for row in table)
     known = sum(_kind(cell) is not None for cell in header)
-    return known, len(header) * all(re.match(WORDS, h) for h in header[:2]), -overflowing
+    return known, len(header) * all(re.match(rf"{WORDS}|\W$", h) for h in header[:2]), -overflowing
 
 
 def _kind(heading: str) -> str | None:
@@ -199,9 +200,10 @@ def _student(header: Row, kinds: Kinds, row: Row, teams: dict[str, str]) -> Stud
     if (first and last) or not set(words(first or last)) <= set(words(name)):
         name = f"{first or name} {last or name}".strip()
     keys = cells["id"] | cells["identifier"]
-    id = keys.pop(next(iter(keys))) if keys else None
+    # Moodle's own number, as in `Teilnehmer/in501`, gives way to the school's.
+    id = keys.pop(min(keys, key=lambda one: bool(re.match(r"\D{8}", keys[one])))) if keys else None
     team = cell_of["team" if "team" in kinds else "group"]
-    team = teams.setdefault(team_key(team), team)
+    team = "" if NO_TEAM.fullmatch(letters(team)) else teams.setdefault(team_key(team), team)
     student = Student(name, id, keys | cells["login"], team or None)
     is_nobody = not (letters(name) or student.identifiers) or letters(student.label) in NOT_STUDENTS
     return None if is_nobody or STAFF.fullmatch(letters(cell_of["role"])) else student

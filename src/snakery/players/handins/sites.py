@@ -13,7 +13,7 @@ from snakery.errors import InputError
 from snakery.players.handins.bot_choice import Upload
 from snakery.players.handins.entry import Student
 from snakery.players.handins.file_names import ARCHIVE, DOCUMENT, is_code, safe_parts
-from snakery.players.handins.matching import MatchedBy, Matcher
+from snakery.players.handins.matching import Matcher
 from snakery.storage.files import read_bytes
 from snakery.storage.folder_listing import files_under
 from snakery.storage.format_errors import FileFormat
@@ -23,6 +23,7 @@ CANVAS = re.compile(
     r"|(?P<student>[^\s.]+?)(?:_LATE|_late)?_(?P<user>[1-9]\d*))"
     r"_(?:(?P<file>[1-9]\d*)_(?P<name>.+)|(?P<online>(?:text|link)\.html))"
 )
+CANVAS_ID_GAP = 10
 CANVAS_REPEAT = re.compile(
     r"-(\d\d?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z]\w*)*\.\w+$)"
 )
@@ -64,6 +65,11 @@ class HandIn:
     def is_named_by_path(self) -> bool:
         """Whether it is named only by a file or a folder, and not by a course site."""
         return self.students == (Student(self.students[0].name),)
+
+    def add_attempt(self, later: "HandIn") -> None:
+        attempt, self.bot = 1 + max((one.attempt for one in self.uploads), default=0), later.bot
+        self.uploads += [upload._replace(attempt=attempt) for upload in later.uploads]
+        self.notes.append(f"{later.uploads[0].path.name} counts as their latest attempt.")
 
 
 FolderContents = tuple[list[HandIn], list[Path]]
@@ -120,14 +126,10 @@ def merge(downloads: list[FolderContents], late: FolderContents) -> FolderConten
     handins = list(merged.values())
     matcher = Matcher([handin.students[0] for handin in handins])
     for handin in late[0]:
-        match = matcher.match(handin.students[0])
-        if match.basis < MatchedBy.NAME or len(match.students) != 1:
+        if (place := matcher.find(handin.students[0])) is None:
             handins.append(handin)
-            continue
-        own = handins[min(match.students)]
-        attempt = 1 + max((upload.attempt for upload in own.uploads), default=0)
-        own.uploads += [upload._replace(attempt=attempt) for upload in handin.uploads]
-        own.notes.append(f"{handin.uploads[0].path.name} counts as their latest attempt.")
+        else:
+            handins[place].add_attempt(handin)
     return handins, [other for _, others in (*downloads, late) for other in others]
 
 
@@ -150,7 +152,18 @@ def _canvas(folder: str, children: list[Path]) -> Download:
         # A bot may open `level-1.txt` by that very name.
         if name != original and not (is_code(name) or ARCHIVE.search(name)):
             uploads.append(uploads[-1]._replace(name=name))
+    for handin in handins.values():
+        _join_uploads(handin.uploads)
     return list(handins.values()), set(found)
+
+
+def _join_uploads(uploads: list[Upload]) -> None:
+    """A new name with a close id was uploaded with the file before it, and is no later attempt."""
+    uploads.sort(key=lambda upload: upload.attempt)
+    for place, (upload, before) in enumerate(zip(uploads[1:], uploads, strict=False), 1):
+        is_new = upload.path.name.endswith(f"_{upload.name}")
+        if is_new and upload.attempt - before.attempt <= CANVAS_ID_GAP:
+            uploads[place] = upload._replace(attempt=before.attempt)
 
 
 def _is_canvas(found: dict[Path, re.Match[str]], children: list[Path]) -> bool:
