@@ -262,17 +262,20 @@ def games_each(site):
 
 def shares(seconds=60):
     """The games of 48 quick bots from the last submission on, alone and beside 12 slow ones."""
-    table("Class", "Games a minute each, first 20 s", "Whole time", "Sleepers' games", "Burners'")
+    rates = "Games a minute each, first 20 s", "Whole time", "For a CPU minute"
+    table("Class", *rates, "Sleepers' games", "Burners' games")
     for slow in ((), SLOW):
         with league(students=GRADED - len(SLOW) + len(slow), slow=slow) as site:
             quick, counts = slice(len(slow), len(site.joined)), [games_each(site)]
+            cpu = -cpu_seconds(site.process)
             for wait in (20, seconds - 20):
                 time.sleep(wait)
                 counts.append(games_each(site))
+            cpu += cpu_seconds(site.process)
         start, early, end = (60 * one[quick].mean() for one in counts)
-        rates = f"{(early - start) / 20:.0f}", f"{(end - start) / seconds:.0f}"
+        found = (early - start) / 20, (end - start) / seconds, (end - start) / cpu
         others = (counts[-1][:6], counts[-1][6:12]) if slow else ("", "")
-        row(f"{len(site.joined)}, with {len(slow)} slow", *rates, *others)
+        row(f"{len(site.joined)}, with {len(slow)} slow", *(f"{n:.0f}" for n in found), *others)
 
 
 def slow_tries(tries=10):
