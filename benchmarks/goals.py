@@ -40,13 +40,14 @@ def cpu_seconds():
     return total
 
 
-def steps(game, folder, sets):
+def steps(game, folder, sets, numbers):
     course, seeds = read_course(game), [new_secret() for _ in range(sets)]
     table(game, "Its bot meets it", "The bot before misses it", "Median CPU seconds of a check")
     with closing(Finder(course.spec)) as finder, fork_server():
         folders = [write_reference(game, n, folder / f"b{n}") for n in range(len(course.goals) + 1)]
         bots = [resolve_players([one], course.spec, finder)[0] for one in folders]
-        for goal, before, own in zip(course.goals, bots, bots[1:], strict=False):
+        for number in numbers or range(1, len(bots)):
+            goal, before, own = course.goals[number - 1], bots[number - 1], bots[number]
             (met, own_time), (passed, time_before) = (timed(goal, b, seeds) for b in (own, before))
             counts = f"{met} of {sets}", f"{sets - passed} of {sets}"
             row(goal.name, *counts, f"{own_time:.2f} and {time_before:.2f}")
@@ -82,6 +83,7 @@ if __name__ == "__main__":
     parser.add_argument("what", choices=["steps", "class"])
     parser.add_argument("games", nargs="*", default=GAMES)
     parser.add_argument("--sets", type=int, default=20)
+    parser.add_argument("--goal", type=int, action="append", help="Only this one, counted from 1.")
     parser.add_argument("--students", type=int, default=120)
     asked = parser.parse_args()
     if asked.what == "class":
@@ -89,6 +91,6 @@ if __name__ == "__main__":
     for name in asked.games:
         with tempfile.TemporaryDirectory() as scratch:
             if asked.what == "steps":
-                steps(name, Path(scratch), asked.sets)
+                steps(name, Path(scratch), asked.sets, asked.goal)
             else:
                 whole_class(name, Path(scratch), asked.students)
