@@ -120,6 +120,7 @@ def try_time(tries=20, slow=(), meanwhile=lambda site: None):
         tab.goto(site.link)
         tab.get_by_label("Your name").fill("Ada")
         tab.get_by_role("button", name="Join").click()
+        tab.get_by_role("link", name="My bot").click()
         tab.locator(".ace_keyword").first.wait_for()
         seconds = []
         meanwhile(site)

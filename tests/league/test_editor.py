@@ -170,6 +170,7 @@ def test_the_next_student_at_a_computer_finds_no_text(computer, student, league,
     tab.goto(league.student(f"after one who {way}").link)
     if way == "is replaced":
         tab.locator("[name=switch]").click()
+    tab.get_by_role("link", name="My bot").click()
     expect(tab.locator(".ace_content")).to_contain_text("class CustomSnek")
     assert not tab.evaluate("localStorage.length")
     assert (draft_of(student) == {"submission.py": "# private"}) == (way != "loses the session")

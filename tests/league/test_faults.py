@@ -62,8 +62,8 @@ def test_a_loss_leads_to_why_it_died(page, tmp_path):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_manual_names_no_command_but_the_organisers_own(game):
     notes = "At home, run `snakery play --seed 1`."
-    own, docs = manual_for(Rules(game, {}, {}, None), notes).html.split("</p>", 1)
-    assert "--seed 1" in own and not COMMAND_LINE.search(docs)
+    manual = manual_for(Rules(game, {}, {}, None), notes)
+    assert "--seed 1" in manual.preface and not COMMAND_LINE.search(manual.html)
 
 
 def test_a_fix_keeps_its_advice_and_loses_its_options():

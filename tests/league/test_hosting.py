@@ -84,6 +84,10 @@ def test_behind_nginx_with_the_config_of_the_docs(browser, tmp_path):
         page.get_by_role("button", name="Join").click()
         expect(page.locator("#notice .secret")).to_contain_text(f"{site}/enter#")
         assert [cookie["secure"] for cookie in context.cookies()] == [True]
+        expect(page.locator("#play-status")).to_contain_text(
+            "to start"
+        )  # nginx holds nothing back.
+        page.get_by_role("link", name="Write your bot").click()
 
         files = {
             "submission.py": bot("return 'left'"),

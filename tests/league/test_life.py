@@ -40,6 +40,8 @@ def open_tab(browser):
 def join(tab, name):
     tab.get_by_label("Your name").fill(name)
     press(tab, "Join")
+    tab.link = tab.locator("#notice .secret").inner_text()
+    tab.get_by_role("link", name="Write your bot").click()
     expect(tab.locator(".ace_content")).to_contain_text("class CustomSnek")
     return tab
 
@@ -56,7 +58,7 @@ def test_a_contest_from_joining_to_marks(open_tab, tmp_path):
         assert "#" not in organiser.url
 
         ada = join(open_tab(league.links["Class"]), "Ada")
-        adas_link = ada.locator("#notice .secret").inner_text()
+        adas_link = ada.link
         write_a_first_bot(ada)
         bob = open_tab(f"{league.url}/")
         bob.get_by_label("code").fill(league.log.split("with the code ")[1].split()[0].lower())
@@ -120,6 +122,7 @@ def add_a_student_and_a_mark(organiser, open_tab):
     organiser.get_by_label("A student's name").fill("Cy")
     press(organiser, "Add")
     tab = open_tab(organiser.locator(".secret").inner_text())
+    tab.get_by_role("link", name="My bot").click()
     write(tab, bot("self.turn += 1", "assert self.turn < 3, 'private to cy'", ROOMIEST))
     submit(tab, 1)
     return tab

@@ -84,6 +84,10 @@ class BotApi:
         """
         return None
 
+    def turned_off(self, settings: Any) -> Sequence[str]:
+        """The methods of `base` that a bot may not call with these settings."""
+        return ()
+
     def message(self, call: int, request: bytes) -> bytes:
         """What a session is sent, given what the game's encoder wrote."""
         return request

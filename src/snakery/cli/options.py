@@ -47,6 +47,9 @@ Debug = Annotated[
     bool,
     Option("--debug", help="Run bots in this process, with no clock or guards, for a debugger."),
 ]
+BrowserPort = Annotated[
+    int, Option(metavar="N", min=0, max=65535, help="For the browser. Default: a free one.")
+]
 Speed = Annotated[float | None, Option(metavar="N", min=0.1, max=1e5, help="Ticks a second.")]
 Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last game as a replay.")]
 

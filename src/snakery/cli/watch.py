@@ -30,9 +30,7 @@ def watch(
         bool, Option("--sparring", help="Play against the opponents that `validate` uses.")
     ] = False,
     debug: options.Debug = False,
-    port: Annotated[
-        int, Option(metavar="N", min=0, max=65535, help="For the browser. Default: a free one.")
-    ] = 0,
+    port: options.BrowserPort = 0,
 ) -> None:
     """Watch a game as it is played, a replay, or a run's library of replays."""
     from snakery.arena import watching

@@ -60,6 +60,10 @@ class Drafts:
             return Draft(BotFiles.decode(files), _last(json.loads(serials)))
         return Draft(self._starter, _last({}))
 
+    def has_one(self, player: int) -> bool:
+        """Whether they have written anything yet."""
+        return bool(self._database.value("SELECT 1 FROM drafts WHERE player = ?", player))
+
     def stamp(self, player: int) -> Stamp:
         return _last(self._serials(player))
 

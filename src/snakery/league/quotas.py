@@ -27,11 +27,19 @@ CHECK_SECONDS = 20
 COMPARISON_GAMES = 400
 """Two versions that are still tied after so many games each are called equal."""
 
+HAND_GAMES = 250
+"""The most games that the whole class may be steering by hand. Each person has one."""
+HAND_GAMES_OF_A_MODE = 30
+"""The same in a custom mode, where each game takes a process."""
+HAND_IDLE_SECONDS = 60
+"""Such a game is closed when no key has come for so long."""
+
 RATES = {
     "request": "600/minute",
     "upload": "20/minute",
     "submit": "10/minute",
     "practise": "20/minute",
+    "play": "30/minute",
     "watch": "60/minute",
     "guess": "10/minute",
 }

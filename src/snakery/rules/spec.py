@@ -1,6 +1,6 @@
 """A game's spec: all that the rest of Snakery knows about it. This imports without Numba."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
@@ -123,6 +123,18 @@ class GameSpec:
             changes = flatten(saved) | flatten(changes)
         return configure(self.defaults, changes)
 
+    def rules_in_brief(self, settings: Any) -> Iterable[str]:
+        """The rules in a few plain sentences, with these settings' numbers, for a beginner."""
+        frame = self.new(settings, 0).frame()
+        if self.summary:
+            yield self.summary
+        yield board_in_brief(frame.width, frame.height, frame.wrap)
+        yield "Get the highest score that you can."
+
+    def manual_for(self, settings: Any) -> Sequence[str]:
+        """The sections of `manual` that hold with these settings."""
+        return self.manual
+
     def seats_for(self, settings: Any) -> range:
         """How many players a board takes with these settings."""
         return self.seats
@@ -136,6 +148,15 @@ class GameSpec:
         if seats is None:
             seats = _within(self.seats_for(settings), self.board_seats or 1)
         return self.game(self, settings, seed, seats)
+
+
+def board_in_brief(width: int, height: int, wraps: bool) -> str:
+    board = f"The board is {width:,} by {height:,} cells"
+    return f"{board}, and wraps round at its edges." if wraps else f"{board}, with a wall round it."
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 def _within(seats: range, wanted: int) -> int:

@@ -26,6 +26,7 @@ from starlette.types import ASGIApp, Message
 from snakery.errors import InputError
 from snakery.league import playing
 from snakery.league.database import Database
+from snakery.league.hand_play import open_hand_games
 from snakery.league.manual import Manual
 from snakery.league.processes import explain
 from snakery.league.rules import Rules
@@ -38,10 +39,12 @@ from snakery.parallel import usable_cores
 from snakery.parallel.local import ForkPool
 from snakery.views.web import templates
 from snakery.views.web.asgi_server import asgi_server
+from snakery.views.web.bundle import bundle
 
 MOST_CORES = 16
 """The site's own games, and its drawing of games, each use at most so many."""
 ACE_FILES = "static/django_ace/ace"
+PLAY_SCRIPT = "views/web/scripts/play/play.js"
 PAGE_THREADS = 40
 SESSION_SECONDS = 90 * DAY
 """A browser is signed out once it has not visited for so long."""
@@ -58,8 +61,12 @@ def serve_site(
         server.should_exit = True
 
     cores = min(usable_cores(), MOST_CORES)
-    with playing.open_pool(rules, cores, bots_each=2) as games, ForkPool((rules,), cores) as pages:
-        site = Site(Database(folder), rules, manual, address, games, pages)
+    with (
+        open_hand_games(rules) as by_hand,
+        playing.open_pool(rules, cores, bots_each=2) as games,
+        ForkPool((rules,), cores) as pages,
+    ):
+        site = Site(Database(folder), rules, manual, address, games, pages, by_hand)
         server = asgi_server(site_app(site, stop), forwarded_allow_ips=LOCAL_PROXIES)
         threading.Thread(target=site.trials.catch_up, args=(stop,), daemon=True).start()
         if rules.goals:
@@ -173,5 +180,6 @@ def _static_files() -> list[BaseRoute]:
     return [
         Mount("/static/ace", StaticFiles(directory=Path(ace.origin).parent / ACE_FILES)),
         Mount("/static/league", StaticFiles(directory=Path(__file__).with_name("static"))),
-        *map(style_sheet, ("theme.css", "document.css")),
+        *map(style_sheet, ("theme.css", "document.css", "game.css", "play.css")),
+        Route("/static/views/play.js", Response(bundle(PLAY_SCRIPT), media_type="text/javascript")),
     ]

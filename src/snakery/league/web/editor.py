@@ -33,7 +33,6 @@ def page(visit: Visit) -> Response:
         patience=quotas.PRACTICE_SECONDS,
         comparison=site.comparisons.get(visit.author.id),
         link=site.address.link("enter", visit.request.session["secret"]),
-        words=[name for name in dir(site.rules.spec.bot_api.base) if name[0] != "_"],
         most_bytes=quotas.UPLOAD.size,
     )
 

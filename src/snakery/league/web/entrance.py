@@ -10,7 +10,11 @@ from snakery.league.web.site import Visit
 def home(visit: Visit) -> Response:
     if not visit.holder:
         return join_page(visit)
-    return visit.go_to("/organiser" if visit.is_organiser else "/bot")
+    if visit.is_organiser:
+        return visit.go_to("/organiser")
+    site, player = visit.site, visit.student.id
+    has_begun = site.drafts.has_one(player) or site.submissions.entered(player)
+    return visit.go_to("/bot" if has_begun else "/play")
 
 
 def join_page(visit: Visit) -> Response:
@@ -27,7 +31,7 @@ def join(visit: Visit) -> Response:
         secret = site.access.issue(Holder("student", player))
     _sign_in(visit, secret)
     keep = "Keep your personal link, and show it to nobody. It signs you in on any computer:"
-    return visit.go_to("/bot", keep, site.address.link("enter", secret))
+    return visit.go_to("/", keep, site.address.link("enter", secret))
 
 
 def enter_page(visit: Visit) -> Response:

@@ -15,6 +15,7 @@ from snakery.league.web import (
     goal_pages,
     ladder_pages,
     organiser,
+    play_page,
     progress_pages,
 )
 from snakery.league.web.projector import pages as projector
@@ -68,6 +69,9 @@ ROUTES = [
     Page("GET", "/bot/marks", STUDENT, goal_pages.marks),
     Page("POST", "/bot/check", MEMBERS, goal_pages.check, *TYPED),
     Page("GET", "/bot/check/game", MEMBERS, goal_pages.checked_game),
+    Page("GET", "/play", MEMBERS, play_page.page),
+    Page("POST", "/play/game", MEMBERS, play_page.game),
+    Page("POST", "/play/keys", MEMBERS, play_page.keys),
     Page("GET", "/announcements", MEMBERS, ladder_pages.announcements),
     Page("GET", "/rules", MEMBERS, ladder_pages.rules),
     Page("GET", "/ladder", MEMBERS, ladder_pages.ladder),

@@ -20,6 +20,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from snakery.league import quotas
 from snakery.league.access import ORGANISER, Access, Holder
 from snakery.league.activity import Activities
+from snakery.league.completion import completions
 from snakery.league.database import Database
 from snakery.league.drafts import Drafts
 from snakery.league.finals import Finals
@@ -37,6 +38,7 @@ from snakery.league.web.trials import Trials
 from snakery.league.wording import for_organiser, in_browser
 from snakery.parallel import Pool
 from snakery.settings import describe
+from snakery.views.web.open_games import OpenGames
 from snakery.views.web.templates import template
 
 R = TypeVar("R")
@@ -59,10 +61,12 @@ class Site:
         address: Address,
         playing: Pool,
         drawing: Pool,
+        hand_games: OpenGames,
     ) -> None:
         """One pool plays games and the other draws their pages. Both have to share `rules`."""
         self.database, self.rules, self.address = database, rules, address
         self.manual = render("manual", rules=rules, docs=manual, describe=describe, quotas=quotas)
+        self.brief, self.completions, self.hand_games = manual.brief, completions(rules), hand_games
         self.access, self.members = Access(database), Members(database)
         self.submissions, self.finals = Submissions(database), Finals(database)
         self.drafts, self.trials = Drafts(database, rules.starter), Trials(self)

@@ -1,6 +1,6 @@
 """The spec of Battlesnake."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from types import MappingProxyType
@@ -10,8 +10,8 @@ from snakery.bots.web_api import WebBotApi
 from snakery.core.moves import ACTION_CODES
 from snakery.errors import InputError
 from snakery.lazy import Lazy, load
-from snakery.rules.battlesnake.settings import MAX_SNAKES, BattlesnakeSettings
-from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards
+from snakery.rules.battlesnake.settings import MAX_HEALTH, MAX_SNAKES, BattlesnakeSettings
+from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards, board_in_brief, counted
 from snakery.settings import configure, setting
 
 ENDS = (
@@ -62,6 +62,25 @@ class Battlesnake(GameSpec):
         if (settings.width, settings.height) != (start.board.width, start.board.height):
             raise InputError("A position has its own size: leave out width and height.")
         return settings
+
+    def rules_in_brief(self, settings: BattlesnakeSettings) -> Iterable[str]:
+        is_alone = self.seats_for(settings)[-1] == 1
+        yield board_in_brief(settings.width, settings.height, settings.wraps)
+        if settings.constricts:
+            yield "In a turn, each snake moves one cell and grows by one."
+        else:
+            yield f"In a turn, each snake moves one cell and loses 1 of its {MAX_HEALTH} health."
+            yield "There is no food." if settings.map == "empty" else "Food heals and grows you."
+        if settings.shrinks:
+            turns, damage = counted(settings.shrink_every, "turn"), settings.hazard_damage
+            effect = f"{'costs' if damage >= 0 else 'gives'} {abs(damage):,} health"
+            yield f"Hazards close in every {turns}, and a turn in one {effect}."
+        wall = "" if settings.wraps else "the wall or "
+        yield f"You are out if you hit {wall}a snake's body, your own too, or have no health left."
+        if not is_alone:
+            yield "When two heads meet, only a longer snake survives."
+        yield f"A bot has {settings.timeout:,} ms for each move."
+        yield "You score the turns that you last." if is_alone else "The last snake left wins."
 
     def seats_for(self, settings: BattlesnakeSettings) -> range:
         if start := settings.start():

@@ -1,12 +1,13 @@
 """The spec of classic Snake."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from snakery.lazy import Lazy
 from snakery.rules.classic.bot_api import ClassicBotApi
 from snakery.rules.classic.settings import ClassicSettings
-from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards
+from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards, board_in_brief, counted
 from snakery.settings import setting
 
 
@@ -32,6 +33,20 @@ class Classic(GameSpec):
     course = Path(__file__).with_name("course") / "goals.toml"
     turn_position = Lazy(".position:turned")
     manual = ("games.md#classic", "bots.md#One-snake bots", "bots.md#Looking ahead")
+
+    def rules_in_brief(self, settings: ClassicSettings) -> Iterable[str]:
+        start = settings.start()
+        width, height = start.size if start else (settings.width, settings.height)
+        yield board_in_brief(width, height, settings.wrap)
+        yield "In each tick, your snake moves one cell."
+        apples = counted(settings.foods, "apple")
+        yield f"The board has {apples} at a time, and eating one scores 1 and adds a cell."
+        yield f"The game ends if you hit {'yourself' if settings.wrap else 'the wall or yourself'}."
+        if patience := settings.patience(width * height):
+            yield f"You starve after {counted(patience, 'tick')} without an apple."
+        if settings.max_ticks:
+            yield f"A game lasts up to {counted(settings.max_ticks, 'tick')}."
+        yield "Fill the board to win."
 
 
 GAMES = [Classic]

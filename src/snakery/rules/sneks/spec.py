@@ -1,6 +1,6 @@
 """The specs of the three Sneks games."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +8,13 @@ from snakery.core.end_reasons import ENDS
 from snakery.core.moves import ACTION_CODES
 from snakery.lazy import Lazy, load
 from snakery.rules.sneks.bot_api import SneksBotApi
+from snakery.rules.sneks.in_brief import rules_in_brief
 from snakery.rules.sneks.modes import ClassicConfig, SpaceConfig, ToroidalConfig
 from snakery.rules.sneks.scoring import Criteria
 from snakery.rules.sneks.settings import MAX_ENTITIES, Config
 from snakery.rules.spec import GameSpec, Rewards
+
+ON_EXTRAS = ("bots.md#Extras", "bots.md#Looking ahead")
 
 
 class Sneks(GameSpec):
@@ -32,7 +35,7 @@ class Sneks(GameSpec):
     first_lesson = Path(__file__).with_name("first_lesson.py")
     course = Path(__file__).with_name("course") / "goals.toml"
     turn_position = Lazy(".position:turned")
-    manual = ("games.md#sneks, space and toroidal", "bots.md#Sneks bots", "bots.md#Looking ahead")
+    manual = ("games.md#A tick in Sneks", "bots.md#Sneks bots", *ON_EXTRAS)
     unused_settings: Mapping[str, Any] = {
         "runs": "--games",
         "registrar_prefix": "a PLAYER argument",
@@ -45,6 +48,12 @@ class Sneks(GameSpec):
     """The measures that a score adds up."""
     growth = 0
     """What a living snek's size gains in every tick."""
+
+    def rules_in_brief(self, settings: Config) -> Iterable[str]:
+        return rules_in_brief(settings, self.criteria, self.growth)
+
+    def manual_for(self, settings: Config) -> Sequence[str]:
+        return [part for part in self.manual if settings.snek.extras or part not in ON_EXTRAS]
 
     def seats_for(self, settings: Config) -> range:
         if not settings.position:

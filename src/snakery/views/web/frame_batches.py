@@ -23,7 +23,7 @@ Batch = dict[str, Any]
 
 
 def batches(frames: Iterable[Frame]) -> Iterator[Batch]:
-    encoder, size = _Encoder(), FIRST_BATCH
+    encoder, size = FrameEncoder(), FIRST_BATCH
     for frame in frames:
         if encoder.changes >= size:
             yield encoder.take()
@@ -41,7 +41,7 @@ def _rows(frame: Frame, placings: Iterable[Placing]) -> list[dict[str, Any]]:
     return [one._asdict() | {"index": frame.index_of(one.name, one.seat)} for one in placings]
 
 
-class _Encoder:
+class FrameEncoder:
     """Groups changes by figure, and gives numbers as differences, so that they compress well."""
 
     def __init__(self) -> None:
@@ -52,6 +52,7 @@ class _Encoder:
         self._changed_at: dict[int, int] = {}
         self._colors: set[Color] = set()
         self._names: dict[str, None] = {}
+        self._tagged = 0
         self._begin_batch()
 
     def _begin_batch(self) -> None:
@@ -61,7 +62,8 @@ class _Encoder:
         self._batch: Batch = {name: [] for name in lists} | {"tracks": self._tracks}
 
     def take(self) -> Batch:
-        batch = self._batch | {"tags": short_names(self._names)}
+        has_new_names, self._tagged = len(self._names) > self._tagged, len(self._names)
+        batch = self._batch | {"tags": short_names(self._names) if has_new_names else {}}
         self._begin_batch()
         return batch
 

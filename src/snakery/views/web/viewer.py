@@ -82,20 +82,26 @@ def about(
 
     A page that has no address adds the `opening`, which is the tick and the snake to open on.
     """
-    colors = style.colors
-    named = {"ground": colors.background, "border": colors.border, "crash": colors.invalid}
-    return {
+    return look_of(style) | {
         "speed": speed or (ANALYSIS_SPEED if analysis else speed_of(style)),
         "ticks": replay.ticks,
         "players": replay.players,
         "faults": replay.faults,
+        "moves": [str(move) for move in Move],
+        "chances": _percentages(analysis) if analysis else [],
+        "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
+    }
+
+
+def look_of(style: Style) -> dict[str, Any]:
+    """What scripts/viewer/stage.js needs to know to draw a board."""
+    colors = style.colors
+    named = {"ground": colors.background, "border": colors.border, "crash": colors.invalid}
+    return {
         "colors": named,
         "lightColors": light_colors(named.values()),
         "stars": style.draw_stars,
         "trails": style.tail_decoration > 1,
-        "moves": [str(move) for move in Move],
-        "chances": _percentages(analysis) if analysis else [],
-        "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
     }
 
 

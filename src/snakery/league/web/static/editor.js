@@ -1,21 +1,11 @@
 // The code editor, which is Ace, with a session for each of a bot's text files.
 
+import { completerFor } from "./completion.js";
 import { changedLines, fileOf, linesOf, sharedEnds } from "./differences.js";
 import { followTheme } from "./theme.js";
 
 const { ace } = window;
 const THEMES = { light: "ace/theme/cloud_editor", dark: "ace/theme/cloud_editor_dark" };
-
-/** Offer these names after `self.`, and nothing elsewhere. */
-function afterSelf(words) {
-  return {
-    triggerCharacters: ["."],
-    getCompletions(_editor, session, { row, column }, _prefix, offer) {
-      const follows = /\bself\.\w*$/.test(session.getLine(row).slice(0, column));
-      offer(null, follows ? words.map((value) => ({ value })) : []);
-    },
-  };
-}
 
 function newSession(name, text) {
   const session = ace.createEditSession(text, `ace/mode/${isPython(name) ? "python" : "text"}`);
@@ -59,7 +49,7 @@ export class Editor extends EventTarget {
     this.#ace = ace.edit(element, {
       fontSize: "1rem",
       showPrintMargin: false,
-      enableLiveAutocompletion: [afterSelf(element.dataset.words.split(" "))],
+      enableLiveAutocompletion: [completerFor(JSON.parse(element.dataset.completions))],
       enableKeyboardAccessibility: true,
       textInputAriaLabel: "Your code",
     });

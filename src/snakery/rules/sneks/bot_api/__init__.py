@@ -13,7 +13,7 @@ from snakery.lazy import load
 from snakery.rules.sneks.bot_api import config_text, diagnoses
 from snakery.rules.sneks.bot_api.cell_cache import cell_cache
 from snakery.rules.sneks.bot_api.session import SnekSession
-from snakery.rules.sneks.bot_api.snek import Snek
+from snakery.rules.sneks.bot_api.snek import EXTRA_METHODS, Snek
 from snakery.rules.sneks.settings import in_force, running
 
 MAX_PREBUILT_CELLS = 10_000
@@ -32,6 +32,9 @@ class SneksBotApi(BotApi):
         self, new_bot: Callable[[], Any], fetch: Fetch, fetch_game: FetchGame = no_copy
     ) -> Session:
         return SnekSession(new_bot, fetch, fetch_game)
+
+    def turned_off(self, settings: Any) -> Sequence[str]:
+        return () if settings.snek.extras else EXTRA_METHODS
 
     def settings_as_text(self, settings: Any) -> str:
         return config_text.portable(settings, self.secret_settings)

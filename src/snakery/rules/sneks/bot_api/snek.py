@@ -148,6 +148,10 @@ class Snek(ABC):
         return copy_game(_briefing(self).fetch_game, seed)
 
 
+_PUBLIC = [name for name in vars(Snek) if not name.startswith("_")]
+EXTRA_METHODS = _PUBLIC[_PUBLIC.index("get_tick") :]
+
+
 def _briefing(snek: Snek) -> Briefing:
     if briefing := snek.__dict__.get(KEY):
         return cast(Briefing, briefing)
