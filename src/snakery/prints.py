@@ -67,7 +67,7 @@ def load_with_prints(path: str | os.PathLike[str]) -> Replay:
 
 
 def read_prints(replay: Path) -> SeatPrints:
-    if replay.absolute().parent.name != REPLAYS or not (path := _beside(replay)).is_file():
+    if replay.absolute().parent.name != REPLAYS or not (path := prints_path(replay)).is_file():
         return {}
     try:
         content = files.read_bytes(path, MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
@@ -81,9 +81,9 @@ def read_prints(replay: Path) -> SeatPrints:
 
 def write_prints(replay: Path, prints: SeatPrints) -> None:
     if prints:
-        _beside(replay).parent.mkdir(exist_ok=True)
-        files.write_bytes(_beside(replay), msgspec.json.encode(_Stored(FORMAT.version, prints)))
+        prints_path(replay).parent.mkdir(exist_ok=True)
+        files.write_bytes(prints_path(replay), msgspec.json.encode(_Stored(FORMAT.version, prints)))
 
 
-def _beside(replay: Path) -> Path:
+def prints_path(replay: Path) -> Path:
     return replay.absolute().parent.parent / PRINTS / f"{replay.stem}.json"

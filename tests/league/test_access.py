@@ -34,7 +34,12 @@ ALLOWED = {
         GET /projector/ladder""",
     OWNER: """GET /players/{player}/versions/{number}, GET /players/{player}/versions/{number}/zip,
         GET /finals/{final}/feedback/{player}, GET /games/{game}/players/{player}""",
-    ORGANISER: """GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,
+    ORGANISER: """GET /organiser/teams, POST /organiser/teams, POST /organiser/teams/move,
+        POST /organiser/teams/dissolve, GET /organiser/similar, GET /organiser/similar/count,
+        GET /organiser/similar/{player}/{other}, GET /organiser/privacy, GET /organiser/erasure,
+        POST /organiser/nicknames, POST /players/{player}/nickname, POST /organiser/erase-student,
+        POST /organiser/erase-class, GET /finals/{final}/projector,
+        GET /finals/{final}/report.html, GET /finals/{final}/results.csv, POST /finals,
         POST /finals/{final}, GET /organiser, GET /organiser/finals, POST /organiser/own-link,
         POST /organiser/joining, POST /organiser/deadline, POST /organiser/links,
         POST /organiser/students, POST /organiser/agents, POST /players/{player}/name,
@@ -74,7 +79,7 @@ def site(tmp_path_factory):
         ] * 2
         organiser.post("/finals/1", data={"change": "release"})
         places = {"game": game, "player": 1, "number": 1, "final": 1, "name": "00001-001.replay"}
-        places["draft"] = 1
+        places |= {"draft": 1, "other": 2}
         people = {"stranger": league.visitor(), "ada": ada, "bob": bob, "organiser": organiser}
         yield SimpleNamespace(league=league, places=places, people=people, **people)
 

@@ -46,7 +46,7 @@ def rows_of(count, best=90):
         Row(9, rank=rank, places=(1, count), score=score, interval=(score - 30, score + 9))
         for rank, score in enumerate(scores, 1)
     ]
-    members = [SimpleNamespace(name=name, agent=None) for name in NAMES]
+    members = [SimpleNamespace(public_name=name, agent=None) for name in NAMES]
     return table_rows([Line(member, None, row) for member, row in zip(members, rows, strict=False)])
 
 

@@ -46,6 +46,10 @@ class Highlight(NamedTuple):
 def write_reports(results: Results, store: ResultsWriter) -> None:
     for name, content in ranking_files(results, store.folder).items():
         store.write(name, content)
+    write_pages(results, store)
+
+
+def write_pages(results: Results, store: ResultsWriter) -> None:
     replays, deaths = highlights(store), first_deaths(results, store)
     store.write(REPORT, as_html(results, replays, deaths).encode())
     games = EmbeddedGames(store.folder, len(results.players))

@@ -54,6 +54,8 @@ class PlayerResult(Struct, kw_only=True):
     students: list[Student] = []
     played_as: str | None = None
     """The name in its games, if a league has changed it since."""
+    nickname: str | None = None
+    """What public pages call it, if its league uses nicknames."""
     places: tuple[int, int]
     """The best and the worst place that the data leave open."""
     tied_with: list[str]

@@ -200,10 +200,7 @@ class ResultsWriter(ResultsReader):
 
     def add(self, match: Match, names: Sequence[str], played: MatchResult) -> str:
         """Store a match, and return its replay's path within the folder."""
-        label = f"{match.round + 1:05}-{match.table + 1:03}"
-        if len(names) == 1:
-            label += "-" + re.sub(r"[^A-Za-z0-9]+", "_", names[0])[:40]
-        replay = f"{REPLAYS}/{label}.replay"
+        replay = replay_path(match.round, match.table, names)
         encoded = [msgspec.json.encode(part).decode() for part in (names, played.outcomes)]
         with self.explaining_errors():
             files.write_bytes(self.folder / replay, played.replay or b"")
@@ -216,6 +213,13 @@ class ResultsWriter(ResultsReader):
         with self.explaining_errors():
             (self.folder / name).parent.mkdir(exist_ok=True)
             files.write_bytes(self.folder / name, content, or_beside=True)
+
+
+def replay_path(round: int, table: int, names: Sequence[str]) -> str:
+    label = f"{round + 1:05}-{table + 1:03}"
+    if len(names) == 1:
+        label += "-" + re.sub(r"[^A-Za-z0-9]+", "_", names[0])[:40]
+    return f"{REPLAYS}/{label}.replay"
 
 
 def without_newer_settings(

@@ -14,6 +14,9 @@ def publish(
     every_game: Annotated[
         bool, Option("--all", help="Every game. Default: each player's best and worst.")
     ] = False,
+    nicknames: Annotated[
+        bool, Option("--nicknames", help="Draw a nickname for each player, and print who is who.")
+    ] = False,
     jobs: options.Jobs = None,
 ) -> None:
     """Write results as a static site with playable games, and no code, prints or faulty lines."""
@@ -24,7 +27,9 @@ def publish(
     from snakery.settings import configure
 
     jobs = configure(ContestOptions(), {"jobs": jobs}).jobs
-    publication = Publication(results, every_game)
+    publication = Publication(results, every_game, nicknames)
     with display.progress_bar(len(publication.games)) as progress:
         index = publication.write(out, jobs, progress)
+    for name, nickname in publication.nicknames.items() if nicknames else ():
+        say(f"{name} is {nickname}")
     say(f"The site starts at {index}")

@@ -76,6 +76,10 @@ TO_FORMAT_2: list[str | Callable[[sqlite3.Connection], None]] = [
     )""",
     "ALTER TABLE finals ADD ends_at REAL",
     "ALTER TABLE finals ADD note TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE players ADD nickname TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE players ADD is_erased INTEGER NOT NULL DEFAULT 0",
+    format_1.draw_nicknames,
+    "CREATE TABLE past_teams (player INTEGER, team INTEGER, PRIMARY KEY (player, team))",
     # The versions that have not passed a trial. Format 1 knew of these only from the ladder.
     "CREATE TABLE trials (version INTEGER PRIMARY KEY, fault BLOB)",
     """INSERT INTO trials
@@ -169,6 +173,13 @@ class Database:
         with self.transaction():
             yield
             self.set("revision", self.revision + 1)
+
+    def wipe_deleted(self) -> None:
+        """Write the file afresh and empty its log, since both keep what was deleted from them."""
+        with self._write_lock:
+            self._writer.execute("VACUUM")
+            if self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise InputError(f"Another program is reading {self.path}: close it.")
 
     def _connect(self) -> sqlite3.Connection:
         return sqlite3.connect(

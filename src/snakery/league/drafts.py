@@ -25,6 +25,8 @@ REMEMBERED_WRITERS = 200
 LARGE_DELETION = 80
 """The bytes of whole lines that one save has to remove for the draft before it to be kept."""
 EXCERPT_LENGTH = 80
+COPIED = "drafts of {} copied to {}"
+NO_STARTER = BotFiles("", {})
 
 
 class Stamp(NamedTuple):
@@ -51,7 +53,7 @@ class EarlierDraft(NamedTuple):
 
 
 class Drafts:
-    def __init__(self, database: Database, starter: BotFiles) -> None:
+    def __init__(self, database: Database, starter: BotFiles = NO_STARTER) -> None:
         self._database, self._starter = database, starter
 
     def current(self, player: int) -> Draft:
@@ -93,24 +95,29 @@ class Drafts:
                 self._keep(player, current, reason, files)
                 self._write(player, Draft(files, Stamp(secrets.token_hex(8), 0)))
 
+    def expect(self, student: int, team: int) -> None:
+        """Have `bring_along` copy their drafts, even if they have been in that team before."""
+        self._database.set(COPIED.format(student, team), False)
+
     def bring_along(self, student: int, team: int) -> None:
         """Copy what a student wrote before they were in a team to its earlier drafts, once."""
-        done = f"drafts of {student} copied to {team}"
         if (own := self.current(student)).files == self._starter and not self.earlier(student):
             return
         with self._database.transaction():
-            if self._database.get(done):
+            if self._database.get(COPIED.format(student, team)):
                 return
-            self._database.set(done, True)
-            for copy in (
-                "INSERT OR IGNORE INTO draft_files SELECT ?, digest, content FROM draft_files",
-                "INSERT INTO earlier_drafts SELECT NULL, ?, time, reason, excerpt, writer, serial, "
-                "main, digests FROM earlier_drafts",
-            ):
-                self._database.change(f"{copy} WHERE player = ? ORDER BY rowid", team, student)
+            self._database.set(COPIED.format(student, team), True)
+            self._copy_earlier(student, team)
             self._keep(team, own, "team", (present := self.current(team)).files)
             if present == Draft(self._starter, _last({})):
                 self._write(team, own)
+
+    def take_away(self, team: int, student: int) -> None:
+        """A student goes on from the team's draft, and keeps both their earlier ones and its."""
+        with self._database.transaction():
+            if (shared := self.current(team)).files != self._starter:
+                self.replace(student, shared.files, "team")
+            self._copy_earlier(team, student)
 
     def earlier(self, player: int) -> list[EarlierDraft]:
         """The latest comes first."""
@@ -132,6 +139,16 @@ class Drafts:
         """The content of a file that one of a player's earlier drafts has."""
         query = "SELECT content FROM draft_files WHERE player = ? AND digest = ?"
         return self._database.value(query, player, digest)  # type: ignore[no-any-return]
+
+    def _copy_earlier(self, source: int, player: int) -> None:
+        for statement in (
+            "INSERT OR IGNORE INTO draft_files SELECT ?2, digest, content FROM draft_files "
+            "WHERE player = ?1",
+            "INSERT INTO earlier_drafts SELECT NULL, ?2, time, reason, excerpt, writer, serial, "
+            "main, digests FROM earlier_drafts WHERE player = ?1 AND (time, digests) NOT IN "
+            "(SELECT time, digests FROM earlier_drafts WHERE player = ?2) ORDER BY id",
+        ):
+            self._database.change(statement, source, player)
 
     def _serials(self, player: int) -> dict[str, int]:
         """The last serial that was taken from each writer. The present draft's comes last."""

@@ -10,7 +10,7 @@ from snakery.errors import InputError
 from snakery.league.access import Access
 from snakery.league.database import Database
 from snakery.league.members import Member, Members, take_name
-from snakery.league.submissions import Submissions
+from snakery.league.teams import Teams
 from snakery.players.handins import Roster, Student
 from snakery.players.handins.matching import (
     MatchedBy,
@@ -73,6 +73,15 @@ class Enrolment:
         waiting = self._database.get(WAITING, Waiting | None)
         return self._take_in(waiting) if waiting else []
 
+    def forget(self, member: Member | None) -> None:
+        """Take a student out of the roster that waits, or with None drop all of it."""
+        if waiting := self._database.get(WAITING, Waiting | None):
+            known, clashes = self._match(waiting.students)
+            rows = {row for row, one in known.items() if one == member}
+            rows |= {clash.row for clash in clashes if member in clash.members}
+            waiting.students = tuple(s for row, s in enumerate(waiting.students) if row not in rows)
+            self._database.set(WAITING, waiting if member else None)
+
     def _take_in(self, roster: Waiting) -> list[str]:
         with self._database.revising():
             known, clashes = self._match(roster.students)
@@ -118,34 +127,25 @@ class Enrolment:
 
     def _store_with_teams(self, students: list[Member], taken: set[str]) -> list[str]:
         """Store the students, and return the names of the teams that gain any."""
-        everyone, entered = self._members.all(), Submissions(self._database).latest()
-        teams = {team_key(one.name): one.id for one in everyone if not (one.student or one.agent)}
+        everyone = self._members.all()
+        teams = {team_key(one.name): one.id for one in everyone if one.is_team}
         # The organiser may have renamed a team since.
         teams |= {team_key(one.as_student.team or ""): one.team for one in everyone if one.team}
-        grown = []
-        for member in sorted(
-            students, key=lambda one: -entered[one.id].id if one.id in entered else 0
-        ):
+        grown, moves = [], []
+        for member in students:
             team = None
             if name := member.as_student.team:
                 if team_key(name) not in teams:
                     teams[team_key(name)] = self._members.insert(take_name(name, taken))
                 if (team := teams[team_key(name)]) != member.team:
                     grown.append(name)
-                if member.id in entered:  # A team with no bot starts from its students' latest.
-                    self._database.change(
-                        "INSERT OR IGNORE INTO versions SELECT NULL, ?, 1, time, files "
-                        "FROM versions WHERE id = ?",
-                        team,
-                        entered[member.id].id,
-                    )
-            self._members.update(member._replace(team=team))
-        self._members.remove_empty_teams()
+            moves.append((member, team))
+        Teams(self._database).move(moves)
         return list(dict.fromkeys(grown))
 
     def _match(self, students: tuple[Student, ...]) -> tuple[dict[int, Member], list[Clash]]:
         """The rows that are students of the league for sure, and those that may be."""
-        free = [one for one in self._members.all() if one.student]
+        free = [one for one in self._members.all() if one.student and not one.is_erased]
         known: dict[int, Member] = {}
         # Rows that say nothing new go first. Namesakes with no ids are taken in order.
         matcher, used = Matcher([_record(one) for one in free]), set[int]()

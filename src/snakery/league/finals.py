@@ -34,6 +34,8 @@ from snakery.storage.output_folder import FolderInUse
 FOLDER = "finals"
 MAX_GAMES = MAX_MINUTES = 10_000
 PROGRESS_SECONDS = 1.0
+ERASING = "erasing"
+"""The key of an erasure that has not ended. Until it has, the finals' folders are its own."""
 
 Status = Literal["running", "stopped", "finished", "released"]
 """Students see a final only once it is released."""
@@ -102,7 +104,7 @@ class Finals:
             entries = [
                 Finalist(
                     one.id,
-                    one.name,
+                    one.public_name,
                     [s.id for s in students if one.id in (s.id, s.team)],
                     latest.get(one.id),
                 )
@@ -177,11 +179,14 @@ class Finals:
 
     def bring_up_to_date(self) -> None:
         """Give each finished final today's names and ids, and its list if it has none yet."""
-        for final in self.all():
+        for final in self.all() if self._database.get(ERASING) is None else []:
             if final.status in ("finished", "released") and self.results(final).exists():
-                self._follow_names(final)
-                if not self._entry_list(final).exists():
-                    self._export(final)
+                self.refresh(final)
+
+    def refresh(self, final: Final) -> None:
+        self._follow_names(final)
+        if not self._entry_list(final).exists():
+            self._export(final)
 
     def _follow_names(self, final: Final) -> None:
         folder, members = (
@@ -197,7 +202,9 @@ class Finals:
         for player in results.players:
             finalist = finalists[player.played_as or player.name]
             member = members[finalist.player]
-            names[player.name] = name = REMOVED_NAME if member.is_removed else member.name
+            names[player.name] = name = REMOVED_NAME if member.is_hidden else member.name
+            is_nicknamed = member.public_name != member.name and not member.is_hidden
+            player.nickname = member.public_name if is_nicknamed else None
             player.name, player.played_as = name, None if name == finalist.name else finalist.name
             player.name_students(_students_of(finalist, members))
         for player in results.players:

@@ -7,6 +7,7 @@ from contextlib import closing
 import msgspec
 
 from snakery.league.bot_files import BotFiles
+from snakery.league.nicknames import drawn_nicknames
 from snakery.players.handins import Student, Workspace
 from snakery.players.handins.bot_choice import BotChooser, Upload
 
@@ -34,6 +35,12 @@ def upgrade_players(connection: sqlite3.Connection) -> None:
             name = next(stand_ins)
         row = player, name, None if agent else msgspec.json.encode(student), agent, *flags
         connection.execute("INSERT INTO players VALUES (?, ?, ?, ?, NULL, ?, ?)", row)
+
+
+def draw_nicknames(connection: sqlite3.Connection) -> None:
+    players = connection.execute("SELECT id FROM players WHERE agent IS NULL").fetchall()
+    rows = ((name, player) for (player,), name in zip(players, drawn_nicknames(), strict=False))
+    connection.executemany("UPDATE players SET nickname = ? WHERE id = ?", rows)
 
 
 def keep_the_files_that_played(connection: sqlite3.Connection) -> None:

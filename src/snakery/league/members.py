@@ -1,6 +1,7 @@
 """Who plays in a league: its students, their teams, and the built-in agents to beat."""
 
 import itertools
+import json
 import unicodedata
 from dataclasses import replace
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.access import Access, Holder
 from snakery.league.database import Database
+from snakery.league.nicknames import drawn_nicknames
 from snakery.players.handins import Student
 from snakery.players.handins.matching import plain_id
 
 REMOVED_NAME = "(removed)"
+NICKNAMES = "nicknames"
 JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 """These are invisible, but some scripts cannot be written without them."""
 
@@ -25,7 +28,6 @@ class Member(NamedTuple):
 
     id: int
     name: str
-    """What the class sees."""
     student: Student | None
     """What rosters and the organiser have said of a student."""
     agent: str | None
@@ -33,11 +35,35 @@ class Member(NamedTuple):
     """The team whose bot this student works on, in place of their own."""
     has_visited: bool
     is_removed: bool
+    nickname: str = ""
+    public_name: str = ""
+    """What the class sees: their name, or their nickname while the league uses those."""
+    is_erased: bool = False
+    is_dissolved: bool = False
+    """Whether it is a team that all its students have left."""
+
+    @property
+    def is_team(self) -> bool:
+        return not (self.student or self.agent)
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether old games and results leave its name out."""
+        return self.is_removed and not (self.is_erased or self.is_dissolved)
 
     @property
     def as_student(self) -> Student:
         """Their record for the marks, under the name that they have now."""
         return replace(self.student or Student(""), name=self.name)
+
+
+DERIVED = {
+    "public_name": f"""CASE WHEN agent IS NULL AND (SELECT CAST(value AS TEXT) FROM state
+        WHERE key = '{NICKNAMES}') = 'true' THEN nickname ELSE name END""",
+    "is_dissolved": """student IS NULL AND agent IS NULL
+        AND id NOT IN (SELECT team FROM players WHERE team)""",
+}
+"""The fields of a member that have no column."""
 
 
 class Members:
@@ -65,13 +91,27 @@ class Members:
 
     def names(self) -> dict[int, str]:
         """What each player is called on the pages that the class sees."""
-        rows = self._database.rows("SELECT id, name, is_removed FROM players")
-        return {player: REMOVED_NAME if removed else name for player, name, removed in rows}
+        return {
+            one.id: REMOVED_NAME if one.is_hidden else one.public_name for one in self._select("")
+        }
+
+    @property
+    def uses_nicknames(self) -> bool:
+        return bool(self._database.get(NICKNAMES))
+
+    def use_nicknames(self, on: bool) -> None:
+        with self._database.revising():
+            self._database.set(NICKNAMES, on)
+
+    def set_nickname(self, player: int, typed: str) -> None:
+        with self._database.revising():
+            nickname = self.free_name(typed, player)
+            self._database.change("UPDATE players SET nickname = ? WHERE id = ?", nickname, player)
 
     def add_student(self, name: str) -> int:
         with self._database.revising():
             self.check_room(1)
-            return self.insert(self._free_name(name), Student(""))
+            return self.insert(self.free_name(name), Student(""))
 
     def add_agent(self, agent: str) -> None:
         with self._database.revising():
@@ -83,7 +123,7 @@ class Members:
 
     def rename(self, player: int, name: str) -> None:
         with self._database.revising():
-            name = self._free_name(name, player)
+            name = self.free_name(name, player)
             self._database.change("UPDATE players SET name = ? WHERE id = ?", name, player)
 
     def set_id(self, member: Member, typed: str) -> None:
@@ -104,7 +144,7 @@ class Members:
         A team takes its students with it.
         """
         with self._database.revising():
-            statement = "UPDATE players SET is_removed = ? WHERE ? IN (id, team)"
+            statement = "UPDATE players SET is_removed = ? WHERE ? IN (id, team) AND NOT is_erased"
             self._database.change(statement, removed, player)
             self.remove_empty_teams()
             for member in self._select("WHERE ? IN (id, team)", player) if removed else []:
@@ -121,9 +161,16 @@ class Members:
         self._database.change("UPDATE players SET has_visited = 1 WHERE id = ?", player)
 
     def insert(self, name: str, student: Student | None = None, agent: str | None = None) -> int:
-        statement = "INSERT INTO players (name, student, agent) VALUES (?, ?, ?)"
+        """A student or a team gets a nickname at once, so that it has one whenever it needs it."""
+        statement = (  # Unlike a query, this also sees the rows that are not yet committed.
+            "INSERT INTO players (name, student, agent, nickname) SELECT ?, ?, ?, value "
+            "FROM json_each(?) WHERE lower(value) NOT IN (SELECT lower(name) FROM players UNION "
+            "SELECT lower(nickname) FROM players) LIMIT 1"
+        )
+        count = self._database.value("SELECT count(*) FROM players") + quotas.PLAYERS
+        offered = json.dumps(list(itertools.islice(drawn_nicknames(), 2 * count)))
         return self._database.change(
-            statement, name, student and msgspec.json.encode(student), agent
+            statement, name, student and msgspec.json.encode(student), agent, offered
         )
 
     def update(self, member: Member) -> None:
@@ -137,17 +184,20 @@ class Members:
             raise InputError(f"A league takes {quotas.PLAYERS:,} players: some must be removed.")
 
     def taken_names(self, apart_from: int | None = None) -> set[str]:
-        names = self._database.rows("SELECT name FROM players WHERE id IS NOT ?", apart_from)
-        return {*AGENTS, REMOVED_NAME, *(comparable(name) for (name,) in names)}
+        names = self._database.rows(
+            "SELECT name, nickname FROM players WHERE id IS NOT ?", apart_from
+        )
+        return {*AGENTS, REMOVED_NAME, *map(comparable, itertools.chain.from_iterable(names))}
 
     def _select(self, condition: str, *values: object) -> list[Member]:
-        query = f"SELECT {', '.join(Member._fields)} FROM players {condition}"
+        columns = (DERIVED.get(field, field) for field in Member._fields)
+        query = f"SELECT {', '.join(columns)} FROM players {condition}"
         return [
             Member(id, name, student and msgspec.json.decode(student, type=Student), *rest)
             for id, name, student, *rest in self._database.rows(query, *values)
         ]
 
-    def _free_name(self, typed: str, player: int | None = None) -> str:
+    def free_name(self, typed: str, player: int | None = None) -> str:
         name = _tidy(typed[: 10 * quotas.NAME_LENGTH])
         if not comparable(name) or len(name) > quotas.NAME_LENGTH:
             raise InputError(f"Give a name of 1 to {quotas.NAME_LENGTH} characters.")

@@ -12,6 +12,7 @@ from snakery.arena.report import highlights
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import FORMAT, RESULTS_JSON, read_only, read_ranking
 from snakery.errors import InputError
+from snakery.league.nicknames import drawn_nicknames
 from snakery.league.sharing import Showing, game_page
 from snakery.parallel import open_pool
 from snakery.parallel.local import FORKS_SAFELY
@@ -34,14 +35,21 @@ class Manifest(msgspec.Struct):
     games: list[str]
 
 
-def public_results(folder: Path) -> Results:
-    """A folder's ranking, without ids, notes, prints or the text of any fault."""
+def public_results(folder: Path, nicknames: bool = False) -> Results:
+    """A folder's ranking, without ids, notes, prints or the text of any fault.
+
+    A league's nicknames always take the place of names. With `nicknames`, others get one too.
+    """
     if not (folder / RESULTS_DATABASE).is_file():
         raise InputError(f"{folder} is not a results folder: make one with `snakery run --out`.")
     if not (folder / RESULTS_JSON).is_file():
         raise InputError(f"{folder} has no ranking yet: repeat its `snakery run` to finish it.")
     results = msgspec.structs.replace(read_ranking(folder), output={}, notes=[], cpu={})
-    names = [_without_ids(player) for player in results.players]
+    taken = {one.nickname for one in results.players}
+    spare = (name for name in drawn_nicknames() if name not in taken)
+    names = [
+        one.nickname or (next(spare) if nicknames else _without_ids(one)) for one in results.players
+    ]
     repeats = Counter[str]()
     for player, name in zip(results.players, names, strict=True):
         repeats[name] += 1
@@ -68,8 +76,8 @@ def _without_ids(player: PlayerResult) -> str:
 
 
 class Publication:
-    def __init__(self, folder: Path, every_game: bool) -> None:
-        self._folder, self._results = folder, public_results(folder)
+    def __init__(self, folder: Path, every_game: bool, nicknames: bool = False) -> None:
+        self._folder, self._results = folder, public_results(folder, nicknames)
         self._results.players = [one for one in self._results.players if one.games]
         if not self._results.players:
             raise InputError(f"Nobody could play in {folder}, so there is nothing to publish.")
@@ -88,6 +96,11 @@ class Publication:
         self.games = {
             stem: [names.get(n, n) for n in one.players] for stem, one in self._matches.items()
         }
+
+    @property
+    def nicknames(self) -> dict[str, str]:
+        """What the site calls each player, by the name in its games."""
+        return self._names
 
     def write(self, out: Path, jobs: int | None, progress: Callable[[int], object]) -> Path:
         earlier = _earlier_games(out)

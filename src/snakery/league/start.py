@@ -17,6 +17,7 @@ from snakery.league.access import ORGANISER, Access
 from snakery.league.course import choose_course, keep_course
 from snakery.league.database import Database, cannot_store
 from snakery.league.enrolment import Enrolment
+from snakery.league.erasure import Erasure
 from snakery.league.finals import Finals
 from snakery.league.ladder.loop import Ladder
 from snakery.league.manual import manual_for
@@ -69,6 +70,7 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
 
 def _welcome(database: Database, address: Address, roster: Roster | None) -> None:
     access = Access(database)
+    Erasure(database).carry_out()
     for sentence in Enrolment(database).offer(roster) if roster else []:
         say(sentence)
     Finals(database).bring_up_to_date()
@@ -83,16 +85,17 @@ def _welcome(database: Database, address: Address, roster: Roster | None) -> Non
 
 
 def _play(folder: Path, rules: Rules, options: Options) -> None:
-    """Play the final if one is due, or else the ladder until one is."""
+    """Carry out an erasure or play a final if one is due, or else the ladder until one is."""
     database = Database(folder)
-    finals = Finals(database)
+    finals, erasure = Finals(database), Erasure(database)
     try:
+        erasure.carry_out()
         if final := finals.running():
             os.nice(BACKGROUND)
             return finals.play(final, rules, options.jobs, options.cluster)
         with _open_pool(rules, options) as pool:
             database.set("trouble", None)
-            Ladder(database, rules, pool).run(finals.running)
+            Ladder(database, rules, pool).run(lambda: finals.running() or erasure.is_pending())
     except Exception as error:
         with suppress(sqlite3.Error):
             database.set("trouble", explain(error))

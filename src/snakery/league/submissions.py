@@ -146,6 +146,22 @@ class Submissions:
             self._database.change("INSERT INTO trials VALUES (?, NULL)", new)
         return Version(new, *row), True
 
+    def copy_all(self, source: int, player: int) -> None:
+        """Add the versions of `source` that a player lacks, after their own."""
+        own = self.versions(player)
+        times, number = {one.time for one in own}, len(own)
+        entered = self.entered(source)
+        for version in sorted(self.versions(source), key=lambda one: (one == entered, one.number)):
+            # The entered one is copied in any case, unless it is the player's latest already.
+            if version.time in times and (version != entered or own[0].time == version.time):
+                continue
+            new = self._database.change(
+                "INSERT INTO versions SELECT NULL, ?, ?, time, files FROM versions WHERE id = ?",
+                *(player, number := number + 1, version.id),
+            )
+            statement = "INSERT INTO trials SELECT ?, fault FROM trials WHERE version = ?"
+            self._database.change(statement, new, version.id)
+
     def waiting(self) -> list[Version]:
         """The versions whose trial has not ended, the latest first."""
         untried = "SELECT version FROM trials WHERE fault IS NULL"

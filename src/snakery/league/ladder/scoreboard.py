@@ -129,9 +129,9 @@ class Scoreboard:
             # A slow bot's next version starts as slow, so resubmitting gains it no time.
             new = Record(cost=one.record.cost if one else 0)
             files = None if member.agent else self._submissions.files(version.id)
-            contestant = Contestant(member.name, files, member.agent or "")
+            contestant = Contestant(member.public_name, files, member.agent or "")
             one = Contender(version, contestant, load_record(self._database, version.id) or new)
-        one.contestant, one.fresh_games = one.contestant._replace(name=member.name), 0
+        one.contestant, one.fresh_games = one.contestant._replace(name=member.public_name), 0
         return one
 
     def _as_counted(self, board: list[Standing]) -> list[Standing]:

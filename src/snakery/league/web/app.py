@@ -131,7 +131,8 @@ def _admit(visit: Visit, page: Page) -> None:
         raise HTTPException(403, f"This page is only for the {' or '.join(page.roles)}.")
     # On a shared computer, a tab that was left open must not save over the next student's draft.
     if visit.request.headers.get("x-player", "") not in ("", str(visit.author.id)):
-        raise HTTPException(409, "Someone else has signed in on this browser: reload the page.")
+        reason = "Someone else has signed in on this browser, or your team has changed"
+        raise HTTPException(409, f"{reason}: reload the page.")
 
 
 def _renew_session(request: Request) -> None:

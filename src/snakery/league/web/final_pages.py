@@ -13,9 +13,10 @@ from snakery.arena.report import feedback_file
 from snakery.arena.results import Results
 from snakery.arena.results_folder import RESULTS_CSV, RESULTS_JSON, RESULTS_XLSX
 from snakery.errors import InputError
-from snakery.league.finals import Final, Status
+from snakery.league.finals import ERASING, Final, Status
+from snakery.league.members import REMOVED_NAME
 from snakery.league.publish import REPLAY_LINK, public_results
-from snakery.league.sharing import Showing
+from snakery.league.sharing import Renaming, Showing
 from snakery.league.web.ladder_pages import show_game
 from snakery.league.web.site import Visit, download, found
 from snakery.league.wording import in_browser
@@ -36,6 +37,7 @@ OWN_WORDS = re.compile(r"(?<=<p>)[^<]+(?=</p>)")
 """A plain paragraph of a feedback page is Snakery's advice, and never a bot's message or prints."""
 WHOLE_TEXT = re.compile(rb"(?<=<title>)[^<>]+(?=: )|(?<=>)[^<>]+(?=</)")
 """A stored page has each name in an element of its own, and in its title."""
+ANY_TEXT = re.compile(r"(?<=>)[^<]+")
 WATCH_ADVICE = re.compile(r'<span class="soft">Away from a league.*?</span>')
 """The feedback pages that version 0.2.0 stored have this."""
 
@@ -76,13 +78,15 @@ def listing(visit: Visit) -> Response:
     return visit.part("finals", finals=visit.site.finals.all())
 
 
+def ranking(visit: Visit, final: Final) -> Results:
+    """A final's results, as the class may see them."""
+    path = visit.site.finals.results(final) / RESULTS_JSON
+    return _public_results(path.parent, path.stat().st_mtime_ns if path.exists() else 0)
+
+
 def leaderboard(visit: Visit) -> Response:
-    final = _finished(visit)
-    folder, readable = visit.site.finals.results(final), _readable(visit, final)
-    results = _public_results(
-        folder,
-        (folder / RESULTS_JSON).stat().st_mtime_ns if (folder / RESULTS_JSON).exists() else 0,
-    )
+    final = finished(visit)
+    results, readable = ranking(visit, final), _readable(visit, final)
     shown = {
         "results": results,
         "players": [one for one in results.players if one.games or one.played_as in readable],
@@ -99,17 +103,22 @@ def leaderboard(visit: Visit) -> Response:
 
 
 def feedback(visit: Visit) -> Response:
-    final, player = _finished(visit), visit.number("player")
-    if not visit.may_see_work_of(player):
+    final, player = finished(visit), visit.number("player")
+    if not (visit.may_see_work_of(player) or player in _readable(visit, final).values()):
         raise HTTPException(403, "Only that student and the organiser can see this page.")
     name = found(next((one.name for one in final.entries if one.player == player), None))
-    page = _linking_back(visit, _read(visit, final, feedback_file(name)), final)
+    now = _names_now(visit, final)
+    page = _linking_back(visit, _read(visit, final, feedback_file(name)), final, now)
     text = WATCH_ADVICE.sub("", page.decode(), 1)
+    if visit.site.members.uses_nicknames:  # It also names rivals where it says why a snake died.
+        renaming = Renaming({escape(old): escape(new) for old, new in now.items()})
+        head, tag, body = text.partition("<body>")
+        text = head + tag + ANY_TEXT.sub(lambda words: renaming.in_text(words[0]), body)
     return HTMLResponse(OWN_WORDS.sub(lambda words: in_browser(words[0]), text))
 
 
 def game(visit: Visit) -> Response:
-    final, link = _finished(visit), f"{REPLAYS}/{visit.request.path_params['name']}"
+    final, link = finished(visit), f"{REPLAYS}/{visit.request.path_params['name']}"
     replay = _read(visit, final, found(REPLAY_LINK.fullmatch(link))[0])
     players, readable = Summary.from_bytes(replay).players, _readable(visit, final)
     own = [seat for seat, name in enumerate(players) if name in readable]
@@ -120,16 +129,18 @@ def game(visit: Visit) -> Response:
 
 
 def report(visit: Visit) -> Response:
-    final = _finished(visit)
-    return HTMLResponse(_linking_back(visit, _read(visit, final, REPORT), final))
+    final = finished(visit)
+    real = {one.id: one.name for one in visit.site.members.all() if not one.is_hidden}
+    now = {one.name: real.get(one.player, REMOVED_NAME) for one in final.entries}
+    return HTMLResponse(_linking_back(visit, _read(visit, final, REPORT), final, now))
 
 
 def marks(visit: Visit) -> Response:
-    return download(_read(visit, _finished(visit), RESULTS_CSV), RESULTS_CSV, "text/csv")
+    return download(_read(visit, finished(visit), RESULTS_CSV), RESULTS_CSV, "text/csv")
 
 
 def marks_workbook(visit: Visit) -> Response:
-    return download(_read(visit, _finished(visit), RESULTS_XLSX), RESULTS_XLSX, XLSX)
+    return download(_read(visit, finished(visit), RESULTS_XLSX), RESULTS_XLSX, XLSX)
 
 
 def _optional(visit: Visit, field: str) -> int | None:
@@ -141,24 +152,29 @@ def _names_now(visit: Visit, final: Final) -> dict[str, str]:
     return {one.name: names[one.player] for one in final.entries if one.name != names[one.player]}
 
 
-def _finished(visit: Visit) -> Final:
+def finished(visit: Visit) -> Final:
     final = visit.site.finals.get(visit.number("final"))
     shown = ("released", "finished") if visit.is_organiser else ("released",)
+    if visit.site.database.get(ERASING) is not None:
+        raise HTTPException(503, "The results are being written again: try again in a moment.")
     return found(final if final and final.status in shown else None, "These results are not out.")
 
 
 def _readable(visit: Visit, final: Final) -> dict[str, int]:
     """The players whose work this visitor may see, by the names that they had in the final."""
-    return {one.name: one.player for one in final.entries if visit.may_see_work_of(one.player)}
+    student = visit.holder and visit.holder.player
+    return {
+        one.name: one.player
+        for one in final.entries
+        if visit.may_see_work_of(one.player) or student in one.students
+    }
 
 
-def _linking_back(visit: Visit, page: bytes, final: Final) -> bytes:
+def _linking_back(visit: Visit, page: bytes, final: Final, names: dict[str, str]) -> bytes:
     counts = final.id == visit.site.finals.released()
     title = "Final results" if counts else f"Final {final.id}, which does not count"
     bar = f'<nav class="tools"><a href="/finals/{final.id}">{title}</a></nav>'
-    now = {
-        escape(old).encode(): escape(new).encode() for old, new in _names_now(visit, final).items()
-    }
+    now = {escape(old).encode(): escape(new).encode() for old, new in names.items()}
     page = WHOLE_TEXT.sub(lambda text: now.get(text[0], text[0]), without_games(page))
     return page.replace(MARK, bar.encode(), 1)
 

@@ -14,7 +14,7 @@ from snakery.arena.results import FaultReport
 from snakery.league.ladder.game_log import GAMES_EACH
 from snakery.league.ladder.records import load_record
 from snakery.league.ladder.standings import Row, load_rows
-from snakery.league.members import Member
+from snakery.league.members import Member, comparable
 from snakery.league.rules import Rules
 from snakery.league.sharing import Showing, game_page, own_deaths
 from snakery.league.submissions import Version
@@ -50,7 +50,7 @@ def lines(site: Site) -> list[Line]:
     latest = site.submissions.latest()
     stored = load_rows(site.database, [version.id for version in latest.values()])
     rows = dict(zip(latest, stored, strict=True))
-    members = site.members.players()
+    members = sorted(site.members.players(), key=lambda one: comparable(one.public_name))
     listed = [Line(one, latest.get(one.id), rows.get(one.id, Row())) for one in members]
     return sorted(listed, key=Line.order)
 
@@ -90,7 +90,8 @@ def live(visit: Visit) -> Response:
 def player(visit: Visit) -> Response:
     site = visit.site
     member = site.members.get(visit.number("player"))
-    member = found(None if member and member.is_removed and not visit.is_organiser else member)
+    is_gone = member and (member.is_erased or (member.is_removed and not visit.is_organiser))
+    member = found(None if is_gone else member)
     return visit.page(
         "player",
         member=member,
@@ -115,10 +116,7 @@ def code_as_zip(visit: Visit) -> Response:
 
 
 def game(visit: Visit) -> Response:
-    showing = _ladder_game(visit)
-    if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
-        showing = showing._replace(own_seats=())
-    return show_game(visit, showing)
+    return show_game(visit, _ladder_game(visit))
 
 
 def review(visit: Visit) -> Response:
@@ -146,6 +144,8 @@ def review(visit: Visit) -> Response:
 
 def show_game(visit: Visit, showing: Showing) -> Response:
     visit.check_rate("watch")
+    if "public" in visit.request.query_params:  # The organiser's browser may be on a projector.
+        showing = showing._replace(own_seats=())
     return viewer(visit.site.draw(visit.holder, _draw, showing))
 
 

@@ -23,7 +23,7 @@ def page(visit: Visit) -> Response:
     return visit.page(
         "organiser",
         lines=lines(site),
-        removed=[member for member in site.members.all() if member.is_removed],
+        removed=[member for member in site.members.all() if member.is_hidden],
         students=site.members.students(),
         clashes=Enrolment(site.database).clashes(),
         finals=site.finals.all(),

@@ -138,7 +138,9 @@ class Visit:
         return self.holder == ORGANISER
 
     def may_see_work_of(self, player: int) -> bool:
-        return self.is_organiser or (self.member is not None and self.member.id == player)
+        """A student in a team may also see what they submitted alone."""
+        own = (self.member.id, self.holder.player) if self.member and self.holder else ()
+        return self.is_organiser or player in own
 
     def text(self, name: str) -> str:
         value = self.form.get(name)

@@ -36,15 +36,27 @@ export class GameScreen {
     this.stage = new Stage($("board"), frameLog, about);
     this.playback = new Playback(frameLog, () => speedOf(about, frameLog), onChange);
     this.result = null;
-    $("waiting").hidden = true;
+    $("waiting")?.remove();
     $("board").hidden = false;
     this.fit();
+    const { playback } = this;
     await sleep(HOLD_MS);
-    this.playback.play();
+    if (playback !== this.playback) return;
+    playback.play();
     await ending.promise;
     await sleep(HOLD_MS);
+    if (playback !== this.playback) return;
     this.result = frameLog.result;
     this.draw();
+  }
+
+  /** Take the game off the screen, even if it has not ended. */
+  clear() {
+    this.playback?.stopAt(0);
+    this.playback = this.stage = null;
+    $("board").hidden = $("closing").hidden = true;
+    $("snakes").replaceChildren();
+    setText($("tick"), "");
   }
 
   /** Call this after the page's size or its theme has changed. */

@@ -2,7 +2,7 @@
 
 import { $, element, setText } from "../../../views/web/scripts/dom.js";
 
-const MOST_ROWS = 20;
+export const MOST_ROWS = 20;
 const PAGE_MS = 8000;
 
 export class Table {
