@@ -16,6 +16,8 @@ DEMAND_SECONDS = 0.1
 """A task's demand is judged by about so much of its latest time."""
 MOSTLY_ASLEEP = 0.15
 """A task that needs less of a core than this is never paused."""
+SLACK = 0.2
+"""Demands are rough, so less of a core than this is no room for another task."""
 BACKGROUND_SHARE = 0.5
 
 
@@ -75,8 +77,8 @@ class Shares:
         )
         chosen, load, background_load = set(), 0.0, 0.0
         for claim in sorted(claims, key=self._rank):
-            is_full = load >= self._cores or (
-                claim.is_background and background_load >= BACKGROUND_SHARE * self._cores
+            is_full = load >= self._cores - SLACK or (
+                claim.is_background and background_load >= BACKGROUND_SHARE * self._cores - SLACK
             )
             if is_full and claim.demand >= MOSTLY_ASLEEP:
                 continue
