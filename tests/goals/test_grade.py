@@ -181,3 +181,13 @@ def test_gradescope_is_told_of_a_hand_in_with_no_bot(tmp_path):
     command("grade", "goals.toml", "submission", "--gradescope", "results.json", "--seed", 5)
     results = json.loads((tmp_path / "results.json").read_text())
     assert results["score"] == 0 and "No bots" in results["output"]
+
+
+def test_a_bot_that_hangs_is_soon_given_up_on(tmp_path):
+    goal = "measure = 'ticks'\nat_least = 5\nsettings = { timeout = 20 }\n"
+    hangs = {"hangs.py": "def move(state):\n    while True: pass"}
+    one_goal(tmp_path, "battlesnake", f"{goal}[[goal]]\nname = 'b'\n{goal}", **hangs)
+    assert [(one.met, one.games) for one in marks("hangs.py", limits={"bank": 0})[0].verdicts] == [
+        (False, 2),
+        (False, 1),
+    ]

@@ -28,6 +28,8 @@ from snakery.views.web import viewer
 USUAL_LIMITS = Limits()
 MOST_PRACTICE_GAMES = 40
 MOST_DEATHS = 3
+OVERRUNS = ("timeout", "late")
+"""The kinds of fault of a bot that took too long."""
 TICKS_AFTER_A_MOVE = 10
 """The replay of a goal that asks for one move goes on for so long, to show what comes of it."""
 
@@ -96,11 +98,14 @@ class Candidate:
     def __init__(self, player: Player, limits: Limits) -> None:
         self._player, self._limits = player, limits
         self._timeouts = {LOADING: 0, MOVING: 0}
+        self._overruns_in_a_row = 0
 
     def check(self, goal: Goal, seed: int) -> Verdict:
         tally, attempts = Tally(goal), self._attempts(goal, derive(seed, "marking"))
         while not tally.is_settled:
             tally.add(next(attempts).value)
+            if tally.has_only_failed and self._overruns_in_a_row >= STRIKES:
+                break  # A bot that hangs would hold up its whole class.
         return tally.verdict()
 
     def practise(
@@ -199,6 +204,8 @@ class Candidate:
         )
 
     def _count_timeouts(self, faults: list[Fault]) -> None:
+        has_overrun = any(fault.kind in OVERRUNS for fault in faults)
+        self._overruns_in_a_row = self._overruns_in_a_row + 1 if has_overrun else 0
         for fault in faults:
             self._timeouts[MOVING if fault.tick else LOADING] += fault.kind == "timeout"
 
@@ -213,7 +220,7 @@ def _check_opponents(goal: Goal, outcomes: list[Outcome]) -> None:
     """An opponent that cannot make a first move would give the goal away to everyone."""
     for opponent, outcome in zip(goal.opponents, outcomes, strict=True):
         for fault in outcome.faults if _has_failed(outcome) else ():
-            if fault.tick <= 1 and fault.kind not in ("timeout", "late"):
+            if fault.tick <= 1 and fault.kind not in OVERRUNS:
                 where = f"In the goal {goal.name!r}, the opponent {opponent.name}"
                 raise InputError(f"{where} cannot play: {fault} {fault.fix}")
 

@@ -56,10 +56,14 @@ class Tally:
         self._failed += value is None
 
     @property
+    def has_only_failed(self) -> bool:
+        return self._failed == len(self._values)
+
+    @property
     def is_settled(self) -> bool:
         """Whether more games would hardly change the verdict."""
         target, played = self._target, len(self._values)
-        if played == self._goal.games or self._failed == played >= HOPELESS_GAMES:
+        if played == self._goal.games or (self.has_only_failed and played >= HOPELESS_GAMES):
             return True
         if not played or target.measure == RIGHT_MOVES:
             return False
@@ -85,7 +89,7 @@ class Tally:
         lead = self._target.lead(mean)
         by_doubt = lead < 0 and -lead < self._doubt()
         return Verdict(
-            met=(lead >= 0 or by_doubt) and self._failed < played,
+            met=(lead >= 0 or by_doubt) and not self.has_only_failed,
             value=mean if math.isfinite(mean) else None,
             games=played,
             failed=self._failed,
