@@ -157,6 +157,22 @@ def test_other_rules_are_refused_unless_asked_for(tmp_path):
     assert not database.rows("SELECT * FROM records")
 
 
+@pytest.mark.parametrize(
+    ("is_old", "changes", "best"),
+    [(True, {}, 2), (False, {}, 4), (False, {"score_weights": {"length": 1}}, 2)],
+)
+def test_only_a_new_league_weighs_length_more(tmp_path, is_old, changes, best):
+    database = Database(tmp_path)
+    if is_old:
+        stored = Rules("sneks", {}, {}, None).identity()
+        database.set("rules", {name: stored[name] for name in stored if "weights" not in name})
+    for _ in ("start", "restart"):
+        rules = Rules("sneks", changes, {}, None)
+        rules.add_league_settings(database.get("rules"))
+        home.keep_rules(database, rules, False)
+        assert rules.score_range(5) == (0, best)
+
+
 def test_it_takes_only_a_folder_of_its_own(tmp_path):
     write(tmp_path, {"mine/notes.txt": "", "damaged/league.sqlite": "not a database" * 9})
     with pytest.raises(InputError, match="holds something else"), home.holding(tmp_path / "mine"):

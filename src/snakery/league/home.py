@@ -67,11 +67,12 @@ def check_out_of_reach(database: Database, rules: Rules) -> None:
 
 def keep_rules(database: Database, rules: Rules, may_change: bool) -> None:
     """Store the rules of a new league. Other rules later on would make its scores meaningless."""
-    stored, wanted = database.get("rules"), rules.identity()
-    if stored == wanted:
+    stored, wanted = database.get("rules") or {}, rules.identity()
+    # A setting that is newer than the league changes nothing while it is unset.
+    changed = [name for name in stored | wanted if stored.get(name) != wanted.get(name)]
+    if not changed:
         return
     if stored and not may_change:
-        changed = [name for name in stored | wanted if stored.get(name) != wanted.get(name)]
         what, fix = ", ".join(changed[:5]), "Repeat the command that started it"
         if changed[0] == "the game":
             what, fix = "the game", fix + ", with the game's files as they were then"

@@ -12,7 +12,7 @@ from snakery.league.bot_files import BotFiles
 from snakery.players.starters import starter_source
 from snakery.rules.registry import fingerprint_of
 from snakery.rules.spec import GameSpec
-from snakery.settings import configure, values
+from snakery.settings import configure, flatten, values
 from snakery.stats.intervals import NOT_NEGATIVE, Interval
 
 
@@ -30,6 +30,17 @@ class Rules:
         self.course: Course | None = None
         self.own_starter = ""
         """The organiser's, which goes before the course's."""
+
+    def add_league_settings(self, stored: Mapping[str, Any] | None) -> None:
+        """Add the game's settings for leagues, unless the `stored` rules began without them."""
+        usual = {
+            name: value
+            for name, value in self.spec.league_settings.items()
+            if not stored or stored.get(name) is not None
+        }
+        if usual:
+            self.changes = usual | flatten(self.changes)
+            self.runner = open_runner(self.game, self.changes)
 
     @property
     def spec(self) -> GameSpec:

@@ -93,6 +93,11 @@ class GameSpec:
     """A `MatchRunner` class, for a game whose matches are not played by its kernels."""
 
     @property
+    def league_settings(self) -> Mapping[str, Any]:
+        """The settings with which a new league starts, where a class needs other defaults."""
+        return {}
+
+    @property
     def solo(self) -> bool:
         return self.seats[-1] == 1
 

@@ -227,7 +227,8 @@ class World:
     def frame(self) -> Frame:
         board = self._sync()
         figures = [Figure("obstacle", "", (0, 0, 0), ())] * board.seats
-        shown, sight = shown_measure(self.criteria.measures), self.config.snek.vision_range
+        shown = shown_measure(self.config.score_weights.counted(self.criteria))
+        sight = self.config.snek.vision_range
         for index, entity in self._by_index.items():
             red, green, blue = (int(part) for part in tuple(entity.color)[:3])
             look = str(entity.name), (red, green, blue), shown, sight
@@ -245,7 +246,7 @@ class World:
         sneks = [snek for snek in self._sneks if snek.name in by_name]
         rows = self._board.table[[snek._index for snek in sneks]]
         scores = [by_name[snek.name] for snek in sneks]
-        standings = standings_of(rows, scores, self.criteria, over, self.config.snek.respawn)
+        standings = standings_of(rows, scores, self.criteria, over, self.config)
         return list(zip(standings, sneks, strict=True))
 
     def _sync(self) -> Board:

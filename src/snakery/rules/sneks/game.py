@@ -53,8 +53,13 @@ class SneksGame(Game):
     settings: Config
 
     @property
+    def weights(self) -> dict[str, float]:
+        """What each measure that is scored counts for."""
+        return self.settings.score_weights.counted(self.spec.criteria)
+
+    @property
     def measure(self) -> str:  # type: ignore[override]
-        return shown_measure(self.spec.criteria.measures)
+        return shown_measure(self.weights)
 
     @property
     def has_momentum(self) -> bool:  # type: ignore[override]
@@ -108,7 +113,7 @@ class SneksGame(Game):
     def standings(self) -> list[Standing]:
         rows = self._entities[: self.seats]
         scores = normalized_scores([""] * self.seats, rows)
-        return standings_of(rows, scores, self.spec.criteria, self.done, self.settings.snek.respawn)
+        return standings_of(rows, scores, self.spec.criteria, self.done, self.settings)
 
     def bounds(self) -> Bounds:
         return bounds_of(self.settings, self.spec.criteria)
@@ -187,7 +192,8 @@ class SneksEncoder:
 
 def bounds_of(config: Config, criteria: Criteria) -> Bounds:
     ticks = dict.fromkeys(["ticks", "age", "crashes"], (0, config.turn_limit))
-    return {"score": (0, len(criteria.measures)), "length": (1, math.inf), **ticks}
+    best = sum(config.score_weights.counted(criteria).values())
+    return {"score": (0, best), "length": (1, math.inf), **ticks}
 
 
 def normalized_scores(names: Sequence[str], rows: Any) -> list[NormalizedScore]:
@@ -198,12 +204,13 @@ def normalized_scores(names: Sequence[str], rows: Any) -> list[NormalizedScore]:
 
 
 def standings_of(
-    rows: Any, scores: Sequence[NormalizedScore], criteria: Criteria, over: bool, respawn: bool
+    rows: Any, scores: Sequence[NormalizedScore], criteria: Criteria, over: bool, config: Config
 ) -> list[Standing]:
     """A snek wins by having the highest total alone."""
-    counted = criteria.measures
-    score_can_fall = respawn and Criteria.LENGTH in criteria  # a new life starts at length 1
-    totals = [score.total(criteria) for score in scores]
+    weights = config.score_weights
+    # A new life starts at length 1.
+    score_can_fall = config.snek.respawn and "length" in weights.counted(criteria)
+    totals = [weights.total(score, criteria) for score in scores]
     best = max(totals, default=0.0)
     sole_best = over and len(totals) > 1 and totals.count(best) == 1
     fates = zip(
@@ -221,7 +228,7 @@ def standings_of(
                 "distance": score.raw.distance,
                 "crashes": score.raw.crashes,
             },
-            normalised={measure: getattr(score, measure) for measure in counted},
+            normalised=weights.parts(score, criteria),
             deaths={name: count for name, count in zip(CAUSES, deaths, strict=True) if count},
             counts_last=score_can_fall and bool(ended) and cause == FAULT,
         )

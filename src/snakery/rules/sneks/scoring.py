@@ -5,7 +5,11 @@ from dataclasses import dataclass
 from enum import IntFlag
 from typing import Any
 
+from snakery.errors import InputError
+from snakery.settings import setting
+
 MEASURES = ("age", "crashes", "length", "distance")
+MAX_WEIGHT = 100
 
 
 class Criteria(IntFlag):
@@ -17,6 +21,36 @@ class Criteria(IntFlag):
     @property
     def measures(self) -> list[str]:
         return [measure for measure in MEASURES if Criteria[measure.upper()] in self]
+
+
+def _weight(what: str) -> Any:
+    return setting(None, f"weight of {what}; none: 1 if the game scores it, else 0", 0, MAX_WEIGHT)
+
+
+@dataclass(frozen=True)
+class ScoreWeights:
+    """What each normalised measure counts for. Those that are unset follow the mode's criteria."""
+
+    age: float | None = _weight("age")
+    crashes: float | None = _weight("few crashes")
+    length: float | None = _weight("length")
+    distance: float | None = _weight("distance")
+
+    def counted(self, criteria: Criteria) -> dict[str, float]:
+        """The weights of the measures that add to the score."""
+        given = {measure: weight for measure, weight in vars(self).items() if weight is not None}
+        weights = dict.fromkeys(criteria.measures, 1.0) | given
+        if given and not any(weights.values()):
+            raise InputError("With these score_weights every score is 0: raise one of them.")
+        return {measure: weight for measure, weight in weights.items() if weight}
+
+    def parts(self, score: "NormalizedScore", criteria: Criteria) -> dict[str, float]:
+        return {m: weight * getattr(score, m) for m, weight in self.counted(criteria).items()}
+
+    def total(self, score: "NormalizedScore", criteria: Criteria) -> float:
+        if self == ScoreWeights():  # A custom mode's scores may have a `total` of their own.
+            return score.total(criteria)
+        return float(sum(self.parts(score, criteria).values()))
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 from snakery.core.moves import MAX_SIDE
+from snakery.rules.sneks.scoring import ScoreWeights
 from snakery.settings import setting
 from snakery.style import Style
 
@@ -132,6 +133,7 @@ class Config(metaclass=_ConfigType):
     debug: bool = True
     _: KW_ONLY
     position: str = setting("", "a saved position to start from; brings its own settings")
+    score_weights: ScoreWeights = field(default_factory=ScoreWeights)
 
     @classmethod
     def defaults(cls) -> Self:

@@ -55,6 +55,11 @@ class Sneks(GameSpec):
     def manual_for(self, settings: Config) -> Sequence[str]:
         return [part for part in self.manual if settings.snek.extras or part not in ON_EXTRAS]
 
+    @property
+    def league_settings(self) -> Mapping[str, Any]:
+        """With equal weights, a bot that only hides ties with the best of a class of beginners."""
+        return {"score_weights.length": 3} if type(self) is Sneks else {}
+
     def seats_for(self, settings: Config) -> range:
         if not settings.position:
             return self.seats

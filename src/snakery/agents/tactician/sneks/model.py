@@ -19,7 +19,6 @@ from snakery.agents.tactician.sneks.workspace import (
 )
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.compiler.memory_ops import copy
-from snakery.rules.sneks.scoring import Criteria
 from snakery.rules.sneks.state import entity_at, offset_of
 
 HORIZON = 10
@@ -42,8 +41,8 @@ def set_up(game: Any) -> Setup:
     root.sight, root.speed, root.horizon = min(snek.vision_range, MAX_REACH), speed, horizon
     root.has_extras, root.has_momentum = snek.extras, snek.has_momentum
     root.has_asteroids, root.has_bodies = rock_speed > 0, world.food_count + growth > 0
-    root.wants_food, root.fills_space = Criteria.LENGTH in game.spec.criteria, growth > 0
-    root.best_pace = math.hypot(along, across) if Criteria.DISTANCE in game.spec.criteria else 0
+    root.wants_food, root.fills_space = "length" in game.weights, growth > 0
+    root.best_pace = math.hypot(along, across) if "distance" in game.weights else 0
 
     # A node costs more in a larger window, and a game of filling space has four times the moves.
     node_cost = (4 + len(window) // 150) * (4 if growth else 1)
