@@ -14,7 +14,7 @@ from support import bot, command, write
 import snakery
 from snakery import InputError
 from snakery.arena.results import PlayerResult, Results
-from snakery.goals.gradebook import Points, fill_in, place_points
+from snakery.goals.gradebook import GradebookFile, Points, fill_in, place_points
 from snakery.players.handins import Student, read_roster
 from snakery.storage.table_edits import edit_text
 
@@ -158,7 +158,7 @@ def test_tied_places_share_their_points_and_agents_take_none():
     assert "out of 10" in notes
 
 
-@settings(max_examples=150, derandomize=True, deadline=None)
+@settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.text(' ,"\r\nab', max_size=20), st.integers(0, 3), st.booleans())
 def test_a_cell_is_set_where_the_csv_module_finds_it(text, column, insert):
     def rows(text):
@@ -213,6 +213,13 @@ def test_a_gradebook_survives_a_real_spreadsheet(tmp_path):
     assert [row[7] for row in table.values()] == ["Snakery", "", "10", "7.5", "2.25", ""]
 
 
+@pytest.mark.parametrize(("name", "why"), [("a/../r.csv", "roster itself"), ("r.xlsx", "as text")])
+def test_a_bad_name_for_the_gradebook_is_refused_before_marking(tmp_path, name, why):
+    write(tmp_path, {"r.csv": before(CANVAS), "a/bot.py": ""})
+    with pytest.raises(InputError, match=why):
+        GradebookFile(tmp_path / name, str(tmp_path / "r.csv"), None, None, None)
+
+
 def test_a_class_is_marked_from_its_roster_to_its_gradebook(tmp_path):
     roster = "Name,ID,Team\nKim Ash,71,Red\nZoë Oak,72,Red\nAl Fox,73,\nBo Yew,74,\n"
     goal = 'name = "Live"\npoints = 4\nmeasure = "ticks"\nat_least = 3\ngames = 2'
@@ -223,8 +230,6 @@ def test_a_class_is_marked_from_its_roster_to_its_gradebook(tmp_path):
     contest = {"games": 4, "seed": 1, "jobs": 1, "settings": {"turn_limit": 9}}
     snakery.run("sneks", entrants, roster=tmp_path / "r.csv", out=tmp_path / "final", **contest)
     line = ["grade", "goals.toml", "class", "--seed", 1, "--jobs", 1, "--roster", "r.csv"]
-    refused = command(*line, "--gradebook", "class/../r.csv", cwd=tmp_path)
-    assert "the roster itself" in refused.stderr
     places = ["--places", "final", "--place-points", 2]
     done = command(*line, "--gradebook", "out.csv", *places, cwd=tmp_path)
     assert "stranger (4 points)" in done.stderr

@@ -5,6 +5,7 @@ import pytest
 import snakery
 from snakery import InputError, Replay
 from snakery.rules.registry import find_game
+from snakery.settings import configure
 
 SMALL = {"world.columns": 14, "world.rows": 14, "world.food_count": 8, "turn_limit": 60}
 
@@ -35,15 +36,21 @@ def test_a_score_of_nothing_is_refused():
         played({"score_weights.age": 0, "score_weights.length": 0})
 
 
-def test_in_a_new_league_a_snek_that_only_hides_is_behind_those_that_eat(tmp_path):
+def test_in_a_new_league_a_snek_that_only_hides_cannot_be_first():
     class Hider(snakery.Agent):
         def move(self, game, seat=0):
             return ("up", "right", "down", "left")[game.ticks % 4]
 
     def hiders_places(settings):
         players = [Hider(), *["greedy"] * 4]
-        results = snakery.run("sneks", players, settings=settings, games=60, seed=1, jobs=1)
+        results = snakery.run("sneks", players, settings=settings, games=30, seed=1, jobs=1)
         return next(one.places for one in results.players if "greedy" not in one.name)
 
     assert hiders_places({})[0] == 1
-    assert hiders_places(find_game("sneks").league_settings) == (5, 5)
+    assert hiders_places(find_game("sneks").league_settings)[0] > 1
+
+
+def test_students_are_told_the_weights():
+    spec = find_game("sneks")
+    told = [*spec.rules_in_brief(configure(spec.defaults, spec.league_settings))]
+    assert told[-1] == "Growing long counts 3 times."

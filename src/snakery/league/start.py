@@ -49,11 +49,12 @@ class Options:
 def run_league(folder: Path, rules: Rules, address: Address, options: Options) -> None:
     """Serve the league until Ctrl-C."""
     with home.holding(folder), address.listen() as listener:
+        with closing(Database(folder)) as database:
+            rules.add_league_settings(database.get("rules"))
         playing.warm_up(rules)
         manual = manual_for(rules, options.notes)
         with closing(Database(folder)) as database:  # No connection may be open across a fork.
             try:
-                rules.add_league_settings(database.get("rules"))
                 home.check_out_of_reach(database, rules)
                 source = choose_course(database, rules, options.goals, options.trust)
                 rules.starter.check()

@@ -69,7 +69,7 @@ def read_roster(given: str | os.PathLike[str], content: bytes | None = None) -> 
         path = Path(found["file"]).expanduser()
         named = dict(re.findall(r"(\w+)=(.*?)(?:,\s*(?=\w+=)|$)", found["columns"]))
     tables = _tables(path, files.read_bytes(path, MAX_BYTES) if content is None else content)
-    sheet, table = max(tables, key=lambda one: _fit([*one[1].values()]), default=("", {0: []}))
+    sheet, table = max(tables, key=lambda t: _fit([*t[1].values()]), default=("", {0: Row()}))
     header = table[min(table)]
     rows = {n: row + [""] * (len(header) - len(row)) for n, row in table.items() if row != header}
     kinds, notes = _kinds(header, named), list[str]()

@@ -36,6 +36,9 @@ def rules_in_brief(config: Config, criteria: object, growth: int) -> Iterator[st
     yield f"If you hit yourself or another snek{also}, {fate}."
     yield f"A bot sees obstacles that are nearer than {counted(snek.vision_range, 'cell')}."
     yield f"A game lasts up to {counted(config.turn_limit, 'tick')}."
-    if isinstance(criteria, Criteria) and criteria:
-        aims = " and for ".join(AIMS[measure] for measure in criteria.measures)
+    if isinstance(criteria, Criteria) and (weights := config.score_weights.counted(criteria)):
+        aims = " and for ".join(AIMS[measure] for measure in weights)
         yield f"You score for {aims}, from 0 for the game's worst snek to 1 for its best."
+        for measure, weight in weights.items():
+            if weight != 1:
+                yield f"{AIMS[measure].capitalize()} counts {weight:g} times."
