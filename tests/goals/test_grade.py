@@ -191,3 +191,10 @@ def test_a_bot_that_hangs_is_soon_given_up_on(tmp_path):
         (False, 2),
         (False, 1),
     ]
+
+
+def test_slow_bots_that_share_a_process_do_not_block_each_other(tmp_path):
+    slow = {f"class/s{n}.py": classic("sum(range(3_000_000))", EATS) for n in range(5)}
+    files = slow | {"corner.txt": ". . . .\n. . . @\n. r r >\n"}
+    one_goal(tmp_path, "classic", "position = 'corner.txt'\nmoves = 'up'", **files)
+    assert command("grade", "goals.toml", "class", "--jobs", 2).returncode == 0

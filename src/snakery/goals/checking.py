@@ -1,6 +1,7 @@
 """Playing a goal's games: secret ones for the verdict, and practice ones to show why."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -151,7 +152,9 @@ class Candidate:
         """A move is right if it has the effect of a right one, as an ignored reversal may."""
         spec, seat = deal.start.runner.spec, deal.seat
         game = spec.new(deal.start.runner.settings, deal.seed)
-        with users_game(deal.seed), Seating(game) as seating:
+        # This takes a lock, which the other threads of a forked pool could never get.
+        surroundings = users_game(deal.seed) if self._player.users_class else nullcontext()
+        with surroundings, Seating(game) as seating:
             asked = seating.add(self._player.entrant(deal.seed, seat, self._limits_now()), seat)
             seating.ask([seat], codes := [0] * game.seats)
         self._count_timeouts(asked.faults)
