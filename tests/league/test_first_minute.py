@@ -133,6 +133,14 @@ def test_every_game_can_be_steered(game):
     assert ("greedy" in first["tags"]) == (game not in ("classic", "serpent"))
 
 
+def test_a_game_that_waits_holds_up_no_other():
+    own, other = socket.socketpair()
+    threading.Thread(target=hand_play._play, args=(rules_of("classic"), other)).start()
+    with own:
+        assert own.recv(1)
+        assert news_of(rules_of("classic"), b"up\n", 1)[-1]["batch"]["ticks"] == [1]
+
+
 def test_an_idle_game_is_closed(monkeypatch):
     monkeypatch.setattr(quotas, "HAND_IDLE_SECONDS", 0.1)
     assert "nobody was steering" in str(news_of(rules_of("classic"), b"", 1))

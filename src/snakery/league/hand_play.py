@@ -13,6 +13,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
+from typing import Any
 
 from snakery.agents.built_in import AGENTS
 from snakery.arena.match import Fixture, Referee
@@ -35,6 +36,9 @@ assert sys.platform != "win32"
 SLOWEST, FASTEST = 3, 8
 CROSSING_SECONDS = 3
 """Within those speeds, in ticks a second, a snake takes this long to cross the board."""
+
+_computing = threading.Lock()
+"""One game computes at a time. Otherwise every call of a kernel would switch threads."""
 
 
 @contextmanager
@@ -88,13 +92,34 @@ def _play(rules: Rules, connection: socket.socket) -> None:
     referee = Referee(rules.runner, [person, *rivals], rules.limits, record=False, partners=[])
     fixture = Fixture(Match(0, 0, given_or_drawn(None), tuple(range(len(referee.players)))))
     style = style_of(values(rules.runner.settings), {})
-    with connection:
-        screen = BrowserScreen(connection, style, quotas.HAND_IDLE_SECONDS)
+    with connection, _computing:
+        screen = _YieldingScreen(connection, style, quotas.HAND_IDLE_SECONDS)
         show = _FirstGame(screen, "", FASTEST, person.name, person.controls, HighScore(None))
         try:
             show.play_once(lambda spectator: referee.play(fixture, spectator))
         except InputError as error:
             screen.send({"problem": str(error)})
+
+
+class _YieldingScreen(BrowserScreen):
+    """Other games compute while it waits for its page."""
+
+    def key(self, timeout: float) -> str | None:
+        with _waiting():
+            return super().key(timeout)
+
+    def send(self, news: dict[str, Any]) -> None:
+        with _waiting():
+            super().send(news)
+
+
+@contextmanager
+def _waiting() -> Iterator[None]:
+    _computing.release()
+    try:
+        yield
+    finally:
+        _computing.acquire()
 
 
 class _FirstGame(BrowserShow):
