@@ -5,10 +5,26 @@ import signal
 import subprocess
 import sys
 
+import httpx2
 import pytest
 from playwright.sync_api import expect
 
 from snakery.replay import Replay
+from snakery.views.web.play_server import serving_games
+
+
+def test_a_game_hears_its_keys_and_then_that_its_page_has_gone(capsys, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda address: None)
+    with (
+        serving_games("Snake", 0) as connections,
+        httpx2.Client(base_url=capsys.readouterr().out.strip(), trust_env=False) as page,
+    ):
+        with page.stream("POST", "/play/game"):
+            (game := next(connections)).settimeout(60)
+            page.post("/play/keys?keys=up,left")
+            assert game.recv(100) == b"up\nleft\n"
+        assert game.recv(100) == b""
+        connections.close()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends Ctrl-C as a signal")

@@ -35,8 +35,7 @@ class OpenGames:
         """Start a game, which ends any other that this person has."""
         with self._lock:
             if earlier := self._connections.pop(who, None):
-                with suppress(OSError):
-                    earlier.shutdown(socket.SHUT_RDWR)
+                _hang_up(earlier)
             if len(self._connections) >= self._most:
                 raise HTTPException(503, f"All {self._most} boards are in use: try again soon.")
             own, other = socket.socketpair()
@@ -59,7 +58,14 @@ class OpenGames:
         with self._lock:
             if self._connections.get(who) is connection:
                 del self._connections[who]
+            _hang_up(connection)
             connection.close()
+
+
+def _hang_up(connection: socket.socket) -> None:
+    """Unlike closing it, this tells both ends, even if a fork holds a copy."""
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 class _GameStream(StreamingResponse):
