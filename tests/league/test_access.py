@@ -47,6 +47,7 @@ ALLOWED = {
         POST /players/{player}/id, POST /organiser/clashes, GET /finals/{final}/results.xlsx,
         GET /organiser/progress, GET /organiser/progress/grid, GET /players/{player}/draft,
         POST /players/{player}/extension, POST /players/{player}/entered,
+        GET /organiser/marks, GET /organiser/marks/file, POST /organiser/marks/roster,
         POST /organiser/final-end""",
 }
 """This is written out apart from the site's own table, so that a mistake in that one shows."""
@@ -59,6 +60,7 @@ def site(tmp_path_factory):
     (goals := tmp_path_factory.mktemp("access") / "goals.toml").write_text(GOAL)
     with League(goals.with_name("league"), goals=goals) as league:
         organiser = league.organiser()
+        organiser.post("/organiser/marks/roster", files={"file": ("class.csv", b"Name\nAda\nBob")})
         ada, bob = league.student("Ada", SECRETIVE), league.student("Bob", bot())
         editors = (ada, SECRETIVE), (bob, bot()), (organiser, bot())
         for student, code in editors:

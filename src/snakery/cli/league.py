@@ -66,10 +66,10 @@ def league(
         require("cluster", "A cluster")
 
     from snakery.arena.field import ContestOptions
+    from snakery.league.gradebook import RosterFile
     from snakery.league.rules import Rules
     from snakery.league.start import Options, run_league
     from snakery.league.web.address import Address
-    from snakery.players.handins import read_roster
     from snakery.settings import configure
     from snakery.storage.files import decode, read_bytes, read_text
 
@@ -78,7 +78,7 @@ def league(
     rules.own_starter = read_text(starter, options.MAX_CONFIG_BYTES) if starter else ""
     text = read_bytes(notes, options.MAX_CONFIG_BYTES) if notes else b""
     chosen = Options(
-        roster=read_roster(roster) if roster else None,
+        roster=RosterFile.read(roster) if roster else None,
         notes=decode(text),
         goals=goals,
         trust=trust,

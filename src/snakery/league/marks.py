@@ -81,6 +81,7 @@ class Marks:
     def __init__(self, database: Database, rules: Rules) -> None:
         self._database, self._goals = database, rules.goals
         self._submissions = Submissions(database)
+        self.out_of = sum(goal.points for goal in rules.goals)
         self.keys = [
             hashlib.sha256(f"{goal.fingerprint()} {rules.limits.identity()}".encode()).hexdigest()
             for goal in rules.goals

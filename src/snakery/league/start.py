@@ -19,6 +19,7 @@ from snakery.league.database import Database, cannot_store
 from snakery.league.enrolment import Enrolment
 from snakery.league.erasure import Erasure
 from snakery.league.finals import Finals
+from snakery.league.gradebook import Gradebooks, RosterFile
 from snakery.league.ladder.loop import Ladder
 from snakery.league.manual import manual_for
 from snakery.league.processes import explain, keep_running
@@ -26,7 +27,6 @@ from snakery.league.rules import Rules
 from snakery.league.web.address import Address
 from snakery.league.web.app import serve_site
 from snakery.parallel import Pool, open_pool, usable_cores
-from snakery.players.handins import Roster
 from snakery.safe_text import say
 
 BACKGROUND = 5
@@ -35,7 +35,7 @@ BACKGROUND = 5
 
 @dataclass(frozen=True)
 class Options:
-    roster: Roster | None = None
+    roster: RosterFile | None = None
     notes: str = ""
     """The organiser's own text for the students, in Markdown."""
     goals: str | None = None
@@ -70,11 +70,13 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
         keep_running({"site": site, "ladder": ladder})
 
 
-def _welcome(database: Database, address: Address, roster: Roster | None) -> None:
+def _welcome(database: Database, address: Address, roster: RosterFile | None) -> None:
     access = Access(database)
     Erasure(database).carry_out()
-    for sentence in Enrolment(database).offer(roster) if roster else []:
-        say(sentence)
+    if roster:
+        for sentence in Enrolment(database).offer(roster.listed()):
+            say(sentence)
+        Gradebooks(database).keep_if_new(roster)
     Finals(database).bring_up_to_date()
     print(f"Organiser (keep this private): {address.link('enter', access.issue(ORGANISER))}")
     if access.is_open:

@@ -14,6 +14,7 @@ from snakery.league.web import (
     entrance,
     final_pages,
     goal_pages,
+    gradebook_pages,
     ladder_pages,
     organiser,
     play_page,
@@ -21,6 +22,7 @@ from snakery.league.web import (
 )
 from snakery.league.web.projector import pages as projector
 from snakery.league.web.site import Visit
+from snakery.players.handins import roster
 
 Roles = tuple[Role, ...]
 ANYONE: Roles = ()
@@ -30,6 +32,7 @@ MEMBERS = STUDENT + ORGANISER
 
 FORM_BYTES = 10_000
 UPLOAD = quotas.UPLOAD.size + FORM_BYTES, f"{TOO_LARGE} Send only what the bot needs."
+ROSTER = roster.MAX_BYTES, f"A roster may have {roster.MAX_BYTES >> 20} MB: export less."
 TYPED = 2 * quotas.UPLOAD.size + FORM_BYTES, f"A bot may have {SIZE_LIMIT}: make it smaller."
 """JSON spells some characters, such as quotes and line ends, with two bytes."""
 
@@ -99,6 +102,9 @@ ROUTES = [
     Page("GET", "/organiser/finals", ORGANISER, final_pages.listing),
     Page("GET", "/organiser/progress", ORGANISER, progress_pages.page),
     Page("GET", "/organiser/progress/grid", ORGANISER, progress_pages.grid),
+    Page("GET", "/organiser/marks", ORGANISER, gradebook_pages.page),
+    Page("GET", "/organiser/marks/file", ORGANISER, gradebook_pages.file),
+    Page("POST", "/organiser/marks/roster", ORGANISER, gradebook_pages.replace_roster, *ROSTER),
     Page("GET", "/players/{player}/draft", ORGANISER, progress_pages.draft),
     Page("POST", "/players/{player}/extension", ORGANISER, progress_pages.extend),
     Page("POST", "/players/{player}/entered", ORGANISER, progress_pages.choose_version),
