@@ -40,7 +40,8 @@ def submit(
     bot, left_out = gather(folder)
     links, path = Links.load(), str(folder.resolve())
     kept, given = links.by_path.get(path), os.environ.get(LINK_VARIABLE)
-    if forget and links.by_path.pop(path, None):
+    if forget and kept:
+        del links.by_path[path]
         links.save()
     link = Link.parse(given) if given else kept if kept and not new_link else _ask_for_link()
     if link != kept and link.can_be_overheard and not plain_http:
