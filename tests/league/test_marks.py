@@ -7,12 +7,15 @@ import pytest
 
 from snakery.errors import InputError
 from snakery.goals import Verdict
+from snakery.league.activity import Activities
 from snakery.league.bot_files import BotFiles
 from snakery.league.course import SECRET_SEED, choose_course, keep_course
 from snakery.league.database import Database
 from snakery.league.enrolment import Enrolment
+from snakery.league.erasure import Erasure
 from snakery.league.gradebook import Gradebooks, RosterFile
 from snakery.league.marks import Marks
+from snakery.league.members import Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import DAY, Submissions
 
@@ -31,7 +34,7 @@ measure = "score"
 at_least = 2
 """
 ROSTER = b"Name,Id,Team\nAda Byron,01,\nBob Ash,02,Pair\nCy Oak,03,Pair\n"
-ADA, BOB = 1, 2
+ADA, BOB, CY = 1, 2, 3
 
 
 class Unit:
@@ -151,15 +154,28 @@ def test_only_a_goal_whose_games_have_changed_is_marked_again(unit):
 
 def test_a_team_keeps_what_was_earned_before_it_and_each_member_gets_it(unit):
     unit.submit(BOB, -1, True, False)
-    unit.submit(BOB, 1, False, True)
+    unit.submit(CY, -0.5, False, True)
     unit.enrol(ROSTER)
     team = unit.database.value("SELECT team FROM players WHERE id = ?", BOB)
     for mark in unit.marks.progress(team).marks:
         for version in mark.unmarked():
-            met = (version.time < DUE) == (mark.number == 1)
+            met = mark.number == 2  # The team starts from a copy of Cy's bot.
             unit.marks.record(version, mark.number - 1, Verdict(met=met, value=0, games=1))
     rows = unit.gradebooks.filled(unit.marks, "", 0).content.splitlines()
     assert rows[1:] == [b"Ada Byron,01,,0", b"Bob Ash,02,Pair,10", b"Cy Oak,03,Pair,10"]
+
+
+def test_erasing_a_student_reaches_their_marks_and_the_rosters_file(unit):
+    unit.submissions.choose(unit.submit(ADA, -1, True, True))
+    unit.submissions.extend(ADA, DAY)
+    Activities(unit.database).note(ADA)
+    unit.database.change("INSERT INTO checks VALUES (?, 'a game')", ADA)
+    unit.submit(BOB, -1, True, False)
+    (erasure := Erasure(unit.database)).request_student(Members(unit.database).get(ADA))
+    erasure.carry_out()
+    for table in ("verdicts", "choices", "extensions", "activity", "checks"):
+        assert not unit.database.rows(f"SELECT * FROM {table} WHERE player = ?", ADA)
+    assert unit.gradebooks.roster is None and unit.states(BOB) == "met missed"
 
 
 def test_a_newer_export_outlasts_a_restart_and_a_bad_one_is_refused(unit):

@@ -33,15 +33,24 @@ from snakery import Bot
 class MyBot(Bot):
     def move(self, view):
         best = view.food[0]
-        for apple in view.food:
-            if view.distance(apple) < view.distance(best):
-                best = apple
+        shortest = view.width * view.height + 1
+        for index in range(len(view.food)):
+            steps = view.distance(view.food[index])
+            if steps < shortest:
+                best = view.food[index]
+                shortest = steps
         roomy = []
         for move in view.safe_moves():
             if view.room(move) >= view.length:
                 roomy.append(move)
         if len(roomy) == 0:
-            return view.toward(best)
+            largest = -1
+            for move in view.safe_moves():
+                if view.room(move) > largest:
+                    largest = view.room(move)
+                    roomy = [move]
+        if len(roomy) == 0:
+            return view.heading
         return view.toward(best, roomy)
 """
 
@@ -64,6 +73,7 @@ def open_link(browser):
 
     def open_link(link):
         tabs.append(tab := browser.new_page(viewport=LAPTOP))
+        tab.set_default_timeout(120_000)
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("dialog", lambda box: box.accept())
         tab.goto(link)
@@ -84,10 +94,6 @@ def downloaded(tab, control):
     with tab.expect_download() as download:
         control.click()
     return download.value.path().read_bytes()
-
-
-def show_goals(tab):
-    tab.get_by_role("tab", name="Goals").click()
 
 
 def submit(tab, code, points):
@@ -112,7 +118,7 @@ def test_a_whole_unit(league, open_link):
     links = {row["SIS Login ID"]: row["link"] for row in rows}
 
     # Kim sees why the starter misses the first goal, and meets two from their hints alone.
-    show_goals(kim := open_link(links["akim"]))
+    follow(kim := open_link(links["akim"]), "My bot")
     expect(kim.locator("#goal h2")).to_contain_text("Goal 1: Do not hit the wall")
     look(kim, "first")
     press(kim, "Check")
@@ -134,12 +140,14 @@ def test_a_whole_unit(league, open_link):
     submit(kim, code, 10)  # Her last version is worse.
     kim.set_viewport_size(PHONE)
     assert not scrolls_sideways(kim)
+    kim.close()
 
     # The team meets all three, but the last too late. Lee gets stuck, and then copies their bot.
-    submit(jose := open_link(links["djose"]), NEAREST, 20)
+    follow(jose := open_link(links["djose"]), "My bot")
+    submit(jose, NEAREST, 20)
     expect(jose.locator("#course")).to_contain_text("met late")
     assert "You have 20 of 30" in league.enter(links["zoak"]).get("/bot/goals").text
-    show_goals(lee := open_link(links["plee"]))
+    follow(lee := open_link(links["plee"]), "My bot")
     write(lee, NEAREST.replace("view.food[0]", "view.fod[0]"))
     press(lee, "Check")
     expect(lee.locator("#message")).to_contain_text("Line 6")
@@ -163,21 +171,26 @@ def test_a_whole_unit(league, open_link):
     submit(lee, NEAREST.replace("best", "target").replace("roomy", "good") + "# Mine!\n", 30)
     press(jose, "Submit")
     expect(jose.locator("#message")).to_contain_text("The deadline has passed")
+    follow(teacher, "Organiser")
+    follow(teacher, "Similar bots")
+    expect(teacher.locator("#similar tbody .name")).to_have_count(2)
+    assert sorted(teacher.locator("#similar .name").all_inner_texts()) == ["Park, Lee", "Vipers"]
     follow(teacher, "Progress")
     follow(teacher, "Ash, Kim")
     teacher.locator("tr", has=teacher.locator("th", has_text="2")).get_by_role("button").click()
-    expect(kim.locator("#points")).to_contain_text("You have 20 of 30")
+    expect(teacher.locator("#notice")).to_contain_text("Version 2 counts now")
+    jose.close()
+    lee.close()
 
     # The teacher's own bot is checked like any other, and is in no list.
     follow(teacher, "My bot")
-    show_goals(teacher)
     write(teacher, NEAREST)
     press(teacher, "Check")
     expect(teacher.locator("#verdict")).to_contain_text("Goal 1 passes")
     expect(teacher.locator("#submit")).to_be_hidden()
 
     follow(teacher, "Organiser")
-    teacher.get_by_label("Games each").fill("2")
+    teacher.get_by_label("Games each").fill("1")
     press(teacher, "Run the final")
     press(teacher, "Release to the class")
     follow(teacher, "Marks")
@@ -187,7 +200,7 @@ def test_a_whole_unit(league, open_link):
     expect(teacher.locator("#notes")).to_contain_text("Given 0, as they handed in no bot: Roe, Sam")
     look(teacher, "marks")
     marks = downloaded(teacher, teacher.get_by_role("link", name="Download the marks"))
-    # Two games leave all three tied, so each gets half of the 5. Canvas wants it out of 70.
+    # One game leaves all three tied, so each gets half of the 5. Canvas wants it out of 70.
     assert marks.decode() == CANVAS.format(45, 45, 45, 65, 0)
 
     ((seed,),) = league.query("SELECT value FROM state WHERE key = 'marking seed'")

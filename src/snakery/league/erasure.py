@@ -13,6 +13,7 @@ from snakery.league.database import Database
 from snakery.league.enrolment import Enrolment
 from snakery.league.erasure_of_finals import erase_from_final
 from snakery.league.finals import ERASING, Finals
+from snakery.league.gradebook import Gradebooks
 from snakery.league.ladder.records import Record
 from snakery.league.members import Member, Members
 from snakery.league.sharing import Renaming
@@ -87,6 +88,7 @@ class Erasure:
                 *(name, known and msgspec.json.encode(Student("")), member.id),
             )
         self._database.change(f"DELETE FROM secrets WHERE player IN {ERASED}")
+        Gradebooks(self._database).keep(None)  # The roster's file names them too.
         self._members.remove_empty_teams()
         self._database.set(ERASING, pending)
 

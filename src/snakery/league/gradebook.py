@@ -30,7 +30,9 @@ class RosterFile(Struct):
     def read(cls, given: Path) -> "RosterFile":
         path = read_roster(given).path
         named = not given.expanduser().exists() and WITH_COLUMNS.fullmatch(str(given))
-        return cls(path.name, files.read_bytes(path, MAX_BYTES), f":{named['columns']}" if named else "")
+        return cls(
+            path.name, files.read_bytes(path, MAX_BYTES), f":{named['columns']}" if named else ""
+        )
 
     def listed(self) -> Roster:
         return read_roster(self.name + self.columns, self.content)

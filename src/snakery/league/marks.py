@@ -38,7 +38,8 @@ class Mark(NamedTuple):
     counted: list[Marked]
     """The version that was entered at the due date, and the one at the extended date.
 
-    Either can earn the points, so that an extension never costs any.
+    A team also has those that its students had entered alone. Any of them can earn the points, so
+    that neither an extension nor a new team costs any.
     """
     entered: Marked | None
 
@@ -93,16 +94,16 @@ class Marks:
         extension = self._submissions.extension(player)
         stored = self._verdicts(player)
 
-        def marked(key: str, by: float | None) -> Marked | None:
-            version = next((one for one in versions if by is None or one.time <= by), None)
-            return version and Marked(version, stored.get((version.id, key)))
+        def marked(version: Version, key: str) -> Marked:
+            return Marked(version, stored.get((version.id, key)))
 
         marks = []
         for number, (goal, key) in enumerate(zip(self._goals, self.keys, strict=True), 1):
             due = goal.due.timestamp() if goal.due else None
-            extended = due and due + extension
-            counted = [one for by in dict.fromkeys((due, extended)) if (one := marked(key, by))]
-            marks.append(Mark(number, goal, extended, counted, marked(key, None)))
+            in_time = _entered_at(versions, due, due + extension) if due else versions[:1]
+            counted = [marked(one, key) for one in in_time]
+            entered = marked(versions[0], key) if versions else None
+            marks.append(Mark(number, goal, due and due + extension, counted, entered))
 
         def is_done(mark: Mark) -> bool:
             """While a new version is marked, the last verdict stands, so the page does not jump."""
@@ -131,3 +132,13 @@ class Marks:
         )
         decode = msgspec.json.Decoder(Verdict).decode
         return {(version, goal): decode(verdict) for version, goal, verdict in rows}
+
+
+def _entered_at(versions: list[Version], *moments: float) -> list[Version]:
+    """The version that each of their players had entered at each moment. The first is preferred."""
+    entered: dict[tuple[int, float], Version] = {}
+    for version in versions:
+        for moment in moments:
+            if version.time <= moment:
+                entered.setdefault((version.player, moment), version)
+    return list(dict.fromkeys(entered.values()))
