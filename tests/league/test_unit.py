@@ -204,5 +204,7 @@ def test_a_whole_unit(league, open_link):
     assert marks.decode() == CANVAS.format(45, 45, 45, 65, 0)
 
     ((seed,),) = league.query("SELECT value FROM state WHERE key = 'marking seed'")
-    for path in ("/bot", "/bot/goals", "/bot/marks", "/bot/check/game"):
-        assert seed.decode() not in everything_in(kim.request.get(league.origin + path).text())
+    paths = "/bot", "/bot/goals", "/bot/marks", "/bot/check/game", "/players/4"
+    seen = "".join(everything_in(again.get(path).raise_for_status().text) for path in paths)
+    assert seed.decode() not in seen and "It got" not in seen  # That begins a marking's figures.
+    assert "It got" in league.organiser().get("/organiser/progress").text
