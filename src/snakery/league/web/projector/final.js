@@ -16,7 +16,7 @@ const BACK = ["Backspace", "ArrowLeft", "ArrowUp", "PageUp"];
 
 const { steps, games } = JSON.parse($("final").textContent);
 const [screen, table] = [new GameScreen(), new Table()];
-const last = steps.length + games.length + 1;
+const last = steps.length ? steps.length + games.length + 1 : 0;
 /** How many presses have been made. The address keeps it, so a reload reveals nothing new. */
 let position = 0;
 
