@@ -7,12 +7,14 @@ import zipfile
 import zlib
 from contextlib import closing
 from pathlib import Path
+from textwrap import indent
 from types import SimpleNamespace
 
 import pytest
 from leagues import League, everything_in, wait_for, words
 from pages import LAPTOP, PROJECTOR
 from playwright.sync_api import expect
+from reference_bots import REFERENCE
 from support import ROOMIEST, bot, write
 
 import snakery
@@ -42,13 +44,14 @@ TRACES = [
     for name, id, email in (line.split(",") for line in ROSTER.splitlines()[1:])
 ]
 EVERYONES = [trace for own in TRACES for trace in own]
+SHARED = (REFERENCE / "classic.py").read_text()
 STORED = Path(__file__).parents[1] / "stored" / "league-v1.zip"
 
 
 def signed(name):
     """A bot whose author's name is in its code, its prints and its fault."""
     lines = f"print('{name}')", "self.turn += 1", f"assert self.turn < 9, '{name}'", ROOMIEST
-    return bot(*lines, top=f"# By {name}")
+    return bot(*lines, top=f"# By {name}\ndef unused():\n{indent(SHARED, '    ')}")
 
 
 def unpacked(content):
@@ -124,6 +127,13 @@ def test_a_dissolved_team_keeps_its_result_and_its_students_their_feedback(site)
     assert "Pythonistas" not in words(site.bart.get("/ladder"))
     assert site.cordelia.get("/finals/1/feedback/5").status_code == 200
     assert site.bart.get("/finals/1/feedback/5").status_code == 403
+
+
+def test_bots_that_are_alike_are_listed_unless_their_authors_were_teammates(site):
+    listed = re.findall(r"/similar/(\d)/(\d)", site.organiser.get("/organiser/similar").text)
+    assert sorted(map("".join, map(sorted, listed))) == ["12", "13", "14", "23", "24"]
+    assert "5 pairs" in site.organiser.get("/organiser/similar/count").text
+    assert 'class="differs"' in site.organiser.get("/organiser/similar/1/2").text
 
 
 def test_with_nicknames_no_classmate_or_published_page_has_a_real_name(site, tmp_path):

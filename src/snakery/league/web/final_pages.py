@@ -119,13 +119,22 @@ def feedback(visit: Visit) -> Response:
 
 def game(visit: Visit) -> Response:
     final, link = finished(visit), f"{REPLAYS}/{visit.request.path_params['name']}"
-    replay = _read(visit, final, found(REPLAY_LINK.fullmatch(link))[0])
+    stem, folder = found(REPLAY_LINK.fullmatch(link))[1], visit.site.finals.results(final)
+    if not (folder / link).exists():
+        solo = (f"{REPLAYS}/{path.name}" for path in folder.glob(f"{REPLAYS}/{stem}-*.replay"))
+        link = found(next((one for one in solo if without_name(one) == link), None))
+    replay = _read(visit, final, link)
     players, readable = Summary.from_bytes(replay).players, _readable(visit, final)
     own = [seat for seat, name in enumerate(players) if name in readable]
-    prints = read_prints(visit.site.finals.results(final) / link)
+    prints = read_prints(folder / link)
     now = _names_now(visit, final)
     names = {seat: now[name] for seat, name in enumerate(players) if name in now}
     return show_game(visit, Showing(replay, names, own, prints))
+
+
+def without_name(link: str) -> str:
+    """A solo game's file ends with its player's name. The game is served without that too."""
+    return re.sub(r"(\d+-\d+)-\w+", r"\1", link)
 
 
 def report(visit: Visit) -> Response:

@@ -30,7 +30,7 @@ def final_page(visit: Visit) -> Response:
     players = [one for one in final_pages.ranking(visit, final).players if one.games]
     with read_only(visit.site.finals.results(final)) as stored:
         replays = top_games(players, stored.matches())
-    games = [f"/finals/{final.id}/{replay}?public" for replay in replays]
+    games = [f"/finals/{final.id}/{final_pages.without_name(one)}?public" for one in replays]
     return _page(visit, "final", final=as_json({"steps": steps(players), "games": games}))
 
 
