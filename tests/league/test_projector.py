@@ -136,7 +136,7 @@ def test_sixty_players_each_get_a_line_of_their_own_under_the_headings(room):
 def test_scores_that_read_alike_share_a_place_and_the_unplaced_say_why():
     rows = [Row(rank=1, score=50.01), Row(rank=2, score=50), Row(rank=3, score=20)]
     lines = [
-        Line(SimpleNamespace(name=name, agent=None), None, row)
+        Line(SimpleNamespace(public_name=name, agent=None), None, row)
         for name, row in zip(NAMES, [*rows, Row(), Row(can_play=False)], strict=False)
     ]
     shown = [row.get("place") or row["status"] for row in table_rows(lines)]
