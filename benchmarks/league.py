@@ -1,7 +1,7 @@
 """The league's figures: python benchmarks/league.py [PART[=SIZE]...]
 
-The parts are try, crowd, ranking, growth, soak, shares, slow_tries, final, sleeper and compare.
-The clients share the league's cores.
+The parts are try, check, crowd, ranking, growth, soak, shares, slow_tries, final, sleeper and
+compare. The clients share the league's cores.
 """
 
 import http.client
@@ -338,9 +338,21 @@ def compare(milliseconds=20):
     row(f"{time.monotonic() - began:.0f}", re.search("<b>(.*)</b>", page)[1])
 
 
+def check(students=GRADED):
+    """A check of each goal of the course, beside the ladder and while the class is being marked."""
+    table("Checks", "Median seconds", "Slowest")
+    with league("--goals=sneks", students=students) as site:
+        student = Student(site.link, "Ada")
+        goals = len(json.loads(student.ask("/bot/marks"))["goals"])
+        for goal in range(1, goals + 1):
+            student.ask("/bot/check", code=blundering(0), goal=goal)
+    seconds = student.seconds[-goals:]
+    row(goals, f"{np.median(seconds):.2f}", f"{max(seconds):.2f}")
+
+
 PARTS = {"try": try_time} | {
     part.__name__: part
-    for part in (crowd, ranking, growth, soak, shares, slow_tries, final, sleeper, compare)
+    for part in (check, crowd, ranking, growth, soak, shares, slow_tries, final, sleeper, compare)
 }
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Which goals a league has, and which version earns their points. No game is played here."""
+"""Which goals a league has, and which version earns their points."""
 
 from contextlib import closing
 from datetime import datetime
@@ -7,6 +7,7 @@ import pytest
 
 from snakery.errors import InputError
 from snakery.goals import Verdict
+from snakery.league import goal_games, quotas
 from snakery.league.activity import Activities
 from snakery.league.bot_files import BotFiles
 from snakery.league.course import SECRET_SEED, choose_course, keep_course
@@ -18,6 +19,7 @@ from snakery.league.marks import Marks
 from snakery.league.members import Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import DAY, Submissions
+from snakery.players.sandbox.launcher import fork_server
 
 DUE = datetime(2020, 3, 1, 12).timestamp()
 GOALS = """game = "classic"
@@ -32,6 +34,7 @@ name = "Open"
 points = 7
 measure = "score"
 at_least = 2
+settings = { width = 6, height = 6, max_ticks = 30 }
 """
 ROSTER = b"Name,Id,Team\nAda Byron,01,\nBob Ash,02,Pair\nCy Oak,03,Pair\n"
 ADA, BOB, CY = 1, 2, 3
@@ -106,6 +109,16 @@ def test_goals_that_do_not_fit_are_refused_and_change_nothing(unit):
     unit.file.unlink()
     with pytest.raises(InputError, match=r"goals\.toml.*add --goals"):
         unit.start()
+
+
+def test_a_bot_that_is_too_slow_for_a_check_is_still_marked_in_full(unit, monkeypatch):
+    monkeypatch.setattr(quotas, "CHECK_SECONDS", 0)
+    bot = unit.rules.starter
+    bot = bot.with_code(bot.code.replace("view.heading", "view.toward(view.food[0])"))
+    with fork_server():
+        report, page = goal_games.check(unit.rules, goal_games.Attempt("Ada", bot, 1, False))
+        assert report.verdict is None and page is None
+        assert goal_games.mark(unit.rules, (bot, 1, 7)).met
 
 
 def test_the_last_version_counts_and_a_due_date_fixes_the_points(unit):

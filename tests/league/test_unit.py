@@ -199,7 +199,7 @@ def test_a_whole_unit(league, open_link):
     press(teacher, "Work it out")
     expect(teacher.locator("#notes")).to_contain_text("Given 0, as they handed in no bot: Roe, Sam")
     look(teacher, "marks")
-    marks = downloaded(teacher, teacher.get_by_role("link", name="Download the marks"))
+    marks = downloaded(teacher, teacher.get_by_role("button", name="Download the marks"))
     # One game leaves all three tied, so each gets half of the 5. Canvas wants it out of 70.
     assert marks.decode() == CANVAS.format(45, 45, 45, 65, 0)
 
