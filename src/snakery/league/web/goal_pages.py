@@ -41,7 +41,8 @@ def check(visit: Visit) -> Response:
     attempt = Attempt(author.name, files, number - 1, was_missed)
     report, game = site.play(author.id, "practice", goal_games.check, attempt)
     site.database.change("REPLACE INTO checks VALUES (?, ?)", author.id, game, durable=False)
-    site.activities.note_run(author.id, report.faults, report.verdict and report.verdict.met)
+    met = report.verdict.met if report.verdict else None
+    site.activities.note_run(author.id, report.faults, met)
     return visit.part(
         "check", report=report, mark=mark, was_missed=was_missed, patience=quotas.CHECK_SECONDS
     )
