@@ -14,8 +14,8 @@ from playwright.sync_api import sync_playwright
 
 import snakery
 from snakery.arena.field import ContestOptions
+from snakery.arena.live_game import SingleMatch
 from snakery.arena.match import open_runner
-from snakery.arena.single_match import SingleMatch
 from snakery.views.web.server import folder_app, serving
 
 SEED = 20270101

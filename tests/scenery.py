@@ -1,8 +1,8 @@
 """Games and frames for the views' tests to draw."""
 
 from snakery import Agent, Replay
+from snakery.arena.live_game import SingleMatch
 from snakery.arena.match import open_runner
-from snakery.arena.single_match import SingleMatch
 from snakery.frame import Figure, Frame, Gauge, Reasoning
 from snakery.replay import FrameRecorder
 from snakery.rules.registry import find_game

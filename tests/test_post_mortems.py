@@ -14,8 +14,8 @@ from terminal import Terminal
 import snakery
 from snakery import Agent, InputError, post_mortems
 from snakery.arena.deaths import deaths_in, save_position
+from snakery.arena.live_game import SingleMatch
 from snakery.arena.match import open_runner
-from snakery.arena.single_match import SingleMatch
 
 
 def moving(*moves):

@@ -78,7 +78,7 @@ def test_an_early_landlock_lets_no_file_be_emptied(tmp_path, version, access):
 
 @needs_guards
 def test_a_guard_that_fails_in_a_worker_stops_the_run(tmp_path, monkeypatch):
-    monkeypatch.setattr("snakery.worker.seccomp.call_filter", lambda: b"nonsense")
+    monkeypatch.setattr("snakery.worker.guards.call_filter", lambda: b"nonsense")
     with pytest.raises(snakery.InputError, match="refused seccomp"):
         snakery.run("sneks", write(tmp_path, {"submission.py": bot()}), games=1, jobs=1)
 

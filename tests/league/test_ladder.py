@@ -20,7 +20,7 @@ from snakery.league.playing import Played
 from snakery.league.rules import Rules
 from snakery.league.submissions import Submissions
 from snakery.rules.standing import Standing
-from snakery.stats.significance import clearly_better
+from snakery.stats import clearly_better
 
 
 class Simulation:

@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from snakery.stats.intervals import RISK, mean_interval, share_interval
-from snakery.stats.significance import (
+from snakery.stats import (
+    RISK,
     FixedComparison,
     SequentialComparison,
+    mean_interval,
     place_ranges,
+    share_interval,
     sign_flip_chance,
 )
 

@@ -19,8 +19,7 @@ from snakery import Replay
 from snakery.arena.columns import columns
 from snakery.cli import app
 from snakery.frame import Frame
-from snakery.rules.result import result_of
-from snakery.rules.standing import Standing
+from snakery.rules.standing import Standing, result_of
 from snakery.sneks import ClassicConfig, GraphicsConfig, Toroidal
 from snakery.views import panel_painter
 from snakery.views.export import CARD_SECONDS, LAST_TICK_SECONDS

@@ -11,7 +11,7 @@ from rich.table import Table
 from snakery.arena.results import PlayerResult, Results
 from snakery.lazy import load
 from snakery.safe_text import printable
-from snakery.stats.intervals import Interval
+from snakery.stats import Interval
 
 FEW_MISSED = 0.01
 """A bot that misses more than this share of its moves may owe its place to that."""

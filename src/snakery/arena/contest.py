@@ -11,10 +11,9 @@ from itertools import compress
 from typing import Any
 
 from snakery.arena.field import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions, Field
-from snakery.arena.game_rows import MatchLog
 from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.match import Fixture, MatchResult, Outcome, Referee, open_runner
-from snakery.arena.results import Results
+from snakery.arena.results import MatchLog, Results
 from snakery.arena.results_folder import ResultsWriter, without_newer_settings
 from snakery.arena.schedule import Match, has_bye, largest_table
 from snakery.core.seeds import given_or_drawn

@@ -18,8 +18,15 @@ from snakery.players.handins import Student
 from snakery.players.limits import LOADING, MOVING, STRIKES, CpuUse
 from snakery.players.seats import Replies
 from snakery.rules.standing import Bounds, Standing, with_failures_last
-from snakery.stats.intervals import NOT_NEGATIVE, Interval, mean_interval, t_quantile
-from snakery.stats.significance import FixedComparison, SequentialComparison, place_ranges
+from snakery.stats import (
+    NOT_NEGATIVE,
+    FixedComparison,
+    Interval,
+    SequentialComparison,
+    mean_interval,
+    place_ranges,
+    t_quantile,
+)
 
 MAX_FAULT_REPORTS = 20
 CENTRE = 1000

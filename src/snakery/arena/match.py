@@ -176,15 +176,18 @@ class CompiledRunner(MatchRunner):
         game = getattr(self._kept, "game", None)
         if game is None or game.seats != seats:
             game = self._kept.game = self.spec.new(self.settings, seed, seats)
-            self._kept.self_play = SelfPlay()
+            self._kept.self_play = None
         else:
             game.reset(seed)
         return game
 
     def _moves(self, seating: Seating, record: bool) -> Any:
-        agents = [seat.agent for seat in seating.seats.values() if type(seat) is AgentSeat]
+        agents: list[Any] = [
+            seat.agent for seat in seating.seats.values() if type(seat) is AgentSeat
+        ]
         if len(agents) == len(seating.seats):  # These are all built in, and may read the real game.
-            return self._kept.self_play.play(seating.game, agents, CHECKSUM_TICKS if record else 0)
+            self_play = self._kept.self_play = self._kept.self_play or SelfPlay()
+            return self_play.play(seating.game, agents, CHECKSUM_TICKS if record else 0)
         return seating.play()
 
 

@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from snakery.arena.game_rows import MatchLog
 from snakery.arena.match import MatchResult, Outcome
-from snakery.arena.results import Results
+from snakery.arena.results import MatchLog, Results
 from snakery.arena.schedule import Match, schedule
 from snakery.errors import InputError
 from snakery.players.handins.entry import NO_BOT

@@ -20,7 +20,7 @@ def debug(
 ) -> None:
     """Debug a bot on a saved position. Exits with 1 if its move is fatal, or leads into a trap."""
     from snakery.arena.one_move import ask_through
-    from snakery.players.debugger import in_debugger
+    from snakery.cli.debugger import in_debugger
     from snakery.safe_text import printable
 
     call = in_debugger if stop else lambda ask, method: ask()

@@ -72,12 +72,12 @@ def run(
     ):
         for note in (told := contest.notes.copy()):
             say(note)
+        if seed is None and contest.field.is_repeatable:
+            say(f"To play these games again, add --seed {contest.seed}")
         with display.forecast_bar(contest.matches, shown=not debug) as show:
             results = contest.play(on_forecast=show)
     for note in results.notes[len(told) :]:
         say(note)
-    if seed is None and results.repeatable:
-        say(f"To play these games again, add --seed {contest.seed}")
     if csv:
         results.to_csv(csv)
     if as_json:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from snakery.brains.network import Network
 from snakery.evolve.optimiser import MAX_POPULATION, Optimiser, State
 from snakery.settings import setting
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 MAX_STEP, MAX_SIGMA = 1000, 1e32
 """Scaling all weights up changes no move, so nothing else would keep a long run from overflow."""

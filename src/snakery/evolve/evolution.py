@@ -21,7 +21,7 @@ from snakery.evolve.recipes import Recipe
 from snakery.parallel import Pool
 from snakery.rules.observing.sensors import DEFAULT_GAME, Floats
 from snakery.settings import configure
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 NOT_VALIDATED = (np.nan,) * 5
 MIN_VALIDATION_GAMES, TRAINED_PER_VALIDATED = 50, 20

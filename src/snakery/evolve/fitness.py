@@ -11,7 +11,7 @@ from snakery.core.end_reasons import SELF, STARVED, WALL
 from snakery.errors import InputError
 from snakery.evolve.game_loop import GameStats
 from snakery.settings import setting
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 Counts = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]

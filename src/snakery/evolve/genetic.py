@@ -9,7 +9,7 @@ from snakery.brains.network import Network
 from snakery.evolve.optimiser import MAX_POPULATION, Optimiser, State
 from snakery.rules.observing.sensors import Floats
 from snakery.settings import setting
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from snakery.brains.network import Network
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 MAX_POPULATION = 100_000
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from snakery.brains.network import Network
 from snakery.evolve.optimiser import MAX_POPULATION, Optimiser, State
 from snakery.settings import setting
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from snakery.evolve.recipes import Recipe, recipe_named
 from snakery.evolve.run_folder import RunFolder
 from snakery.parallel import open_pool
 from snakery.settings import configure, setting
-from snakery.stats.intervals import Interval, mean_interval
+from snakery.stats import Interval, mean_interval
 from snakery.storage.files import as_path
 
 MAX_GENERATIONS = 5_000_000

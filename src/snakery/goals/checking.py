@@ -225,7 +225,7 @@ def _check_opponents(goal: Goal, outcomes: list[Outcome]) -> None:
         for fault in outcome.faults if _has_failed(outcome) else ():
             if fault.tick <= 1 and fault.kind not in OVERRUNS:
                 where = f"In the goal {goal.name!r}, the opponent {opponent.name}"
-                raise InputError(f"{where} cannot play: {fault} {fault.fix}")
+                raise InputError(f"{where} cannot play: {fault.with_fix}")
 
 
 def _has_failed(outcome: Outcome) -> bool:

@@ -15,7 +15,7 @@ from snakery.league.playing import Board, Contestant, play, with_partners
 from snakery.league.rules import Rules
 from snakery.league.sharing import Showing, game_page
 from snakery.replay import Replay
-from snakery.rules.result import result_of
+from snakery.rules.standing import result_of
 
 MOST_DEATHS = 3
 

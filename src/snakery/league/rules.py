@@ -13,7 +13,7 @@ from snakery.players.starters import starter_source
 from snakery.rules.registry import fingerprint_of
 from snakery.rules.spec import GameSpec
 from snakery.settings import configure, flatten, values
-from snakery.stats.intervals import NOT_NEGATIVE, Interval
+from snakery.stats import NOT_NEGATIVE, Interval
 
 
 class Rules:

@@ -1,4 +1,4 @@
-"""Pools that use this machine's cores."""
+"""Opening a pool, and the plain pools that use this machine's cores."""
 
 import functools
 import os
@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from snakery.errors import InputError
+from snakery.extras import require
 from snakery.parallel.pool import Pool, R, Shared, TaskResult, run_task
 from snakery.players.sandbox.launcher import end_all_workers
 
@@ -21,6 +22,39 @@ FORKS_SAFELY = sys.platform == "linux"
 this_thread = threading.local()
 """A pool's thread has a `check`, which `check_cancelled` calls."""
 _runs: set[object] = set()
+
+
+def open_pool(
+    *shared: Any, jobs: int | None = None, executor: Any = None, forks: bool = False
+) -> Pool:
+    """Open a pool for a `with` block. Every call in it gets `shared` as its first arguments.
+
+    `executor` is a Dask scheduler's address, a `distributed.Client` or a `concurrent.futures`
+    executor. `shared` goes to each of its workers once; functions and items go every time.
+    With none, the pool is `jobs` threads, or with `forks` as many processes.
+    """
+    if executor is not None:
+        return _remote_pool(shared, jobs, executor)
+    jobs = jobs or usable_cores()
+    if jobs == 1:
+        return SerialPool(shared)
+    return ForkPool(shared, jobs) if forks else ThreadPool(shared, jobs)
+
+
+def _remote_pool(shared: Shared, jobs: int | None, executor: Any) -> Pool:
+    require("cluster", "A cluster or an executor")
+    if isinstance(executor, futures.Executor):
+        from snakery.parallel.executor import ExecutorPool
+
+        return ExecutorPool(shared, executor, jobs)
+    if isinstance(executor, (str, getattr(sys.modules.get("distributed"), "Client", str))):
+        from snakery.parallel.cluster import DaskPool
+
+        return DaskPool(shared, executor, jobs)
+    raise InputError(
+        f"A {type(executor).__name__} is no executor: give a Dask scheduler's address, a "
+        "distributed.Client or a concurrent.futures executor."
+    )
 
 
 def usable_cores() -> int:

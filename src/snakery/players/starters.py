@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from snakery.errors import InputError
-from snakery.players.handins import Finder
+from snakery.players.handins import Entry, Finder
+from snakery.players.handins.code_outline import outline_of, rate_outlines
 from snakery.rules.built_in import built_in_games
 from snakery.rules.registry import game_named
 from snakery.rules.spec import GameSpec
@@ -39,21 +40,15 @@ def game_for(path: Path | str) -> str:
     with closing(finder):
         for entry in finder.find(path):
             if not entry.fault:
-                source = "\n".join(file.read_text("utf-8", "replace") for file in entry.sources())
-                votes[_game_of(source)] += 1
+                votes[_game_of(entry)] += 1
     return max(votes, key=votes.__getitem__, default=USUAL_GAME)
 
 
-def _game_of(source: str) -> str:
-    """The one that the starter's first line names, or else the first whose base class it uses."""
-    if (named := GAME_LINE.search(source)) and game_named(named[0]):
+def _game_of(entry: Entry) -> str:
+    """The one that the starter's first line names, or else the first that its bot is best for."""
+    sources = [file.read_text("utf-8-sig", "replace") for file in entry.sources()]
+    if (named := GAME_LINE.search("\n".join(sources))) and game_named(named[0]):
         return named[0]
-    for name, game in built_in_games().items():
-        if re.search(rf"class\s+\w+\s*\([\w.]*\b{game.bot_api.base.__name__}\b", source):
-            return name
-    for name, game in built_in_games().items():
-        if game.bot_api.functions and re.search(
-            rf"(?m)^(async )?def {game.bot_api.method}\(", source
-        ):
-            return name
-    return USUAL_GAME
+    outline, games = {"": outline_of(sources)}, built_in_games()
+    rated = {name: rate_outlines(outline, [game.bot_api])[""] for name, game in games.items()}
+    return max(rated, key=rated.__getitem__) if any(rated.values()) else USUAL_GAME

@@ -19,8 +19,7 @@ from snakery.frame import Frame, Thoughts, carried_on, unfold
 from snakery.lazy import load
 from snakery.replay.film import FrameLog, checked_deltas, frames_checksum
 from snakery.rules.registry import game_named
-from snakery.rules.result import result_of, shown_measure
-from snakery.rules.standing import Standing
+from snakery.rules.standing import Standing, result_of, shown_measure
 from snakery.storage import files
 from snakery.storage.format_errors import FileFormat
 from snakery.storage.msgpack_stream import Inflater, Reader

@@ -21,9 +21,8 @@ from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.frame import Figure, Frame, Gauge, checked
 from snakery.lazy import load
-from snakery.rules.result import result_of
 from snakery.rules.spec import GameSpec
-from snakery.rules.standing import Bounds, Standing
+from snakery.rules.standing import Bounds, Standing, result_of
 from snakery.style import ColorConfig
 
 COLORS = ColorConfig()

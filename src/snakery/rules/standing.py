@@ -1,10 +1,12 @@
-"""How each seat did in a game, and how that counts in a ranking."""
+"""How each seat did in a game, how that counts in a ranking, and how it is written."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
+
+from snakery.frame import Placing
 
 Bounds = Mapping[str, tuple[float, float]]
 """The lowest and highest value of each measure. One that is not listed is never negative."""
@@ -49,3 +51,26 @@ def with_failures_last(rivals: Sequence[Standing]) -> list[Standing]:
         return replace(failed, won=False, measures=measures, normalised=parts)
 
     return [counted(one) if one.counts_last else one for one in rivals]
+
+
+def result_of(names: Sequence[str], standings: Sequence[Standing]) -> tuple[Placing, ...]:
+    """Rank one game's players. Those who tie share a place, and are listed in order of name."""
+    standings = with_failures_last(standings)
+    keys = [standing.rank_key for standing in standings]
+    placings: list[Placing] = []
+    for seat in sorted(range(len(names)), key=lambda seat: (-keys[seat], names[seat])):
+        tied = placings and keys[placings[-1].seat] == keys[seat]
+        place, standing = placings[-1].place if tied else len(placings) + 1, standings[seat]
+        placings.append(Placing(place, seat, names[seat], _score(standing), standing.end))
+    return tuple(placings)
+
+
+def shown_measure(counted: Collection[str]) -> str:
+    """What stands in for a score that adds up the `counted` measures, until the game's end."""
+    return next((name for name in ("Length", "Distance") if name.lower() in counted), "Age")
+
+
+def _score(standing: Standing) -> str:
+    score = float(standing.measures["score"])
+    digits = 2 if standing.normalised else 0 if score.is_integer() else 1
+    return f"{score:,.{digits}f}"

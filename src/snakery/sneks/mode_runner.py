@@ -13,17 +13,16 @@ from snakery.errors import InputError
 from snakery.players.in_process import process_state
 from snakery.players.seats import AgentSeat, Entrant, Seat, Spectator
 from snakery.replay import FrameRecorder
-from snakery.rules.result import result_of
 from snakery.rules.sneks.game import bounds_of
 from snakery.rules.sneks.scoring import Criteria
 from snakery.rules.sneks.settings import Config, running
-from snakery.rules.standing import Bounds, Standing
+from snakery.rules.standing import Bounds, Standing, result_of
 from snakery.settings import configure, values
 from snakery.sneks.mode_spec import CustomMode
 from snakery.sneks.registrar import Submission, match_setup, proxy_for
 from snakery.sneks.snek_entity import SnekEntity
 from snakery.sneks.world import World
-from snakery.stats.intervals import ANY
+from snakery.stats import ANY
 
 
 class ModeRunner(MatchRunner):

@@ -15,7 +15,6 @@ from snakery.core.seeds import given_or_drawn
 from snakery.frame import Figure, Frame
 from snakery.lazy import load
 from snakery.parallel import check_cancelled
-from snakery.rules.result import result_of, shown_measure
 from snakery.rules.sneks import step as rules
 from snakery.rules.sneks.bot_api.cell import Cell
 from snakery.rules.sneks.game import figure_of, normalized_scores, standings_of
@@ -24,7 +23,7 @@ from snakery.rules.sneks.scoring import Criteria, NormalizedScore
 from snakery.rules.sneks.settings import Config, running
 from snakery.rules.sneks.state import CLAIM
 from snakery.rules.spec import GameSpec
-from snakery.rules.standing import Standing
+from snakery.rules.standing import Standing, result_of, shown_measure
 from snakery.safe_text import printable
 from snakery.settings import check
 from snakery.sneks import registrar

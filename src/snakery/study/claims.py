@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from snakery.rules.serpent.game import HIT_GAUGES, MIX_GAUGES
-from snakery.stats.intervals import ANY
+from snakery.stats import ANY
 from snakery.study import predicted_costs, prices, sweeps, thesis_tables
 from snakery.study.estimates import Estimate, clear_pairs, format_number, mean, percentage, ratio
 from snakery.study.game_record import WALL_KINDS, GameRecord

@@ -6,8 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from snakery.stats.intervals import NOT_NEGATIVE, Interval, Numbers, ratio_interval, share_interval
-from snakery.stats.significance import FEWEST_ROUNDS, FixedComparison
+from snakery.stats import (
+    FEWEST_ROUNDS,
+    NOT_NEGATIVE,
+    FixedComparison,
+    Interval,
+    Numbers,
+    ratio_interval,
+    share_interval,
+)
 
 
 class Estimate(NamedTuple):

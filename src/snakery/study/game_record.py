@@ -11,7 +11,7 @@ from snakery.replay import Replay
 from snakery.rules.serpent.game import SerpentGame
 from snakery.rules.serpent.settings import BONUS, FOOD, FRAGILE, HAZARD, KINDS, SerpentSettings
 from snakery.rules.serpent.spec import Serpent
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 from snakery.storage.output_folder import REPLAYS
 from snakery.study.estimates import quotient
 from snakery.study.plan import Trial

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from snakery.rules.serpent.settings import SerpentSettings
-from snakery.stats.intervals import Numbers
+from snakery.stats import Numbers
 from snakery.study.estimates import Estimate, mean, ratio, share
 from snakery.study.game_record import OBSTACLES, WALL_KINDS, GameRecord
 from snakery.study.play import Study

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from snakery.rules.serpent.game import bounds_of
-from snakery.stats.intervals import ANY, NOT_NEGATIVE, Interval
+from snakery.stats import ANY, NOT_NEGATIVE, Interval
 from snakery.study.estimates import Estimate, clear_pairs, mean, percentage, quotient, share
 from snakery.study.game_record import QUANTITIES, GameRecord, sample_ticks
 from snakery.study.play import GamesByAgent, Study

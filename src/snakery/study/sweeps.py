@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from snakery.stats.intervals import ANY
+from snakery.stats import ANY
 from snakery.study.estimates import mean
 from snakery.study.play import GamesByAgent, Study
 from snakery.study.score_tables import clearly_ahead, game_rows, mean_score, ranked, surviving

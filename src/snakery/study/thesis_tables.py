@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from snakery.stats.intervals import ANY, Numbers
+from snakery.stats import ANY, Numbers
 from snakery.study.estimates import Estimate, clear_pairs, mean, share
 from snakery.study.game_record import QUANTITIES, GameRecord
 from snakery.study.play import Study

@@ -26,11 +26,12 @@ def missing_guards() -> list[str]:
     """
     if sys.platform != "linux":
         return [FILES, CALLS]
-    from snakery.worker import landlock, seccomp  # Workers do without their libraries.
+    from snakery.worker import guards  # Workers do without their libraries.
 
-    gaps = [] if landlock.version() else [FILES]
-    if not seccomp.call_filter():
-        gaps += [EMPTYING, CALLS] if 0 < landlock.version() < landlock.TRUNCATE_VERSION else [CALLS]
+    version = guards.landlock_version()
+    gaps = [] if version else [FILES]
+    if not guards.call_filter():
+        gaps += [EMPTYING, CALLS] if 0 < version < guards.TRUNCATE_VERSION else [CALLS]
     return gaps
 
 

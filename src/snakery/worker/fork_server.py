@@ -15,8 +15,7 @@ from typing import NoReturn
 
 from snakery.bots.api import BotApi
 from snakery.worker import multiprocessing_shim
-from snakery.worker.bot_loop import run_bot
-from snakery.worker.preload import Prepared, configure, preload
+from snakery.worker.bot_loop import Prepared, configure, preload, run_bot
 from snakery.worker.protocol import REQUEST, START, length_prefixed, receive
 from snakery.worker.scratch import make_folder, remove_folder
 

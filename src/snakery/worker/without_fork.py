@@ -12,8 +12,7 @@ import traceback
 from contextlib import suppress
 from typing import BinaryIO, NoReturn
 
-from snakery.worker.bot_loop import run_bot
-from snakery.worker.preload import configure, preload
+from snakery.worker.bot_loop import configure, preload, run_bot
 from snakery.worker.protocol import HAS_RULES, NOTICE, REPLIES
 
 

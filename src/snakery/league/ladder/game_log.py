@@ -11,7 +11,7 @@ from snakery.league.database import Database
 from snakery.league.playing import Played
 from snakery.league.submissions import Version
 from snakery.prints import SeatPrints
-from snakery.rules.result import result_of
+from snakery.rules.standing import result_of
 
 LATEST_GAMES = 300
 GAMES_EACH = 10

@@ -15,7 +15,7 @@ from snakery.league.database import Database
 from snakery.league.playing import Contestant
 from snakery.league.submissions import Version
 from snakery.rules.standing import Standing
-from snakery.stats.significance import FEWEST_ROUNDS
+from snakery.stats import FEWEST_ROUNDS
 
 WINDOW = MOST_DEFAULT_GAMES
 """Only a version's latest games count, since its earlier ones were against other versions."""

@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from snakery.league.database import Database
 from snakery.league.ladder.records import WINDOW, Contender
-from snakery.stats.intervals import Interval, mean_interval
-from snakery.stats.significance import FEWEST_ROUNDS, clearly_better
+from snakery.stats import FEWEST_ROUNDS, Interval, clearly_better, mean_interval
 
 
 class Row(Struct):

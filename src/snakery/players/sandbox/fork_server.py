@@ -22,7 +22,7 @@ assert sys.platform != "win32"
 import resource  # noqa: E402
 
 if sys.platform == "linux":
-    from snakery.worker import landlock, seccomp
+    from snakery.worker import guards
 
 OPEN_FILES = 10_000
 """Each seat holds five files open, and a class can fill hundreds of seats."""
@@ -153,12 +153,12 @@ class ForkServer:
         """Send the server the system call filter, and receive its folder and its import path."""
         call_filter = b""
         if sys.platform == "linux":
-            call_filter = seccomp.call_filter()
+            call_filter = guards.call_filter()
         self._control.sendall(length_prefixed(call_filter))
         scratch_root, import_path = json.loads(receive(self._control))
         rules = None
-        if sys.platform == "linux" and landlock.version():
-            rules = self._held.enter_context(landlock.FileRules(import_path))
+        if sys.platform == "linux" and guards.landlock_version():
+            rules = self._held.enter_context(guards.FileRules(import_path))
         return self._held.enter_context(closing(SandboxPool(scratch_root, rules)))
 
 

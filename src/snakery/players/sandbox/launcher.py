@@ -65,7 +65,7 @@ class Sandbox(ExitStack):
     """What one worker at a time may use: the bot's folder `root`, and an empty `scratch` folder."""
 
     def __init__(self, root: str, parent: str, rules: Any = None) -> None:
-        """`rules` is a `snakery.worker.landlock.FileRules`, where the system has Landlock."""
+        """`rules` is a `snakery.worker.guards.FileRules`, where the system has Landlock."""
         super().__init__()
         with ExitStack() as stack:
             self.root, self.scratch = root, make_folder(parent)

@@ -197,7 +197,7 @@ class WorkerTransport(Transport):
         if kind == protocol.READ_CLOCK:
             self.repeats = False
         elif kind == protocol.HAS_RULES:
-            self._monitor.clock.resume()
+            self._monitor.clock.end_rules()
         else:
             self._monitor.awaits_reply = False
             self._send(self._offer_rules())
@@ -216,7 +216,7 @@ class WorkerTransport(Transport):
                     shutil.copyfile(file, copy / file.name)
         self._monitor.memory += protocol.RULES_BYTES
         limit_memory(self._monitor.memory, self._monitor.memory, self._worker.pid)
-        self._monitor.clock.pause()
+        self._monitor.clock.begin_rules()
         self._notices.add(protocol.HAS_RULES)
         return json.dumps(rules).encode()
 

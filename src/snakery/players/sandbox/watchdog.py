@@ -52,7 +52,7 @@ class Clock:
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
         self._pid, self._limits, self._lenient = pid, limits, lenient
         self._turn, self._bank = 0, limits.bank
-        self._turn_began = self._uncounted = self._paused_at = 0.0
+        self._turn_began = self._uncounted = self._rules_began = 0.0
         self._began = self._loaded_at = self._turn_began = self._cpu_time()
         self._deadline, self._slowest = self._began + limits.load, 0.0
         self._stopped_at: float | None = None
@@ -80,13 +80,13 @@ class Clock:
         self._turn_began, self._deadline = cpu, cpu + self._limits.move + self._bank
         return late
 
-    def pause(self) -> None:
+    def begin_rules(self) -> None:
         """The worker is loading the compiled rules, which is not its bot's work."""
-        self._paused_at = self._cpu_time()
+        self._rules_began = self._cpu_time()
         self._deadline += RULES_SECONDS
 
-    def resume(self) -> None:
-        self._uncounted += min(self._cpu_time() - self._paused_at, RULES_SECONDS)
+    def end_rules(self) -> None:
+        self._uncounted += min(self._cpu_time() - self._rules_began, RULES_SECONDS)
         self._deadline -= RULES_SECONDS
 
     def use(self) -> CpuUse:

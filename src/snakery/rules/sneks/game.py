@@ -12,7 +12,6 @@ from snakery.core.moves import Point
 from snakery.errors import InputError
 from snakery.frame import Color, Figure
 from snakery.rules.game import Game
-from snakery.rules.result import shown_measure
 from snakery.rules.sneks import position
 from snakery.rules.sneks.as_seen import as_seen
 from snakery.rules.sneks.extras import write_extras
@@ -34,7 +33,7 @@ from snakery.rules.sneks.state import (
     sneks_of,
 )
 from snakery.rules.sneks.vision import brief
-from snakery.rules.standing import Bounds, Standing
+from snakery.rules.standing import Bounds, Standing, shown_measure
 
 DRAWN = [
     *("kind", "head", "length", "facing", "size", "distance", "steps"),

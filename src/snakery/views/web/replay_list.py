@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from snakery.errors import InputError
 from snakery.replay import Summary
-from snakery.rules.result import result_of
+from snakery.rules.standing import result_of
 from snakery.storage.output_folder import FEEDBACK, REPORT
 from snakery.views.panel import number, outcome
 from snakery.views.web.links import fragment

@@ -69,8 +69,9 @@ class Cell:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Cell):
-            if type(other) is tuple and list(map(type, other)) == [int, int]:
-                # A set could never find such a pair, since its hash does not wrap as a cell's does.
+            is_pair = type(other) is tuple and list(map(type, other)) == [int, int]
+            if is_pair and self == Cell(*other):  # type: ignore[misc]
+                # True would not do: a set misses a pair that has to wrap, since its hash differs.
                 message = f"It compared a Cell with {other}, and the two are never equal."
                 raise BotError("exception", message, f"Write `Cell{other}` in place of `{other}`.")
             return NotImplemented
