@@ -116,6 +116,8 @@ def test_files_are_added_renamed_and_deleted_and_a_fault_opens_its_file(computer
     tab = computer().open()
     answer(tab, "New file", "my/helper.py")
     tab.keyboard.insert_text("WAY = 'up'\n\nWAY = oops")
+    press(tab, "Submit")
+    expect(tab.locator("#message")).to_contain_text("plays, and does not use my/helper.py")
     answer(tab, "Rename", "my/ways.py")
     expect(tab.locator("#files button")).to_have_text(
         ["my/submission.py plays", "my/w", "my/ways.py"]

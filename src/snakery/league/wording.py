@@ -8,6 +8,7 @@ REWORDED = {
     r"If it plays with --debug": "If it plays when you press Try",
     r", or play with --debug( to use it)?": "",
     r"(, as)? with --limit \w+=\w+": "",
+    r", or (run its server and )?give its URL": "",
     r", and `validate` fails for any": "",
     rf" \([^()]*{COMMAND_LINE}[^()]*\)": "",
 }
@@ -16,7 +17,7 @@ SENTENCE = re.compile(r".+?(?:[.?!]\s+|\Z)", re.S)
 
 def in_browser(text: str) -> str:
     """Any sentence that still needs a command line once it is reworded is left out."""
-    if not re.search(COMMAND_LINE, text):
+    if not re.search(f"{COMMAND_LINE}|give its URL", text):
         return text
     for pattern, replacement in REWORDED.items():
         text = re.sub(pattern, replacement, text)

@@ -12,7 +12,7 @@ const NOTHING_NEW = 204;
 
 const randomName = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
 
-/** It has a "change" event for `isSaved`, `problem` and `clash`. */
+/** It has a "change" event for `isSaved`, `problem` and `clash`, and "followed" for others' edits. */
 export class Draft extends EventTarget {
   /** Whether the site's draft has all that was typed here. */
   isSaved = true;
@@ -119,7 +119,11 @@ export class Draft extends EventTarget {
   }
 
   #receive(other) {
-    if (this.isSaved) return this.#follow(other);
+    if (this.isSaved) {
+      this.#follow(other);
+      this.dispatchEvent(new Event("followed"));
+      return;
+    }
     const [writer, serial] = other.stamp;
     if (serial <= this.#seen[writer]) return; // It is one of this tab's own earlier texts.
     const { bot, clashes } = merge(this.#base, this.#editor.bot, other.bot);

@@ -43,7 +43,19 @@ function whyNotSaved() {
   return draft.clash ? CLASH : "";
 }
 
+/** Whoever writes in a file that nothing imports expects it to play. */
+function checkOpenFile() {
+  const { main, files } = editor.bot;
+  const open = editor.opened;
+  const module = open.split("/").at(-1).replace(/\.py$/i, "");
+  const isUsed = files.some(({ name, text }) => name !== open && text?.includes(module));
+  if (open === main || isUsed || !/\.py$/i.test(open)) return;
+  throw new Error(`${main} plays, and does not use ${open}. Press Make it play, or open ${main}.`);
+}
+
 function showSaving() {
+  const { textContent: told } = byId("message");
+  if (draft.isSaved && (told.startsWith("Not saved") || told === CLASH)) say("");
   hasTyped ||= !draft.isSaved;
   const text = whyNotSaved() || (draft.isSaved && hasTyped ? "Draft saved" : "");
   if (byId("saved").textContent !== text) byId("saved").textContent = text;
@@ -68,6 +80,7 @@ async function act(button, waiting, action) {
  * It gives the answer, and a function that marks their faults and describes the first.
  */
 async function postBot(kind, fields) {
+  checkOpenFile();
   const bot = JSON.stringify(editor.bot);
   draft.sync();
   const response = await post(
@@ -130,7 +143,7 @@ async function submit() {
   const [response, point] = await postBot("submit");
   const { message, fault } = await response.json();
   await refreshStatus();
-  showTab(showGoals && !fault ? "goals" : "versions");
+  if (!draft.clash) showTab(showGoals && !fault ? "goals" : "versions");
   if (!fault) showGoals?.();
   byId("versions").scrollTop = 0;
   if (fault) throw new Error(`${message} ${point([fault])}`);
@@ -176,7 +189,8 @@ function showStatus() {
     select.replaceChildren(new Option("the draft", "draft"));
     for (let number = count; number; number--) select.add(new Option(`version ${number}`, number));
   }
-  second.selectedIndex = Math.min(count, 2);
+  const entered = Number(dataset.entered);
+  if (count) second.value = entered < count ? entered : Math.max(1, count - 1);
   byId("compare").hidden = !count;
 }
 
@@ -211,6 +225,10 @@ byId("side").addEventListener("click", ({ target }) => {
 byId("comparison").addEventListener("filled", watchComparison);
 byId("drafts").addEventListener("shown", refreshDrafts);
 draft.addEventListener("change", showSaving);
+draft.addEventListener("followed", () => {
+  if (byId("message").classList.contains("bad")) return;
+  say("The draft was changed elsewhere. What that replaced is under Drafts.");
+});
 manageFiles(editor, draft, say);
 offerChoices(editor, draft);
 watchComparison();
