@@ -34,9 +34,12 @@ class League:
         with self._log.open("w") as log:
             line = [str(word) for word in (*line, "--port", port, *settings, *arguments)]
             self.process = psutil.Popen(line, stdout=log, stderr=subprocess.STDOUT)
+        self._wait_for_links(lambda: self.log)
+
+    def _wait_for_links(self, printed):
         wait_until(lambda: "Ctrl-C stops" in self.log or self.process.poll() is not None)
         assert self.process.poll() is None, self.log
-        self.links = dict(re.findall(r"^(Organiser|Class).*: (http\S+)", self.log, re.M))
+        self.links = dict(re.findall(r"^(Organiser|Class).*: (http\S+)", printed(), re.M))
         (self.listener,) = [c.laddr for c in self.process.net_connections() if c.status == "LISTEN"]
         self.url = f"http://127.0.0.1:{self.listener.port}"
         self.origin = self.links["Organiser"].partition("/enter")[0]
