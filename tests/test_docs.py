@@ -10,6 +10,8 @@ import pytest
 from support import ROOT, command, wait_until, write
 from terminal import Terminal
 
+from snakery.goals import read_course
+
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -67,6 +69,15 @@ def test_commands(name, tmp_path, monkeypatch):
         assert run.returncode == 0 and "Fix:" not in run.stdout, f"{line}\n{run.stderr}"
         if line == "snakery validate ada":
             write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})
+
+
+def test_the_lesson_plan_follows_the_course():
+    page = (ROOT / "docs/teacher.md").read_text("utf-8")
+    goals = {f"{n}. {goal.name}": goal for n, goal in enumerate(read_course("sneks").goals, 1)}
+    weeks = re.findall(r"^\| \d \| (.*?) \| (\d+) \|", page, re.M)
+    assert [name for names, _ in weeks for name in names.split("; ")] == list(goals)
+    for names, points in weeks:
+        assert sum(goals[name].points for name in names.split("; ")) == int(points)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

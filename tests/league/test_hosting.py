@@ -51,7 +51,8 @@ def is_listening(port):
 @contextmanager
 def nginx(folder, port, league):
     """The docs' own config, with only its ports, its name and its certificate's folder changed."""
-    config = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/league.md").read_text("utf-8"), re.S)[1]
+    page = (ROOT / "docs/hosting.md").read_text("utf-8")
+    config = re.search(r"```nginx\n(.*?)```", page, re.S)[1]
     own = {"443": f"127.0.0.1:{port}", "snake.example.org": SPELLED, "/etc/ssl": str(folder)}
     for given, here in (own | {"http://127.0.0.1:8000": league.url}).items():
         config = config.replace(given, here, 2 if given == "/etc/ssl" else 1)
