@@ -19,6 +19,7 @@ from snakery.league.marks import Marks
 from snakery.league.members import Members
 from snakery.league.rules import Rules
 from snakery.league.submissions import DAY, Submissions
+from snakery.league.teams import Teams
 from snakery.players.sandbox.launcher import fork_server
 
 DUE = datetime(2020, 3, 1, 12).timestamp()
@@ -199,3 +200,16 @@ def test_a_newer_export_outlasts_a_restart_and_a_bad_one_is_refused(unit):
     assert unit.gradebooks.roster == newer
     with pytest.raises(InputError, match="No final is released"):
         unit.gradebooks.filled(unit.marks, "", 5)
+
+
+def test_a_chosen_version_and_an_extension_outlast_changes_of_team(unit):
+    members, teams = Members(unit.database), Teams(unit.database)
+    good, _ = unit.submit(ADA, -2, True, True), unit.submit(ADA, -1, False, False)
+    unit.submissions.choose(good)
+    unit.submissions.extend(BOB, DAY)
+    teams.make("Red", [members.get(ADA), members.get(BOB)])
+    ((team, students),) = teams.all()
+    early = unit.marks.progress(team.id).marks[0]
+    assert good in [one.version for one in early.counted]
+    teams.put(students, None)
+    assert unit.submissions.extension(ADA) == DAY

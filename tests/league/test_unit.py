@@ -26,6 +26,11 @@ CANVAS = (
     '"Roe, Sam",105,0075,rsam,A,,{},\r\n'
     '"Student, Test",999,,f3a9,A,,,\r\n'
 )
+PASTE_ABOVE_RETURN = """text => {
+    const editor = ace.edit("editor");
+    editor.gotoLine(editor.getValue().split("\\n").findIndex(line => /return move/.test(line)) + 1);
+    editor.onPaste(text);
+}"""
 NEAREST = """\
 from snakery import Bot
 
@@ -129,7 +134,8 @@ def test_a_whole_unit(league, open_link):
     look(kim, "missed")
     assert not accessibility_faults(kim)
     code = kim.evaluate(CODE).replace("        return move", f"{hint_of(kim)}        return move")
-    write(kim, code)
+    kim.evaluate(PASTE_ABOVE_RETURN, kim.locator("#goal pre").inner_text())
+    assert kim.evaluate(CODE) == code
     press(kim, "Check")
     expect(kim.locator("#verdict")).to_contain_text("Press Submit")
     expect(kim.locator("#points")).to_contain_text("You have 0 of 30")

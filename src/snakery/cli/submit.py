@@ -103,7 +103,7 @@ def _show(marks: "GoalMarks") -> None:
         state, points = STATES.get(goal.state, goal.state), f"{goal.points:g} of {goal.out_of:g}"
         print(printable(f"{number:>2}. {state:8}  {goal.name} ({points})"))
     if missed := next((one for one in marks.goals if one.state == "missed"), None):
-        print(printable(f"\nNext: {missed.name}. {missed.task}"))
+        print("\n" + printable(f"Next: {missed.name}. {missed.task}"))
         print(textwrap.indent(printable(missed.hint, keep="\n"), "    "))
     earned, total = sum(one.points for one in marks.goals), sum(one.out_of for one in marks.goals)
     rest = " so far. The league's page will show the rest" if marks.is_waiting else ""

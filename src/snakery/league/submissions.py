@@ -92,7 +92,7 @@ class Submissions:
         students = "player IN (SELECT id FROM players WHERE team = ?)"
         return [
             *self._select(f"WHERE player = ? AND {passed} ORDER BY {PREFERENCE}", player),
-            *self._select(f"WHERE {students} AND {passed} ORDER BY time DESC", player),
+            *self._select(f"WHERE {students} AND {passed} ORDER BY player, {PREFERENCE}", player),
         ]
 
     def versions(self, player: int) -> list[Version]:

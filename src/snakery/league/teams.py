@@ -52,6 +52,10 @@ class Teams:
         with self._database.revising():
             goes_to = {one.id: one.team for one in self._members.students()}
             goes_to |= {student.id: team for student, team in moves}
+            for student, team in moves:  # What a team earned under its extension stays earned.
+                is_leaving = student.team not in (None, team)
+                if is_leaving and (seconds := self._submissions.extension(student.team)):
+                    self._submissions.extend(student.id, seconds)
             for student, team in moves:
                 self._members.update(student._replace(team=team))
                 if team == student.team:

@@ -44,7 +44,7 @@ export class Editor extends EventTarget {
   #markers = [];
   #isShowing = false;
 
-  constructor(element, commands) {
+  constructor(element, commands, isHint) {
     super();
     this.#ace = ace.edit(element, {
       fontSize: "1rem",
@@ -57,7 +57,21 @@ export class Editor extends EventTarget {
       const bindKey = { win: `Ctrl-${key}`, mac: `Command-${key}` };
       this.#ace.commands.addCommand({ name: key, bindKey, exec });
     }
+    this.#ace.on("paste", (paste) => {
+      if (isHint(paste.text)) paste.text = this.#linedUp(paste.text);
+    });
     followTheme((isDark) => this.#ace.setTheme(isDark ? THEMES.dark : THEMES.light));
+  }
+
+  /** A hint's lines, indented as the code that they go above, which a beginner would not manage. */
+  #linedUp(text) {
+    const { row, column } = this.#ace.getCursorPosition();
+    const below = this.#ace.session.getLines(row, this.#ace.session.getLength() - 1);
+    if (!this.#ace.selection.isEmpty() || below[0].slice(0, column).trim()) return text;
+    const [indent] = (below.find((line) => line.trim()) ?? below[0]).match(/^ */);
+    const lines = text.trimEnd().split(/\r?\n/);
+    this.#ace.moveCursorTo(row, 0);
+    return lines.map((line) => indent + line).join("\n") + (below[0].trim() ? "\n" : "");
   }
 
   get bot() {

@@ -23,7 +23,9 @@ const PATIENCE_SECONDS = {
 const CLASH = "It was changed elsewhere too: choose a text.";
 
 const byId = (id) => document.getElementById(id);
-const editor = new Editor(byId("editor"), { Enter: () => tryOut(), S: () => draft.sync() });
+const isHint = (text) =>
+  [...document.querySelectorAll(".hint pre")].some((pre) => pre.textContent.trim() === text.trim());
+const editor = new Editor(byId("editor"), { Enter: () => tryOut(), S: () => draft.sync() }, isHint);
 const draft = new Draft(editor, JSON.parse(byId("editor").dataset.draft));
 const refreshStatus = keepFresh(byId("status"), "/bot/status", REFRESH_SECONDS);
 const refreshDrafts = keepFresh(byId("drafts"), "/bot/drafts", REFRESH_SECONDS);
