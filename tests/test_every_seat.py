@@ -8,10 +8,12 @@ import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, NamedTuple
+from unittest import mock
 
 import pytest
 from battlesnakes import bot_server, call, main_py, serving
-from support import ROOT, bot, write
+from leagues import League, wait_for
+from support import ROOT, bot, wait_until, write
 
 import snakery
 from snakery.arena.contest import Contest
@@ -19,6 +21,10 @@ from snakery.arena.field import ContestOptions
 from snakery.arena.live_game import LiveGame
 from snakery.core.moves import ACTION_CODES, FORFEIT, MAINTAIN
 from snakery.envs import SnakeEnv, collect
+from snakery.league import practice
+from snakery.league.bot_files import BotFiles
+from snakery.league.playing import Contestant
+from snakery.league.rules import Rules
 from snakery.sneks.modes import Classic, ClassicConfig
 from snakery.sneks.snek_entity import SnekEntity
 
@@ -37,6 +43,7 @@ FILES = {
 AGENTS = {"agent": "floodfill", "brain": str(ROOT / "tests/stored/general-v1.brain")}
 KINDS = [*FILES, *((game, kind) for game in SETTINGS for kind in AGENTS), ("battlesnake", "url")]
 FAULT = re.compile(r"(\w+\.py):(\d+), (?:game \d+, )?(?:tick|turn) (\d+)\W+(\w+Error)")
+FAULT_CARD = re.compile(r'<b>(.*?)</b> <span class="soft">([^<;]*)')
 
 
 class Case(NamedTuple):
@@ -175,6 +182,19 @@ def in_a_custom_mode(case, tmp_path):
     return moves, str(results)
 
 
+def in_a_try(case, tmp_path):
+    if case.kind == "agent":
+        it = Contestant("it", agent=case.player)
+    else:
+        ((main, code),) = FILES[case[:2]].items()
+        it = Contestant("it", BotFiles(main, {main: code.encode()}))
+    rules = Rules(case.game, case.settings, {}, None)
+    with mock.patch.object(practice, "game_page", return_value=b"") as game_page:
+        report, _ = practice.try_out(rules, practice.Practice([it], SEED))
+    replay = snakery.Replay.from_bytes(game_page.call_args.args[0].replay)
+    return case.moves_in(replay), "\n".join(f"{one.where}: {one.message}" for one in report.faults)
+
+
 PLACES = {
     in_run: KINDS,
     in_watch: KINDS,
@@ -184,6 +204,7 @@ PLACES = {
     in_collect: KINDS,
     in_serve: [one for one in KINDS if one[0] == "battlesnake"],
     in_a_custom_mode: [one for one in KINDS if one[0] == "sneks"],
+    in_a_try: [one for one in KINDS if one[1] not in ("brain", "url")],
 }
 
 
@@ -202,6 +223,21 @@ def check(case, moves, faults):
 )
 def test_a_player_is_the_same_in_every_place(place, case, tmp_path):
     check(case, *place(case, tmp_path))
+
+
+@pytest.mark.parametrize("case", FILES, indirect=True, ids=str)
+def test_a_bot_is_the_same_on_a_ladder_and_in_a_final(case, tmp_path):
+    settings = [f"--set={name}={value}" for name, value in case.settings.items()]
+    with League(tmp_path / "league", *settings, game=case.game) as league:
+        student = league.student("it", *FILES[case[:2]].values())
+        ((on_the_ladder,),) = wait_until(lambda: league.query("SELECT replay FROM games LIMIT 1"))
+        (organiser := league.organiser()).post("/finals", data={"games": "1"})
+        wait_for(organiser, "/organiser/finals", "is finished")
+        pages = student.get("/bot/status").text, organiser.get("/finals/1/feedback/1").text
+    in_the_final = min(league.folder.rglob("00001-*.replay")).read_bytes()
+    for replay, page in zip((on_the_ladder, in_the_final), pages, strict=True):
+        faults = "\n".join(f"{where}: {message}" for message, where in FAULT_CARD.findall(page))
+        check(case, case.moves_in(snakery.Replay.from_bytes(replay)), faults)
 
 
 def test_an_envs_opponent_is_told_of_each_games_start_and_end():

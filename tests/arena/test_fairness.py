@@ -137,8 +137,8 @@ def test_a_students_outcome_depends_on_nobodys_name_or_broken_entry(
     before = rows(students)
     assert all(player.games == 2 for player in before.values())
 
-    joined = rows([*students, Student("Aa", "Late", 9, broken)])
-    assert joined.pop("S00009").place == str(len(students) + 1)
+    joined = rows([*students, late := Student("Aa", "Late", 9, broken)])
+    assert joined.pop(late.id).place == str(len(students) + 1)
     assert joined == before
 
     renamed = rows([dataclasses.replace(students[0], first="Zz", last="Zz"), *students[1:]])

@@ -62,7 +62,7 @@ def test_the_printed_commands_repeat_a_failure(folder, line):
 
 
 def test_a_later_round_is_the_same_game_when_it_is_played_alone(folder):
-    line = ["run", "sneks", "class", "random", "--seats", 2, "--seed", 5, "--set", "turn_limit=99"]
+    line = shlex.split("run sneks class random greedy --seats 2 --seed 5 --set turn_limit=99")
     command(*line, "--games", 4, "--out", "results", cwd=folder)
     replays = map(Replay.load, (folder / "results" / "replays").glob("00004-*"))
     (stored,) = [replay for replay in replays if "ada lee" in replay.players]

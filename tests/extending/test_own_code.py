@@ -193,10 +193,10 @@ def test_a_game_in_a_file_has_its_own_bot_api_and_replays_that_need_no_code(file
     assert last.tick == 9 and len(last.result) == 2
 
 
-def test_an_odd_field_of_a_game_for_two_is_ranked_or_refused_clearly(files):
-    with pytest.raises(InputError, match="even number"):
-        snakery.run("duel.py:Duel", ["random"] * 3, games=1, turn_limit=9)
-    assert snakery.run("duel.py:Duel", ["random"] * 4, games=1, turn_limit=9).seats == 2
+@pytest.mark.parametrize("players", [3, 4])
+def test_any_field_of_a_game_for_two_is_ranked_on_equal_games(files, players):
+    results = snakery.run("duel.py:Duel", ["random"] * players, games=2, turn_limit=9)
+    assert results.seats == 2 and [one.games for one in results.players] == [2] * players
 
 
 def test_a_mode_without_hooks_is_a_compiled_game():

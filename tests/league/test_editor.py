@@ -175,7 +175,8 @@ def test_the_next_student_at_a_computer_finds_no_text(computer, student, league,
     tab.get_by_role("link", name="My bot").click()
     expect(tab.locator(".ace_content")).to_contain_text("class CustomSnek")
     assert not tab.evaluate("localStorage.length")
-    assert (draft_of(student) == {"submission.py": "# private"}) == (way != "loses the session")
+    if way != "loses the session":  # With no session, the browser cannot save the text.
+        assert draft_of(student) == {"submission.py": "# private"}
 
 
 def test_teammates_bring_their_drafts_along_and_type_at_once(browser, tmp_path):

@@ -89,6 +89,7 @@ def test_behind_nginx_with_the_config_of_the_docs(browser, tmp_path):
             "to start"
         )  # nginx holds nothing back.
         page.get_by_role("link", name="Write your bot").click()
+        expect(page.locator(".ace_content")).to_contain_text("class CustomSnek")
 
         files = {
             "submission.py": bot("return 'left'"),

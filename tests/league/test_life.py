@@ -152,7 +152,7 @@ def go_back_to_a_version(tab):
     assert tab.evaluate(CODE) == bot(ROOMIEST)
     tab.get_by_label("One version").select_option("version 2")
     press(tab, "▶ Play")
-    expect(tab.locator("#result")).to_contain_text("Version 2 is clearly better")
+    expect(tab.locator("#comparison")).to_contain_text("Version 2 is clearly better")
 
 
 def look_after_the_class(organiser, cy):
