@@ -61,7 +61,9 @@ def test_a_class_with_a_team_and_an_absent_student(tmp_path):
     options = "--roster class.csv --json --out out --jobs 2 --seed 5"
     run = command("grade", "goals.toml", "in", *options.split())
     assert run.returncode == 1 and "Due dates are not applied" in run.stderr, run.stderr
-    players = {one["name"]: one for one in json.loads(run.stdout)["players"]}
+    stored = json.loads((tmp_path / "out/marks.json").read_text())
+    assert stored == json.loads(run.stdout) and stored["format"] == 1
+    players = {one["name"]: one for one in stored["players"]}
     assert {name: (one["id"], one["points"]) for name, one in players.items()} == {
         "Red": (None, 12.5),
         "Bo Birch": ("1002", 0),

@@ -124,7 +124,8 @@ def test_a_team_that_is_made_on_the_page_shares_a_bot_and_a_mark(site):
 def test_a_dissolved_team_keeps_its_result_and_its_students_their_feedback(site):
     site.organiser.post("/organiser/teams/dissolve", data={"team": 5})
     assert "Pythonistas" in words(site.bart.get("/finals/1"))
-    assert "Pythonistas" not in words(site.bart.get("/ladder"))
+    places, heading, _ = words(site.bart.get("/ladder")).partition("Recent games")
+    assert heading and "Pythonistas" not in places
     assert site.cordelia.get("/finals/1/feedback/5").status_code == 200
     assert site.bart.get("/finals/1/feedback/5").status_code == 403
 

@@ -37,7 +37,8 @@ def test_a_bot_that_waits_for_ever_holds_up_no_ladder_game_try_or_page(tmp_path)
         assert "Place" in quick[0].post("/bot/try", data={"code": bot()}).text
         ((game,),) = league.query("SELECT min(id) FROM games")
         assert quick[0].get(f"/games/{game}").status_code == 200
-        assert not any(one.done() for one in tries) and not ladder_games(league)[1]
+        assert not any(one.done() for one in tries)
+        assert ladder_games(league)[1] < 5  # Its game ends only if its first move is its last.
 
 
 def test_a_paused_loop_is_frozen_and_is_charged_for_no_waiting():

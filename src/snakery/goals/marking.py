@@ -27,6 +27,7 @@ DUE_DATES = (
     "Due dates are not applied, since files do not say when they were handed in: every goal is "
     "marked on the files given."
 )
+MARKS_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Marks:
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            "format": MARKS_FORMAT,
             "game": self.course.spec.name,
             "points": self.course.points,
             "players": [self._player_as_dict(player) for player in self.players],
