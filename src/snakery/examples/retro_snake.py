@@ -140,10 +140,18 @@ def new_game(board_size: Position = BOARD_SIZE, **options: Any) -> Game:
 
 
 def redraw(game: Game) -> None:
-    """retro-games draws only what has changed, so after Ctrl-Z it must forget what it drew."""
-    game.agent_positions = {}
-    if game.view:
-        game.view.initial_render = True
+    """retro-games draws only what has changed, so after Ctrl-Z it must forget what it drew.
+
+    Ctrl-Z may come in the middle of a frame, so the forgetting waits for the next one.
+    """
+
+    def render_everything(game: Game) -> None:
+        del view.render
+        game.prior_agent_positions, view.initial_render = {}, True
+        view.render(game)
+
+    if view := game.view:
+        view.render = render_everything
 
 
 def main() -> None:
