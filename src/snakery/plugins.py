@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 CLASS_IN_FILE = re.compile(r"(?P<file>.+?\.py):(?P<name>\w+)(?::(?P<options>.*))?", re.I | re.S)
 PACKAGE_PREFIX = "_snakery_file_"
+_folders_run: set[Path] = set()
 
 
 def installed(group: str, taken: set[str], wrap: Callable[[str, Any], T]) -> dict[str, T]:
@@ -49,12 +50,25 @@ def run_file(file: str) -> ModuleType:
     package = PACKAGE_PREFIX + hashlib.sha256(bytes(path.parent)).hexdigest()[:8]
     # Its neighbours come first while it loads, and stay in reach for the imports in its functions.
     sys.path.insert(0, folder := str(path.parent))
+    _forget_namesakes(path.parent)
     try:
         with one_line_errors(path.name):
             return import_file(path, package)
     finally:
         sys.path.remove(folder)
         sys.path += [folder] * (folder not in sys.path)
+
+
+def _forget_namesakes(folder: Path) -> None:
+    """Two versions of an agent have neighbours of the same names, and each must import its own."""
+    others = _folders_run - {folder}
+    _folders_run.add(folder)
+    for name, module in list(sys.modules.items()) if others else ():
+        top, names = name.partition(".")[0], getattr(module, "__dict__", {})
+        place = str(names.get("__file__") or names.get("__path__") or "")
+        is_anothers = any(str(other / top) in place for other in others)
+        if is_anothers and ((folder / top).is_dir() or (folder / f"{top}.py").exists()):
+            del sys.modules[name]
 
 
 def class_in_file(file: str, name: str) -> type:

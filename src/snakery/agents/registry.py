@@ -65,15 +65,21 @@ def _saved_brain(path: str, sensors: str | None) -> tuple[AgentSpec, Any]:
 def with_options(
     spec: AgentSpec, listed: str | None = "", /, **options: Any
 ) -> tuple[AgentSpec, Any]:
+    typed = read_options(listed, spec.name)
+    return spec, configure(spec.defaults, typed | options, f"{spec.name} option")
+
+
+def read_options(listed: str | None, owner: str) -> dict[str, str]:
+    """The keys and values of "key=value,key=value"."""
     typed: dict[str, str] = {}
     for option in filter(None, OPTION_SEPARATOR.split(listed or "")):
         key, equals, value = option.partition("=")
         if not equals:
-            raise InputError(f"Write an agent's options as {spec.name}:key=value, not {option!r}.")
+            raise InputError(f"Write the options as {owner}:key=value, not {option!r}.")
         if key in typed:
-            raise InputError(f"{key!r} is given twice for {spec.name}: keep one.")
+            raise InputError(f"{key!r} is given twice for {owner}: keep one.")
         typed[key] = value
-    return spec, configure(spec.defaults, typed | options, f"{spec.name} option")
+    return typed
 
 
 def text_for(agent: Any) -> str | None:

@@ -13,6 +13,7 @@ from snakery.errors import InputError
 from snakery.players.handins import Finder
 from snakery.players.in_process import users_game
 from snakery.players.limits import Limits
+from snakery.players.player_text import split_name, split_path
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seat, Seating
@@ -105,7 +106,9 @@ def _game_of(text: str, player: Any) -> str:
         # A position must not name a file to run.
         if isinstance(name := json.loads(text).get("game"), str) and ".py" not in name.lower():
             return name
-    if isinstance(player, str | os.PathLike) and Path(player).exists():
+    if isinstance(player, str) and split_path(split_name(player)[1]):
+        return game_for(player)
+    if isinstance(player, os.PathLike) and Path(player).exists():
         return game_for(Path(player))
     raise InputError("This position does not say what game it is from: name it, as with --game.")
 

@@ -49,7 +49,9 @@ def users_modules(root: str, since: int) -> dict[str, ModuleType]:
     """A bot's own modules, among those imported after `sys.modules` had `since` entries."""
     found = {}
     for name in islice(reversed(sys.modules), max(0, len(sys.modules) - since)):
-        file = getattr(sys.modules[name], "__dict__", {}).get("__file__") or ""
+        names = getattr(sys.modules[name], "__dict__", {})
+        # A folder with no __init__.py is a package that has a path and no file.
+        file = names.get("__file__") or next(iter(names.get("__path__") or ()), "")
         is_inside = file.startswith(root + os.sep) and "site-packages" not in file
         if is_inside or name.startswith(PACKAGE):
             found[name] = sys.modules[name]

@@ -43,12 +43,12 @@ def validate(
     from snakery.cli.reproduce_failure import Again, as_argument, given_options
     from snakery.errors import InputError
     from snakery.players.starters import game_for
-    from snakery.players.url_player import NAMED_URL
     from snakery.replay import Replay
     from snakery.safe_text import say
     from snakery.settings import configure
 
-    path = bots if NAMED_URL.fullmatch(bots) else Path(bots)
+    is_plain_path = Path(bots).exists() or not any(sign in bots for sign in "=@:")
+    path = Path(bots) if is_plain_path else as_argument(bots)
     replay = ["validate", as_argument(path), *given_options(game=game and [game])]
     game = game or game_for(path)
     wishes = {"games": games, "jobs": jobs, "round": round_number}

@@ -17,6 +17,7 @@ from snakery.goals.course import RIGHT_MOVES, WON, Course, Goal, Start, Target
 from snakery.goals.positions import position_starts
 from snakery.players.handins import Finder
 from snakery.players.player import Player
+from snakery.players.player_text import split_name
 from snakery.players.resolve import name_apart, resolve_each
 from snakery.players.seats import Entrant, Seat
 from snakery.players.starters import GAME_LINE
@@ -236,8 +237,11 @@ class _Reader:
                 raise InputError(f"The opponent {name} cannot play: {fault.with_fix}")
         return tuple(name_apart([group[0] for group in groups]))
 
-    def _opponent(self, name: str) -> str | Path:
+    def _opponent(self, name: str) -> Any:
         """An agent by its name, or a bot or a brain in one file. Anything else needs trust."""
+        own_name, player = split_name(name)
+        if own_name and not os.path.lexists(self._beside(name)):
+            return {own_name: self._opponent(player)}
         if name.partition(":")[0].strip().lower() in named_agents() and not _names_code(name):
             return name
         path = self._beside(name)

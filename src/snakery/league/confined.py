@@ -71,7 +71,7 @@ class SubmittedPlayer(FilePlayer):
         assert limits is not None, "A submission never runs in this process."
 
         def connect(place: Place) -> TimedTransport:
-            transport = TimedTransport(place, self.entry, seed, limits, self.name)
+            transport = TimedTransport(place, self.entry, seed, limits, self.name, self.options)
             transport.stopwatch = self.stopwatch
             return transport
 

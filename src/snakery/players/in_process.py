@@ -4,7 +4,7 @@ import os
 import random
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from types import ModuleType
@@ -19,6 +19,7 @@ from snakery.bots.lookahead import no_copy
 from snakery.bots.randomness import ClockWatch, save_randomness, seed_bot
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import derive
+from snakery.players.bot_options import OF_THE_SYSTEM
 from snakery.players.bot_seat import Remark, Transport
 from snakery.players.handins import Entry
 from snakery.players.seats import Place
@@ -101,24 +102,21 @@ class ClassTransport(Transport):
 class DebugTransport(ClassTransport):
     """It runs a bot from a file where a debugger can reach it.
 
-    While the bot runs it has its own folder, modules and random numbers, as in a worker.
+    While the bot runs it has its own folder, modules, environment and random numbers, as in a
+    worker.
     """
 
     root: Path
 
-    def __init__(self, place: Place, entry: Entry, seed: int) -> None:
+    def __init__(self, place: Place, entry: Entry, seed: int, options: Mapping[str, str]) -> None:
         self.root = _folder_to_run_in(entry)
         self._file = self.root / entry.file.relative_to(entry.root)
         self._modules: dict[str, ModuleType] = {}
         self._class: type | None = None
         self._use_own_randomness: Callable[[], None] = lambda: seed_bot(seed)
-        self._environment = dict(os.environ)
+        self._environment = {k: v for k, v in os.environ.items() if OF_THE_SYSTEM.fullmatch(k)}
+        self._environment |= options
         super().__init__(place, self._new_bot)
-
-    def close(self) -> None:
-        if os.environ != self._environment:
-            os.environ.clear()
-            os.environ.update(self._environment)
 
     def _new_bot(self) -> Any:
         with importing_users_code():
@@ -127,8 +125,21 @@ class DebugTransport(ClassTransport):
 
     @contextmanager
     def surroundings(self) -> Iterator[None]:
-        with self._own_randomness(), self._own_imports(), super().surroundings():
+        with (
+            self._own_environment(),
+            self._own_randomness(),
+            self._own_imports(),
+            super().surroundings(),
+        ):
             yield
+
+    @contextmanager
+    def _own_environment(self) -> Iterator[None]:
+        hosts = _swap_environment(self._environment)
+        try:
+            yield
+        finally:
+            self._environment = _swap_environment(hosts)
 
     @contextmanager
     def _own_randomness(self) -> Iterator[None]:
@@ -154,6 +165,15 @@ class DebugTransport(ClassTransport):
             self._modules = {name: sys.modules.pop(name) for name in own}
             sys.path[:], sys.dont_write_bytecode = path, writes_bytecode
             os.chdir(folder)
+
+
+def _swap_environment(new: Mapping[str, str]) -> dict[str, str]:
+    """Make this the process's environment, and return the one that it had."""
+    old = dict(os.environ)
+    for key in old.keys() - new.keys():
+        del os.environ[key]
+    os.environ.update(new.items() - old.items())
+    return old
 
 
 def _folder_to_run_in(entry: Entry) -> Path:

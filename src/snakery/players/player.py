@@ -2,13 +2,17 @@
 
 import copy
 import functools
+import hashlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from snakery.agents.base import Agent
-from snakery.agents.spec import AgentSpec, options_held_by
+from snakery.agents.spec import AgentSpec, BrainSpec, options_held_by
 from snakery.core.seeds import derive
+from snakery.errors import InputError
+from snakery.players.bot_options import checked_options
 from snakery.players.bot_seat import BotSeat
 from snakery.players.handins import Entry, Student, Workspace
 from snakery.players.in_process import ClassTransport, DebugTransport
@@ -16,6 +20,7 @@ from snakery.players.limits import Limits
 from snakery.players.sandbox.transport import WorkerTransport
 from snakery.players.seats import AgentSeat, Entrant, NamedAgentSeat, Place, Seat, UsersAgentSeat
 from snakery.plugins import one_line_errors
+from snakery.settings import configure
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,15 @@ class Player(ABC):
         """Text that changes when the player does, or None if there is no way to tell."""
         return None
 
+    def with_options(self, options: Mapping[str, Any]) -> "Player":
+        """The same player under the same name, with these options over those that it has.
+
+        The values may be numbers or text. An option that it cannot take raises `InputError`.
+        """
+        raise InputError(
+            f"{self.name} takes no options. An agent's name or class does, and a bot's folder."
+        )
+
 
 @dataclass(frozen=True)
 class AgentPlayer(Player):
@@ -93,12 +107,19 @@ class AgentPlayer(Player):
         own = "" if self.spec.is_built_in else self.new_agent().fingerprint()
         return None if own is None else f"{self.spec.name} {self.options} {own}".strip()
 
+    def with_options(self, options: Mapping[str, Any]) -> Player:
+        if isinstance(self.spec, BrainSpec):
+            return super().with_options(options)
+        return replace(self, options=configure(self.options, options, f"{self.spec.name} option"))
+
 
 @dataclass(frozen=True)
 class FilePlayer(Player):
     entry: Entry
     workspace: Workspace
     """Holding this makes the entry's files last as long as the player."""
+    options: Mapping[str, str] = field(default_factory=dict, kw_only=True, hash=False)
+    """The bot gets these as environment variables, and none of the host's."""
 
     @property
     def is_bot(self) -> bool:
@@ -111,12 +132,19 @@ class FilePlayer(Player):
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:
         if self.entry.fault:
             return Seat(place, self.entry.fault)
+        entry, name, options = self.entry, self.name, self.options
         if limits is None:
-            return BotSeat(place, lambda place: DebugTransport(place, self.entry, seed))
-        return BotSeat(place, lambda at: WorkerTransport(at, self.entry, seed, limits, self.name))
+            return BotSeat(place, lambda at: DebugTransport(at, entry, seed, options))
+        return BotSeat(place, lambda at: WorkerTransport(at, entry, seed, limits, name, options))
 
     def fingerprint(self) -> str:
-        return self.entry.fingerprint()
+        files = self.entry.fingerprint()
+        if self.entry.fault or not self.options:
+            return files
+        return hashlib.sha256(ascii((files, sorted(self.options.items()))).encode()).hexdigest()
+
+    def with_options(self, options: Mapping[str, Any]) -> Player:
+        return replace(self, options={**self.options, **checked_options(self.entry, options)})
 
 
 @dataclass(frozen=True)
@@ -146,6 +174,12 @@ class ObjectPlayer(Player):
         agent = self.new_agent()
         own = agent and agent.fingerprint()
         return None if own is None else f"{type(agent).__qualname__} {options_held_by(agent)} {own}"
+
+    def with_options(self, options: Mapping[str, Any]) -> Player:
+        if self.is_bot or not isinstance(self.source, type):
+            return super().with_options(options)
+        spec = AgentSpec.of_class(self.source.__name__, self.source)
+        return AgentPlayer(self.name, spec, spec.defaults).with_options(options)
 
     def _new(self) -> Any:
         return self.source() if isinstance(self.source, type) else copy.deepcopy(self.source)

@@ -20,6 +20,7 @@ from snakery.agents.registry import (
     check_plays,
     find_agent,
     named_agents,
+    read_options,
     text_for,
     with_options,
 )
@@ -29,6 +30,8 @@ from snakery.lazy import load
 from snakery.players.handins import Finder
 from snakery.players.handins.file_names import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
+from snakery.players.player_text import PathText, split_name, split_path
+from snakery.players.revisions import check_out
 from snakery.players.url_player import NAMED_URL, UrlPlayer
 from snakery.rules.built_in import importing_users_code
 from snakery.rules.spec import GameSpec
@@ -44,14 +47,15 @@ def resolve_players(specs: Any, game: GameSpec, finder: Finder) -> list[Player]:
     groups = resolve_each(specs, game, finder)
     # Naming one bot twice asks for two copies. Folders that overlap do not.
     players: list[Player] = []
-    entered: set[str] = set()
+    entered: set[tuple[object, ...]] = set()
     for group in sorted(groups, key=len):
         for player in group:
             if isinstance(player, FilePlayer):
-                if player.entry.origin in entered and len(group) > 1:
+                bot = player.entry.origin, *sorted(player.options.items())
+                if bot in entered and len(group) > 1:
                     finder.notes.append(f"{player.name}: found twice, entered once.")
                     continue
-                entered.add(player.entry.origin)
+                entered.add(bot)
             players.append(player)
     return name_apart(_whole_class(players, finder))
 
@@ -59,16 +63,32 @@ def resolve_players(specs: Any, game: GameSpec, finder: Finder) -> list[Player]:
 def _whole_class(players: list[Player], finder: Finder) -> list[Player]:
     """With a roster, a team's hand-ins become one player, and the absent are added."""
     files = [one for one in players if isinstance(one, FilePlayer)]
-    unchanged = {id(one.entry): one for one in files}
-    return [one for one in players if not isinstance(one, FilePlayer)] + [
-        unchanged.get(id(entry)) or FilePlayer(entry.name, entry, finder.workspace)
-        for entry in finder.whole_class([one.entry for one in files])
-    ]
+    whole = [one for one in players if not isinstance(one, FilePlayer)]
+    by_root = defaultdict(list)  # One entry may play several times, with different options.
+    for one in files:
+        by_root[one.entry.root].append(one)
+    for entry in finder.whole_class([one.entry for one in files]):
+        found = by_root[entry.root].pop(0) if by_root[entry.root] else None
+        if found and found.entry is entry:
+            whole.append(found)
+        else:
+            options = found.options if found else {}
+            whole.append(FilePlayer(entry.name, entry, finder.workspace, options=options))
+    return whole
 
 
 def resolve_each(specs: Any, game: GameSpec, finder: Finder) -> list[list[Player]]:
     """The players of each PLAYER, in the order given. A folder can hold many."""
     return [_renamed(_players_of(spec, game, finder), name) for name, spec in _with_names(specs)]
+
+
+def resolve_one(spec: Any, game: GameSpec, finder: Finder) -> Player:
+    """The player of a PLAYER that has to be just one."""
+    players = [one for group in resolve_each(spec, game, finder) for one in group]
+    if len(players) != 1:
+        names = ", ".join(one.name for one in players[:5])
+        raise InputError(f"One player is wanted here, not {len(players)}: name one of {names}.")
+    return players[0]
 
 
 def name_apart(players: Sequence[Player]) -> list[Player]:
@@ -117,6 +137,11 @@ def _with_names(specs: Any) -> Iterator[tuple[str | None, Any]]:
     elif isinstance(specs, list | tuple):
         for spec in specs:
             yield from _with_names(spec)
+    elif isinstance(specs, str):
+        name, spec = split_name(specs)
+        if name == "":
+            raise InputError(f"A name goes before the = in {specs[:200]}, as in new=mybot.")
+        yield name, spec
     else:
         yield None, specs
 
@@ -134,6 +159,9 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
         return [spec]
     if not isinstance(spec, str | os.PathLike):
         return [_from_python(spec, game)]
+    parts = split_path(spec) if isinstance(spec, str) and not _is_built_in(spec) else None
+    if parts and (parts.revision is not None or parts.options is not None):
+        return _version_of(parts, game, finder)
     if isinstance(spec, str) and (found_url := NAMED_URL.fullmatch(spec.strip())):
         return [UrlPlayer.at(found_url["url"], found_url["name"], game)]
     own = WITH_SENSORS.fullmatch(spec) if isinstance(spec, str) else None
@@ -150,6 +178,27 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
     ]
     found = found or [FilePlayer(one.name, one, finder.workspace) for one in finder.find(path)]
     return [replace(player, longer_names=_with_folders(player.name, path)) for player in found]
+
+
+def _version_of(parts: PathText, game: GameSpec, finder: Finder) -> list[Player]:
+    """The players at a path, at their revision and with their options. Their names say both."""
+    path = place = Path(parts.path).expanduser()
+    label = ""
+    if parts.revision is not None:
+        place, label = check_out(path, parts.revision, finder.workspace), f"@{parts.revision}"
+    if parts.options is None:
+        players = _players_of(f"{place}{parts.rest}", game, finder)
+    else:
+        options, label = read_options(parts.options, parts.path), label + parts.rest
+        players = [one.with_options(options) for one in _players_of(place, game, finder)]
+    return [
+        replace(
+            one,
+            name=one.name + label,
+            longer_names=tuple(name + label for name in _with_folders(one.name, path)),
+        )
+        for one in players
+    ]
 
 
 def _with_own_sensors(brains: list[Path], path: Path, text: str, game: GameSpec) -> list[Player]:
@@ -172,10 +221,14 @@ def _with_folders(name: str, path: Path) -> tuple[str, ...]:
     return (*nested, path.as_posix())
 
 
+def _is_built_in(spec: str) -> bool:
+    return spec.partition(":")[0].strip().lower() in AGENTS
+
+
 def _names_agent(spec: str) -> bool:
     """A built-in agent's name wins over a folder's, and a folder's over a plug-in's."""
     name = spec.partition(":")[0]
-    if name.strip().lower() in AGENTS:
+    if _is_built_in(spec):
         return True
     if not spec:  # As a path, it would enter every bot in the working folder.
         raise InputError("One of the players is empty: name an agent, a file or a folder.")

@@ -8,6 +8,8 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.players.handins import Entry, Finder
 from snakery.players.handins.code_outline import outline_of, rate_outlines
+from snakery.players.player_text import split_name, split_path
+from snakery.players.url_player import NAMED_URL
 from snakery.rules.built_in import built_in_games
 from snakery.rules.registry import game_named
 from snakery.rules.spec import GameSpec
@@ -32,10 +34,12 @@ def starter_source(game: GameSpec) -> str:
     return GAME_LINE.sub(lambda _: game.name, game.starter.read_text("utf-8"))
 
 
-def game_for(path: Path | str) -> str:
-    """The game that most of the bots at `path` are written for. Text is a bot's URL."""
-    if isinstance(path, str):
+def game_for(bots: Path | str) -> str:
+    """The game that most of the bots at a path are written for. Text is a PLAYER, as typed."""
+    parts = split_path(split_name(bots)[1]) if isinstance(bots, str) else None
+    if isinstance(bots, str) and not parts and NAMED_URL.fullmatch(bots):
         return next(name for name, game in built_in_games().items() if game.bot_api.functions)
+    path = Path(parts.path if parts else bots).expanduser()
     finder, votes = Finder(None), Counter[str]()
     with closing(finder):
         for entry in finder.find(path):

@@ -146,6 +146,8 @@ class _BotsGame:
         self._library_path, self._has_asked_for_rules = sys.path[:], bool(self._game_of)
         for name in SCRATCH_VARIABLES:
             os.environ[name] = job.scratch
+        if job.options:
+            os.environ.update(job.options)
         if self._game_of:
             load("snakery.core.compiler.cache:cache_folder").cache_clear()
         sys.argv, sys.path[:0] = [job.file], job.import_path

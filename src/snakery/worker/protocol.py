@@ -57,6 +57,8 @@ class Job(NamedTuple):
     seat: int
     code: bytes
     """The file's code, marshalled, or no bytes if it has to be compiled."""
+    options: dict[str, str]
+    """The environment variables that the user gave this bot."""
 
 
 REPLIES = [

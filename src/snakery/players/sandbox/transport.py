@@ -10,6 +10,7 @@ import shutil
 import tempfile
 import warnings
 import weakref
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -74,9 +75,17 @@ class WorkerTransport(Transport):
     keeps_prints = True
     _exit_code: int | None = None
 
-    def __init__(self, place: Place, entry: Entry, seed: int, limits: Limits, name: str) -> None:
+    def __init__(
+        self,
+        place: Place,
+        entry: Entry,
+        seed: int,
+        limits: Limits,
+        name: str,
+        options: Mapping[str, str],
+    ) -> None:
         super().__init__(place)
-        self._entry, self._seed, self._name = entry, seed, name
+        self._entry, self._seed, self._name, self._options = entry, seed, name, options
         self._program = _program(entry.file, entry.root)
         self._is_lenient = bool(self.api.timeout(self.game.settings))
         self._limits = limits.in_game(self.api, self.game.settings)
@@ -157,6 +166,7 @@ class WorkerTransport(Transport):
             barred_modules=() if self._limits.agents else AGENT_MODULES,
             seat=self.index,
             code=program.code,
+            options=dict(self._options),
         )
         self._send(marshal.dumps(tuple(job)))
 
