@@ -36,20 +36,28 @@ def analyse(
             best = [float(one.measures["place"] == 1) for one in game.standings()]
         played = replay.moves[game.ticks * seats :][:seats]
         for seat in game.playing():
-            chances = engine.chances(game, seat)
-            if seats == 1:  # With nobody to beat, all that matters is whether it can live.
-                chances = {move: float(chance > 0) for move, chance in chances.items()}
+            chances = chances_of(engine, game, seat)
             better = max(chances, key=chances.__getitem__)
             best[seat] = chances[better]
             if played and (move := game.direction_of(seat, played[seat])) is not None:
-                left = chances.get(move, 0.0)
-                if best[seat] - left >= COSTLY or (best[seat] >= FAIR and not left):
+                left, missed = chances.get(move, 0.0), replay.misses.get(seat, {}).get(game.ticks)
+                if is_mistake(left, best[seat]):
                     analysis.mistakes.append(
-                        Mistake(game.ticks, seat, move, better, left, best[seat])
+                        Mistake(game.ticks, seat, move, better, left, best[seat], missed)
                     )
         analysis.chances.append(_shared_out(best, game))
         progress(game.ticks)
     return analysis
+
+
+def chances_of(engine: Any, game: Any, seat: int) -> dict[int, float]:
+    """With nobody to beat, all that matters about a move is whether the snake can live."""
+    chances: dict[int, float] = engine.chances(game, seat)
+    return {move: float(one > 0) for move, one in chances.items()} if game.seats == 1 else chances
+
+
+def is_mistake(chance: float, best: float) -> bool:
+    return best - chance >= COSTLY or (best >= FAIR and not chance)
 
 
 def _shared_out(best: list[float], game: Any) -> list[float]:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from snakery.core.moves import WORDS
 from snakery.errors import InputError
 
 Shade = Annotated[int, Meta(ge=0, le=255)]
@@ -93,6 +94,13 @@ class Mistake(Struct, frozen=True):
     better: int
     chance_played: float
     chance_better: float
+    missed: str | None = None
+    """Why its bot gave no move, if `played` is only the way that the snake kept going."""
+
+    @property
+    def action(self) -> str:
+        way = WORDS[self.played]
+        return f"missed its move and kept going {way}" if self.missed else f"went {way}"
 
 
 class Analysis(Struct, frozen=True):

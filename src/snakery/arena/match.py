@@ -151,8 +151,7 @@ class CompiledRunner(MatchRunner):
                 check_cancelled()
                 if recorder:
                     recorder.add(moves)
-        faults = (str(seat.fault) if seat.fault else None for seat in seats)
-        replay = recorder.replay(names, list(faults)).to_bytes() if recorder else None
+        replay = _replay_of(recorder, names, seats) if recorder else None
         return match_result(game.standings(), seats, replay)
 
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
@@ -189,6 +188,12 @@ class CompiledRunner(MatchRunner):
             self_play = self._kept.self_play = self._kept.self_play or SelfPlay()
             return self_play.play(seating.game, agents, CHECKSUM_TICKS if record else 0)
         return seating.play()
+
+
+def _replay_of(recorder: MoveRecorder, names: Sequence[str], seats: Sequence[Seat]) -> bytes:
+    faults = [str(seat.fault) if seat.fault else None for seat in seats]
+    misses = {seat.index: seat.misses for seat in seats if seat.misses}
+    return replace(recorder.replay(names, faults), misses=misses).to_bytes()
 
 
 def match_result(

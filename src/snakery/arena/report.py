@@ -13,6 +13,8 @@ from msgspec import to_builtins
 
 from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
+from snakery.arena.match import Outcome
+from snakery.arena.misses import with_misses
 from snakery.arena.results import PlayerResult, Results
 from snakery.arena.results_folder import (
     RESULTS_CSV,
@@ -103,13 +105,14 @@ def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
 def first_deaths(results: Results, store: ResultsWriter) -> dict[str, list[Death]]:
     deaths = Deaths(len(results.players))
     for game, names, outcomes, path in store.matches():
+        recorded = partial(_recorded, store.folder / path, names, outcomes)
         with suppress(InputError):  # `snakery verify` tells of a replay that is lost or damaged.
-            deaths.add(game + 1, names, outcomes, partial(_recorded, store.folder / path), path)
+            deaths.add(game + 1, names, outcomes, recorded, path)
     return deaths.of
 
 
-def _recorded(path: Path) -> tuple[Replay, SeatPrints]:
-    return Replay.load(path), read_prints(path)
+def _recorded(path: Path, names: list[str], outcomes: list[Outcome]) -> tuple[Replay, SeatPrints]:
+    return with_misses(Replay.load(path), names, outcomes), read_prints(path)
 
 
 def as_html(

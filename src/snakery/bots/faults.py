@@ -87,6 +87,11 @@ class Fault:
         return f"{self.file}:{self.line}" if self.line else self.file or ""
 
     @property
+    def reason(self) -> str:
+        """What went wrong and where, for a reader who is told the tick already."""
+        return ": ".join(filter(None, [self.place, self.message]))
+
+    @property
     def with_fix(self) -> str:
         told = str(self)
         return f"{told}{'' if told.endswith(('.', '?', '!')) else '.'} {self.fix}"

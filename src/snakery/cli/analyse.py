@@ -34,9 +34,9 @@ def analyse(
     import msgspec
 
     from snakery import analysis
+    from snakery.arena.misses import load_with_misses
     from snakery.cli.display import progress_bar
     from snakery.errors import InputError
-    from snakery.replay import Replay
     from snakery.storage import files
     from snakery.style import style_of
     from snakery.views.open_screen import check_screen, has_desktop
@@ -50,7 +50,7 @@ def analyse(
         if out.suffix.lower() != ".html":
             raise InputError(f"--out writes a web page: end {out} in .html.")
         files.check_target(out)
-    game = Replay.load(replay)
+    game = load_with_misses(replay)
     with progress_bar(game.ticks) as progress:
         found, style = analysis.analyse(game, nodes, progress), style_of(game.settings)
     if as_json:
@@ -66,6 +66,7 @@ def analyse(
 
 
 def _show(replay: "Replay", analysis: "Analysis") -> None:
+    from snakery.cli.display import missed_moves
     from snakery.core.moves import MOVES
     from snakery.safe_text import printable
 
@@ -84,6 +85,11 @@ def _show(replay: "Replay", analysis: "Analysis") -> None:
     print("\nMistakes:\n" if analysis.mistakes else "\nNo single move cost much.")
     for one in analysis.mistakes:
         print(
-            f"  Tick {one.tick:,}: {names[one.seat]} went {MOVES[one.played]} "
+            f"  Tick {one.tick:,}: {names[one.seat]} {one.action} "
             f"({one.chance_played:.0%}). Better was {MOVES[one.better]} ({one.chance_better:.0%})."
         )
+    if replay.misses:
+        print("\nMissed moves:\n")
+    for seat, name in enumerate(names):
+        for line in missed_moves(replay, seat):
+            print(f"  {name} {line}")

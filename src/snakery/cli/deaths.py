@@ -12,13 +12,13 @@ def deaths(
 ) -> None:
     """Explain each death in a replay: the board, the last moves, and which moves were safe."""
     from snakery.arena.deaths import deaths_in
+    from snakery.arena.misses import load_with_misses
     from snakery.cli import display
     from snakery.errors import unknown
     from snakery.prints import read_prints
-    from snakery.replay import Replay
     from snakery.safe_text import printable
 
-    stored, prints, out = Replay.load(replay), read_prints(replay), display.console()
+    stored, prints, out = load_with_misses(replay), read_prints(replay), display.console()
     if player is not None and player not in stored.players:
         raise unknown("player", player, stored.players)
     for seat, name in enumerate(stored.players):
@@ -27,5 +27,7 @@ def deaths(
             out.print(printable(name) + ("" if found or fault else " did not die."), style="bold")
             for death in found:
                 display.show_death(out, death)
+            for line in display.missed_moves(stored, seat):
+                out.print(f"  It {line}")
             if fault:
                 out.print(f"  It failed: {printable(fault)}")

@@ -1,5 +1,6 @@
 """Results and progress in the terminal. Users' text is never read as markup."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
 from snakery.arena.results import PlayerResult, Results
 from snakery.cli.reproduce_failure import Again
 from snakery.parallel.forecast import Forecast
+from snakery.players.seats import MAX_FAULTS
+from snakery.replay import Replay
 from snakery.safe_text import printable, say
 
 REDRAW_SECONDS = 0.1
@@ -113,6 +116,16 @@ def show_death(out: Console, death: Death) -> None:
         out.print(f"    {printable(line)}")
     for tick, line in death.last_prints:
         out.print(f"    Printed at tick {tick:,}: {printable(line)}", style="dim")
+
+
+def missed_moves(replay: Replay, seat: int) -> Iterator[str]:
+    """The rest of a sentence for each reason why a bot missed moves. Its figures may vary."""
+    alike: dict[str, list[tuple[int, str]]] = {}
+    for tick, reason in sorted(replay.misses.get(seat, {}).items()):
+        alike.setdefault(re.sub(r"(?<![:\d])\d[\d,.]*", "", reason), []).append((tick, reason))
+    for (tick, reason), *later in list(alike.values())[:MAX_FAULTS]:
+        more = f", and {len(later):,} more up to tick {later[-1][0]:,}" if later else ""
+        yield f"missed its move at tick {tick:,}{more}. {printable(reason)}"
 
 
 def show_output(out: Console, output: str) -> None:

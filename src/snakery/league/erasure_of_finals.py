@@ -98,8 +98,15 @@ def _move_game(old: Path, new: Path, renaming: Renaming) -> None:
         fault and (FAULT_IN_PUBLIC if seat in erased else renaming.in_text(fault))
         for seat, fault in enumerate(replay.faults)
     ]
+    misses = {
+        seat: {
+            tick: FAULT_IN_PUBLIC if seat in erased else renaming.in_text(reason)
+            for tick, reason in reasons.items()
+        }
+        for seat, reasons in replay.misses.items()
+    }
     replay = renamed(replay, {seat: renaming(replay.players[seat]) for seat in erased})
-    _without_remarks(replace(replay, faults=faults, thoughts={})).save(new)
+    _without_remarks(replace(replay, faults=faults, misses=misses, thoughts={})).save(new)
     write_prints(new, prints)
     if not prints or new != old:
         prints_path(old).unlink(missing_ok=True)

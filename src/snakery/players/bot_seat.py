@@ -64,6 +64,8 @@ class Transport(ABC):
 
 
 class BotSeat(Seat):
+    _why_missed = "It gave no move."
+
     def __init__(self, place: Place, connect: Callable[[Place], Transport]) -> None:
         super().__init__(place)
         self._connect, self._restarts = functools.partial(connect, place), 0
@@ -97,7 +99,9 @@ class BotSeat(Seat):
             return FORFEIT
         if replies := self.replies:
             replies.moves += 1
-            replies.missed += code == MAINTAIN
+            if code == MAINTAIN:
+                replies.missed += 1
+                self.misses[self.game.ticks] = self._why_missed
             if said:
                 self.game.hear(self.index, said)
                 if "latency" in said:
@@ -155,6 +159,7 @@ class BotSeat(Seat):
         assert self.replies, "Only a protocol with a timeout lets a bot miss a move."
         if fault.kind == "late" and call != MOVE:
             fault = dataclasses.replace(fault, fix=f"Do less in `{CALLS[call]}`.")
+        self._why_missed = fault.reason
         self.replies.add_fault(dataclasses.replace(fault, tick=self.game.ticks + 1))
 
     def _keep_prints(self) -> None:

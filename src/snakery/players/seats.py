@@ -80,6 +80,8 @@ class Seat:
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
         self.game, self.index, self.encode = place
         self.fault = fault
+        self.misses: dict[int, str] = {}
+        """Why it missed a move, by the tick in which it was asked."""
         self.prints: Prints = {}
         """This, `cpu` and `repeats` are filled in when it is closed."""
 

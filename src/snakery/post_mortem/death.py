@@ -12,6 +12,13 @@ class WayOut(Struct, frozen=True):
     moves: list[str]
 
 
+class Miss(Struct, frozen=True):
+    """A move that a bot did not give, so that its snake kept going."""
+
+    tick: int
+    reason: str
+
+
 class PostMortem(Struct, frozen=True, kw_only=True):
     """Names in it are users' text, which whoever shows it has to escape."""
 
@@ -26,7 +33,9 @@ class PostMortem(Struct, frozen=True, kw_only=True):
     hit_seat: int | None
     """The seat of the snake that it ran into, which may be its own."""
     last_moves: list[str]
-    """The oldest first."""
+    """The oldest first. One that its bot did not give is "missed"."""
+    miss: Miss | None = None
+    """The move at its last way out, if its bot missed that, or else the last that it missed."""
     safe_moves: list[str] | None
     """Those that it would have survived, had the others moved as they did.
 
@@ -50,10 +59,12 @@ class PostMortem(Struct, frozen=True, kw_only=True):
     def headline(self) -> str:
         if self.cause == "fault":
             return f"At tick {self.last_tick:,} its bot failed."
-        if self.starved:
-            how = "" if self.cause == "starved" else f" ({self.cause})"
-            return f"At tick {self.tick:,} it starved{how}."
         what = f"it hit {self.hit} ({self.cause})" if self.hit else f"it ended: {self.cause}"
+        if self.starved:
+            what = "it starved" + f" ({self.cause})" * (self.cause != "starved")
+        last_chance = self.way_out.tick if self.way_out else self.last_tick
+        if self.miss and self.miss.tick == last_chance:
+            what += ", after it missed its move"
         return f"At tick {self.tick:,} {what}."
 
     def drawing(self) -> list[str]:
@@ -70,19 +81,24 @@ class PostMortem(Struct, frozen=True, kw_only=True):
         return [f"{row:{len(drawing[0])}}   {meaning}".rstrip() for row, meaning in rows]
 
     def remarks(self) -> list[str]:
-        moves = f"Its last moves: {', '.join(self.last_moves) or 'none'}."
-        if self.cause == "fault":
-            return [moves]
+        remarks = [f"Its last moves: {', '.join(self.last_moves) or 'none'}."]
+        if miss := self.miss:
+            remarks.append(
+                f"It missed its move at tick {miss.tick:,}, and kept going. {miss.reason}"
+            )
+        return remarks if self.cause == "fault" else [*remarks, self._what_would_have_helped()]
+
+    def _what_would_have_helped(self) -> str:
         if self.starved:
-            return [moves, self._hunger()]
+            return self._hunger()
         if self.safe_moves is None:
-            return [moves, f"Free cells lay: {', '.join(self.free_sides) or 'nowhere'}."]
+            return f"Free cells lay: {', '.join(self.free_sides) or 'nowhere'}."
         if self.way_out:
             way = f"at tick {self.way_out.tick:,}: {', '.join(self.way_out.moves)}"
-            return [moves, f"No move was safe by then. Its last way out was {way}."]
+            return f"No move was safe by then. Its last way out was {way}."
         if not self.safe_moves:
-            return [moves, "No move was safe by then, so look at the ticks before."]
-        return [moves, f"Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."]
+            return "No move was safe by then, so look at the ticks before."
+        return f"Safe at tick {self.last_tick:,}: {', '.join(self.safe_moves)}."
 
     def _hunger(self) -> str:
         meal = "It never ate."

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from snakery.core.end_reasons import ENDS, NOT_DEATHS, STARVED
 from snakery.core.moves import FORFEIT, MOVES
 from snakery.errors import InputError
-from snakery.post_mortem.death import PostMortem, WayOut
+from snakery.post_mortem.death import Miss, PostMortem, WayOut
 from snakery.post_mortem.scene import HARMLESS, Scene
 from snakery.post_mortem.traps import AHEAD, lasting_moves, lasts
 from snakery.post_mortem.what_if import deaths_so_far, move_words, surviving_moves
@@ -53,7 +53,7 @@ def _in_moves(replay: Replay, seat: int) -> Iterator[PostMortem]:
                 if found.hit and not found.safe_moves:
                     way = _way_out(earlier, seat, moves[earlier.ticks - first :], found.last_tick)
                     found = replace(found, way_out=way)
-                yield found
+                yield replace(found, miss=_miss(replay.misses.get(seat, {}), found))
         earlier, game = start, ahead.clone()
 
 
@@ -62,12 +62,24 @@ def _post_mortem(replay: Replay, seat: int, before: Any, after: Any, moves: Any)
     causes = (cause for cause, count in new.deaths.items() if count > old.deaths.get(cause, 0))
     scene = Scene(before.frame(replay.players), after.frame(replay.players), seat, new.by)
     words = move_words(before)
-    last_moves = [words[code] for code in moves[-LAST_MOVES:, seat].tolist() if code != FORFEIT]
+    codes, misses = moves[-LAST_MOVES:, seat].tolist(), replay.misses.get(seat, {})
+    last_moves = [
+        "missed" if tick in misses else words[code]
+        for tick, code in enumerate(codes, after.ticks - len(codes))
+        if code != FORFEIT
+    ]
     safe = [words[code] for code in surviving_moves(before, seat, moves[-1].tolist())]
     facts = scene.facts(next(causes, new.end or "crash"), before.spec.ends_without_crash)
     if facts["cause"] == before.spec.ends[STARVED]:
         facts |= {"starved": True, "last_meal": _last_meal(replay, seat, after)}
     return PostMortem(**facts, last_moves=last_moves, safe_moves=safe)
+
+
+def _miss(reasons: dict[int, str], death: PostMortem) -> Miss | None:
+    tick = max((one for one in reasons if one <= death.last_tick), default=None)
+    if death.way_out and death.way_out.tick in reasons:
+        tick = death.way_out.tick
+    return None if tick is None else Miss(tick, reasons[tick])
 
 
 def _last_meal(replay: Replay, seat: int, game: Any) -> int | None:

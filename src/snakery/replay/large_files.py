@@ -51,7 +51,7 @@ def check_large_file(reader: Reader, with_game: bool) -> dict[str, Any]:
             film = _check_large_film(reader, start)
         elif name == "thoughts":
             _check_large_thoughts(reader, start, start.ticks if film else count // seats, film)
-        elif name in Replay.__struct_fields__ and name != "annotations":
+        elif name in Replay.__struct_fields__ and name not in ("annotations", "misses"):
             raise ValueError(f"its {name} is out of place")
         else:
             reader.value()

@@ -96,6 +96,8 @@ class Replay(Summary, frozen=True, kw_only=True):
     """Agents' reasoning by tick. A tick is left out if `carried_on` predicts it from the last."""
     annotations: Any = None
     """What the game needs besides its seed and moves, such as its bots' colours."""
+    misses: dict[int, dict[int, str]] = {}
+    """Why a bot missed a move and kept going, by its seat and the tick in which it was asked."""
 
     def to_bytes(self) -> bytes:
         return MAGIC + bytes([FORMAT.version]) + zlib.compress(msgspec.msgpack.encode(self))

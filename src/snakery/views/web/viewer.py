@@ -87,6 +87,7 @@ def about(
         "ticks": replay.ticks,
         "players": replay.players,
         "faults": replay.faults,
+        "misses": replay.misses,
         "moves": [str(move) for move in Move],
         "chances": _percentages(analysis) if analysis else [],
         "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
@@ -111,8 +112,12 @@ def as_seen_by(replay: Replay, seats: Collection[int], prints: Mapping[int, Prin
         fault if seat in seats else fault and FAULT_IN_PUBLIC
         for seat, fault in enumerate(replay.faults)
     ]
+    misses = {
+        seat: reasons if seat in seats else dict.fromkeys(reasons, FAULT_IN_PUBLIC)
+        for seat, reasons in replay.misses.items()
+    }
     own = {seat: printed for seat, printed in prints.items() if seat in seats}
-    return with_prints(msgspec.structs.replace(replay, faults=faults), own)
+    return with_prints(msgspec.structs.replace(replay, faults=faults, misses=misses), own)
 
 
 def frame_elements(frames: Iterable[Frame]) -> Iterator[bytes]:
@@ -147,8 +152,8 @@ def _percentages(analysis: Analysis) -> list[list[int]]:
 
 def _mistake(mistake: Mistake, replay: Replay) -> dict[str, Any]:
     words = (
-        f"Tick {mistake.tick}: {printable(replay.players[mistake.seat])} went "
-        f"{Move(mistake.played)}, {mistake.chance_played:.0%}; "
+        f"Tick {mistake.tick}: {printable(replay.players[mistake.seat])} {mistake.action}, "
+        f"{mistake.chance_played:.0%}; "
         f"{Move(mistake.better)} gave {mistake.chance_better:.0%}"
     )
     return {"words": words, **msgspec.structs.asdict(mistake)}

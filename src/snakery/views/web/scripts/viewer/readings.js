@@ -44,8 +44,10 @@ export function drawReadings({ frame, figures, focus, reasoning }, frameLog, abo
   // A fault shows from the tick in which the bot was asked, which is before its snake is out.
   const next = snake && frameLog.tracks[focus].lookAt(frame + 1);
   const fault = [snake?.end, next?.end].includes("fault") && about.faults[seat < 0 ? focus : seat];
-  $("fault").hidden = !fault;
-  setText($("fault"), fault ? `${snake.name} failed. ${fault}` : "");
+  const miss = about.misses?.[focus]?.[frameLog.ticks[frame]];
+  const missed = miss ? `${snake.name} missed its move. ${miss}` : "";
+  $("fault").hidden = !(fault || miss);
+  setText($("fault"), fault ? `${snake.name} failed. ${fault}` : missed);
 }
 
 export function drawPrints({ frame, figures, focus }, frameLog) {
