@@ -1,6 +1,7 @@
 """Bots at URLs, against servers on loopback."""
 
 import json
+import shlex
 import threading
 import time
 
@@ -43,6 +44,17 @@ def test_a_server_is_sent_the_official_json_on_one_connection(tmp_path):
     assert not results.repeatable and by_name(results)["z"].latency.worst < 9000
     assert "do not repeat from the seed" in (tmp_path / "report.html").read_text()
     assert not any(b"secret" in file.read_bytes() for file in tmp_path.glob("*.*"))
+
+
+def test_a_servers_slowest_move_is_named_and_can_be_asked_for_again(tmp_path):
+    with bot_server(lambda handler, turn: turn == 2 and time.sleep(3)) as server:
+        settings = PAIR | {"max_ticks": 4, "timeout": 1500, "out": tmp_path}
+        results = snakery.run("battlesnake", [f"ada={server.url}/?key=k", "floodfill"], **settings)
+        move, asked = results.slowest_moves["ada"], len(server.log)
+        assert (move.game, move.tick) == (1, 2) and move.ms > 1000 and "key" not in move.command
+        done = command(*shlex.split(move.command)[1:])
+    moves = [json.loads(body)["turn"] for path, body, _ in server.log[asked:] if path == "/move"]
+    assert moves == [0, 1, 2] and "nothing to profile" in done.stdout
 
 
 def test_all_snakes_are_asked_at_once():

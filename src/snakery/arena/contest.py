@@ -16,6 +16,7 @@ from snakery.arena.match import Fixture, MatchResult, Outcome, Referee, open_run
 from snakery.arena.results import MatchLog, Results
 from snakery.arena.results_folder import ResultsWriter, without_newer_settings
 from snakery.arena.schedule import Match, has_bye, largest_table
+from snakery.arena.slow_moves import SlowMoves
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.lazy import load
@@ -115,6 +116,7 @@ class Contest(ExitStack):
             else:
                 self.store = stack.enter_context(closing(ResultsWriter(as_path(out, "`out`"))))
                 self._start_or_resume(self.store, keep_seed=seed is None)
+            self._slow = SlowMoves(field, self.store.folder if self.store else None, roster)
             if options.player and not options.round and field.seats > 1 and field.boards > 1:
                 field.options = dataclasses.replace(
                     options, round=1
@@ -150,6 +152,7 @@ class Contest(ExitStack):
         if self.store:
             for stored, match in zip(self.store.matches(), matches, strict=False):
                 count(match, stored.outcomes, stored.replay)
+                self._slow.add(match.round + 1, stored.players, stored.outcomes, stored.replay)
                 done += 1
 
         def fixture(match: Match) -> Fixture:
@@ -170,6 +173,7 @@ class Contest(ExitStack):
                 if self._on_match:
                     self._on_match(match.round + 1, names, played)
                 count(match, played.outcomes, replay)
+                self._slow.add(match.round + 1, names, played.outcomes, replay or played.replay)
                 progress(done := done + 1)
                 ended = time.perf_counter()
                 if leaderboard.rounds > match.round and self._is_clear(leaderboard):
@@ -284,6 +288,7 @@ class Contest(ExitStack):
             head_to_head=head_to_head,
             output=leaderboard.output(),
             cpu=leaderboard.cpu(),
+            slowest_moves=self._slow.reports(),
             limits=field.limits.in_game(self.runner.spec.bot_api, self.runner.settings).figures(),
             match_log=log.finish(),
         )

@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.parallel import check_cancelled
 from snakery.players.in_process import users_game
-from snakery.players.limits import STRIKES, CpuUse, Limits
+from snakery.players.limits import STRIKES, CpuUse, Limits, TimedMove
 from snakery.players.player import AgentPlayer, FilePlayer, Player
 from snakery.players.seats import AgentSeat, Entrant, Replies, Seat, Seating, Spectator
 from snakery.plugins import one_line_errors
@@ -65,6 +66,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     cpu: CpuUse | None = None
     repeats: bool = True
     """It is false if the player read a clock or ran out of time, which no seed controls."""
+    slowest: TimedMove | None = None
 
     @property
     def faults(self) -> list[Fault]:
@@ -75,6 +77,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 class MatchResult(NamedTuple):
     outcomes: list[Outcome]
     replay: bytes | None
+    """There is one if it was asked for, and also if a bot made a slow move."""
     prints: SeatPrints
     """By the seats of the replay, which holds none of them."""
 
@@ -141,16 +144,25 @@ class CompiledRunner(MatchRunner):
     ) -> MatchResult:
         game = self._game(seed, len(entrants))
         game.introduce(names := [entrant.name for entrant in entrants])
-        recorder = MoveRecorder(game) if record else None
+        recorder, codes = MoveRecorder(game) if record else None, bytearray()
         with Seating(game) as seating:
             seats = [seating.add(entrant, index) for index, entrant in enumerate(entrants)]
             seating.start()
             note = recorder.note if recorder else lambda thoughts: None
             shown = seating.play_for(spectator, note) if spectator else None
+            has_bots = any(seat.is_timed or seat.keeps_prints for seat in seats)
             for moves in shown or self._moves(seating, record):
                 check_cancelled()
                 if recorder:
                     recorder.add(moves)
+                elif has_bots:
+                    codes.extend(moves)
+        if (
+            codes
+            and not self.spec.file
+            and any(one.slowest and one.slowest.is_slow for one in seats)
+        ):
+            recorder = _recorded_afterwards(game, names, codes)
         replay = _replay_of(recorder, names, seats) if recorder else None
         return match_result(game.standings(), seats, replay)
 
@@ -190,6 +202,18 @@ class CompiledRunner(MatchRunner):
         return seating.play()
 
 
+def _recorded_afterwards(game: Any, names: Sequence[str], codes: bytearray) -> MoveRecorder:
+    """Few games turn out to need a replay, and this spares the others the cost of one."""
+    again = game.clone()
+    again.reset(game.seed)
+    again.introduce(names)
+    if (annotations := game.annotations()) is not None:
+        again.annotate(annotations)
+    recorder = MoveRecorder(again)
+    recorder.follow(np.array(codes, np.int32))
+    return recorder
+
+
 def _replay_of(recorder: MoveRecorder, names: Sequence[str], seats: Sequence[Seat]) -> bytes:
     faults = [str(seat.fault) if seat.fault else None for seat in seats]
     misses = {seat.index: seat.misses for seat in seats if seat.misses}
@@ -200,8 +224,8 @@ def match_result(
     standings: Sequence[Standing], seats: Sequence[Seat], replay: bytes | None
 ) -> MatchResult:
     outcomes = [
-        Outcome(standing, seat.fault, seat.output, seat.replies, seat.cpu, seat.repeats)
-        for standing, seat in zip(standings, seats, strict=True)
+        Outcome(standing, one.fault, one.output, one.replies, one.cpu, one.repeats, one.slowest)
+        for standing, one in zip(standings, seats, strict=True)
     ]
     return MatchResult(
         outcomes, replay, {n: one.prints for n, one in enumerate(seats) if one.prints}

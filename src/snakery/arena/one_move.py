@@ -1,18 +1,19 @@
-"""Asking a player for one move in a saved position, for a test or in the debugger."""
+"""Asking a player for one move in a saved position or a replay, for a test or to debug it."""
 
 import json
 import os
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from snakery.core.seeds import given_or_drawn
-from snakery.errors import InputError
-from snakery.players.handins import Finder
+from snakery.errors import InputError, unknown
+from snakery.players.handins import Finder, read_roster
 from snakery.players.in_process import users_game
 from snakery.players.limits import Limits
+from snakery.players.player import Player
 from snakery.players.player_text import split_name, split_path
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
@@ -20,9 +21,14 @@ from snakery.players.seats import Seat, Seating
 from snakery.players.starters import game_for
 from snakery.post_mortem.traps import lasting_moves, lasts
 from snakery.post_mortem.what_if import move_words, straight_on, survives, surviving_moves
+from snakery.replay import Replay
 from snakery.rules.registry import find_game
+from snakery.rules.spec import GameSpec
 from snakery.settings import MAX_POSITION_BYTES, POSITION
 from snakery.storage import files
+
+Call = Callable[[Callable[[], None], str], None]
+"""It is given a function that asks for the move, and the name of a bot's method."""
 
 
 class Answer(NamedTuple):
@@ -70,7 +76,7 @@ def ask(
 
 
 def ask_through(
-    call: Callable[[Callable[[], None], str], None],
+    call: Call,
     player: Any,
     position: str | os.PathLike[str],
     game: Any,
@@ -78,7 +84,6 @@ def ask_through(
     debug: bool,
     settings: Mapping[str, Any] | None,
 ) -> Answer:
-    """`call` is given a function that asks for the move, and the name of a bot's method."""
     text = files.read_text(files.as_path(position, "`position`"), MAX_POSITION_BYTES)
     if not text.strip():
         raise InputError(f"{position} is empty: save a position with `snakery position`.")
@@ -86,19 +91,72 @@ def ask_through(
     board = spec.new(spec.settings({**(settings or {}), POSITION: text}), given_or_drawn(seed))
     if board.done or board.you not in board.playing():
         raise InputError(f"In {position} the snake is out already: save an earlier tick.")
-    with ExitStack() as stack:
-        finder = stack.enter_context(closing(Finder(spec)))
-        stack.enter_context(fork_server())
-        players = resolve_players(player, spec, finder)
+    codes, limits = [0] * board.seats, None if debug else Limits()
+    with _players(player, spec) as players:
         if len(players) != 1:
             raise InputError(f"Name one bot to ask, not {len(players)}.")
-        stack.enter_context(users_game(seed))
-        seating, codes = stack.enter_context(Seating(board)), [0] * board.seats
-        entrant = players[0].entrant(seed, board.you, None if debug else Limits())
-        seat = seating.add(entrant, board.you)
-        seating.start()
-        call(lambda: seating.ask([board.you], codes), spec.bot_api.method)
+        with users_game(seed), Seating(board) as seating:
+            seat = seating.add(players[0].entrant(seed, board.you, limits), board.you)
+            seating.start()
+            call(lambda: seating.ask([board.you], codes), spec.bot_api.method)
     return _judged(board, seat, codes[board.you])
+
+
+def ask_again(
+    call: Call,
+    player: Any,
+    replay: Replay,
+    tick: int,
+    name: str | None = None,
+    roster: Path | None = None,
+) -> tuple[Answer, list[int]]:
+    """Ask for the move of a replay's tick, with no limits, in the seat of the player called `name`.
+
+    The bot has the seed that it had, and is first asked for every earlier move, so it remembers
+    what it did then. The game goes as recorded whatever it answers. The ticks at which it chose
+    otherwise come with the answer.
+    """
+    then, games = replay.game_at(tick), replay.games()
+    board, codes, changed = next(games), [0] * then.seats, []
+    with _players(player, board.spec, roster) as players:
+        bot, index = _bot_and_seat(players, replay, name)
+        if then.done or index not in then.playing():
+            raise InputError(
+                f"{replay.players[index]} has no move at tick {tick}: give an earlier one."
+            )
+        with users_game(replay.seed), Seating(board) as seating:
+            seat = seating.add(bot.entrant(replay.seed, index, None), index)
+            seating.start()
+            for played in replay.moves[index :: board.seats][: tick - board.ticks]:
+                if index in board.playing():
+                    seating.ask([index], codes)
+                    if codes[index] != played and board.ticks not in replay.misses.get(index, ()):
+                        changed.append(board.ticks)
+                next(games)
+            if seat.replies:
+                seat.replies.faults.clear()
+            call(lambda: seating.ask([index], codes), board.spec.bot_api.method)
+    return _judged(board, seat, codes[index]), changed
+
+
+@contextmanager
+def _players(player: Any, spec: GameSpec, roster: Path | None = None) -> Iterator[list[Player]]:
+    with closing(Finder(spec, read_roster(roster) if roster else None)) as finder, fork_server():
+        yield resolve_players(player, spec, finder)
+
+
+def _bot_and_seat(players: list[Player], replay: Replay, name: str | None) -> tuple[Player, int]:
+    by_name = {one.name: one for one in players}
+    if name is None:
+        known = [one for one in replay.players if one in by_name or len(replay.players) == 1]
+        if len(known) != 1:
+            raise InputError(f"Say whose move with --player: {', '.join(replay.players)}.")
+        name = known[0]
+    if name not in replay.players:
+        raise unknown("player", name, replay.players)
+    if len(players) != 1 and name not in by_name:
+        raise InputError(f"None of these {len(players)} bots is called {name}: name its own files.")
+    return by_name.get(name, players[0]), replay.players.index(name)
 
 
 def _game_of(text: str, player: Any) -> str:

@@ -53,7 +53,7 @@ def write_reports(results: Results, store: ResultsWriter) -> None:
 
 def write_pages(results: Results, store: ResultsWriter) -> None:
     replays, deaths = highlights(store), first_deaths(results, store)
-    store.write(REPORT, as_html(results, replays, deaths).encode())
+    store.write(REPORT, as_html(results, replays, deaths, _slow_games(results, store)).encode())
     games = EmbeddedGames(store.folder, len(results.players))
     for name, page in feedback_pages(results, replays, deaths, games):
         store.write(name, page.encode())
@@ -102,6 +102,13 @@ def highlights(store: ResultsReader) -> dict[str, dict[str, Highlight]]:
     return {name: {kind: kept[kind][1] for kind in kept} for name, kept in found.items()}
 
 
+def _slow_games(results: Results, store: ResultsReader) -> dict[str, str]:
+    """For each bot, the replay that has its slowest move."""
+    wanted = {(move.game - 1, name) for name, move in results.slowest_moves.items()}
+    games = store.matches() if wanted else ()
+    return {name: g.replay for g in games for name in g.players if (g.round, name) in wanted}
+
+
 def first_deaths(results: Results, store: ResultsWriter) -> dict[str, list[Death]]:
     deaths = Deaths(len(results.players))
     for game, names, outcomes, path in store.matches():
@@ -116,7 +123,10 @@ def _recorded(path: Path, names: list[str], outcomes: list[Outcome]) -> tuple[Re
 
 
 def as_html(
-    results: Results, replays: dict[str, dict[str, Highlight]], deaths: dict[str, list[Death]]
+    results: Results,
+    replays: dict[str, dict[str, Highlight]],
+    deaths: dict[str, list[Death]],
+    slow_games: dict[str, str],
 ) -> str:
     endings = [player.ends | player.deaths for player in results.players]
     return template("report.html.jinja", "snakery.arena").render(
@@ -126,6 +136,7 @@ def as_html(
         endings=endings,
         replays=replays,
         deaths=deaths,
+        slow_games=slow_games,
         matrix_columns=MATRIX_COLUMNS,
         causes=sorted({cause for ending in endings for cause in ending}),
     )
@@ -183,6 +194,7 @@ def feedback_pages(
             player=player,
             output=results.output.get(name),
             cpu=results.cpu.get(name),
+            slowest=results.slowest_moves.get(name),
             games=games.of(name, [*replays.get(name, {}).values(), *died]),
             replays=replays.get(name, {}),
             deaths=[one._replace(replay=f"../{one.replay}") for one in deaths.get(name, [])],

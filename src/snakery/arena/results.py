@@ -53,6 +53,23 @@ class Latency(Struct):
     worst: int
 
 
+class SlowMove(Struct, kw_only=True):
+    """A bot's slowest move, by its CPU time, or by its latency if it is a server."""
+
+    ms: float
+    game: int
+    """Its round, counted from 1."""
+    tick: int
+    """That of the position in which the bot was asked."""
+    is_slow: bool
+    """Whether it took long enough to be worth a look."""
+    command: str | None
+    """It makes the move again, under the profiler. There is none if its game was not kept."""
+
+    def __str__(self) -> str:
+        return f"{self.ms:,.1f} ms, in game {self.game} at tick {self.tick}"
+
+
 class PlayerResult(Struct, kw_only=True):
     name: str
     id: str | None = None
@@ -119,6 +136,8 @@ class Results(Struct, kw_only=True):
     """The start and the end of what each bot printed."""
     cpu: dict[str, CpuUse] = {}
     """What each confined bot used. Like `seconds`, it differs from run to run."""
+    slowest_moves: dict[str, SlowMove] = {}
+    """Of each bot that is timed, the slowest first. These differ from run to run too."""
     limits: dict[str, float] = {}
     match_log: bytes = b""
     """Each game's outcome, packed. `rows` reads it."""

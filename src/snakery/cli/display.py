@@ -22,6 +22,7 @@ from snakery.safe_text import printable, say
 REDRAW_SECONDS = 0.1
 LOG_SECONDS = 60
 SHOWN_OUTPUT_LINES = 10
+SHOWN_SLOW_BOTS = 4
 
 
 def console() -> Console:
@@ -84,6 +85,12 @@ def show_leaderboard(results: Results, again: Again) -> None:
         if player.faults:
             out.print(f"\n{player.name}", style="bold red")
             show_faults(out, results, player, again)
+    slow = [name for name, move in results.slowest_moves.items() if move.is_slow]
+    for name in slow[:SHOWN_SLOW_BOTS]:
+        out.print(f"\n{name}", style="bold")
+        show_slowest_move(out, results, name, again)
+    if more := len(slow[SHOWN_SLOW_BOTS:]):
+        out.print(f"\nThe report and --json have the slow moves of {more:,} more.")
 
 
 def show_deaths(
@@ -141,6 +148,16 @@ def show_cpu_use(out: Console, results: Results, name: str) -> None:
     if name in results.cpu:
         figures = results.cpu[name].against(results.limits).items()
         out.print("  CPU: " + "; ".join(f"{title} {text}" for title, text in figures), style="dim")
+
+
+def show_slowest_move(out: Console, results: Results, name: str, again: Again) -> None:
+    if not (move := results.slowest_moves.get(name)):
+        return
+    out.print(f"  Its slowest move took {move}.", style=None if move.is_slow else "dim")
+    if move.is_slow and move.command:
+        out.print(f"  Profile it, with no guards: {printable(move.command)}", soft_wrap=True)
+    elif move.is_slow and results.repeatable:
+        out.print(f"  {printable(again.again_line(results, name, move.game))}", soft_wrap=True)
 
 
 def show_faults(out: Console, results: Results, player: PlayerResult, again: Again) -> None:

@@ -1,13 +1,10 @@
 """The commands that show a bot's failure again."""
 
-import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from snakery.arena.commands import command, player_option
 from snakery.arena.results import FaultReport, Results
 
 
@@ -24,19 +21,22 @@ class Again(NamedTuple):
     def lines(self, results: Results, player: str, fault: FaultReport) -> Iterator[str]:
         if fault.kind == "missing" or not results.repeatable:
             return
-        yield f"Again: {_command(*self.replay, *self._moment(results, player, fault.game))}"
+        yield self.again_line(results, player, fault.game)
         if fault.game and fault.tick:
             yield self.watch_line(results, player, fault.game)
 
+    def again_line(self, results: Results, player: str, game: int) -> str:
+        return f"Again: {command(*self.replay, *self._moment(results, player, game))}"
+
     def watch_line(self, results: Results, player: str, game: int) -> str:
-        return f"Watch: {_command(*self.watch, *self._moment(results, player, game))}"
+        return f"Watch: {command(*self.watch, *self._moment(results, player, game))}"
 
     def _moment(self, results: Results, player: str, game: int) -> list[str]:
         moment = [*self.options, "--seed", str(results.seed)]
         if game:
             moment += ["--round", str(game)]
         if self.name_the_player:
-            moment += [f"--player={player}"] if player.startswith("-") else ["--player", player]
+            moment += player_option(player)
         return moment
 
 
@@ -50,17 +50,3 @@ def given_options(**options: Sequence[str] | Path | int | bool | None) -> list[s
             for value in given if isinstance(given, list) else [given]:
                 words += [f"--{name}", str(value)]
     return words
-
-
-def as_argument(path: Path | str) -> str:
-    """A path in a form that cannot be taken for an agent's name or for an option."""
-    from snakery.agents.built_in import AGENTS
-
-    text = str(path)
-    is_ambiguous = text.partition(":")[0].strip().lower() in AGENTS or text.startswith("-")
-    return f".{os.sep}{text}" if is_ambiguous else text
-
-
-def _command(*words: str) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["snakery", *words])

@@ -35,12 +35,13 @@ def validate(
     ] = None,
 ) -> None:
     """Check one bot or a whole class by playing it. Exits with 1 if any bot fails."""
+    from snakery.arena.commands import as_argument
     from snakery.arena.contest import Contest
     from snakery.arena.deaths import Deaths, save_position
     from snakery.arena.field import ContestOptions
     from snakery.arena.match import MatchResult
     from snakery.cli import display
-    from snakery.cli.reproduce_failure import Again, as_argument, given_options
+    from snakery.cli.reproduce_failure import Again, given_options
     from snakery.errors import InputError
     from snakery.players.starters import game_for
     from snakery.replay import Replay
@@ -86,6 +87,7 @@ def validate(
             out.print(f"ok   {bot.name}: {summary} on average; ends: {ends}", style="green")
         display.show_faults(out, results, bot, again)
         display.show_cpu_use(out, results, bot.name)
+        display.show_slowest_move(out, results, bot.name, again)
         is_alone = len(results.players) == 1
         display.show_deaths(out, results, bot, deaths, again, SHOWN_BOARDS * is_alone)
         if is_alone and bot.name in results.output:

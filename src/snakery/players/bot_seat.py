@@ -11,7 +11,7 @@ from snakery.bots.api import CALLS, END, INFO, MOVE, START, BotApi, Said
 from snakery.bots.faults import Fault
 from snakery.bots.output import Prints
 from snakery.core.moves import FORFEIT, MAINTAIN
-from snakery.players.limits import CpuUse
+from snakery.players.limits import CpuUse, TimedMove
 from snakery.players.seats import Place, Replies, Seat
 
 MAX_RESTARTS = 2
@@ -31,6 +31,8 @@ class Transport(ABC):
     is_timed = keeps_prints = False
     repeats = True
     cpu: CpuUse | None = None
+    slowest: TimedMove | None = None
+    """With none, the seat goes by the "latency" in its remarks."""
     remark: Remark | None = None
     """It is of the latest answer, and the seat takes it away."""
     fault: Fault | None = None
@@ -105,7 +107,7 @@ class BotSeat(Seat):
             if said:
                 self.game.hear(self.index, said)
                 if "latency" in said:
-                    replies.add(Replies(latencies={int(said["latency"]): 1}))
+                    self._note_latency(replies, int(said["latency"]))
         return code
 
     def finish(self) -> None:
@@ -123,6 +125,8 @@ class BotSeat(Seat):
         transport.close()
         self._keep_prints()
         self.repeats &= transport.repeats
+        if transport.slowest and not self._restarts:  # `debug` cannot get past a hang or a crash.
+            self.slowest = transport.slowest
         if transport.cpu:
             self.cpu, transport.cpu = transport.cpu.plus(self.cpu), None
 
@@ -144,6 +148,12 @@ class BotSeat(Seat):
         if remark.fault:
             self._note_miss(call, remark.fault)
         return MAINTAIN if remark.fault else code, remark.said
+
+    def _note_latency(self, replies: Replies, ms: int) -> None:
+        replies.latencies[ms] = replies.latencies.get(ms, 0) + 1
+        if not self.slowest or ms / 1000 > self.slowest.seconds:
+            limit = self.transport.api.timeout(self.game.settings) or 0
+            self.slowest = TimedMove(ms / 1000, self.game.ticks, limit)
 
     def _note_stop(self, call: int) -> None:
         """A bot that stops is out, unless it has loaded once and the protocol forgives it."""

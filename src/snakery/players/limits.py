@@ -12,6 +12,7 @@ LOADING, MOVING = "loading", "moving"
 STRIKES = 2
 """Timeouts in one phase after which a bot is on probation, so that it cannot stall a contest."""
 PROBATION_SHARE = 0.05
+SLOW_SECONDS = 0.025
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,18 @@ class Limits:
             bank=self.bank * (PROBATION_SHARE if MOVING in phases else 1),
             idle=self.idle * (PROBATION_SHARE if phases else 1),
         )
+
+
+class TimedMove(Struct, frozen=True, array_like=True):
+    seconds: float
+    """As its limit counts them."""
+    tick: int
+    """That of the position in which the bot was asked."""
+    limit: float
+
+    @property
+    def is_slow(self) -> bool:
+        return self.seconds > min(SLOW_SECONDS, self.limit / 2)
 
 
 class CpuUse(Struct, frozen=True):

@@ -28,6 +28,8 @@ class Player(ABC):
     name: str
     longer_names: tuple[str, ...] = field(default=(), kw_only=True)
     """What to call it if another player has the same name, the shortest first."""
+    given: str = field(default="", kw_only=True, compare=False)
+    """The PLAYER that finds it again in a command, perhaps among others, if there is one."""
 
     @property
     def users_class(self) -> type | None:

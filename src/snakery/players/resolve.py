@@ -72,14 +72,26 @@ def _whole_class(players: list[Player], finder: Finder) -> list[Player]:
         if found and found.entry is entry:
             whole.append(found)
         else:
-            options = found.options if found else {}
-            whole.append(FilePlayer(entry.name, entry, finder.workspace, options=options))
+            kept: dict[str, Any] = {"options": found.options, "given": found.given} if found else {}
+            whole.append(FilePlayer(entry.name, entry, finder.workspace, **kept))
     return whole
 
 
 def resolve_each(specs: Any, game: GameSpec, finder: Finder) -> list[list[Player]]:
     """The players of each PLAYER, in the order given. A folder can hold many."""
-    return [_renamed(_players_of(spec, game, finder), name) for name, spec in _with_names(specs)]
+    named = _with_names(specs)
+    return [_renamed(_as_given(_players_of(one, game, finder), one, n), n) for n, one in named]
+
+
+def _as_given(players: list[Player], spec: Any, name: str | None) -> list[Player]:
+    if not isinstance(spec, str | os.PathLike):
+        return players
+    text = os.fspath(spec)
+    if not isinstance(spec, str) and (_is_built_in(text) or text.startswith("-")):
+        text = f".{os.sep}{text}"
+    if name and len(players) > 1:
+        text = f"{name}={text}"
+    return [one if one.is_remote and one.given else replace(one, given=text) for one in players]
 
 
 def resolve_one(spec: Any, game: GameSpec, finder: Finder) -> Player:

@@ -17,7 +17,7 @@ from snakery.core.moves import FORFEIT, UP
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.frame import Frame, Reasoning, checked
-from snakery.players.limits import CpuUse
+from snakery.players.limits import CpuUse, TimedMove
 from snakery.plugins import one_line_errors
 
 MAX_FAULTS = 5
@@ -70,6 +70,7 @@ class Seat:
     """What it said of itself when it was greeted."""
     replies: Replies | None = None
     cpu: CpuUse | None = None
+    slowest: TimedMove | None = None
     repeats = True
     """Whether the same seed would make it play this game again, as far as can be told."""
     is_timed = False
@@ -83,7 +84,7 @@ class Seat:
         self.misses: dict[int, str] = {}
         """Why it missed a move, by the tick in which it was asked."""
         self.prints: Prints = {}
-        """This, `cpu` and `repeats` are filled in when it is closed."""
+        """This, `cpu`, `slowest` and `repeats` are filled in when it is closed."""
 
     @property
     def faults(self) -> list[Fault]:

@@ -46,7 +46,8 @@ class UrlPlayer(Player):
             except BotError as error:
                 fix = "Check the URL, and that its server runs and answers as the API says."
                 raise InputError(f"No bot answers at {shown}. {error} {fix}") from None
-        return cls(name or shown, url, info.get("version", ""))
+        given = f"{urlsplit(url).scheme}://{shown}"
+        return cls(name or shown, url, info.get("version", ""), given=given)
 
     @property
     def is_remote(self) -> bool:

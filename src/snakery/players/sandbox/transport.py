@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from snakery.agents.built_in import AGENTS
+from snakery.bots.api import MOVE
 from snakery.bots.diagnoses import OUT_OF_MEMORY
 from snakery.bots.faults import BotError
 from snakery.bots.importing import compile_file, search_path
@@ -74,6 +75,7 @@ _program = functools.lru_cache(maxsize=2048)(_Program)
 class WorkerTransport(Transport):
     keeps_prints = True
     _exit_code: int | None = None
+    _failed_in_move = False
 
     def __init__(
         self,
@@ -105,7 +107,7 @@ class WorkerTransport(Transport):
             while True:
                 code, wanted = self._receive()
                 if code <= self._highest_code:
-                    if late := self._monitor.clock.end_turn():
+                    if late := self._monitor.clock.end_turn(self._call == MOVE):
                         fault = crash_report.fault_of_stopped(self._entry, late, b"")
                         self.remark, self.repeats = Remark({}, fault), False
                     self._wanted = wanted
@@ -121,6 +123,7 @@ class WorkerTransport(Transport):
                 else:
                     raise _protocol_error()
         except (BotError, _WorkerEnded) as error:
+            self._failed_in_move = self._call == MOVE
             self._end_with_fault(error)
             return FORFEIT
 
@@ -141,6 +144,7 @@ class WorkerTransport(Transport):
         if ended := self._release():
             self._exit_code, self._log = ended
             self.cpu = self._monitor.clock.use()
+            self.slowest = self._monitor.clock.slowest_move(self._first_tick, self._failed_in_move)
         if is_touched:
             _check_disk_space()
 

@@ -19,7 +19,7 @@ import psutil
 
 from snakery.bots.diagnoses import raising_limit
 from snakery.bots.faults import BotError
-from snakery.players.limits import CpuUse, Limits
+from snakery.players.limits import CpuUse, Limits, TimedMove
 from snakery.players.sandbox.launcher import Worker
 from snakery.worker import scratch
 from snakery.worker.protocol import CONFINED
@@ -45,8 +45,9 @@ this_thread = threading.local()
 class Clock:
     """The seat calls `end_turn` when its bot answers, and the watchdog's thread calls `check`.
 
-    Turn 0 is the loading of the bot, and each later turn is a move. On a `lenient` clock a slow
-    move is only late, and every move may draw on the whole bank before it counts as hung.
+    Turn 0 is the loading of the bot, and each later turn is a call, most of which are moves. On a
+    `lenient` clock a slow move is only late, its sleep counts, and every move may draw on the
+    whole bank before it counts as hung.
     """
 
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
@@ -56,26 +57,32 @@ class Clock:
         self._began = self._loaded_at = self._turn_began = self._cpu_time()
         self._deadline, self._slowest = self._began + limits.load, 0.0
         self._stopped_at: float | None = None
+        self._other_turns = self._moves_before_slowest = 0
         # Only `check` uses the rest.
         self.cpu = self.asleep = 0.0
         self._checked_turn, self._checked_at = -1, 0.0
         self._idle_before = self._idle_in_turn = 0.0
 
-    def end_turn(self) -> BotError | None:
+    def end_turn(self, is_move: bool = False) -> BotError | None:
         """Return the bot's fault if it was late, or raise it if it is out of time."""
         cpu, late = self._cpu_time(), None
         left = self._deadline - cpu
         if left < 0:
             raise self._out_of_time(cpu)
+        took = cpu - self._turn_began
         if not self._turn:
             self._loaded_at = cpu
-        else:
-            if cpu - self._turn_began > self._slowest:
-                self._slowest = cpu - self._turn_began
-            if self._lenient:
-                late = self._lateness(cpu - self._turn_began)
-            elif left < self._bank:
-                self._bank = left
+        elif self._lenient:
+            if self._checked_turn == self._turn:
+                took += self._idle_in_turn
+            if took > self._limits.move:
+                late = self._lateness(took)
+        elif left < self._bank:
+            self._bank = left
+        if not is_move:
+            self._other_turns += 1
+        elif took > self._slowest:
+            self._slowest, self._moves_before_slowest = took, self._turn - self._other_turns
         self._turn += 1
         self._turn_began, self._deadline = cpu, cpu + self._limits.move + self._bank
         return late
@@ -88,6 +95,17 @@ class Clock:
     def end_rules(self) -> None:
         self._uncounted += min(self._cpu_time() - self._rules_began, RULES_SECONDS)
         self._deadline -= RULES_SECONDS
+
+    def slowest_move(self, first_tick: int, is_moving: bool) -> TimedMove | None:
+        """If the bot `is_moving` still, the move that it never finished counts too."""
+        seconds, moves = self._slowest, self._moves_before_slowest
+        if is_moving:
+            idle = self._idle_in_turn * (self._checked_turn == self._turn)
+            last = (self._stopped_at or self.cpu) - self._turn_began + idle
+            seconds, moves = max((seconds, moves), (last, self._turn - self._other_turns))
+        return (
+            TimedMove(round(seconds, 6), first_tick + moves, self._limits.move) if seconds else None
+        )
 
     def use(self) -> CpuUse:
         """What the bot has used, with the turn in which it ran out of time."""
@@ -120,10 +138,7 @@ class Clock:
             message = f"It slept or waited for more than {self._limits.idle:g} s in all."
             raise BotError("timeout", message, "Remove sleep() and anything else that waits.")
 
-    def _lateness(self, worked: float) -> BotError | None:
-        took = worked + self._idle_in_turn * (self._checked_turn == self._turn)
-        if took <= self._limits.move:
-            return None
+    def _lateness(self, took: float) -> BotError:
         message = f"It took {1000 * took:,.0f} ms, and has {1000 * self._limits.move:,.0f}."
         return BotError("late", message, "Do less in a move, or raise the setting `timeout`.")
 

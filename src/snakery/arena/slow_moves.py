@@ -1,0 +1,85 @@
+"""Each bot's slowest move in a contest, and the command that makes it again."""
+
+import hashlib
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from snakery.arena.commands import as_argument, command, player_option
+from snakery.arena.field import Field
+from snakery.arena.match import Outcome
+from snakery.arena.results import SlowMove
+from snakery.core.compiler.cache import cache_folder
+from snakery.errors import InputError
+from snakery.players.limits import TimedMove
+from snakery.replay import Replay
+from snakery.storage import files
+
+MOST_KEPT = 500
+"""The cache keeps so many replays of slow moves, from contests that had no results folder."""
+
+
+class _Found(NamedTuple):
+    move: TimedMove
+    game: int
+    replay: str | bytes | None
+
+
+class SlowMoves:
+    def __init__(self, field: Field, folder: Path | None, roster: object) -> None:
+        self._field, self._folder, self._roster = field, folder, roster
+        self._slowest: dict[str, _Found] = {}
+
+    def add(
+        self,
+        game: int,
+        names: Sequence[str],
+        outcomes: Sequence[Outcome],
+        replay: str | bytes | None,
+    ) -> None:
+        """`replay` is a path in the results folder, or else the replay itself if there is one."""
+        for name, outcome in zip(names, outcomes, strict=True):
+            known = self._slowest.get(name)
+            if (move := outcome.slowest) and not (known and known.move.seconds >= move.seconds):
+                self._slowest[name] = _Found(move, game, replay)
+
+    def reports(self) -> dict[str, SlowMove]:
+        """By the bots' names, the slowest first."""
+        given = {player.name: player.given for player in self._field.players}
+        ordered = sorted(self._slowest.items(), key=lambda item: -item[1].move.seconds)
+        return {
+            name: SlowMove(
+                ms=round(1000 * found.move.seconds, 1),
+                game=found.game,
+                tick=found.move.tick,
+                is_slow=found.move.is_slow,
+                command=self._command(given[name], name, found) if given[name] else None,
+            )
+            for name, found in ordered
+        }
+
+    def _command(self, bot: str, name: str, found: _Found) -> str | None:
+        """There is none if the replay holds frames, from which no game can be rebuilt."""
+        with suppress(InputError, OSError):
+            if self._folder and isinstance(found.replay, str):
+                replay = Replay.load(path := self._folder / found.replay)
+            elif found.move.is_slow and isinstance(found.replay, bytes):
+                replay, path = Replay.from_bytes(found.replay), _keep(found.replay)
+            else:
+                return None
+            if not replay.film:
+                roster = ["--roster", self._roster] if self._roster else []
+                moment = ["--tick", found.move.tick, *player_option(name), *roster]
+                return command("debug", bot, as_argument(path), *moment, "--profile")
+        return None
+
+
+def _keep(replay: bytes) -> Path:
+    """A slow bot often reads the clock, so a seed would not bring its game back."""
+    folder = cache_folder().parent / "slow-moves"
+    folder.mkdir(parents=True, exist_ok=True)
+    files.write_bytes(path := folder / f"{hashlib.sha256(replay).hexdigest()[:12]}.replay", replay)
+    for old in sorted(folder.glob("*.replay"), key=lambda one: -one.stat().st_mtime)[MOST_KEPT:]:
+        old.unlink(missing_ok=True)
+    return path
