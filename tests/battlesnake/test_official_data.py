@@ -12,8 +12,8 @@ from support import ROOT
 
 import snakery
 from snakery.core.moves import MOVE_CODES
-from snakery.rules.battlesnake.official_file import check_draws
 from snakery.rules.battlesnake.reading import read_request
+from snakery.rules.battlesnake.retracing import check_draws
 from snakery.rules.battlesnake.step import play_turn
 
 DATA = ROOT.parent / "shared" / "data" / "battlesnake"
@@ -70,6 +70,30 @@ def test_every_official_file_opens_with_its_true_lengths(tmp_path):
             you = game.standings()[ids.index(turn["you"]["id"])]  # It may be out.
             assert you.measures["length"] == turn["you"]["length"]
     assert len(contents) == 17
+
+
+def test_every_turn_of_snail_mode_agrees_with_its_hazards(tmp_path):
+    """Each turn is played from the official board before it."""
+    with tarfile.open(DATA / "official-files.tar.xz") as archive:
+        contents = [archive.extractfile(one).read() for one in archive if "snail/" in one.name]
+    compared = 0
+    for content in contents:
+        turns = list(map(json.loads, content.splitlines()[1:-1]))
+        game = snakery.make("battlesnake", 0, position=turns[0])
+        (file := tmp_path / "game.jsonl").write_bytes(content)
+        replay = snakery.Replay.load(file)
+        moves = np.frombuffer(replay.moves, np.uint8).reshape(-1, game.seats).tolist()
+        for played, (before, after) in zip(moves, pairwise(turns), strict=True):
+            game.load(read_request(json.dumps(before)))
+            game.play_codes(played)
+            hazards = [(at["x"], at["y"]) for at in after["board"]["hazards"]]
+            assert sorted(game.hazards) == sorted(at for at in hazards if at[1] < game.height)
+            living = zip(game.bodies, game.health, strict=True)
+            assert [(points(body), health) for body, health in living if body] == [
+                (snake["body"], snake["health"]) for snake in after["board"]["snakes"]
+            ]
+            compared += 1
+    assert (len(contents), compared) == (12, 938)
 
 
 def test_the_official_tools_file_is_verified_and_written_back(tmp_path):

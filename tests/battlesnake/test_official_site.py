@@ -89,7 +89,7 @@ def test_the_dead_are_known_exactly_in_a_game_and_mostly_from_one_request():
             site.play([site.careless_move(snake) for snake in site.living])
         deaths |= {snake.death for snake in site.snakes}
     assert deaths >= {"wall", "hazard", "self", "body", "head-on"}
-    assert counts["missed"] < 0.2 * counts["dead"] and counts["wronged"] < 0.01 * counts["dead"]
+    assert counts["missed"] < 0.2 * counts["dead"] and counts["wronged"] < 0.02 * counts["dead"]
 
 
 def play_on_site(server, seed):

@@ -101,7 +101,7 @@ def check_plays(name: str, games: tuple[str, ...], game: GameSpec) -> None:
 
 def check_knows_rules(spec: AgentSpec, game: GameSpec) -> None:
     """Refuse a specialist in a variant of its game, where it would plan by the wrong rules."""
-    if spec.is_specialist and game.has_own_step:
+    if spec.is_specialist and game.hides_its_step:
         raise InputError(
             f"{spec.name} plans by the usual rules, so it does not play {game.name}, which has a "
             f"step of its own. {_able(game)}"

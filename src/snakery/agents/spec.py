@@ -54,7 +54,7 @@ class AgentSpec:
 
     def plays(self, game: GameSpec) -> bool:
         is_for_it = not self.games or game.is_one_of(self.games)
-        return is_for_it and not (self.is_specialist and game.has_own_step)
+        return is_for_it and not (self.is_specialist and game.hides_its_step)
 
     def new(self, options: Any, seed: int) -> Agent:
         if isinstance(self.agent_class, str):

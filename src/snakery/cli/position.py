@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 
 def position(
-    replay: Annotated[Path, Argument(metavar="REPLAY", help="A replay, or a game's own file.")],
+    replay: Annotated[
+        Path, Argument(metavar="REPLAY", help="A replay, or a game's own file or address.")
+    ],
     tick: Annotated[
         int, Argument(metavar="TICK", help="As the views show it: ticks already played.")
     ],

@@ -9,7 +9,9 @@ from snakery.cli import options
 
 
 def record(
-    replay: Annotated[Path, Argument(metavar="REPLAY", help="From `run --out`, or from --save.")],
+    replay: Annotated[
+        Path, Argument(metavar="REPLAY", help="A replay, or a game's own file or address.")
+    ],
     out: Annotated[
         Path, Argument(metavar="OUT", help="Ends in .mp4, .gif, .png, .html or .jsonl.")
     ],

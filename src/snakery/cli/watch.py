@@ -9,7 +9,11 @@ from snakery.cli import options
 
 def watch(
     subject: Annotated[
-        str, Argument(metavar="GAME|REPLAY|DIR", help="A game, a replay, or a folder of replays.")
+        str,
+        Argument(
+            metavar="GAME|REPLAY|DIR",
+            help="A game, a replay or its address, or a folder of replays.",
+        ),
     ],
     players: Annotated[list[str] | None, Argument(metavar="PLAYER", help="Who plays GAME.")] = None,
     view: Annotated[

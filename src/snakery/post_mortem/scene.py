@@ -108,7 +108,8 @@ class Scene:
         yield from (n for n in others if figures[n].crash == cell)
         for frame in (self._after, self._before):
             yield from (n for n in others if cell in self._covered(frame, n))
-        yield from (n for n, one in enumerate(figures) if one.ground and cell in one.cells)
+        for lying in (self._before.figures, figures):  # A hazard may fade as it kills.
+            yield from (n for n, one in enumerate(lying) if one.ground and cell in one.cells)
         if cell in figures[self._seat].cells[1:]:
             yield self._seat
         if not figures[self._seat].end or self._spot(cell, self._head) not in STEPS:

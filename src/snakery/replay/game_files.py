@@ -4,6 +4,7 @@ from codecs import BOM_UTF8
 from pathlib import Path
 
 from snakery.errors import InputError, Mismatch
+from snakery.replay.downloads import Download, as_address
 from snakery.replay.recorders import MoveRecorder
 from snakery.replay.replay import Replay
 from snakery.rules.registry import named_games
@@ -32,18 +33,38 @@ def _is_game_file(path: Path) -> bool:
 
 
 def from_game_file(path: Path) -> Replay:
-    content = files.read_bytes(path, MAX_GAME_FILE_BYTES).removeprefix(BOM_UTF8)
+    return _from_content(files.read_bytes(path, MAX_GAME_FILE_BYTES), str(path))
+
+
+def from_address(path: Path) -> Replay:
+    """Each game that has a site is asked in turn. If all refuse, the first says why."""
+    address, errors = as_address(path), []
+    for spec in named_games().values():
+        if spec.game_file and spec.game_file.download:
+            try:
+                content = spec.game_file.download(address, Download(MAX_GAME_FILE_BYTES).get)
+            except InputError as error:
+                errors.append(error)
+            except ValueError as error:
+                errors.append(InputError(f"{address} is not an address ({error}): copy it again."))
+            else:
+                return _from_content(content, address)
+    raise errors[0]
+
+
+def _from_content(content: bytes, name: str) -> Replay:
+    content = content.removeprefix(BOM_UTF8)
     for spec in named_games().values():
         if spec.game_file and spec.game_file.can_read(content):
             try:
                 game, players, moves = spec.game_file.read(content, spec)
             except Mismatch as error:
-                raise Mismatch(f"{path} breaks the rules: {error}.") from None
+                raise Mismatch(f"{name} breaks the rules: {error}.") from None
             except (ValueError, RecursionError) as error:
                 raise InputError(
-                    f"{path} cannot be read as a game of {spec.name}: {error}"
+                    f"{name} cannot be read as a game of {spec.name}: {error}"
                 ) from None
             recorder = MoveRecorder(game)
             recorder.follow(moves)
             return recorder.replay(players)
-    raise InputError(f"{path} is not a Snakery replay, nor a whole game in its own format.")
+    raise InputError(f"{name} is not a Snakery replay, nor a whole game in its own format.")

@@ -1,6 +1,7 @@
 """A replay: opening and saving it, and playing it back."""
 
 import os
+import re
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ from snakery.storage.msgpack_stream import Inflater, Reader
 MAGIC = b"SNAKERY REPLAY\n"
 FORMAT = FileFormat("replay", 1, "get a new copy")
 MAX_BYTES = 1 << 30
+ADDRESS = re.compile(r"https?:[/\\]", re.IGNORECASE)
 CHECKSUM_TICKS = 1000
 SMALL_BYTES = 1 << 20
 """Content of up to this size cannot take much memory, so it is decoded without a first check."""
@@ -52,9 +54,11 @@ class Summary(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
-        """Open a replay, or a file in a game's own format."""
-        content = files.read_bytes(path := files.as_path(path, "`path`"), MAX_BYTES, MAGIC)
-        if content.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
+        """Open a replay, or a file in a game's own format, or the address of a game on its site."""
+        if ADDRESS.match(str(path := files.as_path(path, "`path`"))) and not path.exists():
+            return cls.from_bytes(load("snakery.replay.game_files:from_address")(path).to_bytes())
+        content = files.read_bytes(path, MAX_BYTES, MAGIC)
+        if content.removeprefix(BOM_UTF8).lstrip().startswith((b"{", b"[")):
             content = load("snakery.replay.game_files:from_game_file")(path).to_bytes()
         return cls.from_bytes(content, str(path))
 

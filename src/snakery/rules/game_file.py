@@ -8,6 +8,9 @@ if TYPE_CHECKING:
     from snakery.core.compiler.jit import Words
     from snakery.rules.game import Game
 
+Get = Callable[[str], bytes]
+"""It returns what is at an address, or raises `InputError`."""
+
 
 class StoredGame(NamedTuple):
     game: "Game"
@@ -28,6 +31,8 @@ class GameFile(NamedTuple):
     """It is given the game at its start, and again after each tick."""
     other_opening: re.Pattern[bytes] | None = None
     """How a file starts that `read` also takes if it is named, but that is not looked for."""
+    download: Callable[[str, Get], bytes] | None = None
+    """`download(address, get)` fetches a game for `read`, or raises `InputError`."""
 
     def can_read(self, content: bytes) -> bool:
         return any(one and one.match(content) for one in (self.opening, self.other_opening))

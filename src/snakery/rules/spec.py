@@ -120,6 +120,11 @@ class GameSpec:
         usual = getattr(ours, "kernels", None)
         return usual is None or self.kernels.advance is not usual.advance
 
+    @property
+    def hides_its_step(self) -> bool:
+        """Whether the agents that specialise in its built-in game would plan by the wrong rules."""
+        return self.has_own_step
+
     def settings(self, changes: Mapping[str, Any]) -> Any:
         """A saved position brings the settings of its own game, which `changes` may override."""
         start = flatten(changes).get(POSITION)

@@ -65,6 +65,11 @@ class Tactician(BuiltInAgent):
         }
         return Reasoning(path, shown, f"depth {len(path)}", unit, territory)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A variant's rules are in its memory by their address, which only this process has."""
+        is_stale = self._spec and self._spec.has_own_step
+        return super().__getstate__() | ({"_settings": None} if is_stale else {})
+
     def _explained(self, game: Any) -> tuple[dict[int, int], list[Words], Words]:
         """It searches a copy of its memory, so that being watched does not change its play."""
         memory, search = self.memory.copy(), search_for(self._setup.model)

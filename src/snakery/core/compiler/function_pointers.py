@@ -29,6 +29,20 @@ def address_of(kernel: Any) -> int:
         _by_address[id(kernel)] = kernel
         return id(kernel)
     signature = types.int64(WORDS, WORDS, types.int64)
+    _compile(kernel, signature, "A kernel", "three arguments")
+    compiled = kernel.overloads[signature.args]
+    if types.unliteral(compiled.signature.return_type) != types.int64:
+        raise InputError(f"The kernel {kernel.__name__} must return an int64: use `wide`.")
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
+
+
+def compile_now(kernel: Any, name: str) -> None:
+    """Compile a user's kernel of the form `(Words)`, so that a mistake in it is told plainly."""
+    if not JIT_IS_OFF:
+        _compile(kernel, (WORDS,), name, "only the state")
+
+
+def _compile(kernel: Any, signature: Any, name: str, arguments: str) -> None:
     try:
         kernel.compile(signature)
     except (NumbaError, TypeError) as error:
@@ -36,14 +50,10 @@ def address_of(kernel: Any) -> int:
         cause = [line for line in lines if line and not line.startswith(("Failed in", "File "))][:2]
         place = [line.rstrip(":") for line in lines if re.match('File "(?!unknown)', line)][:1]
         raise InputError(
-            "A kernel cannot be compiled. It takes three arguments, and may use numbers, loops, "
+            f"{name} cannot be compiled. It takes {arguments}, and may use numbers, loops, "
             "kernels and the arrays that it is given, but no `self`, lists or `:=`. "
             f"{' '.join(dict.fromkeys(cause + place))}"
         ) from None
-    compiled = kernel.overloads[signature.args]
-    if types.unliteral(compiled.signature.return_type) != types.int64:
-        raise InputError(f"The kernel {kernel.__name__} must return an int64: use `wide`.")
-    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
 def _call(typing_context: Any, address: Any, first: Any, second: Any, number: Any) -> Any:

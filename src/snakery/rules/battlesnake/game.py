@@ -1,7 +1,7 @@
 """Battlesnake as a Python object."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Self
 
 import msgspec
@@ -16,10 +16,10 @@ from snakery.errors import InputError
 from snakery.frame import Figure
 from snakery.rules.battlesnake.api_json import Board, Request
 from snakery.rules.battlesnake.maps import most_snakes
-from snakery.rules.battlesnake.position import put_items, put_position
+from snakery.rules.battlesnake.position import put_items, put_position, put_stacks
 from snakery.rules.battlesnake.requests import RequestWriter, points_of
-from snakery.rules.battlesnake.settings import MAX_SIDE, BattlesnakeSettings
-from snakery.rules.battlesnake.spec import ENDS
+from snakery.rules.battlesnake.settings import MAX_HEALTH, MAX_SIDE, BattlesnakeSettings
+from snakery.rules.battlesnake.spec import ENDS, Battlesnake
 from snakery.rules.battlesnake.state import (
     BATTLESNAKE,
     NOBODY,
@@ -34,13 +34,20 @@ from snakery.rules.game import Game
 from snakery.rules.standing import Bounds, Standing
 from snakery.style import APPLE_COLOR
 
-HAZARD_COLOR = (150, 110, 220)
+HAZARD_COLORS = {
+    "hazard": (150, 110, 220),
+    "deep hazard": (255, 90, 235),
+    "deadly hazard": (255, 50, 40),
+}
+DEEP, DEADLY = MAX_HEALTH // 2, MAX_HEALTH - 1
+"""The health that a stack of each of those kinds takes, besides the 1 that any turn does."""
 FIELDS = {name: index for index, name in enumerate(SNAKE.names or ())}
 
 
 class BattlesnakeGame(Game):
     """Points are (x, y) from the bottom left, as in the API."""
 
+    spec: Battlesnake
     settings: BattlesnakeSettings
     measure = "Length"
     revision = 0
@@ -104,10 +111,7 @@ class BattlesnakeGame(Game):
             crash = head if not is_in and out_at == self.ticks and end != FAULT else None
             look = names[seat], colors[seat], cells, heading, length, ENDS[end], crash
             figures.append(Figure("snake", *look, health=health * is_in))
-        food = Figure("food", "food", APPLE_COLOR, tuple(foods))
-        hazards = tuple(np.flatnonzero(hazard_stacks(self.state)).tolist())
-        name = "hazard" * bool(hazards or self.settings.shrinks)
-        return [*figures, food, Figure("hazard", name, HAZARD_COLOR, hazards, ground=True)]
+        return [*figures, Figure("food", "food", APPLE_COLOR, tuple(foods)), *self._hazards_drawn()]
 
     def standings(self) -> list[Standing]:
         """The score is the percentage of its rivals that a snake outlasted, a tie counting half.
@@ -190,6 +194,7 @@ class BattlesnakeGame(Game):
     def blank_state(self) -> Words:
         settings, start = self.settings, self.settings.start()
         state = blank(settings, self.seats)
+        battlesnake_of(state).shows_depth = settings.has_trails or self.spec.is_variant
         if start:
             if len(start.board.snakes) != self.seats:
                 raise InputError(
@@ -221,6 +226,21 @@ class BattlesnakeGame(Game):
             bodies.append(cells[start : (start := start + length * (end in NOT_DEATHS))])
         return bodies, cells[start:]
 
+    def _hazards_drawn(self) -> Iterator[Figure]:
+        """Where hazards stack, there is a figure for each kind, by the health that it takes."""
+        stacks, shows_depth = hazard_stacks(self.state), self._board["shows_depth"]
+        cells = np.flatnonzero(stacks)
+        if not shows_depth:
+            name, color = (
+                "hazard" * bool(len(cells) or self.settings.shrinks),
+                HAZARD_COLORS["hazard"],
+            )
+            yield Figure("hazard", name, color, tuple(cells.tolist()), ground=True)
+            return
+        kinds = np.digitize(stacks[cells].astype(int) * self.settings.hazard_damage, (DEEP, DEADLY))
+        for kind, (name, color) in enumerate(HAZARD_COLORS.items()):
+            yield Figure("hazard", name, color, tuple(cells[kinds == kind].tolist()), ground=True)
+
     def _new_transcript(self) -> Transcript:
         start = self.settings.start()
         new = Transcript.starting_at(start) if start else Transcript.new(self._serial, self.seats)
@@ -230,11 +250,12 @@ class BattlesnakeGame(Game):
 
     def _replace_items(self, items: Items, hazards_before: Any) -> None:
         size = {"width": self.width, "height": self.height}
+        undrawn = hazard_stacks(self.state).copy() if self.settings.has_trails else hazards_before
         put_items(
             self.state, Board(**size, snakes=[], food=items.food, hazards=items.hazards or [])
         )
         if items.hazards is None:
-            hazard_stacks(self.state)[:] = hazards_before
+            put_stacks(self.state, undrawn)
 
     def _points(self, cells: Sequence[int]) -> list[Point]:
         points = points_of(self.width, self.height)

@@ -3,7 +3,7 @@
 The draws have the official engine's distributions, and not its sequence.
 """
 
-from snakery.core.compiler.jit import Words, kernel
+from snakery.core.compiler.jit import Words, inlined, kernel
 from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import GRID, NOWHERE, board_of
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
@@ -110,7 +110,7 @@ def _add_food_near(state: Words, head: int) -> None:
         put_food(state, chosen)
 
 
-@kernel
+@inlined
 def add_food(state: Words) -> None:
     game = battlesnake_of(state)
     if game.has_food:
@@ -152,7 +152,7 @@ def takes_food(state: Words, cell: int) -> bool:
     return bool(state[GRID + cell] == 0)
 
 
-@kernel
+@inlined
 def shrink(state: Words) -> None:
     game = battlesnake_of(state)
     if game.shrink_every and (game.first_turn + game.ticks) % game.shrink_every == 0:

@@ -12,6 +12,7 @@ from snakery.rules.battlesnake.state import (
     ahead_of,
     battlesnake_of,
     food_cell,
+    hazard_level,
     hazards_on,
     snake_at,
 )
@@ -88,7 +89,7 @@ def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
         out[unsigned(FOODS * cells + food_cell(state, index))] = 1
     for cell in range(game.cells * game.has_hazards):
         if hazards_on(state, cell):
-            out[unsigned(HAZARDS * cells + cell)] = 1
+            out[unsigned(HAZARDS * cells + cell)] = hazard_level(state, cell)
     wake = neighbour(state, own.head, own.heading ^ 2)
     if options_of(workspace).wake and wake != NOWHERE:
         out[WAKE * cells + wake] = 1
@@ -101,7 +102,7 @@ def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
     for move in range(4):
         cell, at = neighbour(state, own.head, move), move * len(MOVE_FEATURES)
         out[at], out[at + 1] = safe >> move & 1, threatened >> move & 1
-        out[at + 2] = cell != NOWHERE and hazards_on(state, cell) > 0
+        out[at + 2] = 0 if cell == NOWHERE else hazard_level(state, cell)
         out[at + 3], out[at + 4] = to_food >> move & 1, move == own.heading
     for other in range(game.seats):
         if other != seat and snake_at(state, other).end in NOT_DEATHS:
@@ -121,7 +122,7 @@ def whole_board(state: Words, workspace: Words, seat: int, out: Floats) -> None:
             cell, turns = ahead_of(state, cell), turns + 1
         out[2 * cells + snake.head] = tile_grid.share(snake.health, MAX_HEALTH)
     for cell in range(cells * game.has_hazards * (seat == 0)):
-        out[3 * cells + cell] = hazards_on(state, cell) > 0
+        out[3 * cells + cell] = hazard_level(state, cell)
 
 
 OBSERVERS = Observers(

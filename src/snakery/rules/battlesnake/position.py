@@ -52,18 +52,24 @@ def put_items(state: Words, board: Board) -> None:
         if grid[cell := cell_of(board, point, "food")]:
             raise InputError(f"The food at {_shown(point)} is under a snake: move it.")
         put_food(state, cell)
-    if not (hazards := [cell_of(board, one, "") for one in board.hazards if board.holds(one)]):
+    hazards = [cell_of(board, one, "") for one in board.hazards if board.holds(one)]
+    put_stacks(state, np.bincount(np.array(hazards, np.intp), minlength=len(grid)))
+
+
+def put_stacks(state: Words, stacks: Any) -> None:
+    """Replace the hazards by so many on each cell. Royale goes on shrinking from those."""
+    game = battlesnake_of(state)
+    if not stacks.any():
         hazard_stacks(state)[:] = game["insets"] = 0
         return
-    stacks = np.bincount(np.array(hazards, np.intp), minlength=game.cells)
     hazard_stacks(state)[:] = np.minimum(stacks, MAX_STACK)
     game.has_hazards = True
-    rows, columns = np.nonzero(stacks.reshape(board.height, board.width) == 0)
+    rows, columns = np.nonzero(stacks.reshape(game.height, game.width) == 0)
     if len(rows):
-        game.insets[UP], game.insets[DOWN] = rows.min(), board.height - 1 - rows.max()
-        game.insets[LEFT], game.insets[RIGHT] = columns.min(), board.width - 1 - columns.max()
+        game.insets[UP], game.insets[DOWN] = rows.min(), game.height - 1 - rows.max()
+        game.insets[LEFT], game.insets[RIGHT] = columns.min(), game.width - 1 - columns.max()
     else:
-        game.insets[:] = max(board.width, board.height)
+        game.insets[:] = max(game.width, game.height)
 
 
 def turned(settings: BattlesnakeSettings, symmetry: Symmetry) -> str:

@@ -52,18 +52,18 @@ def read_as(kind: type[R], text: str | bytes) -> R:
 
 
 def decode(text: str | bytes, kind: type[T]) -> T:
-    """A null counts as a field that was left out, and text that is too long is cut."""
     try:
         return msgspec.json.decode(text, type=kind)
     except ValueError:  # Most requests need no mending, which takes ten times as long.
-        return msgspec.convert(_mended(json.loads(text)), kind, strict=False)
+        return msgspec.convert(mended(json.loads(text)), kind, strict=False)
 
 
-def _mended(value: Any) -> Any:
+def mended(value: Any) -> Any:
+    """A null counts as a field that was left out, and text that is too long is cut."""
     if isinstance(value, dict):
-        return {_mended(key): _mended(item) for key, item in value.items() if item is not None}
+        return {mended(key): mended(item) for key, item in value.items() if item is not None}
     if isinstance(value, list):
-        return [_mended(item) for item in value if item is not None]
+        return [mended(item) for item in value if item is not None]
     return value[:MAX_TEXT].encode(errors="replace").decode() if isinstance(value, str) else value
 
 
@@ -104,6 +104,8 @@ def tidy(request: Request, before: Request | None = None, is_asked: bool = True)
         guesses.append(f"The ruleset {game.ruleset.name!r} is played as {ruleset_of(game)}.")
     if not game.map:
         game = replace(game, map="royale" if game.ruleset.name == "royale" else "standard")
+    if map_of(game) == "snail_mode":  # The official tool's notes follow from the snakes.
+        board = replace(board, hazards=list(filter(board.holds, board.hazards)))
     board, you = replace(board, snakes=snakes, food=food), request.you and _filled_in(request.you)
     return Tidied(replace(request, game=game, board=board, you=you), guesses)
 
@@ -150,6 +152,12 @@ def ruleset_of(game: GameInfo) -> str:
     return "_".join(word for word in ("wrapped", "constrictor") if word in name) or "standard"
 
 
+def map_of(game: GameInfo) -> str | None:
+    """None if Snakery lacks it, or lacks it with this ruleset."""
+    is_mixed = (ruleset_of(game), game.map) == ("royale", "snail_mode")
+    return game.map if game.map in MAPS and not is_mixed else None
+
+
 def _ruleset_name(game: GameInfo) -> str:
     return game.ruleset.name.lower().replace("-", "_") or DEFAULTS.ruleset
 
@@ -167,7 +175,7 @@ def settings_in(request: Request) -> dict[str, Any]:
     }
     return {
         "ruleset": ruleset_of(game),
-        "map": game.map if game.map in MAPS else "standard",
+        "map": map_of(game) or "standard",
         "width": request.board.width,
         "height": request.board.height,
         **{name: min(max(n, LIMITS[name].low), LIMITS[name].high) for name, n in numbers.items()},

@@ -27,7 +27,8 @@ class RequestWriter:
         self._size = game.width, game.height
         self.info, self._stacks = _info_of(game), hazard_stacks(game.state)
         self._hazards: tuple[bytes, list[Point]] = b"", []
-        if start := game.settings.start():  # Its own list keeps their order, and any off the board.
+        if (start := game.settings.start()) and not game.settings.has_trails:
+            # Its own list keeps their order, and any that are off the board.
             self._hazards = hazard_stacks(game.blank).tobytes(), start.board.hazards
         self._last_seen: dict[int, tuple[int, Snake]] = {}
         self._moment, self._request = (-1, -1), b""
@@ -110,7 +111,10 @@ def _info_of(game: "BattlesnakeGame") -> GameInfo:
         royale=type(old.royale)(shrink_every) if shrink_every else old.royale,
     )
     map_name = settings.map
-    if map_name == "standard" and start and info.map not in ("empty", "royale"):
+    is_replaced = info.map in ("empty", "royale", "snail_mode") and not game.transcript.items
+    if game.spec.is_variant:
+        map_name = game.name  # type: ignore[assignment]
+    elif map_name == "standard" and start and not is_replaced:
         map_name = info.map  # type: ignore[assignment]
     elif map_name == "standard" and settings.shrinks:
         map_name = "royale"

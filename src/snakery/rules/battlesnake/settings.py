@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from snakery.errors import InputError
 from snakery.lazy import load
 from snakery.settings import setting
 
@@ -15,7 +16,7 @@ MAX_TIMEOUT = 3_600_000
 MAX_TURNS = 10**9
 
 Ruleset = Literal["standard", "wrapped", "constrictor", "wrapped_constrictor", "royale", "solo"]
-Map = Literal["standard", "empty", "royale"]
+Map = Literal["standard", "empty", "royale", "snail_mode"]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,9 @@ class BattlesnakeSettings:
     ruleset: Ruleset = setting(
         "standard", "standard, wrapped, constrictor, wrapped_constrictor, royale or solo"
     )
-    map: Map = setting("standard", "standard; empty: no food; royale: hazards close in")
+    map: Map = setting(
+        "standard", "standard; empty: no food; royale: hazards close in; snail_mode: trails"
+    )
     width: int = setting(11, "columns", MIN_SIDE, MAX_SIDE)
     height: int = setting(11, "rows", MIN_SIDE, MAX_SIDE)
     food_spawn_chance: int = setting(15, "percent a turn, less one as in the official game", 0, 100)
@@ -45,6 +48,14 @@ class BattlesnakeSettings:
     @property
     def shrinks(self) -> bool:
         return "royale" in (self.ruleset, self.map)
+
+    @property
+    def has_trails(self) -> bool:
+        return self.map == "snail_mode"
+
+    def check(self) -> None:
+        if self.shrinks and self.has_trails:
+            raise InputError("The ruleset royale has its own map: use another with snail_mode.")
 
     def start(self) -> "Request | None":
         if not self.position:

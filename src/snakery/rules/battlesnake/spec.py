@@ -49,6 +49,8 @@ class Battlesnake(GameSpec):
     turn_position = Lazy(".position:turned")
     starter_name = "main.py"
     manual = ("games.md#battlesnake", "battlesnake.md#Python bots")
+    is_variant = False
+    """Whether this is a user's `Variant`."""
 
     def settings(self, changes: Mapping[str, Any]) -> BattlesnakeSettings:
         """A position brings the settings of its own game, which `changes` may override."""
@@ -71,10 +73,14 @@ class Battlesnake(GameSpec):
         else:
             yield f"In a turn, each snake moves one cell and loses 1 of its {MAX_HEALTH} health."
             yield "There is no food." if settings.map == "empty" else "Food heals and grows you."
+        damage = settings.hazard_damage
+        effect = f"{'costs' if damage >= 0 else 'gives'} {abs(damage):,} health"
         if settings.shrinks:
-            turns, damage = counted(settings.shrink_every, "turn"), settings.hazard_damage
-            effect = f"{'costs' if damage >= 0 else 'gives'} {abs(damage):,} health"
+            turns = counted(settings.shrink_every, "turn")
             yield f"Hazards close in every {turns}, and a turn in one {effect}."
+        if settings.has_trails:
+            yield "A tail leaves a stack of hazards as deep as its snake is long."
+            yield f"Each hazard under your head {effect}, and a stack loses one in every turn."
         wall = "" if settings.wraps else "the wall or "
         yield f"You are out if you hit {wall}a snake's body, your own too, or have no health left."
         if not is_alone:

@@ -13,13 +13,15 @@ from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader, size_of
 from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import BOARD, GRID, NOWHERE
-from snakery.rules.battlesnake.settings import BattlesnakeSettings
+from snakery.rules.battlesnake.settings import MAX_SNAKES, BattlesnakeSettings
 
 FOOD = -1
 NOBODY = -1
 OWNER_BITS = 5
 MAX_STACK = 127
 """A cell's hazards are counted in a byte. So many take or give all of a snake's health."""
+FULL_DEPTH = 16
+"""On a map that stacks hazards, learners see a stack's depth over this, up to 1."""
 
 BATTLESNAKE = layout(
     BOARD,
@@ -42,6 +44,9 @@ BATTLESNAKE = layout(
     snakes=np.int32,
     foods=np.int32,
     food_count=np.int32,
+    shows_depth=np.int32,  # whether learners and views are told how deep a stack is
+    has_trails=np.int32,
+    notes=(np.int32, MAX_SNAKES),  # within a turn, where each snake will leave its trail
 )
 SNAKE = layout(
     head=np.int32,  # of a snake that left the board, its last cell on it
@@ -74,6 +79,7 @@ def blank(settings: BattlesnakeSettings, seats: int) -> Words:
     game.food_chance, game.minimum_food = settings.food_spawn_chance, settings.minimum_food
     game.hazard_damage = settings.hazard_damage
     game.shrink_every = settings.shrink_every * settings.shrinks
+    game.has_trails = game.has_hazards = settings.has_trails
     return state
 
 
@@ -126,6 +132,20 @@ def ahead_of(state: Words, cell: int) -> int:
 def hazards_on(state: Words, cell: int) -> int:
     word = state[unsigned(battlesnake_of(state).hazards + (cell >> 2))]
     return wide(word >> 8 * (cell & 3) & MAX_STACK)
+
+
+@inlined
+def put_hazards(state: Words, cell: int, depth: int) -> None:
+    """Replace a cell's stack, and keep it within what a cell can hold."""
+    change = min(max(depth, 0), MAX_STACK) - hazards_on(state, cell)
+    state[unsigned(battlesnake_of(state).hazards + (cell >> 2))] += change << 8 * (cell & 3)
+
+
+@inlined
+def hazard_level(state: Words, cell: int) -> float:
+    """A cell's hazards as learners see them, from 0 to 1."""
+    full = FULL_DEPTH if battlesnake_of(state).shows_depth else 1
+    return float(min(hazards_on(state, cell), full) / full)
 
 
 @inlined

@@ -16,7 +16,7 @@ from snakery.core.end_reasons import (
 )
 from snakery.core.grid import GRID, NOWHERE, neighbour
 from snakery.core.moves import FORFEIT, MAINTAIN
-from snakery.rules.battlesnake import maps
+from snakery.rules.battlesnake import maps, trails
 from snakery.rules.battlesnake.settings import MAX_HEALTH
 from snakery.rules.battlesnake.spec import ENDS
 from snakery.rules.battlesnake.state import (
@@ -56,8 +56,16 @@ def advance(state: Words, moves: Words, first: int) -> int:
 @kernel
 def play_turn(state: Words, moves: Words, first: int) -> int:
     """Play a turn without drawing anything. Returns whether the game is over."""
+    move_snakes(state, moves, first)
+    return end_turn(state)
+
+
+@inlined
+def move_snakes(state: Words, moves: Words, first: int) -> None:
     game, arrived = battlesnake_of(state), 0
     game.ticks += 1
+    if game.has_trails:
+        trails.note_tails(state)
     for seat in range(game.seats):
         if snake_at(state, seat).end == PLAYING:
             arrived |= move_and_feed(state, seat, moves[unsigned(first + seat)]) << seat
@@ -69,6 +77,13 @@ def play_turn(state: Words, moves: Words, first: int) -> int:
             settle(state, seat)
     if game.constricts:
         constrict(state)
+    if game.has_trails:
+        trails.lay_trails(state)
+
+
+@inlined
+def end_turn(state: Words) -> int:
+    game = battlesnake_of(state)
     if game.living <= game.last_standing or game.ticks >= game.max_ticks:
         finish(state)
     return 1 if game.over else 0

@@ -27,7 +27,7 @@ class Profile(Struct):
 
 
 class Items(Struct, array_like=True):
-    """The food and the hazards after a turn. The hazards are None if they have not changed."""
+    """The food and the hazards after a turn. The hazards are None if the map drew none."""
 
     food: list[Point]
     hazards: list[Point] | None

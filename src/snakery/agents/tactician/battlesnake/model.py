@@ -1,4 +1,4 @@
-"""Battlesnake for the search: the game's own turn, with no new food or hazards."""
+"""Battlesnake for the search: the game's own turn, with none of the map's draws."""
 
 import functools
 import math
@@ -37,6 +37,7 @@ from snakery.agents.tactician.model import (
     Setup,
 )
 from snakery.core.compiler.bitboards import Bitboards, as_words, bitboards, from_words
+from snakery.core.compiler.function_pointers import address_of, call
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.compiler.memory_ops import copy
 from snakery.core.end_reasons import LIMIT, PLAYING, WON
@@ -69,6 +70,8 @@ def set_up(game: Any, networks: network.Floats | None = None) -> Setup:
     workspace = tables.pack(
         ModelTables(np.concatenate(masks), seats, seats, seats, networks, seats)
     )
+    if game.spec.is_variant:
+        root_of(workspace).own_turn = address_of(game.spec.play_turn)
     size = max(len(game.state), GRID + boards.size)
     explain = functools.partial(_explain, boards.size)
     node_cost = max(1, seats * game.width * game.height // USUAL_WORK)
@@ -104,7 +107,7 @@ def _model_for(boards: Bitboards) -> Model:
         state: Words, seat: int, wants_value: bool, position: Words, workspace: Words
     ) -> bool:
         copy(position, 0, state, 0, size_in_use(state))
-        game, root, masks = battlesnake_of(position), root_of(workspace), tables_of(workspace).masks
+        game, root = battlesnake_of(position), root_of(workspace)
         root.seat, root.ticks, root.length = seat, game.ticks, snake_at(position, seat).length
         root.is_bold = game.living > 2 and not (wants_value or game.constricts)
         game.rng = root.is_bold * root.length  # The search must not mix values of different roots.
@@ -116,20 +119,30 @@ def _model_for(boards: Bitboards) -> Model:
             else STANDARD
         )
         root.networks = NETWORKS_A_MODE * (CONSTRICTOR if game.constricts else mode)
-        for word in range(words):
-            masks[PASSABLE * words + word], masks[HAZARDS * words + word] = 0, 0
-        for cell in range(game.cells):
-            damage, bit = hazards_on(state, cell) * game.hazard_damage, WORD_BITS[cell & 31]
-            masks[HAZARDS * words + (cell >> 5)] |= bit if damage > 0 else 0
-            masks[PASSABLE * words + (cell >> 5)] |= bit if damage < MAX_HEALTH - 1 else 0
+        mark_hazards(position, workspace, words)
         return bool(root.is_bold)
 
     @kernel
     def evaluate(position: Words, workspace: Words) -> int:
+        if battlesnake_of(position).shows_depth:  # Such hazards change from turn to turn.
+            mark_hazards(position, workspace, words)
         value = log_odds(workspace, describe(position, workspace)) + appetite(position, workspace)
         return max(-SURE, min(SURE, int(SCALE * value)))
 
     return Model(set_root, size_in_use, list_options, play, evaluate)
+
+
+@kernel
+def mark_hazards(position: Words, workspace: Words, words: int) -> None:
+    """Fill in the masks, of so many `words`, of the cells that hurt and those that do not kill."""
+    game, masks = battlesnake_of(position), tables_of(workspace).masks
+    for word in range(words):
+        hurts, passable = 0, 0
+        for cell in range(32 * word, min(32 * word + 32, game.cells)):
+            damage = hazards_on(position, cell) * game.hazard_damage
+            hurts |= WORD_BITS[cell & 31] * (damage > 0)
+            passable |= WORD_BITS[cell & 31] * (damage < MAX_HEALTH - 1)
+        masks[HAZARDS * words + word], masks[PASSABLE * words + word] = hurts, passable
 
 
 @kernel
@@ -186,7 +199,10 @@ def play(position: Words, workspace: Words, move: int, reply: int) -> int:
         moves[unsigned(other)] = move if other == seat else reply >> 2 * other & 3
     if is_sacrifice(position, workspace, moves):
         return SURE  # The search then prefers any other reply.
-    play_turn(position, moves, 0)
+    if root_of(workspace).own_turn:
+        call(root_of(workspace).own_turn, position, moves, 0)
+    else:
+        play_turn(position, moves, 0)
     end = snake_at(position, seat).end
     if end == PLAYING:
         return UNDECIDED
@@ -227,6 +243,7 @@ def add_share(inputs: Any, rival: Any, share: Any) -> None:
 def _explain(
     size: int, line: list[Words], workspace: Words
 ) -> tuple[tuple[int, ...], dict[int, tuple[int, ...]]]:
+    mark_hazards(line[0], workspace, size // 32)
     snakes = describer_for(SMALL if size == SMALL.size else LARGE)(line[0], workspace)
     model, seat = tables_of(workspace), root_of(workspace).seat
     owned = map(from_words, model.masks.reshape(-1, size // 32)[Mask.OWNED :])

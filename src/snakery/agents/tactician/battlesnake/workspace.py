@@ -12,7 +12,14 @@ from snakery.core.compiler.records import layout, reader
 HORIZON = 24
 """The most steps of a flood fill."""
 
-ROOT = layout(seat=np.int32, networks=np.int32, is_bold=np.int32, ticks=np.int32, length=np.int32)
+ROOT = layout(
+    own_turn=np.int64,  # the address of a variant's `play_turn`, or 0
+    seat=np.int32,
+    networks=np.int32,
+    is_bold=np.int32,
+    ticks=np.int32,
+    length=np.int32,
+)
 FRONT = layout(
     seat=np.int32,
     length=np.int32,
