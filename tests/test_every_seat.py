@@ -13,6 +13,7 @@ from unittest import mock
 import pytest
 from battlesnakes import bot_server, call, main_py, serving
 from leagues import League, wait_for
+from servers import need_confinement, server_py
 from support import ROOT, bot, wait_until, write
 
 import snakery
@@ -41,7 +42,11 @@ FILES = {
     ("battlesnake", "broken"): {"main.py": main_py(f"1 / (turn - {FAILS_AT})")},
 }
 AGENTS = {"agent": "floodfill", "brain": str(ROOT / "tests/stored/general-v1.brain")}
-KINDS = [*FILES, *((game, kind) for game in SETTINGS for kind in AGENTS), ("battlesnake", "url")]
+KINDS = [
+    *FILES,
+    *((game, kind) for game in SETTINGS for kind in AGENTS),
+    *(("battlesnake", kind) for kind in ("url", "server")),
+]
 FAULT = re.compile(r"(\w+\.py):(\d+), (?:game \d+, )?(?:tick|turn) (\d+)\W+(\w+Error)")
 FAULT_CARD = re.compile(r'<b>(.*?)</b> <span class="soft">([^<;]*)')
 
@@ -91,6 +96,9 @@ def case(request, tmp_path_factory):
     with ExitStack() as stack:
         if kind == "url":
             player = stack.enter_context(bot_server()).url
+        elif kind == "server":
+            need_confinement()
+            player = write(tmp_path_factory.mktemp("it"), {"main.py": server_py()})
         else:
             player = AGENTS.get(kind) or write(tmp_path_factory.mktemp("it"), FILES[game, kind])
         yield Case(game, kind, player, expected)
@@ -204,7 +212,7 @@ PLACES = {
     in_collect: KINDS,
     in_serve: [one for one in KINDS if one[0] == "battlesnake"],
     in_a_custom_mode: [one for one in KINDS if one[0] == "sneks"],
-    in_a_try: [one for one in KINDS if one[1] not in ("brain", "url")],
+    in_a_try: [one for one in KINDS if one[1] not in ("brain", "url", "server")],
 }
 
 

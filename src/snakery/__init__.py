@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from snakery.core.moves import Move
     from snakery.errors import InputError
     from snakery.lazy import Lazy
+    from snakery.players.servers.installing import install
     from snakery.post_mortem import post_mortems
     from snakery.replay import Replay
     from snakery.rules.game import Game
@@ -52,6 +53,7 @@ __all__ = [
     "agent",
     "analyse",
     "ask",
+    "install",
     "make",
     "post_mortems",
     "record",

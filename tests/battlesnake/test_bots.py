@@ -78,15 +78,14 @@ def test_the_calls_come_in_order_and_a_snake_that_is_out_is_told_of_the_end(tmp_
     assert results.output["a"].splitlines() == told
 
 
-SERVER = "from flask import Flask, request\ndef run_server(handlers): Flask('x').run(port=1)\n"
+SERVER = (
+    "from flask import request\ndef run_server(handlers):\n return handlers['move'](request.json)"
+)
 STYLES = {
     "server_on_top": {
-        "main.py": main_py(top="from server import run_server") + "run_server({})\n",
+        "main.py": main_py(top="from server import run_server")
+        + "if __name__ == '__main__':\n    run_server({'move': move})\n",
         "server.py": SERVER,
-    },
-    "routes_inside": {
-        "main.py": main_py(top="import flask; app = flask.Flask(__name__)")
-        + "@app.post('/move')\ndef on_move(): return flask.jsonify(move(flask.request.json))\n"
     },
     "logic_apart": {"main.py": "from logic import info, start, move, end", "logic.py": main_py()},
     "with_drafts": {

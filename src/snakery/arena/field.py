@@ -17,6 +17,7 @@ from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer, ObjectPlayer
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server, start_fork_server
+from snakery.players.servers.bubblewrap import check_confinement, why_no_confinement
 from snakery.safe_text import printable
 from snakery.settings import POSITION, configure, setting
 from snakery.worker.confine import missing_guards
@@ -234,7 +235,10 @@ class Field(ExitStack):
             resolve_players(partners, spec, Finder(spec)),
             self.options.debug,
         )
-        self._has_workers = len(files) > len(self.left_out)
+        self._has_workers = any(not (entry.fault or entry.server) for entry in files.values())
+        self._has_servers = any(entry.server for entry in files.values())
+        if self._has_servers:
+            self._check_confinement()
         if self._has_workers and not self.options.debug:
             if self._executor is None and self._jobs() == 1:
                 start_fork_server(wait=False)  # it starts while the kernels load
@@ -242,6 +246,12 @@ class Field(ExitStack):
                 self.notes.append(f"On this system, bots can {', and '.join(open_to_bots)}.")
         seats, takes = largest_table(max(1, len(self.playing)), self.seats), self.runner.seats
         self.referee.warm_up(min(max(seats, takes[0] - len(partners)), takes[-1]))
+
+    def _check_confinement(self) -> None:
+        check_confinement(Limits() if self.options.debug else self.limits)
+        self.notes.append("A server's chance is not seeded, so its games may not repeat.")
+        if why_no_confinement():
+            self.notes.append("Servers run unconfined, and can reach your files and the network.")
 
     def _open_pool(self) -> Pool:
         if self._executor is not None:
@@ -260,10 +270,13 @@ class Field(ExitStack):
     def _overlaps_games(self) -> bool:
         """Whether a game may begin while another waits for a bot that sleeps."""
         one_at_a_time = self.options.debug or (self.options.jobs == 1 and not self.options.within)
+        one_at_a_time |= self._has_servers  # Each further game would need copies of its own.
         return self._has_workers and not (one_at_a_time or self._plays_in_turn())
 
     def _plays_in_turn(self) -> bool:
-        """A server may answer only one request at a time, and would then miss its deadlines."""
+        """A URL may answer one request at a time, and unconfined copies may want the same port."""
+        if self._has_servers and why_no_confinement():
+            return True
         return any(isinstance(one, ObjectPlayer) or one.is_remote for one in self.players)
 
     def _jobs(self) -> int:

@@ -23,6 +23,7 @@ from snakery.bots.randomness import ClockWatch
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import derive
 from snakery.errors import InputError
+from snakery.lazy import load
 from snakery.parallel import check_cancelled
 from snakery.players.in_process import users_game
 from snakery.players.limits import STRIKES, CpuUse, Limits, TimedMove
@@ -265,11 +266,11 @@ class Referee:
         self._partners, self._debug = partners, debug
         self.runs_users_code = any([debug, runner.in_process, *(p.users_class for p in players)])
 
-    def __getstate__(self) -> tuple[dict[str, Any], list[str]]:
-        return vars(self), missing_guards()
+    def __getstate__(self) -> tuple[dict[str, Any], list[str], set[str]]:
+        return vars(self), missing_guards(), self._ready_for_servers()
 
-    def __setstate__(self, state: tuple[dict[str, Any], list[str]]) -> None:
-        """Refuse a remote machine that lacks a guard which the user believes to be there."""
+    def __setstate__(self, state: tuple[dict[str, Any], list[str], set[str]]) -> None:
+        """Refuse a remote machine that lacks what the user believes to be there."""
         vars(self).update(state[0])
         gaps = [gap for gap in missing_guards() if gap not in state[1]]
         if gaps and any(isinstance(player, FilePlayer) for player in self.players):
@@ -277,7 +278,17 @@ class Referee:
                 f"On the worker {socket.gethostname()}, bots could {', and '.join(gaps)}: use "
                 "workers with Linux 5.13 or later, Landlock and libseccomp."
             )
+        if lacking := sorted(state[2] - self._ready_for_servers()):
+            raise InputError(
+                f"The worker {socket.gethostname()} lacks {', '.join(lacking)}: install the same "
+                "programs there as here, and run `snakery install` on the bots."
+            )
         self.warm_up(self._seats)
+
+    def _ready_for_servers(self) -> set[str]:
+        entries = [one.entry for one in self.players if isinstance(one, FilePlayer)]
+        ready = "snakery.players.servers.building:what_is_ready"
+        return {need for entry in entries if entry.server for need in load(ready)(entry)}
 
     def warm_up(self, seats: int) -> None:
         """Refuse what cannot be played, and load the compiled code that the matches need."""

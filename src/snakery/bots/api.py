@@ -75,6 +75,8 @@ class BotApi:
     """What a bot may say besides its move."""
     url_paths: Mapping[int, str] = MappingProxyType({})
     """If a bot may be a server, the path that each call is posted to. The others are a GET."""
+    server_code = ""
+    """If a bot may be a server, a pattern that the code of one is sure to hold."""
     unpack = staticmethod(unpack)
 
     def timeout(self, settings: Any) -> float | None:
@@ -95,6 +97,14 @@ class BotApi:
     def read_reply(self, call: int, body: bytes) -> tuple[int, Said]:
         """The move in a server's reply, and what else it says."""
         raise NotImplementedError
+
+    def is_old_server(self, mentions: Callable[[str], bool]) -> bool:
+        """Whether a server speaks an earlier version, given a test for patterns in its code."""
+        return False
+
+    def from_old_server(self, code: int) -> int:
+        """The move that such a server means."""
+        return code
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return only_bot_in(module, file, self.base, self.method, self.arguments)

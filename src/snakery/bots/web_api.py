@@ -1,14 +1,12 @@
 """Bots that answer JSON requests, as web servers do: `info`, `start`, `move` and `end`.
 
-The same bot can be a file of these functions, or a server at a URL. A late or bad answer does not
+The same bot can be a file of these functions, or a server. A late or bad answer does not
 put it out: its snake only keeps going as it was. The game's encoder writes the requests.
 """
 
 import inspect
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from types import MappingProxyType, ModuleType
 from typing import Any
@@ -17,13 +15,13 @@ from snakery.bots.api import CALLS, END, INFO, MAX_SAID, MOVE, START, BotApi, Fe
 from snakery.bots.checks import accepts, subclasses_in
 from snakery.bots.faults import BotError, not_a_move
 from snakery.bots.lookahead import FetchGame, no_copy
-from snakery.bots.server_stand_ins import STAND_INS
-from snakery.core.moves import MAINTAIN, MOVE_CODES
+from snakery.core.moves import DOWN, MAINTAIN, MOVE_CODES, UP
 from snakery.lazy import load
 
 INFO_FIELDS = ("author", "color", "head", "tail", "version")
 JSON_DECODER = "msgspec.json:decode"
 """It is thrice as fast as `json`. Only the workers of these games import it."""
+MAX_REPLY_BYTES = 64_000
 VALID = 'a dict whose "move" is "up", "down", "left" or "right"'
 
 
@@ -53,6 +51,7 @@ class WebBotApi(BotApi):
     calls = (INFO, START, MOVE, END)
     said_fields = ("shout", *INFO_FIELDS)
     url_paths = MappingProxyType({call: CALLS[call] for call in (START, MOVE, END)})
+    server_code = r"""(?i)apiversion|["'/]move\b"""
     unpack = staticmethod(bytes)  # type: ignore[assignment]
 
     def timeout(self, settings: Any) -> float:
@@ -66,12 +65,20 @@ class WebBotApi(BotApi):
             raise BotError("bad reply", "Its answer to GET is not JSON.", "Answer with its info.")
         return read_answer(call, body)
 
+    def is_old_server(self, mentions: Callable[[str], bool]) -> bool:
+        """Version 0 of the API, which ended in 2020, had `/ping` and no version number."""
+        return mentions(r"/ping\b") and not mentions("(?i)api_?version")
+
+    def from_old_server(self, code: int) -> int:
+        """In version 0, y counted downward."""
+        return {UP: DOWN, DOWN: UP}.get(code, code)
+
     def find_class(self, module: ModuleType, file: Path) -> type:
         found = {name: call for name in CALLS if callable(call := getattr(module, name, None))}
         if "move" not in found:
             if subclasses_in(module, WebBot):
                 return super().find_class(module, file)
-            fix = "Define `def move(game_state):` in it, or run its server and give its URL."
+            fix = "Define `def move(game_state):` in it, or say in bot.toml how its server runs."
             raise BotError("no method", "It has no function `move`.", fix, str(file))
         if not accepts(found["move"], "game_state"):
             code, fix = found["move"].__code__, "Write `def move(game_state):`, or give its URL."
@@ -85,18 +92,7 @@ class WebBotApi(BotApi):
         return WebSession(new_bot())
 
     def prepare_worker(self, settings: str) -> None:
-        sys.modules.update(STAND_INS)
         load(JSON_DECODER)
-
-    @contextmanager
-    def in_process(self, settings: Any) -> Iterator[None]:
-        absent = STAND_INS.keys() - sys.modules.keys()
-        sys.modules.update({name: STAND_INS[name] for name in absent})
-        try:
-            yield
-        finally:
-            for name in absent:
-                sys.modules.pop(name, None)
 
 
 class WebSession(Session):
@@ -142,6 +138,11 @@ def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, S
     if not isinstance(shout, str):
         raise not_a_move(answer, 'a dict whose "shout" is text', function)
     return MOVE_CODES[move], _said(fields, ("shout",))
+
+
+def too_long() -> BotError:
+    message = f"Its answer is over {MAX_REPLY_BYTES:,} bytes."
+    return BotError("bad reply", message, "Send only the move, and a short shout.")
 
 
 def _parsed(text: str) -> Any:

@@ -20,6 +20,7 @@ from snakery.cli import (
     debug,
     evolve,
     grade,
+    install,
     league,
     listing,
     new,
@@ -81,6 +82,7 @@ app.command("serve")(serve.serve)
 app.command("evolve")(evolve.evolve)
 app.command("study")(study.study)
 app.command("new")(new.new)
+app.command("install")(install.install)
 app.command("validate")(validate.validate)
 app.command("goals")(grade.goals)
 app.command("grade")(grade.grade)

@@ -43,12 +43,16 @@ def run(
     round_number: options.Round = None,
     player: options.Player = None,
     debug: options.Debug = False,
+    install: Annotated[
+        bool, Option("--install", help="First install servers' libraries, from the network.")
+    ] = False,
 ) -> None:
     """Play games, and rank the players."""
     import json
     import sys
     from contextlib import redirect_stdout
 
+    import snakery
     from snakery.arena.contest import Contest
     from snakery.arena.field import ContestOptions
     from snakery.cli import display
@@ -66,6 +70,8 @@ def run(
     plan = configure(plan, wishes)
     settings = options.read_settings(config, assignments)
     limits = options.read_pairs(limit, "--limit")
+    if install:
+        snakery.install(players, game, say)
     with (
         redirect_stdout(sys.stderr if as_json else sys.stdout),
         Contest(game, players, plan, seed, settings, limits, out, cluster, roster) as contest,

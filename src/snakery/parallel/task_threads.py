@@ -39,7 +39,7 @@ class Report(NamedTuple):
 class _Task:
     def __init__(self, order: Order) -> None:
         self.number, self.work = order.task, order.work
-        self.monitors: list[watchdog.Monitor] = []
+        self.monitors: list[watchdog.Timed] = []
         self.may_run, self.is_cancelled = threading.Event(), False
         self.may_run.set()
         self.began = self.cpu = 0.0

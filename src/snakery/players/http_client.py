@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pycurl
 
 from snakery.bots.faults import BotError
+from snakery.bots.web_api import MAX_REPLY_BYTES, too_long
 
-MAX_REPLY_BYTES = 64_000
 HEADERS = ["Content-Type: application/json", "Expect:"]
 POLL_SECONDS = 0.01
 KEEP_UP = "Look at the server's log, and keep it running until the games end."
@@ -104,6 +104,5 @@ class Connection:
             message = f"It did not answer within {1000 * self._timeout:,.0f} ms."
             return BotError("late", message, "Answer sooner, or raise the setting `timeout`.")
         if len(self._received) > MAX_REPLY_BYTES:
-            message = f"Its answer is over {MAX_REPLY_BYTES:,} bytes."
-            return BotError("bad reply", message, "Send only the move, and a short shout.")
+            return too_long()
         return BotError("no reply", f"{reason[:200].rstrip('.')}.", KEEP_UP)

@@ -25,17 +25,18 @@ class Limits:
     idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
     memory: int = setting(256, "megabytes", 32, 1 << 20)
     agents: bool = setting(False, "whether it may use the built-in agents")
+    unconfined: bool = setting(False, "whether a server may run where it cannot be confined")
 
     def in_game(self, api: BotApi, settings: Any) -> "Limits":
         """A game's protocol may have its own time for a move."""
         return replace(self, move=timeout) if (timeout := api.timeout(settings)) else self
 
     def figures(self) -> dict[str, float]:
-        return {name: limit for name, limit in values(self).items() if name != "agents"}
+        return {name: limit for name, limit in values(self).items() if type(limit) is not bool}
 
     def identity(self) -> dict[str, Any]:
         """What a results folder or a league stores, to tell whether the limits have changed."""
-        limits = values(self) if self.agents else self.figures()
+        limits = self.figures() | ({"agents": True} if self.agents else {})
         return {f"limit {name}": limit for name, limit in limits.items()}
 
     def on_probation(self, phases: frozenset[str]) -> "Limits":

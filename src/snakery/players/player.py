@@ -12,6 +12,7 @@ from snakery.agents.base import Agent
 from snakery.agents.spec import AgentSpec, BrainSpec, options_held_by
 from snakery.core.seeds import derive
 from snakery.errors import InputError
+from snakery.lazy import load
 from snakery.players.bot_options import checked_options
 from snakery.players.bot_seat import BotSeat
 from snakery.players.handins import Entry, Student, Workspace
@@ -128,6 +129,11 @@ class FilePlayer(Player):
         return True
 
     @property
+    def repeats(self) -> bool:
+        """A server's chance is not seeded, and what it keeps lasts into its next game."""
+        return not self.entry.server
+
+    @property
     def students(self) -> tuple[Student, ...]:
         return self.entry.students
 
@@ -135,6 +141,9 @@ class FilePlayer(Player):
         if self.entry.fault:
             return Seat(place, self.entry.fault)
         entry, name, options = self.entry, self.name, self.options
+        if entry.server:
+            connect = load("snakery.players.servers.transport:ServerTransport")
+            return BotSeat(place, lambda at: connect(at, entry, limits, name, options))
         if limits is None:
             return BotSeat(place, lambda at: DebugTransport(at, entry, seed, options))
         return BotSeat(place, lambda at: WorkerTransport(at, entry, seed, limits, name, options))

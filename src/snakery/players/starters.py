@@ -50,6 +50,8 @@ def game_for(bots: Path | str) -> str:
 
 def _game_of(entry: Entry) -> str:
     """The one that the starter's first line names, or else the first that its bot is best for."""
+    if entry.server:
+        return next(name for name, game in built_in_games().items() if game.bot_api.server_code)
     sources = [file.read_text("utf-8-sig", "replace") for file in entry.sources()]
     if (named := GAME_LINE.search("\n".join(sources))) and game_named(named[0]):
         return named[0]

@@ -29,7 +29,7 @@ def is_clutter(name: str) -> bool:
 def children(folder: Path) -> list[Path]:
     """List a folder in order, leaving out clutter, virtual environments and results folders."""
     paths = (folder / name for name in sorted(_names(folder)) if not is_clutter(name))
-    return [path for path in paths if not (_is_environment(path) or _is_results(path))]
+    return [path for path in paths if not (_is_made_by_tool(path) or _is_results(path))]
 
 
 def visible_children(folder: Path) -> list[Path]:
@@ -64,8 +64,10 @@ def _names(folder: Path) -> list[str]:
     return []
 
 
-def _is_environment(path: Path) -> bool:
-    """Whether this is only a virtual environment. If it holds more, it is someone's work."""
+def _is_made_by_tool(path: Path) -> bool:
+    """Whether this is Cargo's output, or only a virtual environment. More is someone's work."""
+    if path.name == "target" and os.access(path / "CACHEDIR.TAG", os.F_OK):
+        return True
     if not os.access(path / "pyvenv.cfg", os.F_OK):
         return False
     names = {name.lower() for name in _names(path) if not is_clutter(name)}

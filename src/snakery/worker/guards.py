@@ -113,7 +113,7 @@ def call_filter() -> bytes:
     with suppress(OSError, RuntimeError):  # Without libseccomp, the import raises RuntimeError.
         import pyseccomp
 
-        code = _compile(_rules(pyseccomp))
+        code = compile_filter(_rules(pyseccomp))
         if linux.blocks(lambda: linux.restrict_calls(code), _forbidden_call):
             return code
     return b""
@@ -130,7 +130,7 @@ def _rules(seccomp: Any) -> Any:
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, BINARY_TREE)
 
     def refuse(call: str | int, *conditions: Any, error: int = errno.EPERM) -> None:
-        if isinstance(call, int) or _exists(seccomp, call):
+        if isinstance(call, int) or has_call(seccomp, call):
             rules.add_rule(seccomp.ERRNO(error), call, *conditions)
 
     def bits(argument: int, mask: int, value: int) -> Any:
@@ -165,14 +165,14 @@ def _rules(seccomp: Any) -> Any:
     return rules
 
 
-def _exists(seccomp: Any, call: str) -> bool:
+def has_call(seccomp: Any, call: str) -> bool:
     """Each kind of processor lacks some calls."""
     with suppress(ValueError, OSError):
         return bool(seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) >= 0)
     return False
 
 
-def _compile(rules: Any) -> bytes:
+def compile_filter(rules: Any) -> bytes:
     reader, writer = os.pipe()  # The filter is far smaller than a pipe's buffer.
     with os.fdopen(reader, "rb") as code:
         with os.fdopen(writer, "wb") as file:

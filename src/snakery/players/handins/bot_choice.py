@@ -14,8 +14,17 @@ from snakery.bots.faults import Fault
 from snakery.players.handins import code_outline, file_names, notebooks
 from snakery.players.handins.archives import Unpacker
 from snakery.players.handins.code_outline import ANY_API, FIXED_NAMES, Completeness, Outline
-from snakery.players.handins.entry import STUDENT_QUOTA, Entry, Workspace, copy_files, copy_problem
+from snakery.players.handins.entry import (
+    STUDENT_QUOTA,
+    Entry,
+    ServerCommands,
+    Workspace,
+    copy_files,
+    copy_problem,
+)
 from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_code, is_hidden, is_submission
+from snakery.players.handins.server_choice import ServerChoice, ServerChooser, files_used
+from snakery.rules.built_in import built_in_games
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under, real
 
@@ -55,6 +64,7 @@ class Choice:
     passed_over: list[str] = field(default_factory=list)
     resubmitted: set[str] = field(default_factory=set)
     """The names that an earlier attempt had too."""
+    server: ServerChoice | None = None
 
     def private_files(self, bot: str) -> dict[str, Path]:
         """The files in the bot's archive, and those that were uploaded beside that archive."""
@@ -73,13 +83,24 @@ class BotChooser:
         self.unpacker = Unpacker(workspace)
         self._apis = [game.bot_api] if game else ANY_API
         self._usual_file = game.starter_name if game else "submission.py"
+        games = [game] if game else built_in_games().values()
+        self.servers = next((ServerChooser(one) for one in games if one.bot_api.server_code), None)
         self.outline = functools.cache(_outline)
         self.holds_bot = functools.cache(self._holds_bot)
 
     def _holds_bot(self, path: Path) -> bool:
         """Whether a file, folder or archive has a bot, even a broken one."""
         self._open_archives(files := _list(Upload.of(path)))
-        return any(self._rate(files).values())
+        return any(self._rate(files).values()) or any(self.servers_in(files))
+
+    def servers_in(
+        self, files: Path | dict[str, File]
+    ) -> Iterator[tuple[str, ServerCommands | None]]:
+        listed = _list(Upload.of(files)) if isinstance(files, Path) else files
+        return self.servers.servers_in(_paths(listed)) if self.servers else iter(())
+
+    def files_used(self, folder: Path, commands: ServerCommands) -> list[str]:
+        return files_used(_paths(_list(Upload.of(folder))), commands)
 
     def is_entry_point(self, file: Path, name: str) -> bool:
         """Whether a file has the name of a starter, which says nothing about whose it is."""
@@ -113,7 +134,25 @@ class BotChooser:
             self._open_archives(choice.files)
             if ranked := self._rank(choice.files):
                 choice.bot, choice.passed_over = ranked[0], ranked[1:]
+        choice.server = self._server_of(choice)
+        if choice.server and choice.server.file != choice.bot:
+            choice.bot, choice.passed_over = choice.server.file, []
         return choice
+
+    def _server_of(self, choice: Choice) -> ServerChoice | None:
+        if not self.servers:
+            return None
+        bot, files = choice.bot, _paths(choice.files)
+        if bot and NOTEBOOK.search(bot):
+            return None
+        is_python = bot and is_code(bot) and self.outline(files[bot])
+        has_functions = is_python and (is_python.rate_functions() or is_python.broken)
+        if bot and choice.is_given and not has_functions:
+            return self.servers.for_file(files, bot)
+        if bot and not has_functions and self._rate(choice.files)[bot] == Completeness.COMPLETE:
+            return None  # It is a class that Snakery's own API calls.
+        attempts = {name: file.attempt for name, file in choice.files.items()}
+        return self.servers.choose(files, attempts, bot if has_functions else None, choice.is_given)
 
     def make_entry(self, name: str, choice: Choice) -> tuple[Entry, list[str]]:
         """Copy the chosen bot's files. The notes say what was chosen, and what was left out."""
@@ -129,6 +168,8 @@ class BotChooser:
             return refuse("Nothing was handed in.")
         if not choice.bot:
             return refuse(_sentences(problems) or "No bot was found in it.")
+        if choice.server and choice.server.fault:
+            return Entry(name, root, root, choice.server.fault), []
         chosen = choice.files[choice.bot]
         bot = choice.bot.removeprefix(chosen.archive)
         files = {n: f for n, f in choice.private_files(choice.bot).items() if f not in unpacking}
@@ -148,11 +189,20 @@ class BotChooser:
         is_copy = folder / bot != chosen.path or workspace.holds(folder) or NOTEBOOK.search(bot)
         entry = Entry(name, root / bot, root, origin=str(chosen.path), attempt=chosen.attempt)
         entry = replace(entry, original=None if is_copy else folder, contents=tuple(contents))
+        if server := choice.server:
+            server.prepare(entry.file)
+            entry = replace(entry, original=None) if server.skips_server else entry
+        if server and server.commands:
+            inside = f"{server.commands.folder}/".removeprefix(chosen.archive).strip("/")
+            entry = replace(entry, server=replace(server.commands, folder=inside))
         return entry, list(self._notes(choice, choice.bot, problems))
 
     def _notes(self, choice: Choice, bot: str, problems: dict[str, str]) -> Iterator[str]:
         which = "the latest " if bot in choice.resubmitted else ""
-        if choice.passed_over:
+        yield from choice.server.notes() if choice.server else ()
+        if choice.server and choice.server.commands and not choice.passed_over:
+            pass  # That note has named its file.
+        elif choice.passed_over:
             yield f"using {which}{bot}, not {listing(choice.passed_over)}."
         elif which or not (Path(bot).name == self._usual_file or choice.is_given):
             yield f"using {which}{bot}."
@@ -257,6 +307,10 @@ def _list(upload: Upload, archive: str = "") -> dict[str, File]:
         unicodedata.normalize("NFC", name): File(path, upload.attempt, archive)
         for name, path in found.items()
     }
+
+
+def _paths(files: dict[str, File]) -> dict[str, Path]:
+    return {name: file.path for name, file in files.items()}
 
 
 def _visible(files: Iterable[str]) -> list[str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from snakery.bots.faults import Fault
-from snakery.players.handins.file_names import PYTHON, is_code
+from snakery.players.handins.file_names import PYTHON, SOURCE, is_code
 from snakery.storage.file_transfer import FileBundle
 
 Key = TypeVar("Key")
@@ -51,10 +51,33 @@ class Student:
 
 
 @dataclass(frozen=True)
+class ServerCommands:
+    """How a bot that is a web server is run. The commands are for a shell."""
+
+    source: str
+    """The file that they were taken from."""
+    folder: str
+    """The folder under the entry's root in which they run."""
+    run: str
+    build: str = ""
+    install: str = ""
+    manifests: tuple[str, ...] = ()
+    """The files that `install` reads. It is given no others."""
+    python: str | None = None
+    """If it has a Python environment, the version that it asks for, or "" for any."""
+    lacks: tuple[str, ...] = field(default=(), repr=False)
+    """The libraries without which it cannot play as it should, unless they are installed."""
+    path: str = ""
+    """The path under which it answers."""
+    environment: tuple[tuple[str, str], ...] = ()
+    has_old_api: bool = False
+
+
+@dataclass(frozen=True)
 class Entry:
     name: str
     file: Path
-    """The Python file under `root` that defines the bot."""
+    """The file under `root` that defines the bot, or that says how its server is run."""
     root: Path
     """A private copy of the student's files. The bot may read nothing else."""
     fault: Fault | None = None
@@ -71,12 +94,14 @@ class Entry:
     """The files beside a single-file bot that it names, but was not given."""
     attempt: int = 0
     """On a course site, a later hand-in has a higher number."""
+    server: ServerCommands | None = None
+    """With none, it is a Python bot that a worker loads."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the entry with its files, for another machine, where it has no `original`."""
         file, root = FileBundle(self.file, empty=True), FileBundle(self.root)
         rest = self.fault, self.students, None, self.origin, self.contents, self.withheld
-        return Entry, (self.name, file, root, *rest)
+        return Entry, (self.name, file, root, *rest, self.attempt, self.server)
 
     def sources(self) -> list[Path]:
         """The files that hold the student's Python. Each cell of a notebook is one."""
@@ -95,6 +120,8 @@ class Entry:
         if self.fault:
             return NO_BOT
         digest = hashlib.sha256(repr(self.file.relative_to(self.root)).encode())
+        if self.server:  # Its commands may come from a hidden file.
+            digest.update(ascii(self.server).encode())
         for name in self.contents:
             with (self.root / name).open("rb") as content:
                 digest.update(os.fsencode(Path(name)))
@@ -170,7 +197,9 @@ def _delete(path: Path, cleaner: subprocess.Popen[bytes], owner: int) -> None:
 
 def copy_files(files: Mapping[str, Path], root: Path, bot: str) -> dict[str, str]:
     """Copy as much as a student is allowed, and return why each other file was left out."""
-    code_first = sorted(files, key=lambda name: (name != bot, not is_code(name)))
+    code_first = sorted(
+        files, key=lambda name: (name != bot, not (is_code(name) or SOURCE.search(name)))
+    )
     fitting = STUDENT_QUOTA.fitting({name: files[name].stat().st_size for name in code_first})
     problems = {}
     for name in code_first:

@@ -12,6 +12,10 @@ def _ending(extensions: str) -> re.Pattern[str]:
 
 PYTHON = _ending(r"py(\.txt)?")
 NOTEBOOK = _ending(r"ipynb(\.txt|\.json)?")
+SOURCE = _ending(
+    "py|[cm]?[jt]s|java|kt|scala|go|rs|[ch](pp)?|cc|cs|rb|php|exs?|hs|swift|zig|lua|pl|jl"
+)
+"""The code of a server, in any language."""
 ARCHIVE = _ending(r"zip|7z|rar|tar(\.gz|\.bz2|\.xz)?|tgz|tbz2?|txz")
 DOCUMENT = _ending("pdf|docx?|odt|rtf|pages|html?")
 WEIGHTS = _ending("np[yz]|brain")
@@ -98,6 +102,11 @@ def is_submission(path: str) -> bool:
     """Whether a file has the name that the docs ask for, perhaps with a label."""
     name = without_extension(PurePosixPath(path).name)
     return unlabelled(name) == SUBMISSION and not name.startswith("test")
+
+
+def is_main_file(path: str) -> bool:
+    """Whether a file has one of the names that servers usually start from."""
+    return unlabelled(PurePosixPath(path).stem) in ("main", "index", "server", "app")
 
 
 def is_backup(path: str) -> bool:

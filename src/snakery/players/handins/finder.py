@@ -17,14 +17,17 @@ from snakery.players.handins.code_outline import BASES, Completeness, Graph
 from snakery.players.handins.entry import STUDENT_QUOTA, WITHHELD_FIX, Entry, Student, Workspace
 from snakery.players.handins.file_names import is_archive, is_code, is_label, may_go_with, stem
 from snakery.players.handins.roster import Roster
+from snakery.players.handins.server_commands import TOML_TO_WRITE, is_project_file
 from snakery.players.handins.sites import FolderContents, HandIn, merge, read_download
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under, real, visible_children
 from snakery.storage.script_dependencies import mentioned, with_neighbours
 
 MAX_WRAPPERS = 8
-PROJECT_PART = re.compile("|".join(["src|source|code|submission|main", *BASES]), re.I)
+PROJECT_PART = re.compile("|".join(["src|source|code|submission|main|index", *BASES]), re.I)
 """The usual names inside a project, which say nothing about whose it is."""
+MAY_BE_TEACHERS = ("dockerfile", ".replit")
+"""The other files that say how a server is run are never found in a class's own folder."""
 
 
 class Finder:
@@ -95,7 +98,7 @@ class Finder:
             if self._attendance:
                 raise InputError(f"{path} names its own students: leave out the roster.")
             return sites.read_list(place), []
-        if place.is_file() and is_code(place.name):
+        if place.is_file() and (is_code(place.name) or self._bot_files([place])):
             return [self._read_file(place)], []
         if not (place.is_dir() or is_archive(place)):
             raise InputError(f"{path} is not a bot: give a .py file, notebook, folder or archive.")
@@ -106,9 +109,12 @@ class Finder:
             raise InputError(
                 f"No bots in {path}. Looked for submission.py, and for .py files and notebooks "
                 f"with a {' or '.join(sorted(BASES))} class or a function move(game_state), in it "
-                "and in its folders and archives. A bot that is a web app plays by its URL."
+                f"and in its folders and archives.{self._if_it_is_a_server()}"
             )
         return handins, others
+
+    def _if_it_is_a_server(self) -> str:
+        return f" Is it a server? {TOML_TO_WRITE}" if self._chooser.servers else ""
 
     def _read_file(self, file: Path) -> HandIn:
         """A bot's file that is named by itself. Its folder may hold other people's files."""
@@ -178,7 +184,7 @@ class Finder:
         self, name: str, folder: Path, children: list[Path], depth: int
     ) -> FolderContents:
         whole: FolderContents = [HandIn((Student(name),), [Upload.of(folder)])], []
-        if self._is_one_students(children):
+        if self._is_one_students(children) or self._is_one_server(folder, children):
             return whole
         containers = _containers(children)
         filled = list(filter(self._chooser.holds_bot, containers))
@@ -269,7 +275,28 @@ class Finder:
         return owned
 
     def _bot_files(self, paths: list[Path]) -> list[Path]:
-        return [p for p in paths if is_code(p.name) and p.is_file() and self._chooser.holds_bot(p)]
+        sources = (p for p in paths if is_code(p.name) or file_names.SOURCE.search(p.name))
+        return [path for path in sources if path.is_file() and self._chooser.holds_bot(path)]
+
+    def _is_one_server(self, folder: Path, children: list[Path]) -> bool:
+        """Whether a server is run from this folder, and the bots in it are not a class's."""
+        if not any(map(Path.is_file, children)):
+            return False
+        found = self._chooser.servers_in(folder)
+        tops = ((n, one) for n, one in found if not (one.folder if one else "/" in n))
+        name, commands = next(tops, ("", None))
+        if not commands or (is_project_file(name) and name.lower() not in MAY_BE_TEACHERS):
+            return bool(name)
+        used = {file.partition("/")[0] for file in self._chooser.files_used(folder, commands)}
+        others = [
+            child
+            for child in (*self._bot_files(children), *_containers(children))
+            if child.name not in used | {name.partition("/")[0]}
+            and not (is_label(stem(child)) or PROJECT_PART.fullmatch(stem(child)))
+            and self._chooser.holds_bot(child)
+        ]
+        # A file such as `index.js` names nobody, and so may have one experiment beside it.
+        return len(others) <= (file_names.is_main_file(name) or is_project_file(name))
 
     def _is_one_students(self, children: list[Path]) -> bool:
         """Whether a folder has a bot's file at its top, and no bots that could be classmates'."""

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -153,8 +153,12 @@ def _python(module: str) -> list[str]:
     return [sys.executable, "-P", "-s", "-X", "utf8", "-c", script, home, *installed]
 
 
+def inherited_variables() -> dict[str, str]:
+    return {name: os.environ[name] for name in INHERITED if name in os.environ}
+
+
 def _environment(with_rules: bool) -> dict[str, str]:
-    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
+    inherited = inherited_variables()
     if with_rules:  # It loads the host's compiled code, and turns to another cache before any bot.
         inherited["SNAKERY_CACHE"] = str(cache_folder().parent.absolute())
     return ENVIRONMENT | inherited | {"TMPDIR": tempfile.gettempdir()}
@@ -184,6 +188,8 @@ class _SharedServer:
     def close(self) -> None:
         for server in list(self._servers.values()):
             server.close()
+        for end in at_end:
+            end()
 
     def reset_after_fork(self) -> None:
         """After a fork, the server and its users are the parent's, and the lock may be held."""
@@ -192,6 +198,8 @@ class _SharedServer:
 
 
 _shared = _SharedServer()
+at_end: list[Callable[[], None]] = []
+"""These end the other processes that are kept between games, when the fork servers end."""
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_shared.reset_after_fork)
 

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 import psutil
 
@@ -149,7 +150,7 @@ class Clock:
         """How much of the time since the last check the bot chose to wait."""
         if sys.platform != "linux":  # Other systems do not tell sleeping from queueing for a core.
             return max(0.0, elapsed - worked) * UNCERTAIN_WEIGHT
-        states = _thread_states(self._pid)
+        states = self._thread_states()
         if b"R" in states:  # One of its threads is running, or queueing for a core.
             return 0.0
         # If it has run since the last check, it may have queued for most of that time.
@@ -158,12 +159,12 @@ class Clock:
 
     def _cpu_time(self) -> float:
         try:
-            if sys.platform == "linux":
-                clock = ~self._pid << 3 | 2  # This is clock_getcpuclockid(pid).
-                return time.clock_gettime(clock) - self._uncounted
-            return float(sum(psutil.Process(self._pid).cpu_times()[:2])) - self._uncounted
+            return cpu_time(self._pid) - self._uncounted
         except (psutil.Error, OSError):
             return self._turn_began
+
+    def _thread_states(self) -> set[bytes]:
+        return thread_states(self._pid)
 
     def _out_of_time(self, cpu: float) -> BotError:
         limits, last, self._stopped_at = self._limits, cpu - self._turn_began, cpu
@@ -193,7 +194,13 @@ def _seconds(seconds: float) -> str:
     return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:,.0f} s"
 
 
-def _thread_states(pid: int) -> set[bytes]:
+def cpu_time(pid: int) -> float:
+    if sys.platform == "linux":
+        return time.clock_gettime(~pid << 3 | 2)  # This is clock_getcpuclockid(pid).
+    return float(sum(psutil.Process(pid).cpu_times()[:2]))
+
+
+def thread_states(pid: int) -> set[bytes]:
     """Read Linux's letter for the state of each thread, since a bot may work in any of them."""
     states = set()
     with suppress(OSError):  # The process, or below the thread, has just ended.
@@ -220,8 +227,8 @@ class Monitor:
         self._measured_at, self._kill_at = 0.0, math.inf
         self._owner, self._lock = os.getpid(), threading.RLock()
         self._is_over = self._is_being_read = self._is_frozen = False
-        _watchdog.add(self)
-        getattr(this_thread, "monitors", []).append(self)
+        watch(self)
+        count_for_task(self)
 
     def set_paused(self, is_paused: bool) -> None:
         """A game pauses between ticks, so only a bot that is past a move's time is frozen."""
@@ -242,7 +249,7 @@ class Monitor:
         if self._owner == os.getpid():
             with self._lock:
                 self._is_over = True
-            _watchdog.remove(self)
+            unwatch(self)
 
     def stop(self, reason: Exception) -> None:
         """Ask the worker where its bot is. If it does not end in time, it will be killed."""
@@ -325,6 +332,25 @@ def out_of_memory(words: str, limit: int) -> BotError:
     )
 
 
+class Watched(Protocol):
+    def inspect(self) -> None: ...
+
+
+class Timed(Protocol):
+    """A bot in a game, as a pool that shares out the cores sees it."""
+
+    name: str
+
+    @property
+    def clock(self) -> Clock: ...
+
+    def set_paused(self, is_paused: bool) -> None: ...
+
+
+def count_for_task(bot: Timed) -> None:
+    getattr(this_thread, "monitors", []).append(bot)
+
+
 class _Watchdog:
     """Inspects the monitors in a thread, which runs only while there are any."""
 
@@ -332,18 +358,18 @@ class _Watchdog:
         self.reset()
 
     def reset(self) -> None:
-        self._monitors: set[Monitor] = set()
+        self._monitors: set[Watched] = set()
         self._lock = threading.RLock()
         self._is_running = False
 
-    def add(self, monitor: Monitor) -> None:
+    def add(self, monitor: Watched) -> None:
         with self._lock:
             self._monitors.add(monitor)
             if not self._is_running:
                 threading.Thread(target=self._run, name="snakery-watchdog", daemon=True).start()
                 self._is_running = True
 
-    def remove(self, monitor: Monitor) -> None:
+    def remove(self, monitor: Watched) -> None:
         with self._lock:
             self._monitors.discard(monitor)
 
@@ -359,5 +385,6 @@ class _Watchdog:
 
 
 _watchdog = _Watchdog()
+watch, unwatch = _watchdog.add, _watchdog.remove
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_watchdog.reset)

@@ -1,0 +1,273 @@
+"""Install a server's libraries, build it, and say how each of its commands is run."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from snakery.bots.faults import Fault
+from snakery.core.compiler.cache import cache_folder
+from snakery.extras import require
+from snakery.lazy import load
+from snakery.players.handins import Entry, ServerCommands
+from snakery.players.handins.server_commands import GO_BUILD
+from snakery.players.limits import Limits
+from snakery.players.sandbox import launcher
+from snakery.players.servers import bubblewrap
+from snakery.players.servers.command import Command, Job
+from snakery.storage import files
+
+RUNTIME_MEGABYTES = 768
+"""A server has this for its language and its framework, besides the limit on a bot's memory."""
+BUILD_MEGABYTES = 4096
+BUILD_LIMITS = Limits(load=3600, idle=600)
+FOLDER, SOURCE, CACHE = Path("/bot"), Path("/source"), Path("/cache")
+"""Where a confined command finds its copy of the bot, the original, and its compiler's cache."""
+INSTALLED = ".installed"
+PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
+FOR_INSTALLERS = re.compile(
+    r"(UV|NPM|SSL|CARGO_HTTP)_\w+|\w+_PROXY|\w+_CA_(CERTS|BUNDLE)|GO(PROXY|SUMDB|PRIVATE)", re.I
+)
+"""The user's variables that say where packages come from."""
+INSTALLERS_SETTINGS = (".npmrc", ".config/uv/uv.toml", ".m2/settings.xml")
+INSTALL_FIX = (
+    "Install its libraries with `snakery install` and its folder, or add --install to `snakery "
+    "run`. That uses the network, and runs the libraries' own code."
+)
+
+
+class Site:
+    """The folders of one server, and the way that its commands are run on this machine."""
+
+    def __init__(self, entry: Entry, limits: Limits) -> None:
+        assert entry.server
+        self.entry, self.commands, self.limits = entry, entry.server, limits
+        self.is_confined = not bubblewrap.why_no_confinement()
+        self.scratch = scratch_of(entry)
+        self.scratch.mkdir(exist_ok=True)
+        self.libraries = libraries_of(entry) if is_installed(entry) else None
+
+    @property
+    def lacks_libraries(self) -> bool:
+        return bool(self.commands.install and not self.libraries)
+
+    def build(self) -> Fault | None:
+        """Build it if no process has yet, and return why it cannot run, if it cannot."""
+        if self.lacks_libraries and self.commands.lacks:
+            needs = f"It needs {', '.join(self.commands.lacks)}, which is not installed."
+            return Fault("import", needs, INSTALL_FIX)
+        if not self.commands.build:
+            return None
+        outcome = self.scratch / "outcome.json"
+        with FileLock(self.scratch / "lock"):
+            if not outcome.exists():
+                files.write_bytes(outcome, msgspec.json.encode(self._build()))
+        return msgspec.json.decode(outcome.read_bytes(), type=Fault | None)
+
+    def server_job(self, folder: Path, variables: Mapping[str, str]) -> Job:
+        """`folder` takes an unconfined server's copy of the bot. A confined one's is in memory."""
+        source = self.scratch / "built" if self.commands.build else self.entry.root
+        memory = self.limits.memory + RUNTIME_MEGABYTES
+        job = self._job(self.commands.run, source, folder, memory, [])
+        return replace(job, variables={**job.variables, **variables}, is_server=True)
+
+    def fix_for(self, output: str, otherwise: str) -> str:
+        """The likeliest cure for a command that has failed with this output."""
+        if self.lacks_libraries:
+            return INSTALL_FIX
+        if missing := re.search(r"(?m)([\w.+-]+): (command )?not found$", output):
+            return f"Install `{missing[1]}` on this machine, or give another command in bot.toml."
+        if "ModuleNotFoundError" in output:
+            return "List that library in its requirements.txt, and run `snakery install` on it."
+        if self.libraries and self.commands.python is not None:
+            return f'{otherwise} If its libraries need another Python, say python = "3.10" there.'
+        return otherwise
+
+    def _build(self) -> Fault | None:
+        built, cache = self.scratch / "built", self._compiler_cache()
+        shutil.rmtree(built, ignore_errors=True)
+        for folder in (built, cache):
+            folder.mkdir(parents=True, exist_ok=True)
+        writable = ["--bind", str(built), str(FOLDER), "--bind", str(cache), str(CACHE)]
+        job = self._job(self.commands.build, self.entry.root, built, BUILD_MEGABYTES, writable)
+        seen = CACHE if self.is_confined else cache
+        caches = {"GOCACHE": str(seen), "SNAKERY_BUILD_CACHE": str(seen), "GOPROXY": "off"}
+        with closing(
+            Command(replace(job, variables={**job.variables, **caches}), self.scratch)
+        ) as build:
+            if build.finish(BUILD_LIMITS):
+                return None
+            output = build.take_output()
+            fix = self.fix_for(output, "Correct its code, or give the right `build` in bot.toml.")
+            return build.fault("build", f"`{self.commands.build}` failed.", fix, output)
+
+    def _compiler_cache(self) -> Path:
+        """Bots share one only for Go's usual command, which runs none of their code."""
+        if re.fullmatch(rf"{GO_BUILD}\.?\w?[\w./ ]*", self.commands.build):
+            return _servers_folder() / "compiled" / "go"
+        if self.entry.original and "cargo" in self.commands.build:
+            return _servers_folder() / "compiled" / _digest(str(self.entry.original))
+        return self.scratch / "cache"
+
+    def _job(self, command: str, source: Path, copy: Path, memory: int, more: list[str]) -> Job:
+        programs, sandbox = bubblewrap.programs_in(command), None
+        if self.is_confined:
+            needs = [*(path for one in programs.values() for path in one), *self._installed()]
+            sandbox = [*bubblewrap.arguments(), *bubblewrap.python(self.limits.agents)]
+            sandbox += [*bubblewrap.readable(*needs), "--ro-bind", str(source), str(SOURCE), *more]
+            source, copy = SOURCE, FOLDER
+        folder = copy / self.commands.folder
+        home = Path("/tmp") if self.is_confined else copy
+        own = [folder / "node_modules" / ".bin", folder / "bin"]
+        variables = _variables(self.libraries or home, home, [*own, *programs])
+        variables |= dict(self.commands.environment)
+        return Job(command, folder, variables, sandbox, memory, (source, copy), self.libraries)
+
+    def _installed(self) -> list[Path]:
+        """Its libraries, with the Python that they were installed for."""
+        if not self.libraries:
+            return []
+        python = (self.libraries / INSTALLED).read_text("utf-8")
+        return [self.libraries, *(bubblewrap.needs_of(Path(python)) if python else ())]
+
+
+def install(entry: Entry) -> Fault | None:
+    """Install a server's libraries into the cache, unless they are there. This uses the network."""
+    assert entry.server
+    commands, folder = entry.server, libraries_of(entry)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"), tempfile.TemporaryDirectory(prefix="snakery-") as scratch:
+        if is_installed(entry):
+            return None
+        shutil.rmtree(folder, ignore_errors=True)
+        for name in commands.manifests:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(entry.root / commands.folder / name, folder / name)
+        folder.mkdir(exist_ok=True)
+        python = None if commands.python is None else nearest_python(commands.python)
+        job = _install_job(commands, folder, python, Path(scratch))
+        with closing(Command(job, Path(scratch))) as installer:
+            if installer.finish(BUILD_LIMITS):
+                (folder / INSTALLED).unlink(missing_ok=True)  # It may have left a link there.
+                files.write_bytes(folder / INSTALLED, str(python or "").encode())
+                return None
+            fix = "Correct its list of libraries, or give the right `install` in bot.toml."
+            message = f"`{commands.install}` failed."
+            return installer.fault("import", message, fix, installer.take_output())
+
+
+def _install_job(commands: ServerCommands, folder: Path, python: Path | None, scratch: Path) -> Job:
+    command, is_confined = commands.install, not bubblewrap.why_no_confinement()
+    programs = dict(bubblewrap.programs_in(command))
+    variables = {key: value for key, value in os.environ.items() if FOR_INSTALLERS.fullmatch(key)}
+    shown = [value for key, value in variables.items() if re.search("CERT|BUNDLE", key)]
+    if python:
+        programs = {_uv().parent: [_uv(), *bubblewrap.needs_of(python)]} | programs
+        command = f'uv venv --quiet --python "{python}" .venv && {command}'
+        variables |= {"UV_NO_CACHE": "1", "UV_COMPILE_BYTECODE": "1"}
+    sandbox = None
+    if is_confined:
+        shown += [str(path) for needs in programs.values() for path in needs]
+        sandbox = [*bubblewrap.arguments(with_network=True), *bubblewrap.python(False)]
+        sandbox += [*bubblewrap.readable(*filter(os.path.isabs, shown))]
+        sandbox += ["--bind", str(folder), str(folder)]
+        for name in INSTALLERS_SETTINGS:
+            sandbox += ["--ro-bind-try", str(Path.home() / name), f"/tmp/{name}"]
+    variables |= _variables(folder, Path("/tmp") if is_confined else Path.home(), list(programs))
+    return Job(command, folder, variables, sandbox, BUILD_MEGABYTES)
+
+
+def nearest_python(wanted: str) -> Path:
+    """The oldest Python on this machine that is at least the `wanted` version, or else this one."""
+    ours = Path(vars(sys)["_base_executable"]).resolve()
+    if not wanted:
+        return ours
+    line = [str(_uv()), "python", "list", "--only-installed", "--output-format=json"]
+    listed = subprocess.run(line, capture_output=True, cwd=Path.home(), check=False).stdout
+    found = {Path(one["path"]): one["version"] for one in json.loads(listed or "[]")}
+    pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv", "versions")
+    found |= {path: path.parents[1].name for path in pyenv.glob("3*/bin/python3")}
+    found = {
+        Path.home().joinpath(path).resolve(): v
+        for path, v in found.items()
+        if "shims" not in path.parts
+    }
+    later = [path for path in found if _minor(found[path]) >= _minor(wanted)]
+    return min(later, key=lambda path: (_minor(found[path]), path != ours), default=ours)
+
+
+def libraries_of(entry: Entry) -> Path:
+    """The cache's folder for a server's libraries, which is named by all that installing reads."""
+    assert entry.server
+    commands, folder = entry.server, entry.root / entry.server.folder
+    lists = [(name, _digest((folder / name).read_bytes())) for name in commands.manifests]
+    python = commands.python is not None and (commands.python or sys.version_info[:2])
+    return _servers_folder() / "libraries" / _digest((commands.install, python, lists))
+
+
+def is_installed(entry: Entry) -> bool:
+    return (libraries_of(entry) / INSTALLED).exists()
+
+
+def scratch_of(entry: Entry) -> Path:
+    """The folder for a server's build and logs. It is deleted with the entry's own files."""
+    return entry.root.with_name(f"{entry.root.name}-server")
+
+
+def what_is_ready(entry: Entry) -> Iterator[str]:
+    """What this machine has of all that a server needs. A cluster's workers must have the same."""
+    assert entry.server
+    if is_installed(entry):
+        yield f"the libraries of {entry.name}"
+    names = bubblewrap.program_names(f"{entry.server.build}; {entry.server.run}")
+    yield from filter(shutil.which, names)
+
+
+def _variables(libraries: Path, home: Path, programs: list[Path]) -> dict[str, str]:
+    pythons = [libraries / ".venv" / PROGRAMS, Path(sys.executable).parent]
+    system = (
+        os.environ["PATH"] if bubblewrap.why_no_confinement() else "/usr/local/bin:/usr/bin:/bin"
+    )
+    return (
+        launcher.ENVIRONMENT
+        | launcher.inherited_variables()
+        | {
+            "PATH": os.pathsep.join(map(str, [*pythons, *programs, system])),
+            "HOME": str(home),
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+            "GOMODCACHE": str(libraries / ".go"),
+            "GOFLAGS": "-modcacherw",
+            "GOTOOLCHAIN": "local",
+            "CARGO_HOME": str(libraries / ".crates"),
+        }
+    )
+
+
+def _uv() -> Path:
+    require("servers", "Installing a Python bot's libraries")
+    return Path(load("uv:find_uv_bin")())
+
+
+def _minor(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)[:2]))
+
+
+def _servers_folder() -> Path:
+    return cache_folder().parent.absolute() / "servers"
+
+
+def _digest(identity: object) -> str:
+    content = identity if isinstance(identity, bytes) else ascii(identity).encode()
+    return hashlib.sha256(content).hexdigest()[:32]
