@@ -9,10 +9,16 @@ from battlesnakes import bot_server, call, points, position, request, serving
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from official_site import SiteGame, Snake
+from support import GAMES
 
 import snakery
 from snakery.envs import SnakeEnv
 from snakery.errors import Mismatch
+from snakery.players.handins import Finder
+from snakery.players.limits import Limits
+from snakery.players.resolve import resolve_players
+from snakery.rules.battlesnake.reading import read_request
+from snakery.serve.sessions import Sessions
 
 SNAIL = {"map": "snail_mode", "minimum_food": 0, "food_spawn_chance": 0}
 LINE = [(2, 0), (1, 0), (0, 0)]
@@ -60,6 +66,35 @@ def test_a_served_bot_is_sent_the_same_whether_or_not_the_notes_came():
     first, second = (json.loads(body) for path, body, _ in bot.log if "move" in path)
     assert first == second and first["game"]["map"] == "snail_mode"
     assert first["board"]["hazards"] == plain["board"]["hazards"] != noted["board"]["hazards"]
+
+
+def test_a_served_agent_is_given_the_true_game_whoever_has_died():
+    site, (player,) = (
+        SiteGame(4, mode="snail_mode"),
+        resolve_players("greedy", GAMES["battlesnake"], Finder(GAMES["battlesnake"])),
+    )
+    with Sessions(player, Limits()) as sessions:
+        while len(living := site.living) > 1:
+            body = json.dumps(site.request(living[0])).encode()
+            game = sessions.find(read_request(body), body)[1].position
+            moves = {snake.id: site.careless_move(snake) for snake in living}
+            game.step([moves.get(id, "up") for id in game.transcript.ids])
+            site.play(moves.values())
+            assert sorted(game.hazards) == sorted(site.hazards)
+    assert site.snakes[3].death == "hazard"
+
+
+def test_a_file_with_a_stack_too_deep_to_count_opens(tmp_path):
+    site = SiteGame(mode="snail_mode", snakes=[Snake("a", [(2, 0)] * 3)], hazards=[(9, 9)] * 130)
+    turns = []
+    for _ in range(6):
+        turns.append(site.request(site.snakes[0]))
+        site.play(["up"])
+    (file := tmp_path / "game.jsonl").write_text(
+        "\n".join(map(json.dumps, [turns[0]["game"], *turns]))
+    )
+    depths = [game.hazards.count((9, 9)) for game in snakery.Replay.load(file).games()]
+    assert depths == [127, 127, 127, 127, 126, 125]
 
 
 def test_tactician_sees_the_trail_that_is_yet_to_be_laid():
