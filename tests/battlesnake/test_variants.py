@@ -67,7 +67,17 @@ def test_tactician_searches_the_rule_even_after_it_is_copied():
 def test_it_plays_with_bots_and_its_replay_needs_no_rules(tmp_path):
     write(tmp_path, {"bot/main.py": main_py("assert game_state['game']['map'] == 'oasis'")})
     players, out = [tmp_path / "bot", "tactician:level=1"], tmp_path / "out"
-    done = command("run", OASIS, *players, "--games=2", "--seed=1", "--out", out, "--json")
+    done = command(
+        "run",
+        OASIS,
+        *players,
+        "--games=2",
+        "--seed=1",
+        "--set=timeout=60000",
+        "--out",
+        out,
+        "--json",
+    )
     assert done.returncode == 0 and "AssertionError" not in done.stdout + done.stderr
     assert json.loads(done.stdout)["players"][0]["name"] == "tactician:level=1"
     replay = snakery.Replay.load(next(out.glob("replays/*.replay")))

@@ -132,9 +132,9 @@ def _parts_of(value: Any) -> Iterator[Record | Frame]:
     elif not isinstance(value, dict):
         raise ValueError(f"It holds {value!r:.30} where a frame belongs.")
     elif "Snakes" in value:
-        yield msgspec.convert(value, Frame)
+        yield msgspec.convert(value, Frame, strict=False)
     elif "Width" in value:
-        yield msgspec.convert(value, Record)
+        yield msgspec.convert(value, Record, strict=False)
     else:
         if size := re.fullmatch(r"(\d+)x(\d+)", str(value.get("board"))):
             yield msgspec.convert({"Width": int(size[1]), "Height": int(size[2])}, Record)
