@@ -72,3 +72,13 @@ def test_the_link_to_the_first_fault_shows_it(results, page):
     page.get_by_role("link", name="First fault").click()
     fault = page.frame_locator("iframe").locator("#fault:visible")
     assert fault.inner_text().startswith("ada missed its move. main.py:1: It returned 'sideways'")
+
+
+def test_a_summary_of_losses_names_the_fault_and_its_goal_repeats_it(results, tmp_path):
+    printed = command("deaths", results, "--goals", tmp_path).stdout
+    assert "It missed moves in 1 of its losses" in printed and f"losses: {WHY}" in printed
+    assert "At tick 4 it gave no move (0%)" in printed
+    assert (
+        WHY.partition(": ")[2]
+        in snakery.ask(results / "../ada", tmp_path / "game1-tick4.json").fault
+    )

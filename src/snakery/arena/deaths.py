@@ -67,13 +67,14 @@ def deaths_in(
     game: int = 0,
     path: str = "",
     most: int | None = None,
+    with_faults: bool = False,
 ) -> list[Death]:
     printed = prints.get(seat, {}).items()
     lines = [(tick, line[:LONGEST_LINE]) for tick, text in printed for line in text.splitlines()]
     return [
         Death(game, seat, one, [at for at in lines if at[0] <= one.last_tick][-LAST_LINES:], path)
         for one in post_mortems(replay, seat, most)
-        if one.cause != "fault"
+        if with_faults or one.cause != "fault"
     ]
 
 

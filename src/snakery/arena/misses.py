@@ -1,7 +1,7 @@
 """Why bots missed moves in replays from before replays said so. Their results folder knows."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,12 +17,12 @@ from snakery.rules.registry import game_named
 from snakery.storage.folder_listing import RESULTS_DATABASE
 
 
-def with_misses(replay: Replay, names: Sequence[str], outcomes: Sequence[Outcome]) -> Replay:
+def with_misses(replay: Replay, outcomes: Mapping[str, Outcome]) -> Replay:
     """An outcome has only the first fault of each kind, so a miss gets the latest before it."""
     if replay.misses or replay.film:
         return replay
     misses, seats = {}, len(replay.players)
-    for name, outcome in zip(names, outcomes, strict=True):
+    for name, outcome in outcomes.items():
         if outcome.replies and outcome.replies.missed and name in replay.players:
             seat = replay.players.index(name)
             reasons = {seen_tick(one.tick): one.reason for one in outcome.replies.faults}
@@ -44,5 +44,5 @@ def load_with_misses(source: str | os.PathLike[str]) -> Replay:
         with suppress(InputError), read_only(folder) as stored:
             for game in stored.matches():
                 if folder / game.replay == path:
-                    return with_misses(replay, game.players, game.outcomes)
+                    return with_misses(replay, dict(zip(game.players, game.outcomes, strict=True)))
     return replay

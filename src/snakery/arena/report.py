@@ -112,14 +112,14 @@ def _slow_games(results: Results, store: ResultsReader) -> dict[str, str]:
 def first_deaths(results: Results, store: ResultsWriter) -> dict[str, list[Death]]:
     deaths = Deaths(len(results.players))
     for game, names, outcomes, path in store.matches():
-        recorded = partial(_recorded, store.folder / path, names, outcomes)
+        recorded = partial(_recorded, store.folder / path, dict(zip(names, outcomes, strict=True)))
         with suppress(InputError):  # `snakery verify` tells of a replay that is lost or damaged.
             deaths.add(game + 1, names, outcomes, recorded, path)
     return deaths.of
 
 
-def _recorded(path: Path, names: list[str], outcomes: list[Outcome]) -> tuple[Replay, SeatPrints]:
-    return with_misses(Replay.load(path), names, outcomes), read_prints(path)
+def _recorded(path: Path, outcomes: dict[str, Outcome]) -> tuple[Replay, SeatPrints]:
+    return with_misses(Replay.load(path), outcomes), read_prints(path)
 
 
 def as_html(

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
+
+from snakery.cli import options
 
 if TYPE_CHECKING:
     from snakery.frame import Analysis
@@ -14,8 +16,13 @@ CHART_COLUMNS = 60
 
 
 def analyse(
-    replay: Annotated[Path, Argument(metavar="REPLAY", help="Or a file of the official tool.")],
-    nodes: Annotated[int, Option(metavar="N", help="The search for each move.")] = 20_000,
+    source: options.Games,
+    player: Annotated[
+        str | None, Option(metavar="NAME", help="Whose mistakes, or losses. Default: everyone's.")
+    ] = None,
+    goals: options.SaveGoals = None,
+    most: options.MostGoals = 10,
+    nodes: Annotated[int, Option(metavar="N", min=1, help="The search for each move.")] = 20_000,
     view: Annotated[
         Literal["terminal", "browser"] | None,
         Option(help="Default: the browser too, if there is a desktop."),
@@ -28,20 +35,25 @@ def analyse(
         int, Option(metavar="N", min=0, max=65535, help="For the browser. Default: a free one.")
     ] = 0,
 ) -> None:
-    """Go through a Battlesnake game: each player's chances, and the moves that lost it."""
+    """Find the moves that lost a Battlesnake game, or a player's games in a results folder."""
     import sys
 
     import msgspec
 
     from snakery import analysis
     from snakery.arena.misses import load_with_misses
+    from snakery.cli import losses
     from snakery.cli.display import progress_bar
-    from snakery.errors import InputError
+    from snakery.errors import InputError, unknown
     from snakery.storage import files
     from snakery.style import style_of
     from snakery.views.open_screen import check_screen, has_desktop
     from snakery.views.web.viewer import page
 
+    if goals or source.is_dir():
+        if out or view == "browser":
+            raise InputError("--out and the browser show one game: name a replay, and no --goals.")
+        return losses.sum_up(source, losses.Wishes(player, goals, most, as_json, nodes))
     if not (view or out or as_json) and sys.stdout.isatty() and has_desktop():
         view = "browser"
     if view == "browser":
@@ -50,9 +62,13 @@ def analyse(
         if out.suffix.lower() != ".html":
             raise InputError(f"--out writes a web page: end {out} in .html.")
         files.check_target(out)
-    game = load_with_misses(replay)
+    game = load_with_misses(source)
+    if player is not None and player not in game.players:
+        raise unknown("player", player, game.players)
     with progress_bar(game.ticks) as progress:
         found, style = analysis.analyse(game, nodes, progress), style_of(game.settings)
+    own = [one for one in found.mistakes if player in (None, game.players[one.seat])]
+    found = msgspec.structs.replace(found, mistakes=own)
     if as_json:
         print(msgspec.json.encode({"players": game.players, **msgspec.to_builtins(found)}).decode())
     else:

@@ -52,6 +52,19 @@ BrowserPort = Annotated[
 ]
 Speed = Annotated[float | None, Option(metavar="N", min=0.1, max=1e5, help="Ticks a second.")]
 Save = Annotated[Path | None, Option(metavar="FILE.replay", help="Keep the last game as a replay.")]
+Games = Annotated[
+    Path,
+    Argument(
+        metavar="REPLAY|DIR", help="A replay, a game's own file or address, or a results folder."
+    ),
+]
+SaveGoals = Annotated[
+    Path | None,
+    Option("--goals", metavar="DIR", help="Save the turning points of losses for `snakery grade`."),
+]
+MostGoals = Annotated[
+    int, Option(metavar="N", min=1, max=100, help="The most turning points to look for.")
+]
 
 
 def read_settings(config: Path | None, assignments: list[str] | None) -> dict[str, Any]:

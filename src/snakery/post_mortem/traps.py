@@ -19,7 +19,7 @@ def lasting_moves(game: Any, seat: int, played: Played = ()) -> list[int]:
     return [code for code in safe if lasts(game, seat, code, played)]
 
 
-def lasts(game: Any, seat: int, code: int, played: Played = ()) -> bool:
+def lasts(game: Any, seat: int, code: int, played: Played = (), ahead: int = AHEAD) -> bool:
     waiting = [(game, code, 0)]
     for _ in range(MOST_TRIES):
         if not waiting:
@@ -27,7 +27,7 @@ def lasts(game: Any, seat: int, code: int, played: Played = ()) -> bool:
         position, move, depth = waiting.pop()
         after = after_move(position, seat, _moves_of_all(position, played, depth), move)
         if deaths_so_far(after, seat) == deaths_so_far(game, seat):
-            if after.done or depth == AHEAD:
+            if after.done or depth == ahead:
                 return True
             waiting += [(after, then, depth + 1) for then in after.safe_moves(seat)]
     return True
