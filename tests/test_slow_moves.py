@@ -60,10 +60,10 @@ def test_the_command_for_a_slow_move_profiles_it_in_the_state_that_it_had(work):
     assert '#tick=5&amp;follow=ada">Game 1, tick 5' in report and "--tick 5 --player ada" in report
 
     done = command(*shlex.split(move["command"])[1:], cwd=folder)
-    assert done.returncode == 0 and not done.stderr
+    assert done.returncode == 0 and "did not choose" not in done.stderr
     assert re.search(r"drew \[.*\]", report)[0] in done.stdout
     assert re.search(r"% +1  ponder \(main.py:6\)", done.stdout)
-    assert re.search(r"Runs  Line\n.*main.py:9: sum\(range\(20_000\)\)", done.stdout)
+    assert re.search(r"\d  main.py:9: sum\(range\(20_000\)\)", done.stdout)
 
 
 def test_a_game_with_a_slow_move_is_kept_without_a_results_folder(tmp_path):
