@@ -54,7 +54,7 @@ def work(tmp_path_factory):
 
 def test_the_command_for_a_slow_move_profiles_it_in_the_state_that_it_had(work):
     folder, results = work
-    move = results["slowest_moves"]["ada"]
+    move = results["cpu"]["ada"]["slowest_move"]
     assert (move["game"], move["tick"], move["is_slow"]) == (1, 5, True) and move["ms"] >= 300
     report = (folder / "out/report.html").read_text("utf-8")
     assert '#tick=5&amp;follow=ada">Game 1, tick 5' in report and "--tick 5 --player ada" in report

@@ -288,10 +288,10 @@ class Contest(ExitStack):
             head_to_head=head_to_head,
             output=leaderboard.output(),
             cpu=leaderboard.cpu(),
-            slowest_moves=self._slow.reports(),
             limits=field.limits.in_game(self.runner.spec.bot_api, self.runner.settings).figures(),
             match_log=log.finish(),
         )
+        self._slow.add_to(results)
         if self.store:
             load("snakery.arena.report:write_reports")(results, self.store)
         return results

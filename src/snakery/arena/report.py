@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec import to_builtins
-
 from snakery.arena.columns import caption, columns
 from snakery.arena.deaths import Death, Deaths
 from snakery.arena.match import Outcome
@@ -36,6 +34,7 @@ from snakery.views.web.templates import template
 MATRIX_COLUMNS = 30
 """The head-to-head table is split into parts this wide, which fit a screen and a printed page."""
 MAX_STEM_LENGTH = 30
+LATENCIES = ("median", "p95", "worst")
 
 
 class Highlight(NamedTuple):
@@ -158,7 +157,9 @@ def _figures(player: PlayerResult) -> dict[str, Any]:
         "rating_high": rating_high,
         **{f"normalised_{name}": value for name, value in player.normalised.items()},
         **({} if player.moves is None else {"missed_moves": player.missed_moves}),
-        **{f"latency_{name}": ms for name, ms in to_builtins(player.latency or {}).items()},
+        **{
+            f"latency_{name}": getattr(player.latency, name) for name in LATENCIES if player.latency
+        },
         "first_fault": "".join(f"{f.where}: {f.message}" for f in player.faults[:1]),
         **{f"ended_{cause}": count for cause, count in player.ends.items()},
     }
@@ -183,6 +184,7 @@ def feedback_pages(
 ) -> Iterator[tuple[str, str]]:
     """Each page's path and text. A page holds nothing private of any other player's."""
     page = template("feedback.html.jinja", "snakery.arena")
+    slowest = results.slowest_moves
     shared = {"columns": columns(results), "caption": caption(results), "limits": results.limits}
     for player in results.players:
         name = player.name
@@ -194,7 +196,7 @@ def feedback_pages(
             player=player,
             output=results.output.get(name),
             cpu=results.cpu.get(name),
-            slowest=results.slowest_moves.get(name),
+            slowest=slowest.get(name),
             games=games.of(name, [*replays.get(name, {}).values(), *died]),
             replays=replays.get(name, {}),
             deaths=[one._replace(replay=f"../{one.replay}") for one in deaths.get(name, [])],

@@ -16,7 +16,7 @@ from snakery.arena.schedule import Match
 from snakery.bots.faults import seen_tick
 from snakery.lazy import load
 from snakery.players.handins import Student
-from snakery.players.limits import CpuUse
+from snakery.players.limits import CpuUse, SlowMove
 from snakery.rules.standing import Standing, with_failures_last
 from snakery.stats import Interval
 from snakery.storage import files
@@ -51,23 +51,7 @@ class Latency(Struct):
     median: int
     p95: int
     worst: int
-
-
-class SlowMove(Struct, kw_only=True):
-    """A bot's slowest move, by its CPU time, or by its latency if it is a server."""
-
-    ms: float
-    game: int
-    """Its round, counted from 1."""
-    tick: int
-    """That of the position in which the bot was asked."""
-    is_slow: bool
-    """Whether it took long enough to be worth a look."""
-    command: str | None
-    """It makes the move again, under the profiler. There is none if its game was not kept."""
-
-    def __str__(self) -> str:
-        return f"{self.ms:,.1f} ms, in game {self.game} at tick {self.tick}"
+    slowest_move: SlowMove | None = None
 
 
 class PlayerResult(Struct, kw_only=True):
@@ -136,8 +120,6 @@ class Results(Struct, kw_only=True):
     """The start and the end of what each bot printed."""
     cpu: dict[str, CpuUse] = {}
     """What each confined bot used. Like `seconds`, it differs from run to run."""
-    slowest_moves: dict[str, SlowMove] = {}
-    """Of each bot that is timed, the slowest first. These differ from run to run too."""
     limits: dict[str, float] = {}
     match_log: bytes = b""
     """Each game's outcome, packed. `rows` reads it."""
@@ -148,6 +130,13 @@ class Results(Struct, kw_only=True):
         path = files.as_path(folder, "`folder`")
         results: Results = load("snakery.arena.results_folder:load_results")(path)
         return results
+
+    @property
+    def slowest_moves(self) -> dict[str, SlowMove]:
+        """Of each bot that is timed, the slowest first."""
+        timed = self.cpu | {one.name: one.latency for one in self.players if one.latency}
+        moves = [(name, times.slowest_move) for name, times in timed.items() if times.slowest_move]
+        return dict(sorted(moves, key=lambda named: -named[1].ms))
 
     def rows(self) -> list[dict[str, Any]]:
         """One record for each player and game, as `pandas.DataFrame` takes them."""

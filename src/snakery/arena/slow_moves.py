@@ -6,13 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from snakery.arena.commands import as_argument, command, player_option
 from snakery.arena.field import Field
 from snakery.arena.match import Outcome
-from snakery.arena.results import SlowMove
+from snakery.arena.results import Results
 from snakery.core.compiler.cache import cache_folder
 from snakery.errors import InputError
-from snakery.players.limits import TimedMove
+from snakery.players.limits import SlowMove, TimedMove
 from snakery.replay import Replay
 from snakery.storage import files
 
@@ -44,20 +46,22 @@ class SlowMoves:
             if (move := outcome.slowest) and not (known and known.move.seconds >= move.seconds):
                 self._slowest[name] = _Found(move, game, replay)
 
-    def reports(self) -> dict[str, SlowMove]:
-        """By the bots' names, the slowest first."""
+    def add_to(self, results: Results) -> None:
+        """Each goes beside its bot's other times, which differ from run to run as it does."""
         given = {player.name: player.given for player in self._field.players}
-        ordered = sorted(self._slowest.items(), key=lambda item: -item[1].move.seconds)
-        return {
-            name: SlowMove(
+        latencies = {player.name: player.latency for player in results.players}
+        for name, found in self._slowest.items():
+            move = SlowMove(
                 ms=round(1000 * found.move.seconds, 1),
                 game=found.game,
                 tick=found.move.tick,
                 is_slow=found.move.is_slow,
                 command=self._command(given[name], name, found) if given[name] else None,
             )
-            for name, found in ordered
-        }
+            if latency := latencies.get(name):
+                latency.slowest_move = move
+            elif name in results.cpu:
+                results.cpu[name] = replace(results.cpu[name], slowest_move=move)
 
     def _command(self, bot: str, name: str, found: _Found) -> str | None:
         """There is none if the replay holds frames, from which no game can be rebuilt."""

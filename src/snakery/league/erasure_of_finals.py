@@ -167,6 +167,5 @@ def _as_played(results: Results, store: ResultsWriter) -> Results:
         results,
         players=players,
         cpu={names[name]: use for name, use in results.cpu.items()},
-        slowest_moves={names[name]: move for name, move in results.slowest_moves.items()},
         output={name: one.output for name, one in totals.items()},
     )

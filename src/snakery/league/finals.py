@@ -210,7 +210,6 @@ class Finals:
         for player in results.players:
             player.tied_with = [names[name] for name in player.tied_with]
         results.cpu = {names[name]: use for name, use in results.cpu.items()}
-        results.slowest_moves = {names[name]: one for name, one in results.slowest_moves.items()}
         if results.to_dict() != before:
             for name, content in ranking_files(results, folder).items():
                 files.write_bytes(folder / name, content)

@@ -44,9 +44,7 @@ def public_results(folder: Path, nicknames: bool = False) -> Results:
         raise InputError(f"{folder} is not a results folder: make one with `snakery run --out`.")
     if not (folder / RESULTS_JSON).is_file():
         raise InputError(f"{folder} has no ranking yet: repeat its `snakery run` to finish it.")
-    results = msgspec.structs.replace(
-        read_ranking(folder), output={}, notes=[], cpu={}, slowest_moves={}
-    )
+    results = msgspec.structs.replace(read_ranking(folder), output={}, notes=[], cpu={})
     taken = {one.nickname for one in results.players}
     spare = (name for name in drawn_nicknames() if name not in taken)
     names = [

@@ -61,6 +61,23 @@ class TimedMove(Struct, frozen=True, array_like=True):
         return self.seconds > min(SLOW_SECONDS, self.limit / 2)
 
 
+class SlowMove(Struct, frozen=True, kw_only=True):
+    """A bot's slowest move in a contest, by its CPU time, or by its latency if it is a server."""
+
+    ms: float
+    game: int
+    """Its round, counted from 1."""
+    tick: int
+    """That of the position in which the bot was asked."""
+    is_slow: bool
+    """Whether it took long enough to be worth a look."""
+    command: str | None
+    """It makes the move again, under the profiler. There is none if its game was not kept."""
+
+    def __str__(self) -> str:
+        return f"{self.ms:,.1f} ms, in game {self.game} at tick {self.tick}"
+
+
 class CpuUse(Struct, frozen=True):
     """Times are in seconds, and differ from run to run."""
 
@@ -74,6 +91,8 @@ class CpuUse(Struct, frozen=True):
     """The longest that importing it took."""
     asleep: float = 0
     """Roughly how long it kept its games waiting without using the CPU."""
+    slowest_move: SlowMove | None = None
+    """Only a contest's results have it."""
 
     @property
     def mean(self) -> float:
