@@ -53,6 +53,13 @@ def test_a_server_plays_and_its_output_is_kept_by_turn(tmp_path, protocol):
     assert read_prints(replay)[0][5] == "at 5\n"
 
 
+def test_a_servers_slowest_move_is_named(tmp_path):
+    files = {"main.py": server_py("if turn == 3: sum(range(20_000_000))")}
+    results = snakery.run("battlesnake", [write(tmp_path / "it", files)], games=1, **SHORT)
+    move = results.slowest_moves["it"]
+    assert (move.game, move.tick) == (1, 3) and "--tick 3 --player it" in move.command
+
+
 SECTION_G = {
     "request": server_py("turn = request['turn'] + 1"),
     "weights": server_py("turn += SHIFT", top="SHIFT = 0", first="SHIFT = 1"),

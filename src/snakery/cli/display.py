@@ -81,14 +81,14 @@ def forecast_bar(total: int, shown: bool) -> Iterator[Callable[[Forecast], None]
 
 def show_leaderboard(results: Results, again: Again) -> None:
     print_leaderboard(out := console(), results)
-    for player in results.players:
-        if player.faults:
-            out.print(f"\n{player.name}", style="bold red")
-            show_faults(out, results, player, again)
     slow = [name for name, move in results.slowest_moves.items() if move.is_slow]
-    for name in slow[:SHOWN_SLOW_BOTS]:
-        out.print(f"\n{name}", style="bold")
-        show_slowest_move(out, results, name, again)
+    for player in results.players:
+        is_slow = player.name in slow[:SHOWN_SLOW_BOTS]
+        if player.faults or is_slow:
+            out.print(f"\n{player.name}", style="bold red" if player.faults else "bold")
+            show_faults(out, results, player, again)
+        if is_slow:
+            show_slowest_move(out, results, player.name, again)
     if more := len(slow[SHOWN_SLOW_BOTS:]):
         out.print(f"\nThe report and --json have the slow moves of {more:,} more.")
 

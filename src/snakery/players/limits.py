@@ -62,7 +62,7 @@ class TimedMove(Struct, frozen=True, array_like=True):
 
 
 class SlowMove(Struct, frozen=True, kw_only=True):
-    """A bot's slowest move in a contest, by its CPU time, or by its latency if it is a server."""
+    """A bot's slowest move in a contest, by its CPU time, or by its latency if it is at a URL."""
 
     ms: float
     game: int

@@ -14,6 +14,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Protocol
 
 import psutil
@@ -53,6 +54,7 @@ class Clock:
 
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
         self._pid, self._limits, self._lenient = pid, limits, lenient
+        self._read_cpu = cpu_clock(pid)
         self._turn, self._bank = 0, limits.bank
         self._turn_began = self._uncounted = self._rules_began = 0.0
         self._began = self._loaded_at = self._turn_began = self._cpu_time()
@@ -159,7 +161,7 @@ class Clock:
 
     def _cpu_time(self) -> float:
         try:
-            return cpu_time(self._pid) - self._uncounted
+            return self._read_cpu() - self._uncounted
         except (psutil.Error, OSError):
             return self._turn_began
 
@@ -194,10 +196,15 @@ def _seconds(seconds: float) -> str:
     return f"{seconds:.2g} s" if seconds < 10 else f"{seconds:,.0f} s"
 
 
-def cpu_time(pid: int) -> float:
+def cpu_clock(pid: int) -> Callable[[], float]:
+    """A function that gives a process's CPU time. It is called after every move."""
     if sys.platform == "linux":
-        return time.clock_gettime(~pid << 3 | 2)  # This is clock_getcpuclockid(pid).
-    return float(sum(psutil.Process(pid).cpu_times()[:2]))
+        return partial(time.clock_gettime, ~pid << 3 | 2)  # This is clock_getcpuclockid(pid).
+    return lambda: float(sum(psutil.Process(pid).cpu_times()[:2]))
+
+
+def cpu_time(pid: int) -> float:
+    return cpu_clock(pid)()
 
 
 def thread_states(pid: int) -> set[bytes]:

@@ -86,7 +86,7 @@ class ServerTransport(Transport):
         if self._server.reason or (error and self._server.has_ended):
             return self._end_with_fault()
         try:
-            late = self.clock.end_turn()
+            late = self.clock.end_turn(self._call == MOVE)
         except BotError as hung:
             self._server.stop(hung)
             return self._end_with_fault()
@@ -113,6 +113,9 @@ class ServerTransport(Transport):
         if server := self._server:
             self._keep_output()
             self._server, self.cpu = None, self.clock.use() if self.has_loaded else None
+            if self.has_loaded:
+                is_moving = bool(self.fault) and self._call == MOVE
+                self.slowest = self.clock.slowest_move(self._first_tick, is_moving)
             if self.has_loaded and not (self.fault or self._awaits_reply):
                 waiting.put(self._bot, server)
             else:
@@ -129,6 +132,7 @@ class ServerTransport(Transport):
         self._connection, self.has_loaded = server.connection, True
         self.clock = CommandClock(server, self._limits, lenient=True)
         self.clock.end_turn()
+        self._first_tick = self.game.ticks
         server.check = functools.partial(self.clock.check, self._owes_reply)
         watchdog.count_for_task(self)
 
