@@ -152,12 +152,10 @@ class CompiledRunner(MatchRunner):
             note = recorder.note if recorder else lambda thoughts: None
             shown = seating.play_for(spectator, note) if spectator else None
             has_bots = any(seat.is_timed or seat.keeps_prints for seat in seats)
+            keep = recorder.add if recorder else codes.extend if has_bots else lambda moves: None
             for moves in shown or self._moves(seating, record):
                 check_cancelled()
-                if recorder:
-                    recorder.add(moves)
-                elif has_bots:
-                    codes.extend(moves)
+                keep(moves)
         if (
             codes
             and not self.spec.file

@@ -73,17 +73,17 @@ class Clock:
         if left < 0:
             raise self._out_of_time(cpu)
         took = cpu - self._turn_began
-        if not self._turn:
-            self._loaded_at = cpu
-        elif self._lenient:
+        if self._lenient:
             if self._checked_turn == self._turn:
                 took += self._idle_in_turn
-            if took > self._limits.move:
+            if took > self._limits.move and self._turn:
                 late = self._lateness(took)
-        elif left < self._bank:
+        elif left < self._bank and self._turn:
             self._bank = left
         if not is_move:
             self._other_turns += 1
+            if not self._turn:
+                self._loaded_at = cpu
         elif took > self._slowest:
             self._slowest, self._moves_before_slowest = took, self._turn - self._other_turns
         self._turn += 1
