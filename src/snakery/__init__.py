@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from snakery.agents.compiled import CompiledAgent
     from snakery.agents.registry import agent
     from snakery.analysis import analyse
+    from snakery.arena.compare import compare
     from snakery.arena.contest import run
     from snakery.arena.one_move import ask
     from snakery.arena.results import Results
@@ -53,6 +54,7 @@ __all__ = [
     "agent",
     "analyse",
     "ask",
+    "compare",
     "install",
     "make",
     "post_mortems",

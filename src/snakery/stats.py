@@ -144,28 +144,6 @@ def clearly_better(scores: Numbers) -> Pairs:
     return step_down(players, passing)
 
 
-class SequentialComparison(Comparison):
-    """A stricter test, which keeps its risk even if it is checked after every round."""
-
-    def __init__(self, players: int) -> None:
-        self._sum, self._squares, self._first_square = np.zeros((3, players, players))
-
-    def add_round(self, scores: Sequence[float]) -> None:
-        differences = np.subtract.outer(scores, scores)
-        squares = differences * differences
-        self._sum += differences
-        self._squares += squares
-        np.copyto(self._first_square, squares, where=self._first_square == 0)
-
-    def better(self) -> Pairs:
-        # A normal mixture of the martingales exp(t * sum - t^2 * squares / 2), scaled by the
-        # pair's first difference. By Ville's inequality it ever passes 1 / risk with that risk.
-        scale = np.where(self._first_square > 0, self._first_square, 1.0)
-        spread = self._squares + scale
-        chance = np.exp(np.log(spread / scale) / 2 - self._sum.clip(0) ** 2 / spread / 2)
-        return step_down(len(scale), lambda risks: chance <= risks)
-
-
 def step_down(players: int, passing: Callable[[Numbers], Pairs]) -> Pairs:
     """Share the risk among the pairs as Ryan (1960) does, and return those that pass their test.
 

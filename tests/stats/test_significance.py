@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
+from snakery.sequential import SequentialComparison
 from snakery.stats import (
     RISK,
     FixedComparison,
-    SequentialComparison,
     mean_interval,
     place_ranges,
     share_interval,

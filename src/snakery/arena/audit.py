@@ -75,11 +75,11 @@ def discrepancies(folder: Path) -> list[str]:
         with stored.explaining_errors():
             identity = msgspec.convert(stored.identity, Identity)
         published = read_ranking(folder) if (folder / RESULTS_JSON).exists() else None
-        names, found, listed = list(identity.players), [], set()
-        leaderboard = Leaderboard(names, identity.seats == 1, bool(identity.until_clear), bounds={})
+        names, found, listed = identity.names, [], set()
+        leaderboard = identity.new_leaderboard()
         for game, match in zip(stored.matches(), identity.schedule(ENDLESS), strict=False):
             listed.add(folder / game.replay)
-            if fault := _game_discrepancy(folder, game, match, names, identity.settings):
+            if fault := _game_discrepancy(folder, game, match, names, identity.settings_of(match)):
                 found.append(f"{game.replay} {fault}")
             if published and game.round < published.games:
                 leaderboard.add(game.round, game.players, game.outcomes)
@@ -130,7 +130,8 @@ def _ranking_discrepancies(
         return
     true, _ = leaderboard.leaderboard({})
     stated = published.players[: len(true)]
-    if stored.version == 1:  # Its places came from another test, so check only its figures.
+    # Such places came from other tests, so only the figures are checked.
+    if stored.version == 1 or (stored.version == 2 and published.clear is not None):
         order = {player.name: rank for rank, player in enumerate(true)}
         stated.sort(key=lambda player: order.get(player.played_as or player.name, -1))
         for player, row in zip(true, stated, strict=False):

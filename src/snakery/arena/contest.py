@@ -12,7 +12,7 @@ from typing import Any
 
 from snakery.arena.field import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions, Field
 from snakery.arena.leaderboard import Leaderboard
-from snakery.arena.match import Fixture, MatchResult, Outcome, Referee, open_runner
+from snakery.arena.match import Fixture, MatchResult, MatchRunner, Outcome, Referee, open_runner
 from snakery.arena.results import MatchLog, Results
 from snakery.arena.results_folder import ResultsWriter, without_newer_settings
 from snakery.arena.schedule import Match, has_bye, largest_table
@@ -80,6 +80,8 @@ def run(
 class Contest(ExitStack):
     """Checks its input when it is built, and holds its files and processes until it is closed."""
 
+    _field_class = Field
+
     def __init__(
         self,
         game: Any,
@@ -105,11 +107,11 @@ class Contest(ExitStack):
                 "and --within."
             )
         self.seed = given_or_drawn(seed)
-        self.runner = open_runner(game, settings)
+        self.runner = self._open_runner(game, settings)
         self.store: ResultsWriter | None = None
         self._unrepeatable: set[str] = set()
         with ExitStack() as stack:
-            field = Field(self.runner, specs, options, limits, record, roster, executor)
+            field = self._field_class(self.runner, specs, options, limits, record, roster, executor)
             self.field = stack.enter_context(field)
             if out is None:
                 field.admit()
@@ -135,11 +137,7 @@ class Contest(ExitStack):
         self, progress: Progress = lambda done: None, on_forecast: OnForecast | None = None
     ) -> Results:
         """`progress` is told the number of matches played, after each."""
-        field = self.field
-        bounds = self.runner.bounds(field.seats)
-        leaderboard = Leaderboard(
-            self._names(), field.seats == 1, field.options.until_clear, bounds
-        )
+        field, leaderboard = self.field, self._new_leaderboard()
         matches, done = self._schedule(), 0
         log = MatchLog(self.store.folder if self.store else None)
 
@@ -181,6 +179,14 @@ class Contest(ExitStack):
         self.notes += keeper.notes()
         field.pool.close()
         return self._conclude(leaderboard, log, ended - began)
+
+    def _open_runner(self, game: Any, settings: Mapping[str, Any]) -> MatchRunner:
+        return open_runner(game, settings)
+
+    def _new_leaderboard(self) -> Leaderboard:
+        seats, until_clear = self.field.seats, self.field.options.until_clear
+        bounds = self.runner.bounds(seats)
+        return Leaderboard.of_contest(self._names(), seats == 1, until_clear, bounds)
 
     def _time_to_conclude(self, matches: int) -> float:
         reports = REPORT_SECONDS_EACH * len(self.field.players) + REPORT_SECONDS_A_GAME * matches

@@ -14,7 +14,7 @@ from snakery.parallel.fair import FairPool
 from snakery.players.handins import Finder, read_roster
 from snakery.players.in_process import process_state
 from snakery.players.limits import Limits
-from snakery.players.player import FilePlayer, ObjectPlayer
+from snakery.players.player import FilePlayer, ObjectPlayer, Player
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server, start_fork_server
 from snakery.players.servers.bubblewrap import check_confinement, why_no_confinement
@@ -119,7 +119,7 @@ class Field(ExitStack):
             finder = Finder(runner.spec, None if roster is None else read_roster(roster))
             stack.callback(finder.close)
             stack.enter_context(fork_server())
-            self.players = resolve_players(specs, runner.spec, finder)
+            self.players = self._resolve(specs, finder)
             self.notes = [printable(note) for note in finder.notes]
             self._check_players()
             self._prepare(record)
@@ -185,6 +185,9 @@ class Field(ExitStack):
         """A sentence for each player who cannot play, by their name."""
         faults = {self.players[index].name: trial.fault for index, trial in self.left_out.items()}
         return {name: f"{name} cannot play: {fault.with_fix}" for name, fault in faults.items()}
+
+    def _resolve(self, specs: Any, finder: Finder) -> list[Player]:
+        return resolve_players(specs, self.runner.spec, finder)
 
     def _check_players(self) -> None:
         names = [player.name for player in self.players]

@@ -4,8 +4,9 @@ import dataclasses
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +19,12 @@ from snakery.players.handins import Student
 from snakery.players.limits import LOADING, MOVING, STRIKES, CpuUse
 from snakery.players.seats import Replies
 from snakery.rules.standing import Bounds, Standing, with_failures_last
+from snakery.sequential import SequentialComparison
 from snakery.stats import (
     NOT_NEGATIVE,
+    Comparison,
     FixedComparison,
     Interval,
-    SequentialComparison,
     mean_interval,
     place_ranges,
     t_quantile,
@@ -39,10 +41,17 @@ Shares = list[list[float | None]]
 class Leaderboard:
     """It has to be given the matches in the order of the schedule."""
 
-    def __init__(self, names: Sequence[str], apart: bool, sequential: bool, bounds: Bounds) -> None:
-        """Players who play `apart` meet by playing the same seed."""
+    def __init__(
+        self,
+        names: Sequence[str],
+        apart: bool,
+        comparison: Comparison,
+        bounds: Bounds,
+        key: Callable[[Standing], float] = attrgetter("rank_key"),
+    ) -> None:
+        """Players who play `apart` meet by playing the same seed. They are compared by `key`."""
         self.rounds, self.counted_failures_last = 0, False
-        self.comparison = (SequentialComparison if sequential else FixedComparison)(len(names))
+        self.comparison, self._key = comparison, key
         self._names, self._apart, self._bounds = names, apart, bounds
         self._index = {name: index for index, name in enumerate(names)}
         self._totals = {name: Totals() for name in names}
@@ -50,6 +59,21 @@ class Leaderboard:
         self._head_to_head = HeadToHead(len(names))
         self._rivals: dict[str, Standing] = {}
         self._round: dict[str, float] = {}
+
+    @classmethod
+    def of_contest(
+        cls, names: Sequence[str], apart: bool, until_clear: bool, bounds: Bounds
+    ) -> "Leaderboard":
+        kind = SequentialComparison if until_clear else FixedComparison
+        return cls(names, apart, kind(len(names)), bounds)
+
+    def faulty(self) -> list[str]:
+        """Those who have failed, or missed a move."""
+        return [
+            name
+            for name, totals in self._totals.items()
+            if totals.faults or (totals.replies and totals.replies.missed)
+        ]
 
     def probation(self, name: str) -> frozenset[str]:
         return self._totals[name].probation
@@ -116,7 +140,7 @@ class Leaderboard:
         keys = [standing.rank_key for standing in standings]
         for name, standing in zip(names, standings, strict=True):
             self._totals[name].add(standing)
-        self._round.update(zip(names, keys, strict=True))
+        self._round.update(zip(names, map(self._key, standings), strict=True))
         if len(names) > 1:
             self._head_to_head.add(self.rounds, [self._index[name] for name in names], keys)
         self._rivals.clear()

@@ -159,7 +159,7 @@ class LiveGame:
                 interrupted = True
                 return False
 
-        outcomes, replay, prints = self._match.play(show, self._record)
+        outcomes, replay, prints, _ = self._match.play(show, self._record)
         self.faults = [
             f"{name} {'is out' if fault is outcome.fault else 'missed a move'}: {fault.with_fix}"
             for name, outcome in zip(self._match.names, outcomes, strict=True)

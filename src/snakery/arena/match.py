@@ -81,6 +81,8 @@ class MatchResult(NamedTuple):
     """There is one if it was asked for, and also if a bot made a slow move."""
     prints: SeatPrints
     """By the seats of the replay, which holds none of them."""
+    opponents: Sequence[tuple[str, Outcome]] = ()
+    """The names and outcomes of those for whom the game does not count."""
 
 
 class MatchRunner(ABC):
@@ -304,9 +306,9 @@ class Referee:
         order: Sequence[int] = range(len(seated))
         if self._partners:  # in the seats that a contest of these players would give them
             order = rotated(sorted(order, key=lambda one: seated[one].name), match.round)
-        elif match.stand_in is not None:
-            seated.append(self.players[match.stand_in])
-            order = [int(index == match.stand_in) for index in match.seated]
+        elif match.uncounted:
+            seated += [self.players[index] for index in match.uncounted]
+            order = [(*match.players, *match.uncounted).index(index) for index in match.seated]
         entrants = []
         for seat, one in enumerate(order):
             phases = probation.get(one)
@@ -322,7 +324,9 @@ class Referee:
             for n, player in enumerate(seated[: len(own)]):
                 if player.users_class or self._debug or self.runner.in_process:
                     own[n] = replace(own[n], repeats=False)
-        return played._replace(outcomes=own)
+        others = range(len(own), len(own) + len(match.opponents))
+        opponents = [(seated[one].name, played.outcomes[order.index(one)]) for one in others]
+        return played._replace(outcomes=own, opponents=opponents)
 
     def hold_trial(self, index: int) -> FailedTrial | None:
         """Ask a bot for a first move in several openings. One move is enough to pass.

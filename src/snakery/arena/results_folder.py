@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.match import MatchResult, Outcome
 from snakery.arena.results import MatchLog, Results
-from snakery.arena.schedule import Match, schedule
+from snakery.arena.schedule import Match, paired, position_for, schedule
+from snakery.arena.verdict import Judge, Question
 from snakery.errors import InputError
 from snakery.players.handins.entry import NO_BOT
 from snakery.prints import write_prints
@@ -24,7 +26,7 @@ from snakery.storage.format_errors import FileFormat
 from snakery.storage.output_folder import FEEDBACK, PRINTS, REPLAYS, REPORT, OutputFolder
 from snakery.style import without_graphics
 
-FORMAT = FileFormat("results", 2, "use a new folder")
+FORMAT = FileFormat("results", 3, "use a new folder")
 RESULTS_CSV, RESULTS_JSON, RESULTS_XLSX = "results.csv", "results.json", "results.xlsx"
 REPORTS = (REPORT, RESULTS_CSV, RESULTS_JSON)
 REPLAY_NAMES = "[0-9]" * 5 + "*.replay"
@@ -236,7 +238,8 @@ def _has_all_measures(outcome: Outcome) -> bool:
 
 
 def _without_fingerprint(identity: dict[str, Any]) -> list[str]:
-    fingerprints = {"the game": identity["game"], **identity["players"]}
+    opponents = identity.get("compare", {}).get("against", {})
+    fingerprints = {"the game": identity["game"], **identity["players"], **opponents}
     return [name for name, fingerprint in fingerprints.items() if fingerprint is None]
 
 
@@ -256,6 +259,18 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
 
 
+class Compared(msgspec.Struct):
+    """What a comparison adds to the identity of a contest between its two players."""
+
+    question: Question
+    order: list[str]
+    """The new player, the old one, and their opponents."""
+    against: dict[str, str | None]
+    board: int
+    positions: list[dict[str, Any]]
+    """The settings of each, if the games start from positions."""
+
+
 class Identity(msgspec.Struct):
     seed: int
     seats: int
@@ -263,8 +278,25 @@ class Identity(msgspec.Struct):
     players: dict[str, str | None]
     until_clear: bool | int = msgspec.field(name="--until-clear")
     byes: bool = False
+    compare: Compared | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """All who take a seat, as the schedule numbers them."""
+        return self.compare.order if self.compare else list(self.players)
+
+    def settings_of(self, match: Match) -> dict[str, Any]:
+        positions = self.compare.positions if self.compare else []
+        return position_for(match.seed, positions or [self.settings])
+
+    def new_leaderboard(self) -> Leaderboard:
+        if self.compare:
+            return Judge(self.compare.question, self.names[:2], self.seats == 2, {}).leaderboard
+        return Leaderboard.of_contest(self.names, self.seats == 1, bool(self.until_clear), {})
 
     def schedule(self, rounds: int) -> Iterator[Match]:
+        if how := self.compare:
+            return paired(self.seats == 2, len(how.against), how.board, rounds, self.seed)
         return schedule(len(self.players), self.seats, rounds, self.seed, byes=self.byes)
 
 

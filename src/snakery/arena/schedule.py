@@ -1,12 +1,14 @@
 """Who plays whom. A contest is a series of rounds, in each of which everyone plays once."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from snakery.core.seeds import derive
+
+T = TypeVar("T")
 
 ENDLESS = 10**18
 """A number of rounds for a schedule that its reader ends."""
@@ -21,12 +23,17 @@ class Match(NamedTuple):
     """The players' indices, in order of seat."""
     stand_in: int | None = None
     """The rival of a player who has the bye. This game counts only for that player."""
+    opponents: tuple[int, ...] = ()
+    """Those whom a player in a comparison meets. The game does not count for them either."""
+
+    @property
+    def uncounted(self) -> tuple[int, ...]:
+        return self.opponents if self.stand_in is None else (self.stand_in,)
 
     @property
     def seated(self) -> tuple[int, ...]:
-        if self.stand_in is None:
-            return self.players
-        return rotated([*self.players, self.stand_in], self.seed)
+        others = self.uncounted
+        return rotated([*self.players, *others], self.seed) if others else self.players
 
 
 def has_bye(players: int, seats: int) -> bool:
@@ -64,6 +71,26 @@ def schedule(
                 yield from (Match(number, player, common, (player,)) for player in everyone)
             else:
                 yield Match(number, 0, common, rotated(everyone, number))
+
+
+def paired(is_duel: bool, opponents: int, seats: int, rounds: int, seed: int) -> Iterator[Match]:
+    """The matches that compare players 0 and 1, so that neither has more luck than the other.
+
+    They duel twice from each start. Or else each gets the same start, seat and opponents, who are
+    drawn from the players after them.
+    """
+    for number in range(rounds):
+        if is_duel:
+            yield Match(number, 0, derive(seed, number // 2), rotated([0, 1], number))
+            continue
+        start = derive(seed, number)
+        drawn = sorted(range(2, 2 + opponents), key=lambda one: derive(start, "opponent", one))
+        for player in (0, 1):
+            yield Match(number, player, start, (player,), opponents=tuple(drawn[: seats - 1]))
+
+
+def position_for(seed: int, positions: Sequence[T]) -> T:
+    return positions[derive(seed, "position") % len(positions)]
 
 
 def _mixed_round(

@@ -16,6 +16,7 @@ import typer
 
 from snakery.cli import (
     analyse,
+    compare,
     deaths,
     debug,
     evolve,
@@ -72,6 +73,7 @@ def _common_options(
 
 
 app.command("run")(run.run)
+app.command("compare")(compare.compare)
 app.command("results")(results.results)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)

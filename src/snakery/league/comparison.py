@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.results import PlayerResult
-from snakery.arena.schedule import schedule
+from snakery.arena.schedule import paired
+from snakery.arena.verdict import Judge, Question
 from snakery.league import quotas
 from snakery.league.playing import Board, Contestant, Played, filled, play
 from snakery.league.rules import Rules
@@ -26,6 +26,8 @@ class Verdict(Struct):
     players: list[PlayerResult] = []
     """The one that is ahead comes first. There are none until each has played."""
     is_clear: bool = False
+    is_close: bool = False
+    """Whether it is clear that neither is much better."""
 
     @property
     def games(self) -> int:
@@ -33,7 +35,7 @@ class Verdict(Struct):
 
     @property
     def is_final(self) -> bool:
-        return self.is_clear or self.games >= quotas.COMPARISON_GAMES
+        return self.is_clear or self.is_close or self.games >= quotas.COMPARISON_GAMES
 
 
 def compare(
@@ -46,8 +48,13 @@ def compare(
 ) -> Iterator[tuple[Verdict, Played]]:
     """Yield the verdict after each round, with the round's last game. No game is cut off."""
     names, seats = [one.name for one in versions], 1 if rules.runner.solo else 2
-    leaderboard = Leaderboard(names, rules.runner.solo, True, rules.runner.bounds(seats))
-    matches, begun = schedule(2, seats, quotas.COMPARISON_GAMES, seed), deque[Any]()
+    question, bounds = (
+        Question(measure=None if rules.spec.is_duel else "score"),
+        rules.runner.bounds(seats),
+    )
+    judge = Judge(question, names, seats == 2, bounds, either_way=True)
+    leaderboard, begun = judge.leaderboard, deque[Any]()
+    matches = paired(seats == 2, 0, seats, quotas.COMPARISON_GAMES, seed)
     try:
         while True:
             while len(begun) < GAMES_AHEAD and (match := next(matches, None)):
@@ -62,7 +69,9 @@ def compare(
             leaderboard.add(match.round, [names[n] for n in match.players], played.outcomes[:seats])
             if leaderboard.rounds > match.round:
                 players, _ = leaderboard.leaderboard({})
-                yield (verdict := Verdict(names, players, not players[0].tied_with)), played
+                is_clear = not players[0].tied_with
+                verdict = Verdict(names, players, is_clear, judge.is_decided and not is_clear)
+                yield verdict, played
                 if verdict.is_final:
                     return
     finally:

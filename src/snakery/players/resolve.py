@@ -104,26 +104,39 @@ def resolve_one(spec: Any, game: GameSpec, finder: Finder) -> Player:
 
 
 def name_apart(players: Sequence[Player]) -> list[Player]:
-    """Sort by name. Namesakes get their shortest names that differ, and copies get numbers.
+    """Sort by name, and give namesakes the names of `with_distinct_names`.
 
     The order decides the seating, so it goes by the first name and ignores who else is entered.
     """
-    namesakes: dict[str, list[Player]] = defaultdict(list)
-    for player in players:
-        namesakes[_shown(player.name)].append(player)
-    pairs = [pair for group in namesakes.values() for pair in _shortest_names(group)]
-    taken = {name for name, _ in pairs}
-    named: dict[str, Player] = {}
-    for name, player in sorted(pairs, key=lambda pair: (_shown(pair[1].name), pair[0])):
-        unique, copies = name, 1
-        while unique in named or (copies > 1 and unique in taken):
+    return list(_named_apart(players).values())
+
+
+def with_distinct_names(players: Sequence[Player]) -> list[Player]:
+    """Namesakes get their shortest names that differ, and copies get numbers. The order stays."""
+    named = _named_apart(players)
+    return [named[index] for index in range(len(players))]
+
+
+def _named_apart(players: Sequence[Player]) -> dict[int, Player]:
+    """By their indices, in order of name."""
+    namesakes: dict[str, list[int]] = defaultdict(list)
+    for index, player in enumerate(players):
+        namesakes[_shown(player.name)].append(index)
+    names: dict[int, str] = {}
+    for group in namesakes.values():
+        names.update(zip(group, _shortest_names([players[n] for n in group]), strict=True))
+    taken, used, named = set(names.values()), set(), {}
+    for index in sorted(names, key=lambda index: (_shown(players[index].name), names[index])):
+        unique, copies = names[index], 1
+        while unique in used or (copies > 1 and unique in taken):
             copies += 1
-            unique = f"{name} ({copies})"
-        named[unique] = replace(player, name=unique)
-    return list(named.values())
+            unique = f"{names[index]} ({copies})"
+        used.add(unique)
+        named[index] = replace(players[index], name=unique)
+    return named
 
 
-def _shortest_names(namesakes: Sequence[Player]) -> Iterator[tuple[str, Player]]:
+def _shortest_names(namesakes: Sequence[Player]) -> list[str]:
     choices = []
     for player in namesakes:
         id = next((student.id for student in player.students), None)
@@ -133,7 +146,7 @@ def _shortest_names(namesakes: Sequence[Player]) -> Iterator[tuple[str, Player]]
         [own[min(level, len(own) - 1)] for own in choices]
         for level in range(max(map(len, choices)))
     ]
-    return zip(max(levels, key=lambda names: len(set(names))), namesakes, strict=True)
+    return max(levels, key=lambda names: len(set(names)))
 
 
 def _shown(name: str) -> str:

@@ -52,6 +52,8 @@ class GameSpec:
     """How many players a board can take."""
     board_seats: int | None = None
     """The usual number on one board, if there is one. A larger field is split into such boards."""
+    is_duel = False
+    """Whether a game of two is a fair test of skill, so that `compare` plays them by default."""
     move_codes: Mapping[object, int] = MOVE_CODES
     ends: tuple[str | None, ...] = (*ENDS[:RIVAL], "snake", *ENDS[RIVAL + 1 :])
     ends_without_crash: tuple[str, ...] = ("starved", "fault", "rule")

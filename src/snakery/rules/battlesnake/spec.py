@@ -32,6 +32,7 @@ class Battlesnake(GameSpec):
     defaults = BattlesnakeSettings()
     seats = range(1, MAX_SNAKES + 1)
     board_seats = 4
+    is_duel = True
     move_codes = ACTION_CODES
     ends = ENDS
     ends_without_crash = ("out-of-health", "fault")
