@@ -28,6 +28,13 @@ def test_results_and_errors_come_in_order(options):
             next(results)
 
 
+@pytest.mark.skipif(not FORKS_SAFELY, reason="needs fork")
+def test_a_pool_closes_while_its_forks_are_sending_results():
+    for _ in range(10):
+        with open_pool(jobs=2, forks=True) as pool:
+            assert len(next(pool.map(bytes, [1 << 22] * 50))) == 1 << 22
+
+
 def test_items_are_read_no_further_ahead_than_max_pending():
     items = itertools.count(1)
     with open_pool(6, jobs=2) as pool:

@@ -135,6 +135,9 @@ class ForkPool(Pool):
         with warnings.catch_warnings():  # Python warns of threads, which the forks never use.
             warnings.simplefilter("ignore", DeprecationWarning)
             self._executor.submit(int)  # The first task starts every process.
+        # A fork may end halfway through a result. With this copy of the pipe's end still open,
+        # the executor would wait for the rest for ever.
+        self._executor._result_queue._writer.close()  # type: ignore[attr-defined]
 
     def _submit(self, function: Callable[..., Any], task: list[Any]) -> Any:
         return self._executor.submit(_run_task_in_fork, function, task)
