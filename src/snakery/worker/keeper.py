@@ -29,8 +29,7 @@ def main() -> None:
     if sys.platform == "linux":
         _guard(job)
     if job["copy"]:
-        source, target = job["copy"]
-        shutil.copytree(source, target, symlinks=True, copy_function=_copy, dirs_exist_ok=True)
+        _copy(*map(Path, job["copy"]))
     for installed in Path(job["libraries"]).iterdir() if job["libraries"] else ():
         with suppress(OSError):  # The bot's own files go first.
             Path(job["folder"], installed.name).symlink_to(installed)
@@ -47,9 +46,16 @@ def main() -> None:
     _end(job, 1)
 
 
-def _copy(source: str, target: str) -> None:
+def _copy(source: Path, target: Path) -> None:
     """A zip or a cluster does not keep which files are programs, so all may be run."""
-    Path(shutil.copyfile(source, target)).chmod(0o755)
+    if source.is_symlink():
+        target.symlink_to(source.readlink())
+    elif source.is_dir():
+        target.mkdir(exist_ok=True)
+        for child in source.iterdir():
+            _copy(child, target / child.name)
+    elif source.is_file():
+        shutil.copyfile(source, target).chmod(0o755)
 
 
 def _guard(job: dict[str, Any]) -> None:

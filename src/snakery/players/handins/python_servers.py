@@ -30,6 +30,10 @@ APP_COMMANDS = {
     "Flask": "python3 -m flask --app {} run --port $PORT",
     "FastAPI": "python3 -m uvicorn {} --port $PORT",
 }
+OLD_FLASK = {
+    r"\bflask *== *1\.": ("werkzeug<2.1", "jinja2<3.1", "itsdangerous<2.1", "markupsafe<2.1"),
+    r"\bflask *== *2\.[012]\b": ("werkzeug<3",),
+}
 VERSIONS = {
     ".python-version": r"(3\.\d+)",
     "runtime.txt": r"python-(3\.\d+)",
@@ -93,6 +97,7 @@ def python_install(project: Project, run: str) -> Libraries | None:
     else:
         lists, wanted = [], _listed_in_toml(project) or sorted(imported & FRAMEWORKS)
     wanted += sorted(FRAMEWORKS & {*run.split()})  # Its authors may have that among their tools.
+    wanted += _limits_for_old_flask(" ".join([project.text("requirements.txt"), *wanted]))
     if not (wanted and (used or "python3" in run or "flask" in run)):
         return None
     lacks = [name for name in sorted(imported) if not _is_installed(name)]
@@ -100,6 +105,14 @@ def python_install(project: Project, run: str) -> Libraries | None:
         lacks = sorted({*lacks, program})
     install = f"uv pip install {shlex.join(wanted)}"
     return Libraries(install, tuple(lists), python_version(project), tuple(lacks))
+
+
+def _limits_for_old_flask(listed: str) -> list[str]:
+    """The official starter long pinned a Flask that breaks with its libraries' later versions."""
+    limits = (
+        one for flask in OLD_FLASK if re.search(flask, listed, re.I) for one in OLD_FLASK[flask]
+    )
+    return [one for one in limits if one.partition("<")[0] not in listed.lower()]
 
 
 def python_version(project: Project) -> str:

@@ -236,7 +236,8 @@ def _with_libraries(project: Project, found: ServerCommands) -> ServerCommands:
     elif (python := python_install(project, found.run)) or "python3" in found.run:
         return replace(found, **python._asdict()) if python else found
     else:
-        steps = [one for one in ("prestart", "build", "postinstall") if one in _scripts(project)]
+        wanted = ["prestart", *["build"] * (not project.named_in(found.run)), "postinstall"]
+        steps = [one for one in wanted if one in _scripts(project)]
         found = replace(found, build=f"npm run {steps[0]}" if steps else "")
         package = _package(project)
         needs = bool(package.get("dependencies") or package.get("devDependencies"))

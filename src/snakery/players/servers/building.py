@@ -127,6 +127,9 @@ class Site:
             sandbox = [*bubblewrap.arguments(), *bubblewrap.python(self.limits.agents)]
             sandbox += [*bubblewrap.readable(*needs), "--ro-bind", str(source), str(SOURCE), *more]
             source, copy = SOURCE, FOLDER
+            if self.libraries:  # TypeScript refuses types that it reaches through a link.
+                places = self.libraries, copy / self.commands.folder
+                sandbox += ["--ro-bind-try", *(str(one / "node_modules") for one in places)]
         folder = copy / self.commands.folder
         home = Path("/tmp") if self.is_confined else copy
         own = [folder / "node_modules" / ".bin", folder / "bin"]
@@ -247,6 +250,7 @@ def _variables(libraries: Path, home: Path, programs: list[Path]) -> dict[str, s
             "HOME": str(home),
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
+            "NO_COLOR": "1",
             "GOMODCACHE": str(libraries / ".go"),
             "GOFLAGS": "-modcacherw",
             "GOTOOLCHAIN": "local",

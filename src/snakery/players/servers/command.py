@@ -27,6 +27,7 @@ MAX_PROCESSES, MAX_THREADS = 64, 1024
 MAX_LOG_BYTES = 8 << 20
 LAST_LINES = 12
 ERROR = re.compile(r"(Error|Exception|\berror|panic)\b.*:|: (command )?not found$|^\S+\.go:\d+")
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 STACK_FRAME = re.compile(r"\s+at .*(node:|node_modules|java\.base/|jdk\.)")
 """Node and Java print their own frames after an error, which would crowd it out."""
 UNCONFINED_SCANS = 4
@@ -263,7 +264,9 @@ class CommandClock(watchdog.Clock):
 
 def with_last_lines(fault: Fault, output: str) -> Fault:
     """The message gets the one that names an error, since some reports show only the message."""
-    lines = [line[:MAX_MESSAGE].rstrip() for line in output.splitlines() if line.strip()]
+    lines = [
+        line[:MAX_MESSAGE].rstrip() for line in COLOUR.sub("", output).splitlines() if line.strip()
+    ]
     lines = [line for line in lines if not STACK_FRAME.match(line)][-LAST_LINES:]
     errors = [line.strip()[: MAX_MESSAGE // 2] for line in lines if ERROR.search(line)]
     said = f" It printed: {errors[-1]}" if errors else ""

@@ -10,7 +10,7 @@ import httptools
 from snakery.bots.faults import BotError
 from snakery.bots.web_api import MAX_REPLY_BYTES, too_long
 
-HEAD = b"%b HTTP/1.1\r\nHost: localhost:%d\r\nUser-Agent: snakery\r\n"
+HEAD = b"%b HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nUser-Agent: snakery\r\n"
 POST = b"%bContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b"
 SEE_OUTPUT = "Look at what it printed."
 

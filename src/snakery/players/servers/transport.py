@@ -22,6 +22,7 @@ from snakery.players.servers.server import Server, waiting
 from snakery.safe_text import printable
 
 NO_CLOCK = Limits(move=1e9, bank=0, memory=1 << 20)
+ELSEWHERE = 'If it answers under a path of its own, say so in bot.toml, as in path = "/snake".'
 DYING_SECONDS = 0.5
 """How long a server that refuses connections has to print why."""
 
@@ -139,7 +140,8 @@ class ServerTransport(Transport):
     def _read_reply(self) -> tuple[int, Said]:
         status, body = self._connection.receive()
         if status != 200:
-            raise BotError("bad reply", f"It answered with status {status}, not 200.", SEE_OUTPUT)
+            fix = ELSEWHERE if status == 404 else SEE_OUTPUT
+            raise BotError("bad reply", f"It answered with status {status}, not 200.", fix)
         code, said = self.api.read_reply(self._call, body)
         return self.api.from_old_server(code) if self._is_old and self._call != INFO else code, said
 
