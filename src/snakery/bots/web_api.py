@@ -4,6 +4,7 @@ The same bot can be a file of these functions, or a server. A late or bad answer
 put it out: its snake only keeps going as it was. The game's encoder writes the requests.
 """
 
+import functools
 import inspect
 import json
 from collections.abc import Callable
@@ -63,7 +64,7 @@ class WebBotApi(BotApi):
     def read_reply(self, call: int, body: bytes) -> tuple[int, Said]:
         if call == INFO and not body.lstrip().startswith(b"{"):
             raise BotError("bad reply", "Its answer to GET is not JSON.", "Answer with its info.")
-        return read_answer(call, body)
+        return _read_body(call, body)
 
     def is_old_server(self, mentions: Callable[[str], bool]) -> bool:
         """Version 0 of the API, which ended in 2020, had `/ping` and no version number."""
@@ -138,6 +139,10 @@ def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, S
     if not isinstance(shout, str):
         raise not_a_move(answer, 'a dict whose "shout" is text', function)
     return MOVE_CODES[move], _said(fields, ("shout",))
+
+
+_read_body = functools.lru_cache(maxsize=64)(read_answer)
+"""Most servers send the same four replies again and again."""
 
 
 def too_long() -> BotError:

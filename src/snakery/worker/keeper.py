@@ -36,6 +36,8 @@ def main() -> None:
     line = job["command"]
     if sys.platform == "win32":
         line = line.replace("$PORT", "%PORT%").replace("python3 ", "python ")
+    elif job["is_server"] and set(line).isdisjoint(";&|(\n") and "=" not in line.split()[0]:
+        line = f"exec {line.removeprefix('exec ')}"  # The shell would be one more process to time.
     command = subprocess.Popen(
         line, shell=True, stdin=subprocess.DEVNULL, cwd=job["folder"], env=job["variables"]
     )

@@ -96,8 +96,8 @@ def arguments(with_network: bool = False) -> list[str]:
 
 def readable(*paths: Path | str) -> list[str]:
     """Show paths at their own places, unless they are among the system's."""
-    own = (Path(path) for path in dict.fromkeys(paths))
-    return _shown(path for path in own if not any(map(path.is_relative_to, SYSTEM)))
+    system = tuple(f"{folder}/" for folder in SYSTEM)
+    return _shown(path for path in dict.fromkeys(paths) if not f"{path}/".startswith(system))
 
 
 def _shown(paths: Iterable[Path | str]) -> list[str]:
