@@ -99,7 +99,11 @@ def servers():
     def compare(kind, folder, games, official):
         playing, whole = our_rates([str(folder)] * 4, games)
         row(f"{kind}: the official tool", f"{official:,.0f}", "1", "1")
-        row(f"{kind}: Snakery", f"{playing:,.0f}", *(f"{x / official:.2f}" for x in (playing, whole)))
+        row(
+            f"{kind}: Snakery",
+            f"{playing:,.0f}",
+            *(f"{x / official:.2f}" for x in (playing, whole)),
+        )
 
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -117,7 +121,12 @@ def servers():
         official = official_rate(urls, scratch, GO_GAMES // 4)
         compare("Go, all cores", GO_SERVER, GO_GAMES, official)
         busy = official_rate(urls, scratch, GO_GAMES // 4, at_once=os.cpu_count())
-        row("Go: the official tool, a game on each core", f"{busy:,.0f}", f"{busy / official:.2f}", "")
+        row(
+            "Go: the official tool, a game on each core",
+            f"{busy:,.0f}",
+            f"{busy / official:.2f}",
+            "",
+        )
 
 
 def stepping():
