@@ -2,8 +2,8 @@
 
     uv run python benchmarks/battlesnake.py [bots] [servers] [stepping] [batch]
 
-`bots` and `servers` need the official `battlesnake` on the PATH, and `servers` needs Go. Their Python
-bot is the starter, or the one in the folder that BATTLESNAKE_BOT names.
+`bots` and `servers` need the official `battlesnake` on the PATH, and `servers` needs Go. Their
+Python bot is the starter, or the one in the folder that BATTLESNAKE_BOT names.
 """
 
 import json
