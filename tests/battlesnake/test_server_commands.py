@@ -125,6 +125,7 @@ def test_commands_come_from_what_a_repository_has(tmp_path, files, source, build
         STARTER | {"main.py": "from server import run_server\n" + STARTERS_MAIN},
         STARTER | {"Dockerfile": "CMD pytest", "tools/index.js": JS},
         {"main.py": STARTERS_MAIN},
+        STARTER | {"main.py": "import tempfile\nopen(tempfile.mktemp(), 'w')\n" + STARTERS_MAIN},
         {"main.py": starter_source(GAMES["battlesnake"])},
         {"main.py": main_py() + "if __name__ == '__main__':\n    print(move({'turn': 0}))"},
     ],

@@ -11,7 +11,7 @@ from snakery.arena.schedule import Match, has_bye, largest_table, schedule, tabl
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
 from snakery.parallel.fair import FairPool
-from snakery.players.handins import Finder, read_roster
+from snakery.players.handins import Entry, Finder, read_roster
 from snakery.players.in_process import process_state
 from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer, ObjectPlayer, Player
@@ -239,9 +239,10 @@ class Field(ExitStack):
             self.options.debug,
         )
         self._has_workers = any(not (entry.fault or entry.server) for entry in files.values())
-        self._has_servers = any(entry.server for entry in files.values())
-        if self._has_servers:
-            self._check_confinement()
+        server = next((entry for entry in files.values() if entry.server), None)
+        self._has_servers = bool(server)
+        if server:
+            self._check_confinement(server)
         if self._has_workers and not self.options.debug:
             if self._executor is None and self._jobs() == 1:
                 start_fork_server(wait=False)  # it starts while the kernels load
@@ -250,8 +251,8 @@ class Field(ExitStack):
         seats, takes = largest_table(max(1, len(self.playing)), self.seats), self.runner.seats
         self.referee.warm_up(min(max(seats, takes[0] - len(partners)), takes[-1]))
 
-    def _check_confinement(self) -> None:
-        check_confinement(Limits() if self.options.debug else self.limits)
+    def _check_confinement(self, server: Entry) -> None:
+        check_confinement(server, Limits() if self.options.debug else self.limits)
         self.notes.append("A server's chance is not seeded, so its games may not repeat.")
         if why_no_confinement():
             self.notes.append("Servers run unconfined, and can reach your files and the network.")

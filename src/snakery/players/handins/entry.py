@@ -71,6 +71,8 @@ class ServerCommands:
     """The path under which it answers."""
     environment: tuple[tuple[str, str], ...] = ()
     has_old_api: bool = False
+    why: str = field(default="", repr=False)
+    """If it has functions that a worker could call, what it does that a worker would not."""
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,9 @@ PLAIN_LINE = re.compile(
 BEYOND_A_WORKER = {
     "starts processes": r"ProcessPoolExecutor|\b(subprocess|joblib)\.|\bos\.(fork|system|popen)\(|"
     r"^from subprocess |multiprocessing(?s:.*)\b(Pool|Process)\(",
-    "writes files": r"FileHandler\(|basicConfig\([^)]*filename=|\.write_(text|bytes)\(|"
-    r"\bopen\([^\n]*, (mode=)?'[wax]b?\+?'",
+    # A worker may write in its temporary folder.
+    "writes files": r"\A(?!(?s:.*)\btempfile\b)(?s:.*?)(FileHandler\(|basicConfig\([^)]*filename=|\.write_(text|bytes)\(|"
+    r"\bopen\([^\n]*, (mode=)?'[wax]b?\+?')",
 }
 
 

@@ -111,7 +111,7 @@ class ServerChooser:
         name = project.relative(bot)
         why = python_servers.why_it_needs_its_server(project, name, self._starter) or ""
         if own and why:
-            return self._as_server(everything, bot, own)._replace(why=why)
+            return self._as_server(everything, bot, replace(own, why=why))._replace(why=why)
         return ServerChoice(
             bot, None, why, None, python_servers.imports_server_at_once(project, name)
         )

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from snakery.agents.built_in import AGENTS
 from snakery.errors import InputError
+from snakery.players.handins import Entry
 from snakery.players.limits import Limits
 
 PACKAGE = Path(__file__).parents[2]
@@ -50,9 +51,10 @@ ALLOW_FIX = (
 )
 
 
-def check_confinement(limits: Limits) -> None:
+def check_confinement(entry: Entry, limits: Limits) -> None:
     if not limits.unconfined and (why := why_no_confinement()):
-        raise InputError(f"{why}. {ALLOW_FIX}.")
+        since = f", since {entry.server.why}" if entry.server and entry.server.why else ""
+        raise InputError(f"{entry.name} runs as a server{since}. {why}. {ALLOW_FIX}.")
 
 
 @functools.cache

@@ -24,6 +24,7 @@ from snakery.players.servers import bubblewrap
 from snakery.worker import keeper
 
 MAX_PROCESSES, MAX_THREADS = 64, 1024
+START_FEWER = "Start fewer, and wait for those that end."
 MAX_LOG_BYTES = 8 << 20
 LAST_LINES = 12
 ERROR = re.compile(r"(Error|Exception|\berror|panic)\b.*:|: (command )?not found$|^\S+\.go:\d+")
@@ -58,6 +59,9 @@ class Command:
         self.job, self.memory = job, 0
         self.check: Callable[[], object] = lambda: None
         """The watchdog calls this often. If it raises, the command is stopped."""
+        self._inspected_at = 0.0
+        self.rest = 0.0
+        """The watchdog leaves it alone for so many seconds at a time."""
         self.reason: Exception | None = None
         """Why it was stopped. Anything but a `BotError` is a failure of the host."""
         self.pids: list[int] = []
@@ -128,8 +132,10 @@ class Command:
 
     def inspect(self) -> None:
         with self._lock:
-            if self.reason or self not in _running:
+            now = time.monotonic()
+            if self.reason or self not in _running or now < self._inspected_at + self.rest:
                 return
+            self._inspected_at = now
             try:
                 self.find_processes()
                 self.check()
@@ -156,7 +162,7 @@ class Command:
                 self._cpu[0] += self._cpu.pop(ended)
         if len(self.pids) > MAX_PROCESSES:
             message = f"It had more than {MAX_PROCESSES} processes."
-            self.stop(BotError("forbidden", message, "Start fewer, and wait for those that end."))
+            self.stop(BotError("forbidden", message, START_FEWER))
 
     def inside(self, name: str) -> str:
         """The path of one of the files in which Linux describes the namespace."""
@@ -179,8 +185,8 @@ class Command:
         with self._lock:
             if self in _running:
                 _running.remove(self)
-                watchdog.unwatch(self)
                 if self._owner == os.getpid():
+                    watchdog.unwatch(self)
                     self.stop()
                 self._files.close()
 
@@ -225,10 +231,13 @@ class Command:
             self._process.stdin.write(f"{json.dumps(told, default=str)}\n".encode())
 
     def _check_memory(self) -> None:
-        held = 0
+        held = threads = 0
         for pid in self.pids:
             with suppress(psutil.Error, OSError):
-                held += psutil.Process(pid).memory_info().rss
+                held += (process := psutil.Process(pid)).memory_info().rss
+                threads += process.num_threads()
+        if threads > MAX_THREADS:  # The system's own limit does not hold for root.
+            raise BotError("forbidden", f"It had more than {MAX_THREADS:,} threads.", START_FEWER)
         for folder in ("root", "root/dev") if self.job.sandbox else ():  # These are in memory.
             with suppress(OSError):
                 disk = os.statvfs(self.inside(folder))

@@ -26,6 +26,8 @@ START_FACTOR = 6
 LISTENING = "0A"
 SHARE_OF_MEMORY, MAX_WAITING = 0.25, 100
 """Copies that wait for a game may take this much of the machine's memory, and be so many."""
+REST_SECONDS = 0.25
+"""A copy with no game is checked only so often, since there may be many."""
 CPU_BETWEEN_GAMES = 2.0
 """A copy that uses more seconds than this while it has no game is ended."""
 
@@ -139,7 +141,7 @@ class WaitingCopies:
                 ):
                     return None
                 del self._copies[copy]
-                copy.check = lambda: None
+                copy.check, copy.rest = lambda: None, 0
             if not (copy.reason or copy.has_ended):
                 copy.take_output()
                 return copy
@@ -154,7 +156,7 @@ class WaitingCopies:
 
         copy.drop_spare_sockets()
         with self._lock:
-            self._copies[copy], copy.check = bot, check
+            self._copies[copy], copy.check, copy.rest = bot, check, REST_SECONDS
             while len(self._copies) > MAX_WAITING or self._memory() > _room_for_copies():
                 del self._copies[oldest := next(iter(self._copies))]
                 oldest.close()

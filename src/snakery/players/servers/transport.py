@@ -55,7 +55,7 @@ class ServerTransport(Transport):
         self._bot = entry.root, tuple(options.items()), self._limits.memory, self._limits.agents
         self._server = waiting.take(self._bot)
         if not self._server:
-            check_confinement(self._limits)
+            check_confinement(entry, self._limits)
             site = Site(entry, self._limits)
             self.fault = waiting.first_starts.get(self._bot) or site.build()
             self._server = None if self.fault else Server(site, options)
