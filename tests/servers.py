@@ -1,5 +1,8 @@
 """Bots that are servers, for tests. They need only Python's standard library."""
 
+import shutil
+
+import pytest
 from battlesnakes import main_py
 from pages import missing
 
@@ -40,3 +43,11 @@ def server_py(*lines, top="", first="pass", port=8080, protocol="HTTP/1.1"):
 def need_confinement():
     if why := why_no_confinement():
         missing(why)
+
+
+def need_language(name):
+    need_confinement()
+    if name == "javascript" and not shutil.which("node"):
+        missing("Node.js is not installed")
+    if name == "java" and not shutil.which("javac"):
+        pytest.skip("needs a JDK")

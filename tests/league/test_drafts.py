@@ -96,7 +96,7 @@ def test_files_that_were_not_edited_come_back_byte_for_byte(drafts):
         *(({name: ""}, "rename it") for name in ["../up.py", "/a", "", "a\\b", ".a", "é" * 150]),
         ({"bot.py/a": ""}, "both a file and a folder"),
         ({"a.zip": ""}, "no archive"),
-        ({"a.py": "#" * 150_000, "b.py": "#" * 150_000}, "200 kB of Python"),
+        ({"a.py": "#" * 150_000, "b.py": "#" * 150_000}, "200 kB of code"),
         ({"a.txt": "#" * 200_001}, "within 200 kB"),
         ({str(number): "" for number in range(100)}, "100 files"),
         ({"bot.py": None}, "The file that plays"),

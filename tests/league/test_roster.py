@@ -79,7 +79,9 @@ def test_each_student_gets_one_mark_from_their_own_latest_bot(tmp_path_factory, 
 def test_the_file_in_the_editor_plays_even_if_another_holds_a_better_bot():
     files = {"submission.py": bot(name="CustomSnak").encode(), "first_try.py": bot().encode()}
     with closing(PrivateCopies()) as copies:
-        player = copies.player("Kim", BotFiles("submission.py", files), 1)
+        player = copies.player(
+            Rules("sneks", {}, {}, None), "Kim", BotFiles("submission.py", files), 1
+        )
         assert player.entry.file.name == "submission.py"
 
 

@@ -83,7 +83,7 @@ def test_a_form_with_no_stated_length_has_the_same_limit(student):
 BAD_UPLOADS = {
     "Upload a .py file": ("bot.brain", b"x"),
     "not UTF-8": ("bot.py", bot().encode("utf-16")),
-    "200 kB of Python": ("bot.py", b"#" * (quotas.CODE_BYTES + 1)),
+    "200 kB of code": ("bot.py", b"#" * (quotas.CODE_BYTES + 1)),
     "it is damaged": ("bot.zip", zipped({"submission.py": bot()})[:-30]),
     "No bot was found": ("bot.zip", zipped({"url.txt": "http://127.0.0.1:1"})),
     "no archive or notebook": ("bot.zip", zipped({"submission.py": bot(), "in.zip": zipped({})})),

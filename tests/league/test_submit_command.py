@@ -145,7 +145,7 @@ def test_a_folder_that_is_no_bot_is_refused_before_anything_is_asked(folder, tmp
     for path, reason in {
         folder: "data/weights.bin does not fit",
         folder / "missing": "There is no",
-        folder / ".env": "has no .py file",
+        folder / ".env": "has no .py, .js or .java file",
         tmp_path: "holds your settings",
     }.items():
         with pytest.raises(InputError, match=reason):

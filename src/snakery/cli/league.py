@@ -28,6 +28,13 @@ def league(
     starter: Annotated[
         Path | None, Option(metavar="FILE.py", help="The bot that students begin with.")
     ] = None,
+    language: Annotated[
+        list[str] | None,
+        Option(
+            metavar="L",
+            help="Also take Battlesnake servers in javascript, java or python. Repeat it for each.",
+        ),
+    ] = None,
     trust: Trust = False,
     port: Annotated[
         int, Option(metavar="P", min=0, max=65535, help="0 takes a free one.")
@@ -74,7 +81,7 @@ def league(
     from snakery.storage.files import decode, read_bytes, read_text
 
     settings = options.read_settings(config, assignments)
-    rules = Rules(game, settings, options.read_pairs(limit, "--limit"), seats)
+    rules = Rules(game, settings, options.read_pairs(limit, "--limit"), seats, language or ())
     rules.own_starter = read_text(starter, options.MAX_CONFIG_BYTES) if starter else ""
     text = read_bytes(notes, options.MAX_CONFIG_BYTES) if notes else b""
     chosen = Options(

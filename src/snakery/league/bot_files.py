@@ -3,6 +3,7 @@
 import io
 import tempfile
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -12,7 +13,8 @@ from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.players.handins import Workspace, archives
 from snakery.players.handins.bot_choice import BotChooser, Upload
-from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, PYTHON, is_hidden, safe_parts
+from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_hidden, safe_parts
+from snakery.players.handins.languages import JAVASCRIPT, PYTHON, Language, language_of
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under
 
@@ -42,6 +44,12 @@ class BotFiles(Struct, frozen=True):
     def others(self) -> list[str]:
         return sorted(self.files.keys() - {self.main})
 
+    @property
+    def sources(self) -> list[str]:
+        """The files in the language of the one that plays, which comes first."""
+        language = language_of(self.main)
+        return [name for name in [self.main, *self.others] if language_of(name) == language]
+
     def check(self) -> None:
         """Refuse files from the editor that could not be written to a folder, or are too much."""
         folders = {str(folder) for name in self.files for folder in PurePosixPath(name).parents}
@@ -54,8 +62,8 @@ class BotFiles(Struct, frozen=True):
                 raise InputError(f"{name} is both a file and a folder: rename one.")
             if ARCHIVE.search(name) or NOTEBOOK.search(name):
                 raise InputError(f"A bot may have no archive or notebook: rename {name}.")
-        if self.main not in self.files or not PYTHON.search(self.main):
-            raise InputError("The file that plays has to be one of the bot's .py files.")
+        if self.main not in self.files or not language_of(self.main):
+            raise InputError("The file that plays has to be one of the bot's files of code.")
         size = sum(map(len, self.files.values()))
         if size > quotas.UPLOAD.size or len(self.files) > quotas.UPLOAD.files:
             raise InputError(f"A bot may have {SIZE_LIMIT}: delete what it does not need.")
@@ -81,23 +89,33 @@ class BotFiles(Struct, frozen=True):
         return content.getvalue()
 
 
-def from_upload(name: str, content: bytes, game: GameSpec) -> BotFiles:
-    """Read a Python file, which gets the starter's name, or a zip, whose main file is guessed."""
+def kinds_of_file(languages: Sequence[Language]) -> str:
+    *others, last = (one.ending for one in languages)
+    return f"{', '.join(others)} or {last} file" if others else f"{last} file"
+
+
+def from_upload(
+    name: str, content: bytes, game: GameSpec, languages: Sequence[Language]
+) -> BotFiles:
+    """Read a file of code, or a zip, whose main file is guessed. Python gets the starter's name."""
     if len(content) > quotas.UPLOAD.size:
         raise InputError(f"{TOO_LARGE} Send only what the bot needs.")
     if content.startswith(b"PK"):
-        main, files = _unzip(content, game)
-    elif PYTHON.search(name):
-        main, files = game.starter_name, {game.starter_name: content}
+        main, files = _unzip(content, game, languages)
+    elif language_of(name) in languages:
+        main = game.starter_name if language_of(name) == PYTHON else safe_parts(name)[-1]
+        BotFiles(main, files := {main: content}).check()
     else:
-        raise InputError("Upload a .py file, or a zip that holds one.")
+        raise InputError(f"Upload a {kinds_of_file(languages)}, or a zip that holds one.")
     try:
         return BotFiles(main, files).with_code(files[main].decode())
     except UnicodeDecodeError:
         raise InputError(f"{main} is not UTF-8 text: save it as UTF-8.") from None
 
 
-def _unzip(content: bytes, game: GameSpec) -> tuple[str, dict[str, bytes]]:
+def _unzip(
+    content: bytes, game: GameSpec, languages: Sequence[Language]
+) -> tuple[str, dict[str, bytes]]:
     with tempfile.TemporaryDirectory(prefix="snakery-") as scratch:
         archive, folder = Path(scratch, "upload.zip"), Path(scratch, "files")
         archive.write_bytes(content)
@@ -118,13 +136,18 @@ def _unzip(content: bytes, game: GameSpec) -> tuple[str, dict[str, bytes]]:
             if len(name) > MAX_PATH_LENGTH:
                 raise InputError(f"Keep each path in the zip within {MAX_PATH_LENGTH} characters.")
         _check_code_size(files)
-        main = BotChooser(Workspace(), game).choose([Upload.of(folder)]).bot if files else None
+        code = [Upload(found[n], n) for n in sorted(files) if language_of(n) in languages]
+        main = BotChooser(Workspace(), game).choose(code).bot if code else None
     if not main:
-        raise InputError("No bot was found in the zip: put the .py file that defines it in there.")
+        kinds = kinds_of_file(languages)
+        raise InputError(f"No bot was found in the zip: put the {kinds} that defines it in there.")
+    if language_of(main) == JAVASCRIPT:  # The file that listens may be one that these load.
+        usual = (str(PurePosixPath(main).with_name(one)) for one in (JAVASCRIPT.main, "index.js"))
+        main = next((one for one in usual if one in files), main)
     return main, files
 
 
 def _check_code_size(files: dict[str, bytes]) -> None:
-    if sum(len(files[name]) for name in files if PYTHON.search(name)) > quotas.CODE_BYTES:
+    if sum(len(files[name]) for name in files if language_of(name)) > quotas.CODE_BYTES:
         limit = f"{quotas.CODE_BYTES // 1000} kB"
-        raise InputError(f"A bot may have {limit} of Python: move its data to a file in a zip.")
+        raise InputError(f"A bot may have {limit} of code: move its data to a file in a zip.")

@@ -18,8 +18,9 @@ from msgspec import Struct
 from snakery.arena.results import FaultReport
 from snakery.errors import InputError
 from snakery.league import quotas
-from snakery.league.bot_files import SIZE_LIMIT, BotFiles
-from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, PYTHON, is_hidden
+from snakery.league.bot_files import SIZE_LIMIT, BotFiles, kinds_of_file
+from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_hidden
+from snakery.players.handins.languages import LANGUAGES, language_of
 from snakery.storage import files
 from snakery.storage.folder_listing import files_under
 from snakery.storage.format_errors import FileFormat
@@ -114,7 +115,7 @@ class GoalMarks(Struct):
 def gather(path: Path) -> tuple[dict[str, bytes], list[str]]:
     """The files to send, and the names of those that a league would not take."""
     if not path.exists():
-        raise InputError(f"There is no {path}: name your bot's folder, or its .py file.")
+        raise InputError(f"There is no {path}: name your bot's folder, or its file.")
     if Links.file().resolve().is_relative_to(path.resolve()):
         raise InputError(f"{path} holds your settings: give the bot a folder of its own.")
     home, found = (path, files_under(path)) if path.is_dir() else (path.parent, iter([path]))
@@ -132,8 +133,9 @@ def gather(path: Path) -> tuple[dict[str, bytes], list[str]]:
                     "what the bot does not need."
                 )
             sent[name] = files.read_bytes(file, quotas.UPLOAD.size)
-    if not any(map(PYTHON.search, sent)):
-        raise InputError(f"{path} has no .py file: name your bot's folder, or its .py file.")
+    if not any(map(language_of, sent)):
+        kinds = kinds_of_file(list(LANGUAGES.values()))
+        raise InputError(f"{path} has no {kinds}: name your bot's folder, or its file.")
     return sent, left_out
 
 

@@ -5,19 +5,27 @@ import hashlib
 import shutil
 import threading
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from snakery.bots.faults import Fault
 from snakery.core.moves import FORFEIT
 from snakery.errors import InputError
 from snakery.league.bot_files import BotFiles
-from snakery.players.bot_seat import BotSeat
+from snakery.players.bot_seat import BotSeat, Transport
 from snakery.players.handins import Entry, Workspace
 from snakery.players.handins.bot_choice import BotChooser, Upload
+from snakery.players.handins.league_choice import choose_in_league
 from snakery.players.limits import Limits
 from snakery.players.player import FilePlayer
 from snakery.players.sandbox.transport import WorkerTransport
+from snakery.players.sandbox.watchdog import Clock
 from snakery.players.seats import Place, Seat
+from snakery.players.servers.building import scratch_of
+from snakery.players.servers.transport import ServerTransport
 from snakery.worker.confine import missing_guards
+
+if TYPE_CHECKING:
+    from snakery.league.rules import Rules
 
 CUT_OFF = "This practice game was cut short, which is no fault of the bot."
 MAX_COPIES = 1200
@@ -44,16 +52,16 @@ class Stopwatch:
     taken: float = 0
 
 
-class TimedTransport(WorkerTransport):
+class TimedTransport(Transport):
     """Takes its bot out of the game once its stopwatch has run out."""
 
     stopwatch: Stopwatch
     _counted = 0.0
 
-    def receive(self) -> int:
-        code, watch, clock = super().receive(), self.stopwatch, self._monitor.clock
+    def timed(self, code: int, clock: Clock) -> int:
         if self.fault:
             return code
+        watch = self.stopwatch
         counted, self._counted = self._counted, clock.cpu + clock.asleep
         watch.taken += self._counted - counted
         if watch.taken < watch.patience:
@@ -61,6 +69,16 @@ class TimedTransport(WorkerTransport):
         self.close()
         self.fault = Fault("timeout", CUT_OFF, "Submit it, or compare it under Versions.")
         return FORFEIT
+
+
+class TimedWorker(WorkerTransport, TimedTransport):
+    def receive(self) -> int:
+        return self.timed(super().receive(), self._monitor.clock)
+
+
+class TimedServer(ServerTransport, TimedTransport):
+    def receive(self) -> int:
+        return self.timed(super().receive(), self.clock)
 
 
 @dataclass(frozen=True)
@@ -71,7 +89,11 @@ class SubmittedPlayer(FilePlayer):
         assert limits is not None, "A submission never runs in this process."
 
         def connect(place: Place) -> TimedTransport:
-            transport = TimedTransport(place, self.entry, seed, limits, self.name, self.options)
+            transport = (
+                TimedServer(place, self.entry, limits, self.name, self.options)
+                if self.entry.server
+                else TimedWorker(place, self.entry, seed, limits, self.name, self.options)
+            )
             transport.stopwatch = self.stopwatch
             return transport
 
@@ -83,28 +105,34 @@ class PrivateCopies:
 
     def __init__(self) -> None:
         self._workspace = Workspace()
-        self._entries: dict[tuple[str, bytes], Entry] = {}
+        self._entries: dict[tuple[object, ...], Entry] = {}
         self._lock = threading.Lock()
 
-    def player(self, name: str, files: BotFiles, patience: float) -> SubmittedPlayer:
+    def player(
+        self, rules: "Rules", name: str, files: BotFiles, patience: float
+    ) -> SubmittedPlayer:
         # A process may be used again for the same folder, so no two students share one.
-        key = name, hashlib.sha256(files.encode()).digest()
+        key = name, hashlib.sha256(files.encode()).digest(), rules.game, rules.servers
         with self._lock:
-            entry = self._entries.pop(key) if key in self._entries else self._copy(files)
+            entry = self._entries.pop(key) if key in self._entries else self._copy(rules, files)
             self._entries[key] = entry
             if len(self._entries) > MAX_COPIES:
-                shutil.rmtree(self._entries.pop(next(iter(self._entries))).root)
+                oldest = self._entries.pop(next(iter(self._entries)))
+                shutil.rmtree(oldest.root)
+                shutil.rmtree(scratch_of(oldest), ignore_errors=True)
         return SubmittedPlayer(name, entry, self._workspace, Stopwatch(patience))
 
     def close(self) -> None:
         self._workspace.close()
 
-    def _copy(self, files: BotFiles) -> Entry:
+    def _copy(self, rules: "Rules", files: BotFiles) -> Entry:
         """It is copied as the final copies it, so that it plays the same there."""
-        folder, chooser = self._workspace.new_folder(), BotChooser(self._workspace, None)
+        folder, chooser = self._workspace.new_folder(), BotChooser(self._workspace, rules.spec)
         try:
             files.write_to(folder)
-            return chooser.make_entry("bot", chooser.choose([Upload.of(folder)], files.main))[0]
+            uploads = [Upload.of(folder)]
+            choice = choose_in_league(chooser, rules.spec, uploads, files.main, rules.servers)
+            return chooser.make_entry("bot", choice)[0]
         finally:
             shutil.rmtree(folder)
 

@@ -147,7 +147,7 @@ class Finals:
         options = dataclasses.replace(options, within=math.inf)  # An end may be set at any time.
         changes = rules.changes, rules.limit_changes
         try:
-            self._export(final)
+            self._export(final, rules.servers)
             with Contest(
                 rules.game, [bots], options, final.seed, *changes, results, cluster
             ) as run:
@@ -186,7 +186,7 @@ class Finals:
     def refresh(self, final: Final) -> None:
         self._follow_names(final)
         if not self._entry_list(final).exists():
-            self._export(final)
+            self._export(final, tuple((self._database.get("rules") or {}).get("--language", ())))
 
     def _follow_names(self, final: Final) -> None:
         folder, members = (
@@ -229,7 +229,7 @@ class Finals:
     def _entry_list(self, final: Final) -> Path:
         return self.results(final).with_name("bots") / "final.entries"
 
-    def _export(self, final: Final) -> None:
+    def _export(self, final: Final, servers: tuple[str, ...]) -> None:
         """Write each bot's files, and a list that says whose they are and which one plays."""
         path, members = (
             self._entry_list(final),
@@ -246,9 +246,8 @@ class Finals:
                 )
                 main = bot.main
             listed.append(Listed(one.name, _students_of(one, members), folder, main))
-        files.write_bytes(
-            path, msgspec.json.format(msgspec.json.encode(EntryList(LIST_FORMAT.version, listed)))
-        )
+        encoded = msgspec.json.encode(EntryList(LIST_FORMAT.version, listed, servers))
+        files.write_bytes(path, msgspec.json.format(encoded))
 
     def _refuse_a_second(self) -> None:
         if self.running():

@@ -54,7 +54,9 @@ def keep_the_files_that_played(connection: sqlite3.Connection) -> None:
             continue
         with closing(Workspace()) as workspace:
             bot.write_to(folder := workspace.new_folder())
-            main = BotChooser(workspace, None).choose([Upload.of(folder)]).bot or bot.main
+            chooser = BotChooser(workspace, None)
+            chooser.servers = None  # It ran none.
+            main = chooser.choose([Upload.of(folder)]).bot or bot.main
         statement = "UPDATE versions SET files = ? WHERE id = ?"
         connection.execute(statement, (BotFiles(main, bot.files).encode(), *version))
 

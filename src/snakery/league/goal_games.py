@@ -46,13 +46,13 @@ class CheckReport(Struct, kw_only=True):
 def mark(rules: Rules, asked: tuple[BotFiles, int, int]) -> Verdict:
     """The verdict on these files, for the goal of this index and this secret seed."""
     files, goal, seed = asked
-    bot = private_copies().player(MARKED, files, math.inf)
+    bot = private_copies().player(rules, MARKED, files, math.inf)
     return Candidate(bot, rules.limits).check(rules.goals[goal], seed)
 
 
 def check(rules: Rules, attempt: Attempt) -> tuple[CheckReport, bytes | None]:
     """Apply the marking's test to practice games. Return the report, and one game's page."""
-    bot = private_copies().player(attempt.name, attempt.files, quotas.CHECK_SECONDS)
+    bot = private_copies().player(rules, attempt.name, attempt.files, quotas.CHECK_SECONDS)
     candidate, goal, watch = Candidate(bot, rules.limits), rules.goals[attempt.goal], bot.stopwatch
     verdict = candidate.check(goal, PRACTICE_SEED)
     if watch.taken >= watch.patience:

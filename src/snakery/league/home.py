@@ -15,6 +15,7 @@ from snakery.league.confined import PrivateCopies
 from snakery.league.database import FILE_NAME, Database
 from snakery.league.finals import Finals
 from snakery.league.rules import Rules
+from snakery.league.server_checks import require_servers
 from snakery.league.submissions import Submissions
 from snakery.players.sandbox.launcher import fork_server
 
@@ -50,9 +51,12 @@ def holding(folder: Path) -> Iterator[None]:
 
 def check_out_of_reach(database: Database, rules: Rules) -> None:
     """Have a confined bot try to read the database. Bots may read Python's own folders."""
+    require_servers(rules.servers, rules.limits, "this machine", database.path.resolve())
     source = f"open({str(database.path.resolve())!r}, 'rb').close()\nraise SystemExit\n"
     with closing(PrivateCopies()) as copies, fork_server():
-        probe = copies.player("probe", BotFiles("probe.py", {"probe.py": source.encode()}), 60)
+        probe = copies.player(
+            rules, "probe", BotFiles("probe.py", {"probe.py": source.encode()}), 60
+        )
         referee = Referee(rules.runner, [probe], rules.limits, False, [])
         referee.warm_up(rules.runner.seats[0])
         failure = referee.hold_trial(0)

@@ -83,8 +83,9 @@ class Marks:
         self._database, self._goals = database, rules.goals
         self._submissions = Submissions(database)
         self.out_of = sum(goal.points for goal in rules.goals)
+        allowed = f"{rules.limits.identity()}{rules.servers or ''}"
         self.keys = [
-            hashlib.sha256(f"{goal.fingerprint()} {rules.limits.identity()}".encode()).hexdigest()
+            hashlib.sha256(f"{goal.fingerprint()} {allowed}".encode()).hexdigest()
             for goal in rules.goals
         ]
         """For each goal, text that changes whenever a verdict could."""

@@ -1,6 +1,5 @@
 """Playing one game in a pool's process, which is sent all that the game needs."""
 
-import functools
 import math
 from typing import NamedTuple
 
@@ -81,17 +80,17 @@ def open_pool(rules: Rules, cores: int, bots_each: int) -> FairPool:
 def warm_up(rules: Rules) -> None:
     """Load the compiled code now, so that every process that is forked later has it."""
     practice = with_partners(rules, [])
-    agents = [_player(one, 0).new_agent() for one in practice]
+    agents = [_player(rules, one, 0).new_agent() for one in practice]
     rules.runner.warm_up(list(filter(None, agents)), len(practice), by_ticks=True)
 
 
 def _referee(rules: Rules, board: Board) -> Referee:
-    players = list(map(functools.partial(_player, patience=board.patience), board.contestants))
+    players = [_player(rules, one, board.patience) for one in board.contestants]
     return Referee(rules.runner, players, rules.limits, record=True, partners=[])
 
 
-def _player(contestant: Contestant, patience: float) -> Player:
+def _player(rules: Rules, contestant: Contestant, patience: float) -> Player:
     if contestant.files:
-        return private_copies().player(contestant.name, contestant.files, patience)
+        return private_copies().player(rules, contestant.name, contestant.files, patience)
     agent = AGENTS[contestant.agent]
     return AgentPlayer(contestant.name, agent, agent.defaults)

@@ -9,7 +9,7 @@ NAME_LENGTH = 60
 UPLOAD = Quota(size=2 << 20, files=100)
 """This holds for an upload as it is sent, and again once it is unpacked."""
 CODE_BYTES = 200_000
-"""The most Python in one version. Parsing it takes the server's time."""
+"""The most code in one version. Parsing it takes the server's time."""
 VERSIONS = 500
 STORAGE_BYTES = 20 << 20
 """The most that all of a student's versions may take together."""

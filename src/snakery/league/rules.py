@@ -1,15 +1,19 @@
 """What a league plays: its game, with the settings, limits and seats that the command gave."""
 
 import json
-from collections.abc import Iterator, Mapping
+import socket
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from snakery.agents.built_in import AGENTS
 from snakery.arena.field import SPARRING_PARTNERS, ContestOptions, board_size, checked_limits
 from snakery.arena.match import open_runner
+from snakery.errors import InputError
 from snakery.goals import Course, Goal
 from snakery.league.bot_files import BotFiles
-from snakery.players.starters import starter_source
+from snakery.league.server_checks import require_servers
+from snakery.players.handins.languages import LANGUAGES, PYTHON, Language
+from snakery.players.starters import language_named, server_lesson, starter_source
 from snakery.rules.registry import fingerprint_of
 from snakery.rules.spec import GameSpec
 from snakery.settings import configure, flatten, values
@@ -18,7 +22,12 @@ from snakery.stats import NOT_NEGATIVE, Interval
 
 class Rules:
     def __init__(
-        self, game: str, changes: Mapping[str, Any], limits: Mapping[str, Any], seats: int | None
+        self,
+        game: str,
+        changes: Mapping[str, Any],
+        limits: Mapping[str, Any],
+        seats: int | None,
+        languages: Iterable[str] = (),
     ) -> None:
         self.runner = open_runner(game, changes)
         spec = self.runner.spec
@@ -27,9 +36,20 @@ class Rules:
         self.changes, self.limit_changes = changes, limits
         self.options = configure(ContestOptions(), {"seats": seats})
         self.limits = checked_limits(self.runner, self.options, limits)
+        if self.limits.unconfined:
+            raise InputError("A league runs strangers' code: leave out --limit unconfined=true.")
+        self.servers = tuple(sorted({language_named(one, spec).name for one in languages}))
+        """The languages in which a bot may be a server. Python's plain functions always play."""
+        if self.servers and not spec.server_starters:
+            raise InputError(f"A bot for {spec.name} is never a server: leave out --language.")
         self.course: Course | None = None
         self.own_starter = ""
         """The organiser's, which goes before the course's."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The rules are pickled only for a cluster, whose machines have to do as this one does."""
+        vars(self).update(state)
+        require_servers(self.servers, self.limits, f"the worker {socket.gethostname()}")
 
     def add_league_settings(self, stored: Mapping[str, Any] | None) -> None:
         """Add the game's settings for leagues, unless the `stored` rules began without them."""
@@ -53,6 +73,17 @@ class Rules:
         return BotFiles(name, {}).with_code(self.own_starter or usual)
 
     @property
+    def languages(self) -> list[Language]:
+        return [one for one in LANGUAGES.values() if one == PYTHON or one.name in self.servers]
+
+    def starter_in(self, language: Language) -> BotFiles:
+        """No language may begin with goals met that Python's starter leaves to the student."""
+        if language == PYTHON:
+            return self.starter
+        source = server_lesson if self.course or self.own_starter else starter_source
+        return BotFiles(language.main, {}).with_code(source(self.spec, language))
+
+    @property
     def goals(self) -> tuple[Goal, ...]:
         return self.course.goals if self.course else ()
 
@@ -74,7 +105,11 @@ class Rules:
 
     def identity(self) -> dict[str, Any]:
         """All that a score depends on."""
-        game = {"the game": fingerprint_of(self.spec), "--seats": self.options.seats}
+        game: dict[str, Any] = {
+            "the game": fingerprint_of(self.spec),
+            "--seats": self.options.seats,
+        }
+        game |= {"--language": list(self.servers)} if self.servers else {}
         return game | values(self.runner.settings) | self.limits.identity()
 
     def arguments(self) -> Iterator[str]:

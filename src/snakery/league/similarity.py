@@ -9,19 +9,20 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Name, String
 from scipy import sparse
 
 from snakery.league.bot_files import BotFiles
-from snakery.players.handins.file_names import PYTHON
+from snakery.players.handins.languages import PYTHON, language_of
 
 RUN = 10
 """The tokens in a run. Shorter runs turn up in any two programs."""
 NO_RUN = 0
 """It stands for a run that would reach into the next function, which may be anywhere."""
+FUNCTION_WORDS = frozenset(["def", "function", "static"])
 ALIKE: dict[tuple[str, ...], str] = {Name: "name", String: "string", Comment: ""}
-LAYOUT = ("", "(", ")", ",", "\\")
+LAYOUT = ("", "(", ")", ",", ";", "\\")
 """A formatter adds and drops these."""
 FEWEST_RUNS = 120
 """About 20 lines. Bots that share less than this may well be alike by chance."""
@@ -50,12 +51,13 @@ class Pair(NamedTuple):
     """Those that both have."""
 
 
-def fingerprint(bot: BotFiles) -> Fingerprint:
-    names = filter(PYTHON.search, sorted(bot.files))
-    tokens = [token for name in names for token in _tokens(name, bot.files[name])]
+def fingerprint(*bots: BotFiles) -> Fingerprint:
+    """Several are taken together, as the starters of a league's languages are."""
+    files = [(name, bot.files[name]) for bot in bots for name in sorted(bot.sources)]
+    tokens = [token for file in files for token in _tokens(*file)]
     words = [word for word, _ in tokens]
     runs = zip(*(words[start:] for start in range(RUN)), strict=False)
-    hashes = (NO_RUN if "def" in run[1:] else hash(run) for run in runs)
+    hashes = (hash(run) if FUNCTION_WORDS.isdisjoint(run[1:]) else NO_RUN for run in runs)
     return Fingerprint(np.fromiter(hashes, np.int64), [line for _, line in tokens])
 
 
@@ -85,7 +87,8 @@ def _tokens(name: str, content: bytes) -> Iterator[tuple[str, Line]]:
     """All names read alike, and so do all strings. Pygments also reads code that has errors."""
     line, last = 1, ""
     text = content.decode("utf-8-sig", "replace")
-    for kind, written in PythonLexer(stripnl=False).get_tokens(text):
+    lexer = get_lexer_by_name((language_of(name) or PYTHON).name, stripnl=False)
+    for kind, written in lexer.get_tokens(text):
         word = ALIKE.get(kind[:1], ALIKE.get(kind[:2], written.strip()))
         is_more_of_a_string = word == last == "string"
         if not (word in LAYOUT or kind is String.Doc or is_more_of_a_string):

@@ -9,6 +9,7 @@ REWORDED = {
     r", or play with --debug( to use it)?": "",
     r"(, as)? with --limit \w+=\w+": "",
     r", or (run its server and )?give its URL": "",
+    r", or say in bot.toml how its server runs": "",
     r", and `validate` fails for any": "",
     rf" \([^()]*{COMMAND_LINE}[^()]*\)": "",
 }
@@ -17,7 +18,7 @@ SENTENCE = re.compile(r".+?(?:[.?!]\s+|\Z)", re.S)
 
 def in_browser(text: str) -> str:
     """Any sentence that still needs a command line once it is reworded is left out."""
-    if not re.search(f"{COMMAND_LINE}|give its URL", text):
+    if not re.search(f"{COMMAND_LINE}|give its URL|bot.toml", text):
         return text
     for pattern, replacement in REWORDED.items():
         text = re.sub(pattern, replacement, text)
@@ -26,7 +27,7 @@ def in_browser(text: str) -> str:
 
 def for_organiser(text: str) -> str:
     """An organiser has the options of `snakery league`, which keeps its own results folders."""
-    return _without_sentences(r"--out\b", text) or text
+    return _without_sentences(r"--out\b|unconfined=true", text) or text
 
 
 def _without_sentences(pattern: str, text: str) -> str:

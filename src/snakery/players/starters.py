@@ -5,9 +5,10 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from snakery.errors import InputError
+from snakery.errors import InputError, unknown
 from snakery.players.handins import Entry, Finder
 from snakery.players.handins.code_outline import outline_of, rate_outlines
+from snakery.players.handins.languages import LANGUAGES, PYTHON, Language
 from snakery.players.player_text import split_name, split_path
 from snakery.players.url_player import NAMED_URL
 from snakery.rules.built_in import built_in_games
@@ -17,21 +18,48 @@ from snakery.storage import files
 
 USUAL_GAME = "sneks"
 GAME_LINE = re.compile(r"(?<=A bot for `)[^`]+")
+AFTER_THE_LESSON = re.compile(r"(?m)^ *// You can leave the rest")
 
 
-def write_starter(folder: Path, game: GameSpec) -> Path:
-    file = folder / game.starter_name
+def language_named(typed: str, game: GameSpec) -> Language:
+    """One that this game has a starter in."""
+    name, known = typed.strip().lower(), [PYTHON.name, *game.server_starters]
+    if name not in LANGUAGES and game.server_starters:
+        raise unknown("language", typed, known)
+    if name not in known:
+        raise InputError(f"A bot for {game.name} is written in Python: leave out --language.")
+    return LANGUAGES[name]
+
+
+def write_starter(folder: Path, game: GameSpec, language: Language = PYTHON) -> Path:
+    file = folder / starter_name(game, language)
     if file.exists():
         raise InputError(f"{file} exists already: choose another folder.")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file: choose another name for the folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    files.write_bytes(file, starter_source(game).encode())
+    files.write_bytes(file, starter_source(game, language).encode())
     return file
 
 
-def starter_source(game: GameSpec) -> str:
-    return GAME_LINE.sub(lambda _: game.name, game.starter.read_text("utf-8"))
+def starter_name(game: GameSpec, language: Language) -> str:
+    return game.starter_name if language == PYTHON else language.main
+
+
+def starter_source(game: GameSpec, language: Language = PYTHON) -> str:
+    file = game.starter if language == PYTHON else game.server_starters[language.name][0]
+    return _for_game(game, file)
+
+
+def server_lesson(game: GameSpec, language: Language) -> str:
+    """The plainer starter with which a course begins, in a language other than Python."""
+    starter, lesson = (_for_game(game, file) for file in game.server_starters[language.name])
+    rest = AFTER_THE_LESSON.search(starter)
+    return f"{lesson}\n{starter[rest.start() :]}" if rest else lesson
+
+
+def _for_game(game: GameSpec, file: Path) -> str:
+    return GAME_LINE.sub(lambda _: game.name, file.read_text("utf-8"))
 
 
 def game_for(bots: Path | str) -> str:

@@ -79,6 +79,8 @@ class GameSpec:
     """The bot that `snakery new` hands out."""
     first_lesson: Path | None = None
     """A plainer starter, with which a course begins. With none, it begins with `starter`."""
+    server_starters: Mapping[str, tuple[Path, Path]] = MappingProxyType({})
+    """For each other language, a starter, and a first lesson to replace the first part of that."""
     course: Path | None = None
     """Its own goals file. A game that is derived from it under another name has none."""
     turn_position: "Callable[[Any, Symmetry], str] | Lazy | None" = None

@@ -147,9 +147,10 @@ def _alike_at(site: Site, revision: int) -> list[Alike]:
     latest, authors = site.submissions.latest(), Teams(site.database).authors()
     players = [one for one in site.members.players() if one.id in latest and not one.agent]
     bots = [_fingerprint(site, latest[one.id]) for one in players]
+    starters = similarity.fingerprint(*map(site.rules.starter_in, site.rules.languages))
     pairs = (
         (players[pair.first], players[pair.second], pair)
-        for pair in similarity.similar_pairs(bots, similarity.fingerprint(site.rules.starter))
+        for pair in similarity.similar_pairs(bots, starters)
     )
     apart = (
         Alike((first, second), pair)

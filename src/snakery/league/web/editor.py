@@ -8,14 +8,14 @@ from starlette.responses import JSONResponse, Response
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.league import practice, quotas
-from snakery.league.bot_files import BotFiles, from_upload
+from snakery.league.bot_files import BotFiles, from_upload, kinds_of_file
 from snakery.league.drafts import Reason
 from snakery.league.playing import Contestant
 from snakery.league.practice import Practice, Report
 from snakery.league.web.editor_files import for_editor, read_bot, read_save
 from snakery.league.web.ladder_pages import history_of, show_game, viewer
 from snakery.league.web.site import Visit, download, found
-from snakery.players.handins.file_names import PYTHON
+from snakery.players.handins.languages import PYTHON, language_of
 
 NO_DRAFT = "That draft is no longer kept."
 
@@ -33,6 +33,7 @@ def page(visit: Visit) -> Response:
         patience=quotas.PRACTICE_SECONDS,
         comparison=site.comparisons.get(visit.author.id),
         link=site.address.link("enter", visit.request.session["secret"]),
+        kinds=kinds_of_file(site.rules.languages),
         most_bytes=quotas.UPLOAD.size,
     )
 
@@ -83,12 +84,11 @@ def earlier_draft_as_zip(visit: Visit) -> Response:
 def upload(visit: Visit) -> Response:
     visit.check_rate("upload")
     if not isinstance(file := visit.form.get("file"), UploadFile):
-        raise InputError("Choose a .py file or a zip.")
-    name = file.filename or ""
-    files = from_upload(name, file.file.read(), visit.site.rules.spec)
-    if PYTHON.search(name) and not files.others:
+        raise InputError(f"Choose a {kinds_of_file(visit.site.rules.languages)} or a zip.")
+    name, files = file.filename or "", _uploaded(visit, file)
+    draft = visit.site.drafts.current(visit.author.id).files
+    if language_of(name) == language_of(draft.main) and not files.others:
         # One file replaces the draft's file of that name, or else the one that plays.
-        draft = visit.site.drafts.current(visit.author.id).files
         namesakes = (one for one in [draft.main, *draft.others] if one.split("/")[-1] == name)
         replaced = {next(namesakes, draft.main): files.files[files.main]}
         (files := BotFiles(draft.main, draft.files | replaced)).check()
@@ -100,7 +100,7 @@ def restore(visit: Visit) -> Response:
     if "draft" in visit.form:
         return _open(visit, _earlier(visit), "restore")
     is_starter = visit.text("version") == "starter"
-    files = visit.site.rules.starter if is_starter else _version(visit, "version")
+    files = _starter(visit) if is_starter else _version(visit, "version")
     return _open(visit, files, "restore")
 
 
@@ -108,7 +108,7 @@ def submit(visit: Visit) -> Response:
     visit.check_rate("submit")
     submissions, player = visit.site.submissions, visit.student.id
     if isinstance(file := visit.form.get("file"), UploadFile):  # This leaves the draft alone.
-        files = from_upload(file.filename or "", file.file.read(), visit.site.rules.spec)
+        files = _uploaded(visit, file)
     else:
         files = sent_files(visit)
     version, is_new = submissions.submit(player, files)
@@ -195,6 +195,20 @@ def sent_files(visit: Visit) -> BotFiles:
     files = drafts.current(player).files.with_code(visit.text("code"))
     drafts.replace(player, files, "another tab")
     return files
+
+
+def _uploaded(visit: Visit, file: UploadFile) -> BotFiles:
+    rules = visit.site.rules
+    return from_upload(file.filename or "", file.file.read(), rules.spec, rules.languages)
+
+
+def _starter(visit: Visit) -> BotFiles:
+    """That of the language that is asked for, or else of the draft's."""
+    rules, draft = visit.site.rules, visit.site.drafts.current(visit.author.id).files
+    taken = {one.name: one for one in rules.languages}
+    if asked := visit.text("language"):
+        return rules.starter_in(found(taken.get(asked), "This league does not take that language."))
+    return rules.starter_in(taken.get((language_of(draft.main) or PYTHON).name, PYTHON))
 
 
 def _open(visit: Visit, files: BotFiles, reason: Reason) -> Response:

@@ -9,7 +9,7 @@ from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.drafts import Draft, Drafts, Stamp, digest_of
-from snakery.players.handins.file_names import PYTHON
+from snakery.players.handins.languages import language_of
 
 T = TypeVar("T")
 Writer = Annotated[str, Meta(max_length=40)]
@@ -37,7 +37,7 @@ class Save(Struct):
 
 def text_of(name: str, content: bytes) -> str | None:
     """What the editor shows of a file, unless that is too long for it or is no UTF-8 text."""
-    if len(content) > quotas.CODE_BYTES or (b"\0" in content and not PYTHON.search(name)):
+    if len(content) > quotas.CODE_BYTES or (b"\0" in content and not language_of(name)):
         return None
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")

@@ -73,6 +73,8 @@ class ServerCommands:
     has_old_api: bool = False
     why: str = field(default="", repr=False)
     """If it has functions that a worker could call, what it does that a worker would not."""
+    is_fixed: bool = field(default=False, repr=False)
+    """Whether a league chose them. The bot's own files then have no say in them."""
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from snakery.players.handins.bot_choice import BotChooser, Upload, listing, sour
 from snakery.players.handins.code_outline import BASES, Completeness, Graph
 from snakery.players.handins.entry import STUDENT_QUOTA, WITHHELD_FIX, Entry, Student, Workspace
 from snakery.players.handins.file_names import is_archive, is_code, is_label, may_go_with, stem
+from snakery.players.handins.league_choice import choose_in_league
 from snakery.players.handins.roster import Roster
 from snakery.players.handins.server_commands import TOML_TO_WRITE, is_project_file
 from snakery.players.handins.sites import FolderContents, HandIn, merge, read_download
@@ -40,6 +41,7 @@ class Finder:
         """`game` is None only to find out which game some bots are for."""
         self.workspace = Workspace()
         self.notes = list(roster.notes) if roster else []
+        self._game = game
         self._chooser = BotChooser(self.workspace, game)
         self._unpacker = self._chooser.unpacker
         self._attendance = Attendance(roster.students, roster.has_teams) if roster else None
@@ -77,7 +79,11 @@ class Finder:
         self.workspace.close()
 
     def _make_entry(self, handin: HandIn, name: str) -> Entry:
-        choice = self._chooser.choose(handin.uploads, handin.bot)
+        uploads, bot, servers = handin.uploads, handin.bot, handin.servers
+        if self._game and bot and servers is not None:
+            choice = choose_in_league(self._chooser, self._game, uploads, bot, servers)
+        else:
+            choice = self._chooser.choose(uploads, bot)
         choice.files = {n: f for n, f in choice.files.items() if f.path != self._roster_file}
         entry, notes = self._chooser.make_entry(name, choice)
         if handin.withheld:

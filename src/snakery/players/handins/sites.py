@@ -60,6 +60,8 @@ class HandIn:
     withheld: tuple[str, ...] = ()
     """The files beside a single-file bot that it names, but is not given."""
     notes: list[str] = field(default_factory=list)
+    servers: tuple[str, ...] | None = None
+    """If it is from a league, the languages in which a bot may be a server there."""
 
     @property
     def is_named_by_path(self) -> bool:
@@ -90,6 +92,7 @@ class EntryList(msgspec.Struct):
 
     version: int
     entries: list[Listed]
+    servers: tuple[str, ...] = ()
 
 
 def read_list(path: Path) -> list[HandIn]:
@@ -102,7 +105,7 @@ def read_list(path: Path) -> list[HandIn]:
         if one.main and folder / one.main not in files_under(folder):
             raise LIST_FORMAT.damaged(path, f"{folder} does not hold {one.main}")
         uploads = [Upload.of(folder)] if one.main else []
-        handins.append(HandIn(one.students, uploads, one.name, one.main))
+        handins.append(HandIn(one.students, uploads, one.name, one.main, servers=stored.servers))
     return handins
 
 

@@ -20,7 +20,7 @@ from snakery.bots.faults import Fault
 from snakery.core.compiler.cache import cache_folder
 from snakery.extras import require
 from snakery.lazy import load
-from snakery.players.handins import Entry, ServerCommands
+from snakery.players.handins import Entry, ServerCommands, file_names
 from snakery.players.handins.server_commands import GO_BUILD
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher
@@ -32,6 +32,7 @@ RUNTIME_MEGABYTES = 768
 """A server has this for its language and its framework, besides the limit on a bot's memory."""
 BUILD_MEGABYTES = 4096
 BUILD_LIMITS = Limits(load=3600, idle=600)
+LEAGUE_BUILD_LIMITS = Limits(load=60, idle=60)
 FOLDER, SOURCE, CACHE = Path("/bot"), Path("/source"), Path("/cache")
 """Where a confined command finds its copy of the bot, the original, and its compiler's cache."""
 INSTALLED = ".installed"
@@ -41,6 +42,8 @@ FOR_INSTALLERS = re.compile(
 )
 """The user's variables that say where packages come from."""
 INSTALLERS_SETTINGS = (".npmrc", ".config/uv/uv.toml", ".m2/settings.xml")
+NO_LIBRARY = re.compile(r"ModuleNotFoundError|MODULE_NOT_FOUND|package \S+ does not exist")
+OWN_FILES_FIX = "Check the spelling. A league installs no libraries for a bot."
 INSTALL_FIX = (
     "Install its libraries with `snakery install` and its folder, or add --install to `snakery "
     "run`. That uses the network, and runs the libraries' own code."
@@ -84,6 +87,8 @@ class Site:
 
     def fix_for(self, output: str, otherwise: str) -> str:
         """The likeliest cure for a command that has failed with this output."""
+        if self.commands.is_fixed:
+            return OWN_FILES_FIX if NO_LIBRARY.search(output) else "Correct its code."
         if self.lacks_libraries:
             return INSTALL_FIX
         if missing := re.search(r"(?m)([\w.+-]+): (command )?not found$", output):
@@ -106,11 +111,12 @@ class Site:
         with closing(
             Command(replace(job, variables={**job.variables, **caches}), self.scratch)
         ) as build:
-            if build.finish(BUILD_LIMITS):
+            if build.finish(LEAGUE_BUILD_LIMITS if self.commands.is_fixed else BUILD_LIMITS):
                 return None
             output = build.take_output()
             fix = self.fix_for(output, "Correct its code, or give the right `build` in bot.toml.")
-            return build.fault("build", f"`{self.commands.build}` failed.", fix, output)
+            what = "Compiling it" if self.commands.is_fixed else f"`{self.commands.build}`"
+            return build.fault("build", f"{what} failed.", fix, output)
 
     def _compiler_cache(self) -> Path:
         """Bots share one only for Go's usual command, which runs none of their code."""
@@ -132,10 +138,11 @@ class Site:
                 sandbox += ["--ro-bind-try", *(str(one / "node_modules") for one in places)]
         folder = copy / self.commands.folder
         home = Path("/tmp") if self.is_confined else copy
-        own = [folder / "node_modules" / ".bin", folder / "bin"]
+        own = [] if self.commands.is_fixed else [folder / "node_modules" / ".bin", folder / "bin"]
         variables = _variables(self.libraries or home, home, [*own, *programs])
         variables |= dict(self.commands.environment)
-        return Job(command, folder, variables, sandbox, memory, (source, copy), self.libraries)
+        job = Job(command, folder, variables, sandbox, memory, (source, copy), self.libraries)
+        return replace(job, sources=[n for n in self.entry.contents if file_names.SOURCE.search(n)])
 
     def _installed(self) -> list[Path]:
         """Its libraries, with the Python that they were installed for."""

@@ -1,5 +1,6 @@
 """One of a bot's shell commands while it runs: its processes, its limits and what it prints."""
 
+import itertools
 import json
 import os
 import re
@@ -21,6 +22,7 @@ from snakery.bots.output import END_BYTES
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher, watchdog
 from snakery.players.servers import bubblewrap
+from snakery.players.servers.error_place import find_error
 from snakery.worker import keeper
 
 MAX_PROCESSES, MAX_THREADS = 64, 1024
@@ -52,6 +54,8 @@ class Job:
     libraries: Path | None = None
     """Links to what was installed here are added to its folder."""
     is_server: bool = False
+    sources: Sequence[str] = ()
+    """The bot's own code, by its paths in the copy. An error's place is looked for in these."""
 
 
 class Command:
@@ -128,7 +132,7 @@ class Command:
             bubblewrap.why_no_confinement.cache_clear()  # The bot may have printed that itself.
             if bubblewrap.why_no_confinement():
                 raise launcher.cannot_run_bots(refusal)
-        return with_last_lines(Fault(kind, message, fix), output)
+        return with_last_lines(Fault(kind, message, fix), output, self.job)
 
     def inspect(self) -> None:
         with self._lock:
@@ -271,12 +275,20 @@ class CommandClock(watchdog.Clock):
         return {state for pid in self._command.pids for state in watchdog.thread_states(pid)}
 
 
-def with_last_lines(fault: Fault, output: str) -> Fault:
+def with_last_lines(fault: Fault, output: str, job: Job) -> Fault:
     """The message gets the one that names an error, since some reports show only the message."""
     lines = [
         line[:MAX_MESSAGE].rstrip() for line in COLOUR.sub("", output).splitlines() if line.strip()
     ]
-    lines = [line for line in lines if not STACK_FRAME.match(line)][-LAST_LINES:]
+    lines = [line for line in lines if not STACK_FRAME.match(line)]
+    root = job.copy[1] if job.copy else job.folder
+    if place := find_error(lines, job.sources, root.as_posix(), job.folder.as_posix()):
+        fault = replace(fault, file=place.file, line=place.line)
+        first, *later = lines[place.printed_at :]
+        if ERROR.search(first):  # A compiler's later errors often follow from its first.
+            details = itertools.takewhile(lambda line: not ERROR.search(line), later)
+            lines = [first, *details][:LAST_LINES]
+    lines = lines[-LAST_LINES:]
     errors = [line.strip()[: MAX_MESSAGE // 2] for line in lines if ERROR.search(line)]
     said = f" It printed: {errors[-1]}" if errors else ""
     return replace(fault, message=fault.message + said, trace="\n".join(lines))

@@ -95,7 +95,9 @@ class ServerTransport(Transport):
         if late and (self._answered_by or time.monotonic()) - self._asked_at > self._limits.move:
             self.remark = Remark({}, explain(late, None))
         elif error and self._call == MOVE:  # The official engine ignores how others are answered.
-            self.remark = Remark({}, with_last_lines(explain(error, None), output))
+            self.remark = Remark(
+                {}, with_last_lines(explain(error, None), output, self._server.job)
+            )
         elif said:
             self.remark = Remark(dict(said))
         return code

@@ -46,6 +46,12 @@ class Battlesnake(GameSpec):
     bot_api = WebBotApi()
     starter = Path(__file__).with_name("starter.py")
     first_lesson = Path(__file__).with_name("first_lesson.py")
+    server_starters = MappingProxyType(
+        {
+            "javascript": (starter.with_suffix(".js"), first_lesson.with_suffix(".js")),
+            "java": (starter.with_suffix(".java"), first_lesson.with_suffix(".java")),
+        }
+    )
     course = Path(__file__).with_name("course") / "goals.toml"
     turn_position = Lazy(".position:turned")
     starter_name = "main.py"

@@ -2,13 +2,14 @@
 
 import { completerFor } from "./completion.js";
 import { changedLines, fileOf, linesOf, sharedEnds } from "./differences.js";
+import { languageOf } from "./languages.js";
 import { followTheme } from "./theme.js";
 
 const { ace } = window;
 const THEMES = { light: "ace/theme/cloud_editor", dark: "ace/theme/cloud_editor_dark" };
 
 function newSession(name, text) {
-  const session = ace.createEditSession(text, `ace/mode/${isPython(name) ? "python" : "text"}`);
+  const session = ace.createEditSession(text, `ace/mode/${languageOf(name)?.name ?? "text"}`);
   session.setOptions({ newLineMode: "unix", wrap: true, useWorker: false });
   return session;
 }
@@ -27,8 +28,6 @@ function patch(session, text) {
   }
   session.markUndoGroup();
 }
-
-export const isPython = (name) => /\.py(\.txt)?$/i.test(name);
 
 /**
  * A bot is `{main, files}`. Each file has a `name`, and a `text` or else a `digest` and a `size`.

@@ -1,7 +1,7 @@
 // The bar above the editor: opening, adding, renaming and deleting files, and choosing which plays.
 
 import { fileOf } from "./differences.js";
-import { isPython } from "./editor.js";
+import { languageOf, usualLanguage } from "./languages.js";
 
 const NAME = /^([\p{L}\p{N}_][\p{L}\p{N}_.-]*\/)*[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u;
 
@@ -26,7 +26,7 @@ export function manageFiles(editor, draft, say) {
     const current = byId("files").querySelector("[aria-current=true]");
     byId("files").scrollLeft = current.offsetLeft + current.offsetWidth - byId("files").clientWidth;
     const { name, size, text } = fileOf(editor.bot, editor.opened);
-    byId("play-file").hidden = name === main || !isPython(name);
+    byId("play-file").hidden = name === main || !languageOf(name);
     byId("delete-file").hidden = name === main;
     byId("data").hidden = text !== undefined;
     byId("data").textContent =
@@ -59,15 +59,18 @@ export function manageFiles(editor, draft, say) {
     const path = `${name.toLowerCase()}/`;
     const others = files.filter((file) => file.name !== renamed);
     const paths = others.map((file) => `${file.name.toLowerCase()}/`);
-    if (!NAME.test(name)) return "Use letters, digits and _, as in my_helper.py:";
+    const { ending } = usualLanguage(editor.bot);
+    if (!NAME.test(name)) return `Use letters, digits and _, as in my_helper${ending}:`;
     if (paths.some((one) => one.startsWith(path) || path.startsWith(one))) {
       return `There is a file or a folder named ${name} already. Choose another name:`;
     }
-    if (renamed === main && !isPython(name)) return "The file that plays has to end in .py:";
+    if (renamed === main && !languageOf(name))
+      return `The file that plays has to end in ${ending}:`;
   }
 
   function add() {
-    const name = askName("The new file's name:", "helper.py");
+    const { ending } = usualLanguage(editor.bot);
+    const name = askName("The new file's name:", `${ending === ".java" ? "H" : "h"}elper${ending}`);
     if (!name) return;
     const { main, files } = editor.bot;
     editor.edit({ main, files: [...files, { name, text: "" }] }, name);

@@ -6,6 +6,7 @@ import { Draft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { manageFiles } from "./files.js";
 import { offerGoals } from "./goals.js";
+import { languageOf, offerLanguages } from "./languages.js";
 import { fill, keepFresh } from "./live.js";
 import { post } from "./server.js";
 import { showTab } from "./tabs.js";
@@ -49,9 +50,12 @@ function whyNotSaved() {
 function checkOpenFile() {
   const { main, files } = editor.bot;
   const open = editor.opened;
-  const module = open.split("/").at(-1).replace(/\.py$/i, "");
+  const module = open
+    .split("/")
+    .at(-1)
+    .replace(/\.\w+$/, "");
   const isUsed = files.some(({ name, text }) => name !== open && text?.includes(module));
-  if (open === main || isUsed || !/\.py$/i.test(open)) return;
+  if (open === main || isUsed || !languageOf(open)) return;
   throw new Error(`${main} plays, and does not use ${open}. Press Make it play, or open ${main}.`);
 }
 
@@ -232,6 +236,9 @@ draft.addEventListener("followed", () => {
   say("The draft was changed elsewhere. What that replaced is under Drafts.");
 });
 manageFiles(editor, draft, say);
+offerLanguages(editor, (menu, language) =>
+  act(menu, "Changing…", () => replaceDraft("restore", { version: "starter", language })),
+);
 offerChoices(editor, draft);
 watchComparison();
 showStatus();
