@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from snakery.rules.serpent.bot_api import SerpentView
     from snakery.rules.spec import GameSpec, Rewards
     from snakery.settings import setting
+    from snakery.tuning.tuner import tune
     from snakery.views.export import record
 
 __all__ = [
@@ -61,6 +62,7 @@ __all__ = [
     "record",
     "run",
     "setting",
+    "tune",
     "watch",
 ]
 

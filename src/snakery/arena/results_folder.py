@@ -175,16 +175,9 @@ class ResultsWriter(ResultsReader):
                 self._database.execute("INSERT INTO contest VALUES (?)", [encoded.decode()])
         elif not (stored := self.identity):
             raise FORMAT.damaged(self.folder, "it does not say what contest its games are from")
-        elif unproven := _without_fingerprint(identity):
-            raise InputError(
-                f"{self.folder} holds games already, and there is no way to tell that "
-                f"{_listed(unproven)} is unchanged: give --out a new folder. To be able to resume, "
-                "give an agent a fingerprint() method and a server a `version`, and name a bot or "
-                "a mode by its file."
-            )
-        elif changed := _differences(self._with_no_bot(stored), msgspec.json.decode(encoded)):
-            raise self._output.refusal(f"holds another contest (changed: {_listed(changed)})")
-        elif begun > rounds:
+        else:
+            check_same_identity(self._output, self._with_no_bot(stored), identity, "contest")
+        if begun > rounds:
             raise InputError(
                 f"{self.folder} holds {begun} games already: ask for as many, or use a new folder."
             )
@@ -237,7 +230,22 @@ def _has_all_measures(outcome: Outcome) -> bool:
     return {"score", "length", "ticks", *standing.normalised} <= standing.measures.keys()
 
 
-def _without_fingerprint(identity: dict[str, Any]) -> list[str]:
+def check_same_identity(
+    folder: OutputFolder, stored: dict[str, Any], asked: dict[str, Any], what: str
+) -> None:
+    """Refuse to add to games that were, or may have been, played on other terms."""
+    if unproven := without_fingerprint(asked):
+        raise InputError(
+            f"{folder.path} holds games already, and there is no way to tell that "
+            f"{_listed(unproven)} is unchanged: give --out a new folder. To be able to resume, "
+            "give an agent a fingerprint() method and a server a `version`, and name a bot or "
+            "a mode by its file."
+        )
+    if changed := _differences(stored, msgspec.json.decode(msgspec.json.encode(asked))):
+        raise folder.refusal(f"holds another {what} (changed: {_listed(changed)})")
+
+
+def without_fingerprint(identity: dict[str, Any]) -> list[str]:
     opponents = identity.get("compare", {}).get("against", {})
     fingerprints = {"the game": identity["game"], **identity["players"], **opponents}
     return [name for name, fingerprint in fingerprints.items() if fingerprint is None]

@@ -64,6 +64,10 @@ class Verdict(msgspec.Struct, kw_only=True):
         difference, low, high = (self._amount(x, "+") for x in (self.difference, *self.interval))
         return f"{difference} {self._unit} (95% interval {low} to {high})"
 
+    @property
+    def margin_in_words(self) -> str:
+        return f"{self._amount(self.margin)} {self._unit}"
+
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it."""
         plain: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(self, results=None))
@@ -86,7 +90,7 @@ class Verdict(msgspec.Struct, kw_only=True):
         return printable(f"{finding}: {self.figures}, after {games}. {self._remark()}".strip())
 
     def _remark(self) -> str:
-        faulty, margin = " and ".join(self.faulty), f"{self._amount(self.margin)} {self._unit}"
+        faulty, margin = " and ".join(self.faulty), self.margin_in_words
         if faulty and self.verdict == UNDECIDED:
             return f"{faulty} failed or missed moves. Repair that, or add --allow-faults."
         return {
@@ -120,24 +124,24 @@ class Judge(Comparison):
     ) -> None:
         """With `either_way` it asks which of them is better, and each gets half the risk."""
         self._question, self._names, self._bounds = question, names, bounds
-        self._in_elo = is_duel and question.measure is None
+        self.in_elo = is_duel and question.measure is None
         self._measure = question.measure or "score"
         margin, risk = question.margin, question.risk / (1 + either_way)
-        if self._in_elo and (margin or 0) > MOST_ELO:
+        if self.in_elo and (margin or 0) > MOST_ELO:
             raise InputError(f"In a duel the margin is in Elo: give one of up to {MOST_ELO:,}.")
-        if self._in_elo:
+        if self.in_elo:
             margin = 2 / (1 + 10 ** (-(margin or USUAL_ELO_MARGIN) / 400)) - 1
         self._tests = [
-            MarginTest(margin, risk, question.no_worse, top=self._in_elo)
+            MarginTest(margin, risk, question.no_worse, top=self.in_elo)
             for _ in range(1 + either_way)
         ]
         self._rounds_in_pair, self._pair = 1 + is_duel, list[Sequence[float]]()
         self._has_differed = False
-        self.leaderboard = Leaderboard(names, not is_duel, self, bounds, self._score)
+        self.leaderboard = Leaderboard(names, not is_duel, self, bounds, self.score)
 
     def add_round(self, scores: Sequence[float]) -> None:
         self._has_differed |= scores[0] != scores[1]
-        if self._in_elo:
+        if self.in_elo:
             share = 0.5 if scores[0] == scores[1] else float(scores[0] > scores[1])
             scores = share, 1 - share
         self._pair.append(scores)
@@ -157,7 +161,7 @@ class Judge(Comparison):
 
     @property
     def margin_in_words(self) -> str:
-        if self._in_elo:
+        if self.in_elo:
             return f"{self._question.margin or USUAL_ELO_MARGIN:,g} {ELO}"
         if self._question.margin:
             return f"{self._question.margin:,g} in {self._measure}"
@@ -179,9 +183,9 @@ class Judge(Comparison):
         test, question = self._tests[0], self._question
         passed, failed = (NO_WORSE, WORSE) if question.no_worse else (BETTER, NOT_BETTER)
         games, lead, margin = self.leaderboard.rounds, float(test.difference), float(test.margin)
-        lowest, highest = (0, 1) if self._in_elo else self._bounds.get(self._measure, ANY)
+        lowest, highest = (0, 1) if self.in_elo else self._bounds.get(self._measure, ANY)
         low, high = np.clip(test.interval, lowest - highest, highest - lowest).tolist()
-        if self._in_elo:
+        if self.in_elo:
             # One drawn game more keeps the figure finite for a player that has won them all.
             lead, low, high = map(_as_elo, (lead * games / (games + 1), low, high))
             margin = question.margin or USUAL_ELO_MARGIN
@@ -190,7 +194,7 @@ class Judge(Comparison):
             games=games,
             difference=lead,
             interval=(min(low, lead), max(high, lead)),
-            unit=ELO if self._in_elo else self._measure,
+            unit=ELO if self.in_elo else self._measure,
             margin=margin,
             risk=question.risk,
             leaning=test.leaning,
@@ -198,8 +202,9 @@ class Judge(Comparison):
             old=self._names[1],
         )
 
-    def _score(self, standing: Standing) -> float:
-        if self._in_elo:
+    def score(self, standing: Standing) -> float:
+        """What a game counts for. In Elo, only which of the two has more matters."""
+        if self.in_elo:
             return standing.rank_key
         name, measures = self._measure.removeprefix("-"), standing.measures | {"won": standing.won}
         if name not in measures:

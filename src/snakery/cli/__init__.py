@@ -34,6 +34,7 @@ from snakery.cli import (
     serve,
     study,
     submit,
+    tune,
     validate,
     verify,
     watch,
@@ -74,6 +75,7 @@ def _common_options(
 
 app.command("run")(run.run)
 app.command("compare")(compare.compare)
+app.command("tune")(tune.tune)
 app.command("results")(results.results)
 app.command("play")(play.play)
 app.command("watch")(watch.watch)

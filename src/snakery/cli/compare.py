@@ -16,25 +16,13 @@ def compare(
         list[str] | None,
         Option(metavar="PLAYER", help="Each plays this opponent, and not the other. Repeatable."),
     ] = None,
-    duel: Annotated[
-        bool, Option("--duel", help="The two play each other, as is the default in battlesnake.")
-    ] = False,
+    duel: options.Duel = False,
     no_worse: Annotated[
         bool, Option("--no-worse", help="Ask only whether NEW is as good as OLD.")
     ] = False,
-    margin: Annotated[
-        float | None,
-        Option(
-            metavar="X",
-            help="The smallest difference that must be found. Default: 50 Elo in a duel; else a "
-            "fifth of the scores' standard deviation.",
-        ),
-    ] = None,
+    margin: options.Margin = None,
     risk: Annotated[float, Option(metavar="P", help="The risk of each wrong verdict.")] = 0.05,
-    measure: Annotated[
-        str | None,
-        Option(metavar="NAME", help="Such as won or length. With -ticks, fewer is better."),
-    ] = None,
+    measure: options.Measure = None,
     positions: Annotated[
         Path | None, Option(metavar="DIR", help="Start the games from the positions in it.")
     ] = None,
@@ -50,9 +38,7 @@ def compare(
     seed: options.Seed = None,
     assignments: options.Set = None,
     config: options.Config = None,
-    seats: Annotated[
-        int | None, Option(metavar="K", help="Players on a board, with the opponents.")
-    ] = None,
+    seats: options.BoardSeats = None,
     limit: options.Limit = None,
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,

@@ -37,6 +37,23 @@ Seats = Annotated[
     int | None,
     Option(metavar="K", help="Players on a board. Default: 4 in battlesnake; else 6 if over 10."),
 ]
+BoardSeats = Annotated[
+    int | None, Option(metavar="K", help="Players on a board, with the opponents.")
+]
+Duel = Annotated[
+    bool, Option("--duel", help="The versions play each other, as is the default in battlesnake.")
+]
+Measure = Annotated[
+    str | None, Option(metavar="NAME", help="Such as won or length. With -ticks, fewer is better.")
+]
+Margin = Annotated[
+    float | None,
+    Option(
+        metavar="X",
+        help="The smallest difference that must be found. Default: 50 Elo in a duel; else a "
+        "fifth of the scores' standard deviation.",
+    ),
+]
 Roster = Annotated[
     Path | None,
     Option(metavar="FILE", help="The class list: adds names, ids, teams and who is absent."),

@@ -40,7 +40,7 @@ class Again(NamedTuple):
         return moment
 
 
-def given_options(**options: Sequence[str] | Path | int | bool | None) -> list[str]:
+def given_options(**options: Sequence[str] | Path | float | None) -> list[str]:
     """The words that give these options again. `set=["a=1"]` gives `--set a=1`."""
     words = []
     for name, given in options.items():

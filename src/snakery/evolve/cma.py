@@ -28,7 +28,11 @@ class Cma(Optimiser):
     adjustable = ("survivors", "mutation")
 
     def start(self, network: Network, rng: Generator) -> State:
-        zeros, ones = np.zeros(network.genes), np.ones(network.genes)
+        return self.start_with(network.genes, rng)
+
+    def start_with(self, genes: int, rng: Generator) -> State:
+        """The first state, for genomes of this length that need not be networks."""
+        zeros, ones = np.zeros(genes), np.ones(genes)
         first = _distribution(mean=zeros, sigma=self.sigma, C=ones, pc=zeros, p_sigma=zeros, g=0)
         return self._sampled(first, rng) | {"average": zeros}
 

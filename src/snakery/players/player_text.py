@@ -5,7 +5,11 @@ A path may itself hold any of those signs, so the longest one that exists is tak
 
 import os
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from snakery.agents.registry import read_options
+from snakery.settings import flatten
 
 NAME = re.compile(r"(?P<name>[^=:/\\]*)=(?P<player>.*)", re.S)
 AFTER_PATH = re.compile(r"(?:@(?P<revision>[^:]*))?(?P<rest>:.*)?", re.S)
@@ -41,3 +45,20 @@ def split_path(text: str) -> PathText | None:
             assert after
             return PathText(text[:end], after["revision"], after["rest"] or "")
     return None
+
+
+def as_listed(options: Mapping[str, object]) -> str:
+    return ",".join(f"{key}={value}" for key, value in options.items())
+
+
+def text_with_options(text: str, options: Mapping[str, object]) -> str:
+    """A PLAYER with these options over those that it lists, and without the user's name for it."""
+    _, text = split_name(text)
+    path = split_path(text)
+    found = OPTIONS.search(text, len(text) - len(path.rest) if path else 0)
+    base = text[: found.start()] if found else text.removesuffix(":")
+    listed = read_options(found[0][1:] if found else "", base)
+    if not (path and found and path.options):  # An agent's keys may be spelt in several ways.
+        new = flatten(options)
+        listed = {key: value for key, value in listed.items() if flatten({key: 0}).keys() - new}
+    return f"{base}:{as_listed({**listed, **options})}"

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 RESULTS_DATABASE = "results.sqlite"
+TRIALS, EFFECTS, CHECK = "trials.json", "effects.png", "check-"
+"""What `snakery tune` writes. The last begins the name of a results folder."""
 MAX_DEPTH = 32
 
 CLUTTER = {
@@ -29,7 +31,11 @@ def is_clutter(name: str) -> bool:
 def children(folder: Path) -> list[Path]:
     """List a folder in order, leaving out clutter, virtual environments and results folders."""
     paths = (folder / name for name in sorted(_names(folder)) if not is_clutter(name))
-    return [path for path in paths if not (_is_made_by_tool(path) or _is_results(path))]
+    return [
+        path
+        for path in paths
+        if not (_is_made_by_tool(path) or _is_results(path) or _is_tuning(path))
+    ]
 
 
 def visible_children(folder: Path) -> list[Path]:
@@ -72,6 +78,17 @@ def _is_made_by_tool(path: Path) -> bool:
         return False
     names = {name.lower() for name in _names(path) if not is_clutter(name)}
     return names <= ENVIRONMENT_PARTS and not names.isdisjoint({"bin", "scripts"})
+
+
+def _is_tuning(path: Path) -> bool:
+    """Whether `tune --out` wrote this folder, and nobody keeps anything else in it."""
+    if not os.access(path / TRIALS, os.R_OK):
+        return False
+    ours = (TRIALS, EFFECTS.removesuffix(".png"), CHECK, ".snakery-")
+    if all(name.startswith(ours) or is_clutter(name) for name in _names(path)):
+        with suppress(OSError), (path / TRIALS).open("rb") as trials:
+            return b'"snakery_trials"' in trials.read(64)
+    return False
 
 
 def _is_results(path: Path) -> bool:

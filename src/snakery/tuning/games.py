@@ -1,0 +1,112 @@
+"""Playing a generation of candidates, on the terms of the comparison that will test the answer."""
+
+import math
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product, starmap
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from snakery.arena.compare import PairedField, Plan
+from snakery.arena.match import Fixture, Referee
+from snakery.arena.schedule import Match
+from snakery.arena.verdict import Judge
+from snakery.errors import InputError
+from snakery.players.player_text import as_listed
+from snakery.rules.standing import Standing
+
+Options = Mapping[str, float]
+WIN_RATE = "win rate, %"
+LONGEST_SERIES = 50
+
+
+class Trial(Struct, frozen=True, omit_defaults=True):
+    """How one candidate did."""
+
+    generation: int
+    options: dict[str, int | float]
+    games: int
+    score: float | None = None
+    """Its mean, or in duels its mean lead. A candidate that failed has none."""
+    fault: str | None = None
+
+    @property
+    def failure(self) -> str:
+        return f"With {as_listed(self.options)}: {str(self.fault).rstrip('.')}."
+
+
+class _Series(NamedTuple):
+    """Some of one candidate's games. One worker plays them, so a server starts once for all."""
+
+    options: Options
+    rival: Options
+    """Those of the other player, in every second pair of duels."""
+    matches: Sequence[Match]
+    allow_faults: bool
+
+
+Played = list[list[Standing]]
+"""For each game, the candidate's standing, and then its rival's if it was a duel."""
+
+
+class Trials:
+    def __init__(self, field: PairedField, plan: Plan) -> None:
+        self._field, self._allow_faults = field, plan.allow_faults
+        names, bounds = [one.name for one in field.players[:2]], field.runner.bounds(field.board)
+        self._judge = Judge(plan.question, names, field.is_duel, bounds)
+        self.unit = WIN_RATE if self._judge.in_elo else plan.question.measure or "score"
+
+    def play(
+        self, generation: int, candidates: Sequence[Options], rival: Options, games: int, seed: int
+    ) -> Iterator[Trial]:
+        """Each candidate plays the same starts, seats and opponents, up to its first failure.
+
+        Half of its duels are with the player as given, and half with a `rival` that has other
+        options. The first alone would soon be too weak, and the second could lead round in circles.
+        """
+        if not candidates:
+            return
+        pool = self._field.pool
+        matches = [one for one in self._field.matches(seed, games) if 0 in one.players]
+        length = min(LONGEST_SERIES, math.ceil(games * len(candidates) / (2 * pool.size)))
+        parts = [matches[first : first + length] for first in range(0, games, length)]
+        due = product(candidates, [rival], parts, [self._allow_faults])
+        results = pool.map(_play, starmap(_Series, due))
+        for options in candidates:
+            scores: list[float] = []
+            fault = None
+            for played, failure in islice(results, len(parts)):
+                if fault is None:  # Or the result would depend on how the games were shared out.
+                    scores, fault = [*scores, *map(self._score, played)], failure
+            mean = None if fault else statistics.fmean(scores)
+            yield Trial(generation, dict(options), len(scores) + bool(fault), mean, fault)
+
+    def _score(self, standings: Sequence[Standing]) -> float:
+        own, *rival = map(self._judge.score, standings)
+        lead = own - sum(rival)
+        return 50.0 * ((lead > 0) - (lead < 0)) if self._judge.in_elo else lead
+
+
+def _play(referee: Referee, series: _Series) -> tuple[Played, str | None]:
+    """The games before the candidate's first failure, and that failure.
+
+    An error in an agent ends a contest, but a search has to step round the values that cause it.
+    Even where faults are allowed, one that could have raised the score is a failure.
+    """
+    new, old, *opponents = referee.players
+    played: Played = []
+    try:
+        new, rivals = new.with_options(series.options), [old, old.with_options(series.rival)]
+        runner, limits = referee.runner, referee.limits
+        referees = [Referee(runner, [new, one, *opponents], limits, False, []) for one in rivals]
+        for match in series.matches:
+            result = referees[match.round // 2 % 2].play(Fixture(match))
+            outcomes = dict(zip(match.players, result.outcomes, strict=True))
+            own = outcomes[0]
+            if own.faults and (own.standing.counts_last or not series.allow_faults):
+                return played, str(own.faults[0])
+            played.append([outcomes[player].standing for player in sorted(outcomes)])
+    except InputError as error:
+        return played, str(error)
+    return played, None
