@@ -38,6 +38,11 @@ def command(*arguments, **options):
     return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300, **options)
 
 
+def git(*words):
+    who = ["-c", "user.name=Ada", "-c", "user.email=ada@example.org", "-c", "commit.gpgsign=false"]
+    return subprocess.run(["git", *who, *words], check=True, capture_output=True).stdout
+
+
 def bot(*lines, top="", name="CustomSnek"):
     """The source of a Sneks bot whose method has these lines."""
     method = textwrap.indent("\n".join(lines or [ROOMIEST]), " " * 8)

@@ -5,9 +5,11 @@ import re
 import shlex
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
-from support import ROOT, command, wait_until, write
+from battlesnakes import main_py
+from support import ROOT, command, git, wait_until, write
 from terminal import Terminal
 
 from snakery.goals import read_course
@@ -54,12 +56,20 @@ def test_commands(name, tmp_path, monkeypatch):
         shutil.copytree(ROOT / "tests" / "stored", "results")
     write(tmp_path, {"contest.toml": "".join(blocks(page, "toml"))})
     script = "".join(blocks(page, "sh")).replace("\\\n", "")
-    lines = re.findall("^(?:snakery|cp -r) .*", script, re.M)
+    lines = re.findall("^(?:snakery|cp -r|git (?:init|-C)) .*", script, re.M)
     assert lines
     for line in (line for line in lines if "://" not in line):
         program, *arguments = shlex.split(line, comments=True)
         if program == "cp":
             shutil.copytree(*arguments[1:])
+            if name == "student":
+                write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})
+            continue
+        if program == "git":
+            git(*arguments)
+            continue
+        if arguments[0] == "compare":
+            follow_comparison(arguments, page)
             continue
         if arguments[0] in ("play", "watch", "serve"):
             start_and_leave(arguments)
@@ -67,8 +77,29 @@ def test_commands(name, tmp_path, monkeypatch):
         shorter = SHORTER.get(arguments[0], []) if name in SHORTENED else []
         run = command(*arguments, *(option.format(SHORTENED[name]) for option in shorter))
         assert run.returncode == 0 and "Fix:" not in run.stdout, f"{line}\n{run.stderr}"
-        if line == "snakery validate ada":
-            write(tmp_path, {"ada/submission.py": blocks(page, "python")[0]})
+
+
+def follow_comparison(arguments, page):
+    """The Battlesnake page's change is played to its verdict, and the rest only begun."""
+    if arguments[1:] == ["battlesnake", "mybot", "mybot@HEAD"]:
+        main, last = Path("mybot/main.py"), '    return {"move": min('
+        main.write_text(main.read_text().replace(last, blocks(page, "python")[0] + last))
+        run = command(*arguments, "--seed=1", "--set=timeout=20000")
+        assert run.returncode == 0 and run.stdout.endswith(blocks(page, "text")[0])
+    else:
+        run = command(*arguments, "--games=2")
+        assert run.returncode == 1 and "It needs more games" in run.stdout, run.stderr
+
+
+def test_the_job_for_pull_requests_passes_a_change_that_does_no_harm(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "bot", {"main.py": main_py()}))
+    git("init", "-b", "main"), git("add", "."), git("commit", "-m", "Circle")
+    git("clone", ".", clone := tmp_path / "clone")
+    write(clone, {"README.md": "It circles."})
+    job = blocks(ROOT / "docs/battlesnake.md", "yaml")[0].replace("$GITHUB_BASE_REF", "main")
+    arguments = shlex.split(re.findall("run: snakery (.*)", job)[0])
+    run = command(*arguments, "--set=max_ticks=2", "--set=timeout=20000", "--seed=1", cwd=clone)
+    assert run.returncode == 0 and "clone is no worse than clone@origin/main" in run.stdout
 
 
 def test_the_lesson_plan_follows_the_course():

@@ -20,14 +20,18 @@ Values = Any
 
 MOST_STAKED = 0.9
 """The share of its wealth that the gambler may lose in one round."""
-PRIOR_ROUNDS = 10
+PRIOR_ROUNDS = 40
 """The guess at the spread counts for as much as so many rounds."""
-USUAL_MARGIN = 0.2
-"""In standard deviations of a score. Equal players then need under 300 games each."""
+EARLY_SPREAD = 30
+"""In margins, the spread that the first bet allows for."""
+USUAL_MARGIN = 0.22
+"""In standard deviations of a score. Equal players then need about 300 games each."""
 LEAST_MARGIN = 0.02
 """As a share of the range of the scores, so that players whose scores hardly vary finish too."""
-WIDENING = 1.3
-"""A test stops when its data are at their most extreme, so a usual interval would be too narrow."""
+CAUTION = 0.7
+"""A margin that is estimated may be too large, so its verdict gets only this share of the risk."""
+WIDENING = 1.15
+"""A test stops when its data are extreme, so even a usual 95% interval has to be widened."""
 TINY = 1e-100
 
 
@@ -39,6 +43,7 @@ class Evidence:
         self._rounds = 0
         self._sum: Values = 0.0
         self._squares: Values = 0.0
+        self._shortfalls: Values = 0.0
 
     def add(self, lead: Values, aim: Values, spread: Values, reach: Values) -> None:
         """Settle the bet on one round, whose lead is at most `reach` from zero.
@@ -49,11 +54,14 @@ class Evidence:
         rounds = max(1, self._rounds)
         scatter = np.maximum(self._squares - self._sum**2 / rounds, 0)
         clear_lead = (self._sum - 2 * np.sqrt(scatter + spread**2)) / rounds
-        square = (self._squares + PRIOR_ROUNDS * spread**2) / (self._rounds + PRIOR_ROUNDS)
+        # Shortfalls count for more than windfalls, so that it bets less where they are the larger.
+        squares = self._squares / 2 + self._shortfalls
+        square = (squares + PRIOR_ROUNDS * spread**2) / (self._rounds + PRIOR_ROUNDS)
         kelly = np.maximum(aim, clear_lead) / (square + TINY)
         stake = np.minimum(kelly, MOST_STAKED / (reach + TINY))
         self.log_wealth = self.log_wealth + np.log1p(stake * lead)
         self._sum, self._squares = self._sum + lead, self._squares + lead**2
+        self._shortfalls = self._shortfalls + np.minimum(lead - aim, 0) ** 2
         self._rounds += 1
 
 
@@ -90,7 +98,9 @@ class MarginTest:
         self, margin: float | None, risk: float = RISK, no_worse: bool = False, top: float = 0
     ) -> None:
         """With no `margin`, it follows the spread of the scores. `top` is the best one."""
-        self._given_margin, self._no_worse, self._bar = margin, no_worse, -math.log(risk)
+        self._given_margin, self._no_worse = margin, no_worse
+        plain, careful = -math.log(risk), -math.log(risk if margin else CAUTION * risk)
+        self._to_pass, self._to_fail = (careful, plain) if no_worse else (plain, careful)
         self._for, self._against = Evidence(), Evidence()
         self._scores, self._leads = _Moments(), _Moments()
         self._lowest: Values = 0.0
@@ -104,7 +114,11 @@ class MarginTest:
         if is_first := not self._leads.count:
             self._count(a, b)
         margin, deviation = self.margin, np.sqrt(self._scores.variance)
-        spread = np.sqrt(2 * deviation**2 + margin**2 + self._range**2 / self._scores.count)
+        # A few scores can look steadier than they are, and a bet on that would be too bold.
+        doubt = (
+            0 if self._top else (self._range**2 + (EARLY_SPREAD * margin) ** 2) / self._scores.count
+        )
+        spread = np.sqrt(2 * deviation**2 + margin**2 + doubt)
         # Even a player that has always scored well may die at once, and lose a whole usual score.
         usual = np.clip(np.abs(self._scores.mean) + 4 * deviation, self._top, self._range)
         reach, low = np.maximum(usual, np.abs(lead)), -margin if self._no_worse else 0
@@ -121,18 +135,18 @@ class MarginTest:
 
     @property
     def passed(self) -> Values:
-        return self._for.log_wealth >= self._bar
+        return self._for.log_wealth >= self._to_pass
 
     @property
     def failed(self) -> Values:
-        return (self._against.log_wealth >= self._bar) & (self._for.log_wealth < self._bar)
+        return (self._against.log_wealth >= self._to_fail) & (self._for.log_wealth < self._to_pass)
 
     @property
     def leaning(self) -> float:
         """How far the evidence has come: at 1 the test is passed, and at -1 it is failed."""
-        towards, away = self._for.log_wealth, self._against.log_wealth
-        share = max(towards, away, 0) / self._bar
-        return float(min(share, 1) if towards >= min(away, self._bar) else -min(share, 1))
+        towards = np.clip(self._for.log_wealth / self._to_pass, 0, 1)
+        away = np.clip(self._against.log_wealth / self._to_fail, 0, 1)
+        return float(towards if towards >= away else -away)
 
     @property
     def difference(self) -> Values:
@@ -140,7 +154,10 @@ class MarginTest:
 
     @property
     def interval(self) -> Interval:
-        """A 95% interval of the difference. It allows for one extreme lead that has not come."""
+        """A 90% interval of the difference, which goes with a risk of 5% on each side.
+
+        It allows for one extreme lead that has not come yet.
+        """
         count = max(1, self._leads.count)
         error = np.sqrt(count * self._leads.variance + self._range**2) / count
         half = WIDENING * t_quantile(max(2, count)) * error

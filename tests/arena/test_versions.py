@@ -3,12 +3,11 @@
 import json
 import os
 import pickle
-import subprocess
 from contextlib import closing
 
 import pytest
 from battlesnakes import call, request, serving
-from support import bot, write
+from support import bot, git, write
 from typer.testing import CliRunner
 
 import snakery
@@ -50,11 +49,6 @@ def one():
     game = find_game("sneks")
     with closing(Finder(game)) as finder:
         yield lambda spec: resolve_one(spec, game, finder)
-
-
-def git(*words):
-    who = ["-c", "user.name=Ada", "-c", "user.email=ada@example.org", "-c", "commit.gpgsign=false"]
-    return subprocess.run(["git", *who, *words], check=True, capture_output=True).stdout
 
 
 def commit():

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from battlesnakes import main_py, request
 from support import CLASS, ROOMIEST, ROOT, bot, by_name, command, plain, wait_until, write
 from typer.testing import CliRunner
 
@@ -270,3 +271,14 @@ def test_an_executors_worker_that_has_dropped_what_is_shared_gets_it_again(monke
         assert list(pool.map(pow, [3])) == [8]
         wait_until(lambda: not worker_side._groups, 30)
         assert list(pool.map(pow, [4, 5, 6])) == [16, 32, 64]
+
+
+def test_a_comparison_takes_its_options_and_positions_along(cluster, home):
+    steered = main_py("return {'move': os.environ.get('WAY', 'up')}", top="import os")
+    start = json.dumps(request([(0, 0)], [(0, 3)]))
+    write(home, {"bot/main.py": steered, "starts/corner.json": start})
+    how = {"positions": "starts", "seed": 0, "timeout": 20_000}
+    sent = snakery.compare(
+        "battlesnake", "bot:WAY=right", "bot:WAY=left", executor=cluster.address, **how
+    )
+    assert sent.verdict == "better" and sent.results.players[0].wins == sent.games

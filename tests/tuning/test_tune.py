@@ -73,7 +73,7 @@ def test_the_check_has_seeds_of_its_own():
 
 
 def test_it_says_when_nothing_was_gained():
-    tuned = tune(f"{EATER}:pull=1", {"pull": (0.5, 2)}, games=400, margin=3)
+    tuned = tune(f"{EATER}:pull=1", {"pull": (0.5, 2)}, games=800, margin=3)
     assert not tuned.gained and str(tuned).startswith("Nothing was gained")
     assert not tuned.effects[0].is_clear
 

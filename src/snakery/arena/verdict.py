@@ -62,7 +62,7 @@ class Verdict(msgspec.Struct, kw_only=True):
     @property
     def figures(self) -> str:
         difference, low, high = (self._amount(x, "+") for x in (self.difference, *self.interval))
-        return f"{difference} {self._unit} (95% interval {low} to {high})"
+        return f"{difference} {self._unit} (90% interval {low} to {high})"
 
     @property
     def margin_in_words(self) -> str:
@@ -98,7 +98,7 @@ class Verdict(msgspec.Struct, kw_only=True):
             NOT_BETTER: f"Any gain is under {margin}. To find a smaller one, lower --margin.",
             NO_WORSE: f"Any loss is under {margin}.",
             WORSE: "",
-            UNDECIDED: "It needs more --games.",
+            UNDECIDED: "It needs more games, or a larger --margin.",
         }[self.verdict] + f" {faulty} failed or missed moves, which counted." * bool(faulty)
 
     @property

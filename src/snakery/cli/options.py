@@ -50,8 +50,8 @@ Margin = Annotated[
     float | None,
     Option(
         metavar="X",
-        help="The smallest difference that must be found. Default: 50 Elo in a duel; else a "
-        "fifth of the scores' standard deviation.",
+        help="The smallest difference that must be found. Default: 50 Elo in a duel, and else "
+        "0.22 standard deviations of the score.",
     ),
 ]
 Roster = Annotated[
