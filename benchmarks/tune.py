@@ -116,7 +116,7 @@ def measure(name, seed):
 
 if __name__ == "__main__":
     names = [word for word in sys.argv[1:] if not word.isdigit()] or CASES
-    seeds = [int(word) for word in sys.argv[1:] if word.isdigit()] or [1, 2]
+    seeds = [int(word) for word in sys.argv[1:] if word.isdigit()] or [2, 3]
     gains = "tune, Elo (score)", "Random search, Elo (score)"
     table("Bot", "Seed", "Games", "Score before", *gains, "Check", "Answer")
     for seed in seeds:

@@ -42,8 +42,8 @@ def start_and_leave(arguments):
 
 FOLLOWED = ["student", "teacher", "contests", "sneks-api", "serpent", "playing", "watching"]
 FOLLOWED += ["data"]
-SHORTENED = {"perfect": 2, "fsm": 1, "study": 2, "battlesnake": 2}
-SHORTER = {"run": ["--games={}"], "study": ["--quick", "--games={}"]}
+SHORTENED = {"perfect": 2, "fsm": 1, "study": 2, "battlesnake": 2, "tune": 20}
+SHORTER = {"run": ["--games={}"], "study": ["--quick", "--games={}"], "tune": ["--games={}"]}
 
 
 @pytest.mark.parametrize("name", [*FOLLOWED, "evolve", *SHORTENED])

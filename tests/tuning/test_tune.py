@@ -114,6 +114,8 @@ def test_a_search_resumes_and_can_be_made_longer(tmp_path):
     for changes in ({"seed": 2}, {"width": 7}, {"ranges": {"pull": (0, 2)}}):
         with pytest.raises(snakery.InputError, match="holds another search"):
             tune(out="out", **changes)
+    with pytest.raises(snakery.InputError, match="raise --games"):
+        tune(out="out", games=20)
     for text, message in [('{"snakery_trials": 2}', "newer Snakery"), ('{"snak', "damaged")]:
         file.write_text(text)
         with pytest.raises(snakery.InputError, match=message):
@@ -150,10 +152,21 @@ def test_duels_favour_no_candidate_that_misses_moves(tmp_path, monkeypatch, is_s
         assert not any(one.fault for one in tuned.trials)
 
 
-def test_duels_find_the_stronger_search():
-    terms = {"games": 200, "seed": 1, "width": 7, "height": 7, "max_ticks": 40}
-    tuned = snakery.tune("battlesnake", "tactician:nodes=1", {"nodes": (1, 300)}, **terms)
-    assert tuned.best["nodes"] > 10 and tuned.check.difference > 0
+class Circler(snakery.Agent):
+    """It turns back into its neck after so many `turns`."""
+
+    def __init__(self, turns: int = 2):
+        self.turns = turns
+
+    def move(self, game, seat=0):
+        return (game.ticks + (game.ticks >= self.turns)) % 4
+
+
+def test_duels_go_on_climbing_once_every_candidate_beats_the_start():
+    terms = {"games": 800, "seed": 1, "jobs": 1, "map": "empty"}
+    tuned = snakery.tune("battlesnake", Circler, {"turns": (3, 30)}, **terms)
+    assert {one.score for one in tuned.trials if one.generation == 0} == {50}
+    assert tuned.best["turns"] >= 24 and tuned.gained
 
 
 @pytest.mark.parametrize(
@@ -179,3 +192,20 @@ def test_duels_find_the_stronger_search():
 def test_bad_input(changes, message):
     with pytest.raises(snakery.InputError, match=message):
         tune(jobs=1, **changes)
+
+
+def test_an_answer_that_fails_its_check_is_not_lost():
+    is_checking = []
+
+    class Tired(snakery.Agent):
+        def __init__(self, x: float = 0):
+            assert not is_checking, "worn out"
+
+        def move(self, game, seat=0):
+            return 0
+
+    def note(now):
+        is_checking.extend([True] * (now.games == 16))
+
+    with pytest.raises(snakery.InputError, match=r"The answer, x=0\.\d+, could not.*worn out"):
+        tune(Tired, {"x": (0, 1)}, games=20, jobs=1, progress=note)

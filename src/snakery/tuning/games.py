@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product, starmap
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from snakery.rules.standing import Standing
 
 Options = Mapping[str, float]
 WIN_RATE = "win rate, %"
+EASY_WIN_RATE = 85
 LONGEST_SERIES = 50
 
 
@@ -62,8 +63,7 @@ class Trials:
     ) -> Iterator[Trial]:
         """Each candidate plays the same starts, seats and opponents, up to its first failure.
 
-        Half of its duels are with the player as given, and half with a `rival` that has other
-        options. The first alone would soon be too weak, and the second could lead round in circles.
+        Its duels are with the player as given, and half of them with the options of `rival`.
         """
         if not candidates:
             return
@@ -81,6 +81,13 @@ class Trials:
                     scores, fault = [*scores, *map(self._score, played)], failure
             mean = None if fault else statistics.fmean(scores)
             yield Trial(generation, dict(options), len(scores) + bool(fault), mean, fault)
+
+    def are_too_easy(self, scores: Iterable[float]) -> bool:
+        """Whether candidates win so many duels that they need a stronger rival to be told apart.
+
+        Until then they do better without one, since what beats it may not beat the first player.
+        """
+        return self._judge.in_elo and 50 + statistics.fmean(scores) >= EASY_WIN_RATE
 
     def _score(self, standings: Sequence[Standing]) -> float:
         own, *rival = map(self._judge.score, standings)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 
 from snakery.arena.verdict import BETTER, NOT_BETTER, Verdict
+from snakery.parallel.forecast import roughly
 from snakery.players.player_text import as_listed
 from snakery.safe_text import printable
 from snakery.tuning.effects import Effect, draw_effects
@@ -19,6 +20,8 @@ class Progress(NamedTuple):
 
     games: int
     most_games: int
+    seconds_left: float | None
+    """At most, since the check may end early."""
     generation: int
     generations: int
     best: dict[str, float]
@@ -26,9 +29,10 @@ class Progress(NamedTuple):
     """The verdict so far, once the search is over."""
 
     def __str__(self) -> str:
+        left = f", up to {roughly(self.seconds_left)} left" if self.seconds_left else ""
         if self.check is not None:
-            return f"Checking on fresh seeds: {self.check.figures}"
-        return f"Generation {self.generation} of {self.generations}: {as_listed(self.best)}"
+            return f"Checking on fresh seeds{left}: {self.check.figures}"
+        return f"Generation {self.generation} of {self.generations}{left}: {as_listed(self.best)}"
 
 
 class Tuned(msgspec.Struct, kw_only=True):

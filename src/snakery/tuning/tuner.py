@@ -2,6 +2,7 @@
 
 import math
 import os
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from snakery.arena.verdict import Question, Verdict
 from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.players.handins import Finder
-from snakery.players.player_text import text_with_options
+from snakery.players.player_text import as_listed, text_with_options
 from snakery.players.resolve import resolve_each, resolve_one
 from snakery.rules.registry import fingerprint_of
 from snakery.settings import configure, flatten, setting, values
@@ -119,7 +120,7 @@ class Tuner(ExitStack):
             self._record = self._start_or_resume(seed)
             self.push(stack.pop_all())
         self.seed, self._start = self._record.seed, starting_values(self.ranges, old)
-        self._generations = max(1, self._search_games // self._record.generation_games)
+        self._generations = self._search_games // self._record.generation_games
         population = self._population(self._record.generation_games)
         self._search = Search(self.ranges, self._start, population, self.seed)
         self.trials: list[Trial] = []
@@ -141,19 +142,26 @@ class Tuner(ExitStack):
         return bool(self._folder) and not without_fingerprint(self._record.identity)
 
     def run(self, progress: OnProgress) -> Tuned:
-        searched, generation = 0, 0
+        searched, generation, boards = 0, 0, self._field.boards
+        began, stored = time.monotonic(), sum(trial.games for trial in self._record.trials)
 
         def tell(check: Verdict | None = None) -> None:
             games = searched + (0 if check is None else check.games * boards)
-            now = min(generation + 1, self._generations), self._generations
-            progress(Progress(games, self._options.games, *now, self.best, check))
+            pace = (time.monotonic() - began) / (games - stored) if games > stored else None
+            left = pace and pace * (self._options.games - games)
+            now = generation + 1, self._generations
+            progress(Progress(games, self._options.games, left, *now, self.best, check))
 
-        boards, self._field.pool.while_waiting = self._field.boards, tell
+        self._field.pool.while_waiting = tell
         for trial in self._search_trials():
             searched, generation = searched + trial.games, trial.generation
             tell()
         self._field.close()
-        check, check_notes = self._check(tell)
+        try:
+            check, check_notes = self._check(tell)
+        except InputError as error:
+            answer = as_listed(self.best)
+            raise InputError(f"The answer, {answer}, could not be checked. {error}") from error
         effects = effects_of(self.ranges, self.trials, self.best)
         tuned = Tuned(
             best=self.best,
@@ -186,7 +194,8 @@ class Tuner(ExitStack):
                 fix = "Repair that, or narrow the ranges."
                 raise InputError(f"Every candidate failed. {trials[0].failure} {fix}")
             self._search.advance(scores)
-            rival = self._named(max(scored, key=scored.__getitem__)) if scored else rival
+            if scored and (rival or self._trials.are_too_easy(scored.values())):
+                rival = self._named(max(scored, key=scored.__getitem__))
 
     def _play(self, generation: int, candidates: list[Any], rival: Options) -> Iterator[Trial]:
         """A generation's trials: those that are stored, and then the rest."""
@@ -230,7 +239,11 @@ class Tuner(ExitStack):
             seed=given_or_drawn(seed),
             generation_games=step * max(FEWEST_GAMES_EACH // 2, int(aim / step)),
         )
-        return self._folder.resume(record, keep_seed=seed is None) if self._folder else record
+        if self._folder:
+            record = self._folder.resume(record, keep_seed=seed is None)
+            if record.generation_games > self._search_games:
+                raise self._folder.refusal("holds a longer search", "raise --games, or ")
+        return record
 
     def _population(self, generation_games: float) -> int:
         most = max(POPULATION, 2 * len(self.ranges))
@@ -256,9 +269,11 @@ class Tuner(ExitStack):
             yield f"{one}, starting at {origin}."
         _, old, *opponents = (player.name for player in self._field.players)
         if self._field.is_duel:
-            yield f"The candidates duel {old}, and the best of the generation before."
+            yield f"The candidates duel {old}."
         elif opponents:
             yield f"The candidates play against {', '.join(opponents)}."
+        if stored := len(self._record.trials):
+            yield f"It resumes after {stored:,} candidates."
         if self._folder and (unproven := without_fingerprint(self._record.identity)):
             yield f"This search cannot be resumed, since {unproven[0]} has no fingerprint()."
 
