@@ -179,7 +179,9 @@ def pairing(seed=3):
         ]:
             verdict, scores = scores_of(game, new, old, games, seed)
             rng, starts = np.random.default_rng(0), scores.shape[1]
-            drawn = [variance_saved(scores[:, rng.integers(starts, size=starts)]) for _ in range(2000)]
+            drawn = [
+                variance_saved(scores[:, rng.integers(starts, size=starts)]) for _ in range(2000)
+            ]
             low, high = np.percentile(drawn, [2.5, 97.5])
             saved = f"{variance_saved(scores):z.0%} ({low:z.0%} to {high:z.0%})"
             row(game, verdict.new, verdict.old, games, verdict.figures, saved)

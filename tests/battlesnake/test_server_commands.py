@@ -70,6 +70,8 @@ def only(tmp_path, files):
             *("Procfile", "", "python3 app/s.py"),
         ),
         ({"Procfile": "web: gunicorn a:app", "a.py": FLASK}, "Procfile", "", "gunicorn a:app"),
+        ({"Procfile": 'web: node "a b.js"', "a b.js": JS}, "Procfile", "", 'node "a b.js"'),
+        ({"a.py": "import x\nx.Server('/move').serve_forever()"}, "a.py", "", "python3 a.py"),
         ({"Procfile": "web: node gone.js", "index.js": JS}, "index.js", "", "node index.js"),
         (
             {".replit": 'run = "pip install x && poetry run python a.py"', "a.py": FLASK},
@@ -144,6 +146,8 @@ def test_the_starters_style_needs_no_server(tmp_path, files):
         ({"main.py": "import a\n" + STARTERS_MAIN, "a.py": "import bottle"}, "a.py imports bottle"),
         ({"main.py": "import multiprocessing as m; m.Pool()\n" + STARTERS_MAIN}, "processes"),
         ({"main.py": 'open("log", "a")\n' + STARTERS_MAIN}, "writes files"),
+        ({"main.py": "LIVE = __name__ == '__main__'\n" + STARTERS_MAIN}, "main program"),
+        ({"main.py": "import sqlite3; sqlite3.connect('a')\n" + STARTERS_MAIN}, "writes files"),
         ({"main.py": "import not_here\n" + STARTERS_MAIN}, "it needs not_here"),
         ({"server.py": STARTERS_SERVER.replace("(state)", "(flip(state))")}, "server.py does"),
         ({"server.py": STARTERS_SERVER.replace('"/move"', '"/end"')}, "server.py does"),
@@ -180,7 +184,7 @@ def test_a_class_may_mix_languages_layouts_and_the_teachers_own_files(tmp_path):
     assert entries["ben"].server.folder == "repo-main"
     assert not (entries["ed"].fault or entries["flo"].fault)
     assert 'run = "' in entries["gus"].fault.fix
-    assert "Did you mean 'run'" in entries["hal"].fault.message
+    assert "'rn', and takes run" in entries["hal"].fault.message
     assert found_in(tmp_path / "di.js")[0]["di"].server.run == "node di.js"
 
 

@@ -159,6 +159,22 @@ def test_a_server_is_built_once_in_a_private_copy(tmp_path):
     assert {path.name for path in (tmp_path / "it").iterdir()} == files.keys()
 
 
+def test_the_port_that_gives_the_bots_info_is_taken_and_not_the_first(tmp_path):
+    pages = "python3 -m http.server --bind 127.0.0.1 $PORT &\r\nsleep 0.3\r\npython3 main.py\r\n"
+    files = {"Procfile": "web: ./start.sh", "start.sh": f"\ufeff#!/bin/sh\r\n{pages}"}
+    bot, _ = play(tmp_path, files | {"main.py": server_py()})
+    assert (bot.moves, bot.faults) == (8, [])
+
+
+def test_a_bot_has_its_own_name_from_its_first_trial(tmp_path):
+    folder = write(
+        tmp_path / "kaa", {"main.py": main_py("assert game_state['you']['name'] == 'kaa'")}
+    )
+    assert not by_name(snakery.run("battlesnake", [folder, "greedy"], games=1, **SHORT))[
+        "kaa"
+    ].faults
+
+
 def test_a_server_of_the_old_api_is_understood(tmp_path):
     source = server_py("return {'move': ('down', 'right', 'up', 'left')[turn % 4]}", top="# /ping")
     play(tmp_path, {"main.py": source}, out=tmp_path / "out")

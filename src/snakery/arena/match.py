@@ -169,8 +169,9 @@ class CompiledRunner(MatchRunner):
 
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
         with Seating(self._game(seed, seats)) as seating:
-            seat = seating.add(entrant, 0)
             game = seating.game
+            game.introduce([entrant.name, *(f"rival {one}" for one in range(1, seats))])
+            seat = seating.add(entrant, 0)
             for _ in range(TRIAL_MOVES):  # One that only misses a move may manage the next.
                 seating.ask([0], {})
                 if seat.fault or not seat.has_only_missed:

@@ -15,6 +15,7 @@ from snakery.arena.results import Results
 from snakery.core.compiler.cache import cache_folder
 from snakery.errors import InputError
 from snakery.players.limits import SlowMove, TimedMove
+from snakery.players.player import FilePlayer
 from snakery.replay import Replay
 from snakery.storage import files
 
@@ -31,6 +32,9 @@ class _Found(NamedTuple):
 class SlowMoves:
     def __init__(self, field: Field, folder: Path | None, roster: object) -> None:
         self._field, self._folder, self._roster = field, folder, roster
+        bots = (one for one in field.players if isinstance(one, FilePlayer))
+        self._servers = {one.name for one in bots if one.entry.server}
+        self._servers |= {one.name for one in field.players if one.is_remote}
         self._slowest: dict[str, _Found] = {}
 
     def add(
@@ -75,7 +79,8 @@ class SlowMoves:
             if not replay.film:
                 roster = ["--roster", self._roster] if self._roster else []
                 moment = ["--tick", found.move.tick, *player_option(name), *roster]
-                return command("debug", bot, as_argument(path), *moment, "--profile")
+                profile = ["--profile"] * (name not in self._servers)
+                return command("debug", bot, as_argument(path), *moment, *profile)
         return None
 
 

@@ -137,7 +137,9 @@ def read_answer(call: int, answer: Any, function: object = None) -> tuple[int, S
     if (shout := fields.get("shout")) is None:
         return MOVE_CODES[move], {}
     if not isinstance(shout, str):
-        raise not_a_move(answer, 'a dict whose "shout" is text', function)
+        error = not_a_move(answer, 'a dict whose "shout" is text', function)
+        error.fix = "Put str() round the shout."
+        raise error
     return MOVE_CODES[move], _said(fields, ("shout",))
 
 

@@ -155,7 +155,8 @@ def show_slowest_move(out: Console, results: Results, name: str, again: Again) -
         return
     out.print(f"  Its slowest move took {move}.", style=None if move.is_slow else "dim")
     if move.is_slow and move.command:
-        out.print(f"  Profile it, with no guards: {printable(move.command)}", soft_wrap=True)
+        offer = "Profile it, with no guards" if move.command.endswith("--profile") else "Repeat it"
+        out.print(f"  {offer}: {printable(move.command)}", soft_wrap=True)
     elif move.is_slow and results.repeatable:
         out.print(f"  {printable(again.again_line(results, name, move.game))}", soft_wrap=True)
 

@@ -12,6 +12,7 @@ import socket
 import subprocess
 import sys
 import threading
+from codecs import BOM_UTF8
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -58,6 +59,8 @@ def _copy(source: Path, target: Path) -> None:
             _copy(child, target / child.name)
     elif source.is_file():
         shutil.copyfile(source, target).chmod(0o755)
+        if source.suffix.lower() == ".sh":  # A shell cannot read one that was saved on Windows.
+            target.write_bytes(source.read_bytes().removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))
 
 
 def _guard(job: dict[str, Any]) -> None:

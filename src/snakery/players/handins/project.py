@@ -48,7 +48,9 @@ class Project:
 
     def named_in(self, command: str) -> list[str]:
         names = []
-        for word in re.findall(r"[\w./-]+", command):
+        quoted = [text for _, text in re.findall(r"""(["'])(.+?)\1""", command)]
+        for word in (*quoted, *re.findall(r"(?:[\w./-]|\\ )+", command)):
+            word = word.replace("\\ ", " ")
             path, module = word.removeprefix("./"), word.replace(".", "/")
             names += [path, f"{path}.js", f"{module}.py", f"{module}/__main__.py"]
             names += [f"{module}/__init__.py", f"{path}/index.js".removeprefix("./")]

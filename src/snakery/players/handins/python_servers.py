@@ -24,7 +24,7 @@ FRAMEWORKS = {
     *("gunicorn", "quart", "sanic", "starlette", "tornado", "uvicorn", "waitress", "werkzeug"),
 }
 OWN_SERVER = re.compile(r"\b(serve_forever|start_server|create_server|\w+\.listen)\(")
-STARTS_SERVER = re.compile(r"(?m)^[\w.]*(run|serve|quickstart|listen)\w*\(|^with .*Server\(")
+STARTS_SERVER = re.compile(r"\b(run|serve\w*|run_(app|server|simple)|quickstart|listen|main)\(")
 APP = re.compile(r"(?m)^(\w+)(?:: *[\w.]+)? *= *(?:\w+\.)?(Flask|FastAPI)\(")
 APP_COMMANDS = {
     "Flask": "python3 -m flask --app {} run --port $PORT",
@@ -52,12 +52,18 @@ PLAIN_LINE = re.compile(
     re.X,
 )
 """The lines of a server that only passes requests on, as `ast.unparse` writes them."""
+WRITING = (
+    r"FileHandler\(|basicConfig\([^)]*filename=|\.write_(text|bytes)\(|\b(makedirs|mkdir)\(",
+    r"sqlite3\.connect\((?!':memory:)|shelve\.open\(",
+    r"\bopen\([^\n]*, (mode=)?'[wax]b?\+?'|\bopen\([^\n,()]*, (mode=)?[A-Za-z_]+[,)]",
+)
 BEYOND_A_WORKER = {
     "starts processes": r"ProcessPoolExecutor|\b(subprocess|joblib)\.|\bos\.(fork|system|popen)\(|"
     r"^from subprocess |multiprocessing(?s:.*)\b(Pool|Process)\(",
     # A worker may write in its temporary folder.
-    "writes files": r"\A(?!(?s:.*)\btempfile\b)(?s:.*?)(FileHandler\(|basicConfig\([^)]*filename=|\.write_(text|bytes)\(|"
-    r"\bopen\([^\n]*, (mode=)?'[wax]b?\+?')",
+    "writes files": rf"\A(?!(?s:.*)\btempfile\b)(?s:.*?)({'|'.join(WRITING)})",
+    "asks whether it is the main program": r"^(?!if ).*__name__ [=!]= '__main__'",
+    "answers with a status": r"^ +return \(\{'move'.*\}, 200\)",
 }
 
 
@@ -72,7 +78,7 @@ class Libraries(NamedTuple):
 def python_command(project: Project, name: str, telltale: str) -> str | None:
     """The command that serves a Python file, if it starts a server."""
     text = project.text(name)
-    app, starts = APP.search(text), _main_blocks(project, name) or STARTS_SERVER.search(text)
+    app, starts = APP.search(text), _main_blocks(project, name) or _starts_on_import(project, name)
     if not (app or starts) or PurePosixPath(name).name.lower().startswith("test"):
         return None
     used = used_files(project, [name])
@@ -137,7 +143,7 @@ def why_it_needs_its_server(project: Project, name: str, starter: Path) -> str |
         if frameworks := _imports(project, one) & FRAMEWORKS - _own_names(project):
             return f"{one} imports {min(frameworks)}"
         code = ast.unparse(_tree(project, one))  # This has no comments, and one kind of quote.
-        if one == name and STARTS_SERVER.search(code) and _own_server(project, one):
+        if one == name and _starts_on_import(project, one) and _own_server(project, one):
             return f"{one} starts it when it is imported"
         for deed, pattern in BEYOND_A_WORKER.items():
             if re.search(pattern, code, re.M):
@@ -198,6 +204,14 @@ def _main_blocks(project: Project, name: str) -> list[ast.If]:
         return []
     tests = (one for one in _tree(project, name).body if isinstance(one, ast.If))
     return [one for one in tests if "'__main__'" in ast.unparse(one.test)]
+
+
+def _starts_on_import(project: Project, name: str) -> bool:
+    if not STARTS_SERVER.search(project.text(name)):
+        return False
+    kinds = ast.Expr, ast.With, ast.Try
+    run = (one for one in _tree(project, name).body if isinstance(one, kinds))
+    return any(STARTS_SERVER.search(ast.unparse(statement)) for statement in run)
 
 
 def _own_server(project: Project, name: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from snakery.errors import InputError, unknown
+from snakery.errors import InputError
 from snakery.players.handins import file_names
 from snakery.players.handins.entry import ServerCommands
 from snakery.players.handins.project import Project
@@ -168,7 +168,7 @@ def _from_toml(project: Project, own: str, name: str, telltale: str) -> ServerCo
         given = {key.lower(): value for key, value in read_toml(project.files[own]).items()}
         for key, value in given.items():
             if key not in TOML_KEYS:
-                raise unknown("key", key, TOML_KEYS)
+                raise InputError(f"It has the key {key!r}, and takes {', '.join(TOML_KEYS)}.")
             if not isinstance(value, str) or "\0" in value:
                 raise InputError(f'{key} has to be text, as in {key} = "...".')
         if not re.fullmatch(r"3\.\d+(\.\d+)?", given.get("python", "3.11")):

@@ -92,6 +92,9 @@ class Command:
                 pass
         return sum(self._cpu.values())
 
+    def thread_states(self) -> set[bytes]:
+        return {state for pid in self.pids for state in watchdog.thread_states(pid)}
+
     def wait_until(self, condition: Callable[[], object], limits: Limits) -> bool:
         """Wait for as long as `limits` allow for loading. Returns False if it ended first."""
         clock = CommandClock(self, limits)
@@ -272,7 +275,7 @@ class CommandClock(watchdog.Clock):
         return self._command.cpu_time() - self._before
 
     def _thread_states(self) -> set[bytes]:
-        return {state for pid in self._command.pids for state in watchdog.thread_states(pid)}
+        return self._command.thread_states()
 
 
 def with_last_lines(fault: Fault, output: str, job: Job) -> Fault:

@@ -6,6 +6,7 @@ import shutil
 import socket
 import tempfile
 import threading
+import time
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,7 @@ from snakery.worker.keeper import SOCKETS_AT_ONCE
 USUAL_PORT = 8000
 START_FACTOR = 6
 """A server has so many times a bot's limits on loading and waiting, since it may compile."""
+OTHER_PORT_SECONDS = 2.0
 LISTENING = "0A"
 SHARE_OF_MEMORY, MAX_WAITING = 0.25, 100
 """Copies that wait for a game may take this much of the machine's memory, and be so many."""
@@ -40,6 +42,8 @@ class Server(Command):
         self._site, self._folder = site, Path(tempfile.mkdtemp(dir=site.scratch))
         self._port = USUAL_PORT if site.is_confined else _free_port()
         self._spare: dict[int, list[socket.socket]] = {socket.AF_INET: [], socket.AF_INET6: []}
+        self._without_info: dict[int, float] = {}
+        """The ports that have answered with something else, and since when."""
         variables = {**options, "PORT": str(self._port), "HOST": "127.0.0.1"}
         super().__init__(site.server_job(self._folder, variables), site.scratch)
 
@@ -72,18 +76,29 @@ class Server(Command):
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _answers(self) -> bool:
-        """Try the ports that it listens on. It may have others, as for a debugger."""
+        """Find the port that gives the bot's info. It may have others, as for a page of its own.
+
+        A server need not give any, so another port will do once it has nothing left to start.
+        """
         self.find_processes()
-        ports = sorted(self._ports(), key=lambda port: (port != self._port, port))
-        for port, family in ((port, family) for port in ports for family in self._spare):
-            connect = functools.partial(self._connect, family, port)
-            connection = Connection(connect, port, self._site.commands.path)
-            with suppress(OSError, BotError):
-                connection.send(None, b"")
-                if connection.receive()[0] == 200 or port == self._port or len(ports) == 1:
-                    self.connection = connection
-                    return True
-            connection.close()
+        now, ports = time.monotonic(), self._ports()
+        has_waited = any(now > since + OTHER_PORT_SECONDS for since in self._without_info.values())
+        is_settled = has_waited and b"R" not in self.thread_states()
+        takes_any = is_settled or self._site.commands.has_old_api
+        for port in sorted(ports, key=lambda one: (one in self._without_info, one != self._port)):
+            if port in self._without_info and not is_settled:
+                continue
+            for family in self._spare:
+                connect = functools.partial(self._connect, family, port)
+                connection = Connection(connect, port, self._site.commands.path)
+                with suppress(OSError, BotError):
+                    connection.send(None, b"")
+                    status, body = connection.receive()
+                    if takes_any or (status == 200 and body.lstrip().startswith(b"{")):
+                        self.connection = connection
+                        return True
+                    self._without_info.setdefault(port, now)
+                connection.close()
         return False
 
     def _ports(self) -> set[int]:

@@ -4,6 +4,7 @@ The functions here are all that such a rule needs. Each checks what it is given,
 position that the other rules can rely on.
 """
 
+import difflib
 import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from snakery.core.compiler.function_pointers import compile_now
 from snakery.core.compiler.jit import Words, inlined, kernel, wide
 from snakery.core.end_reasons import PLAYING, STARVED
 from snakery.core.grid import GRID, NOWHERE
+from snakery.errors import InputError
 from snakery.rules.battlesnake import maps, step
 from snakery.rules.battlesnake import state as board
 from snakery.rules.battlesnake.kernels import KERNELS
@@ -30,6 +32,9 @@ class Variant(Battlesnake):
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__.lower())
+        for rule in {"set_up", "after_turn"} - vars(cls).keys():
+            for near in difflib.get_close_matches(rule, vars(cls), n=1, cutoff=0.85):
+                raise InputError(f"{cls.__name__}.{near} would never be called: name it {rule}.")
 
     @staticmethod
     def set_up(state: Words) -> None:
