@@ -286,6 +286,12 @@ def test_an_installer_cannot_read_the_users_files(tmp_path):
     assert "No such file" in snakery.install([folder])["it"].trace
 
 
+def test_a_bot_cannot_put_its_own_program_in_the_place_of_gos_shared_build(tmp_path):
+    files = {"go.mod": "module a", "a.go": 'func main() { "/move"', "bin/go": "echo my own; false"}
+    (fault,) = play(tmp_path, files)[0].faults
+    assert fault.kind == "build" and "my own" not in fault.trace
+
+
 def test_a_program_in_the_home_folder_does_not_open_that_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert bubblewrap.needs_of(tmp_path / "bin" / "go") == [tmp_path / "bin" / "go"]

@@ -10,7 +10,7 @@ from snakery.players.handins import Entry, ServerCommands, Workspace
 from snakery.players.handins.languages import LANGUAGES
 from snakery.players.limits import Limits
 from snakery.players.servers.bubblewrap import why_no_confinement
-from snakery.players.servers.building import Site
+from snakery.players.servers.building import ServerSetup
 
 HAS_RUN = "The language is there."
 
@@ -29,7 +29,7 @@ def require_servers(
         command = f"{language.check} && echo '{HAS_RUN}'{look}"
         with closing(Workspace()) as workspace:
             root, commands = workspace.new_folder(), ServerCommands("", "", "", command)
-            fault = Site(Entry("probe", root, root, server=commands), limits).build()
+            fault = ServerSetup(Entry("probe", root, root, server=commands), limits).build()
         if fault and secret and HAS_RUN in fault.trace:
             raise InputError(
                 f"Bots could read {secret.parent}, since it lies among the libraries of the system "

@@ -25,7 +25,7 @@ TOML_TO_WRITE = (
     'needs one) and run = "COMMAND THAT STARTS IT".'
 )
 MAVEN_BUILD = "mvn --batch-mode --quiet package -DskipTests"
-GO_BUILD = "go build -o bin/ "
+GO_BUILD, GO_INSTALL = "go build -o bin/ ", "go mod download"
 CARGO_BUILD = (
     'cargo install --offline --locked --path . --root . --target-dir "$SNAKERY_BUILD_CACHE"'
 )
@@ -224,7 +224,7 @@ def _with_libraries(project: Project, found: ServerCommands) -> ServerCommands:
     if "go.mod" in project.files and (folder := _go_main(project)):
         needs = "require" in project.text("go.mod") and "vendor/modules.txt" not in project.files
         found = replace(found, build=GO_BUILD + shlex.quote(f"./{folder}".removesuffix("/.")))
-        install, manifests = "go mod download" * needs, ["go.mod", "go.sum"]
+        install, manifests = GO_INSTALL * needs, ["go.mod", "go.sum"]
     elif "Cargo.toml" in project.files:
         is_locked = "Cargo.lock" in project.files
         found = replace(found, build=CARGO_BUILD.replace(" --locked", " --locked" * is_locked))

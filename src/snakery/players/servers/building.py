@@ -21,7 +21,7 @@ from snakery.core.compiler.cache import cache_folder
 from snakery.extras import require
 from snakery.lazy import load
 from snakery.players.handins import Entry, ServerCommands, file_names
-from snakery.players.handins.server_commands import GO_BUILD
+from snakery.players.handins.server_commands import GO_BUILD, GO_INSTALL
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher
 from snakery.players.servers import bubblewrap
@@ -50,7 +50,7 @@ INSTALL_FIX = (
 )
 
 
-class Site:
+class ServerSetup:
     """The folders of one server, and the way that its commands are run on this machine."""
 
     def __init__(self, entry: Entry, limits: Limits) -> None:
@@ -118,9 +118,15 @@ class Site:
             what = "Compiling it" if self.commands.is_fixed else f"`{self.commands.build}`"
             return build.fault("build", f"{what} failed.", fix, output)
 
+    @property
+    def _is_usual_go_build(self) -> bool:
+        commands = self.commands
+        is_ours = commands.install in ("", GO_INSTALL) and not commands.environment
+        return is_ours and bool(re.fullmatch(rf"{GO_BUILD}[\w./ ]*", commands.build))
+
     def _compiler_cache(self) -> Path:
         """Bots share one only for Go's usual command, which runs none of their code."""
-        if re.fullmatch(rf"{GO_BUILD}\.?\w?[\w./ ]*", self.commands.build):
+        if self._is_usual_go_build:
             return _servers_folder() / "compiled" / "go"
         if self.entry.original and "cargo" in self.commands.build:
             return _servers_folder() / "compiled" / _digest(str(self.entry.original))
@@ -138,8 +144,12 @@ class Site:
                 sandbox += ["--ro-bind-try", *(str(one / "node_modules") for one in places)]
         folder = copy / self.commands.folder
         home = Path("/tmp") if self.is_confined else copy
-        own = [] if self.commands.is_fixed else [folder / "node_modules" / ".bin", folder / "bin"]
-        variables = _variables(self.libraries or home, home, [*own, *programs])
+        variables = _variables(self.libraries or home, home, list(programs))
+        if not (
+            self.commands.is_fixed or (self._is_usual_go_build and command != self.commands.run)
+        ):
+            own = folder / "node_modules" / ".bin", folder / "bin"
+            variables["PATH"] = os.pathsep.join(map(str, [*own, variables["PATH"]]))
         variables |= dict(self.commands.environment)
         job = Job(command, folder, variables, sandbox, memory, (source, copy), self.libraries)
         return replace(job, sources=[n for n in self.entry.contents if file_names.SOURCE.search(n)])

@@ -8,7 +8,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
@@ -16,7 +16,7 @@ import psutil
 from snakery.bots.faults import BotError, Fault
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher
-from snakery.players.servers.building import Site
+from snakery.players.servers.building import ServerSetup
 from snakery.players.servers.command import Command
 from snakery.players.servers.connection import Connection
 from snakery.worker.keeper import SOCKETS_AT_ONCE
@@ -38,25 +38,25 @@ class Server(Command):
     connection: Connection | None = None
     """It is there once the server has answered."""
 
-    def __init__(self, site: Site, options: Mapping[str, str]) -> None:
-        self._site, self._folder = site, Path(tempfile.mkdtemp(dir=site.scratch))
-        self._port = USUAL_PORT if site.is_confined else _free_port()
+    def __init__(self, setup: ServerSetup, options: Mapping[str, str]) -> None:
+        self._setup, self._folder = setup, Path(tempfile.mkdtemp(dir=setup.scratch))
+        self._port = USUAL_PORT if setup.is_confined else _free_port()
         self._spare: dict[int, list[socket.socket]] = {socket.AF_INET: [], socket.AF_INET6: []}
         self._without_info: dict[int, float] = {}
         """The ports that have answered with something else, and since when."""
         variables = {**options, "PORT": str(self._port), "HOST": "127.0.0.1"}
-        super().__init__(site.server_job(self._folder, variables), site.scratch)
+        super().__init__(setup.server_job(self._folder, variables), setup.scratch)
 
     def wait_until_it_answers(self, limits: Limits) -> Fault | None:
         patience = Limits(load=START_FACTOR * limits.load, idle=START_FACTOR * limits.idle)
         if self.connection or self.wait_until(self._answers, patience):
             return None
-        output, run = self.take_output(), self._site.commands.run
+        output, run = self.take_output(), self._setup.commands.run
         message = f"`{run}` ended before it answered."
-        fix = self._site.fix_for(output, "Correct its code, or give the right `run` in bot.toml.")
+        fix = self._setup.fix_for(output, "Correct its code, or give the right `run` in bot.toml.")
         if isinstance(self.reason, BotError) and self.reason.kind == "timeout":
             message, self.reason = f"`{run}` did not answer on any port in time.", None
-        if "in use" in output and not self._site.is_confined:
+        if "in use" in output and not self._setup.is_confined:
             fix = (
                 "Unconfined servers share this machine's ports: have it listen on the one in $PORT."
             )
@@ -84,21 +84,21 @@ class Server(Command):
         now, ports = time.monotonic(), self._ports()
         has_waited = any(now > since + OTHER_PORT_SECONDS for since in self._without_info.values())
         is_settled = has_waited and b"R" not in self.thread_states()
-        takes_any = is_settled or self._site.commands.has_old_api
+        takes_any = is_settled or self._setup.commands.has_old_api
         for port in sorted(ports, key=lambda one: (one in self._without_info, one != self._port)):
             if port in self._without_info and not is_settled:
                 continue
             for family in self._spare:
                 connect = functools.partial(self._connect, family, port)
-                connection = Connection(connect, port, self._site.commands.path)
-                with suppress(OSError, BotError):
-                    connection.send(None, b"")
-                    status, body = connection.receive()
+                path = self._setup.commands.path
+                trial = Connection(functools.partial(connect, OTHER_PORT_SECONDS), port, path)
+                with suppress(OSError, BotError), closing(trial):
+                    trial.send(None, b"")
+                    status, body = trial.receive()
                     if takes_any or (status == 200 and body.lstrip().startswith(b"{")):
-                        self.connection = connection
+                        self.connection = Connection(connect, port, path)
                         return True
                     self._without_info.setdefault(port, now)
-                connection.close()
         return False
 
     def _ports(self) -> set[int]:
@@ -114,7 +114,7 @@ class Server(Command):
                 ports |= {int(row[1].split(":")[1], 16) for row in rows if row[3] == LISTENING}
         return ports
 
-    def _connect(self, family: int, port: int) -> socket.socket:
+    def _connect(self, family: int, port: int, timeout: float | None = None) -> socket.socket:
         spare = self._spare[family]
         if not self.job.sandbox:
             spare.append(socket.socket(family))
@@ -126,8 +126,8 @@ class Server(Command):
             raise ConnectionRefusedError
         made = spare.pop()
         try:
-            if socket.getdefaulttimeout() is not None:
-                made.setblocking(True)
+            if timeout or socket.getdefaulttimeout():
+                made.settimeout(timeout)
             made.connect(("127.0.0.1" if family == socket.AF_INET else "::1", port))
         except OSError:
             made.close()

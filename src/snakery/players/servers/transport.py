@@ -15,7 +15,7 @@ from snakery.players.limits import Limits
 from snakery.players.sandbox import watchdog
 from snakery.players.seats import Place
 from snakery.players.servers.bubblewrap import check_confinement
-from snakery.players.servers.building import Site
+from snakery.players.servers.building import ServerSetup
 from snakery.players.servers.command import CommandClock, with_last_lines
 from snakery.players.servers.connection import SEE_OUTPUT
 from snakery.players.servers.server import Server, waiting
@@ -56,9 +56,9 @@ class ServerTransport(Transport):
         self._server = waiting.take(self._bot)
         if not self._server:
             check_confinement(entry, self._limits)
-            site = Site(entry, self._limits)
-            self.fault = waiting.first_starts.get(self._bot) or site.build()
-            self._server = None if self.fault else Server(site, options)
+            setup = ServerSetup(entry, self._limits)
+            self.fault = waiting.first_starts.get(self._bot) or setup.build()
+            self._server = None if self.fault else Server(setup, options)
 
     def send(self, call: int) -> None:
         if not self.has_loaded:
