@@ -1,8 +1,9 @@
 """Train the networks of `tactician`: python tuning/train_tactician.py ["standard duel" ...]
 
-Each round plays games against itself at a small depth, and fits the network to the TD(lambda)
-returns of the search's own values. Nothing else goes in. Every draw is seeded, so the same code on
-the same kind of processor writes the same weights again.
+Each round plays games against itself with a small search. The value network is then fitted to the
+TD(lambda) returns of the search's own chances, and the policy to the moves that the search chose.
+Nothing else goes in. Every draw is seeded, so the same code on the same kind of processor writes
+the same weights again.
 """
 
 import os
@@ -20,82 +21,101 @@ import numpy as np
 import snakery
 from snakery.agents.tactician.battlesnake import network
 from snakery.agents.tactician.battlesnake.features import describer_for
-from snakery.agents.tactician.battlesnake.model import boards_for, set_up
-from snakery.agents.tactician.battlesnake.network import HIDDEN, INPUTS, OWN, Network
-from snakery.agents.tactician.battlesnake.workspace import tables_of as model_tables_of
-from snakery.agents.tactician.memory import new_memory, search_of, tables_of
-from snakery.agents.tactician.model import SCALE
-from snakery.agents.tactician.search import search_for
+from snakery.agents.tactician.battlesnake.model import boards_for, new_workspace
+from snakery.agents.tactician.battlesnake.network import OWN, POLICY, VALUE
+from snakery.agents.tactician.battlesnake.policy import policy_for
+from snakery.agents.tactician.battlesnake.root import best_move, choose, situation_at_root, take_up
+from snakery.agents.tactician.battlesnake.search import search_for
+from snakery.agents.tactician.battlesnake.tree import new_memory, search_of, tree_of, workspace_of
+from snakery.agents.tactician.battlesnake.workspace import tables_of
 from snakery.core.seeds import derive
 from snakery.kernels import PLAYING, below, kernel
 from snakery.rules.battlesnake.kernels import safe_moves
 from snakery.rules.battlesnake.state import battlesnake_of, snake_at
 from snakery.rules.battlesnake.step import advance
 
-BATCH, STEPS, RATE = 1024, 6000, 0.008
-MOST_TURNS, MOST_RANDOM_TURNS = 1000, 8
-SIDES = {11: 0.93, 7: 0.06, 19: 0.01}
+BATCH, RATE, POSITIONS_A_STEP = 512, 0.004, 50
+ROUNDS_KEPT, DECAY = 6, 0.95
+"""A fit is to the games of so many rounds. DECAY is the lambda of TD(lambda)."""
+MOST_TURNS, MOST_RANDOM_TURNS, TURNS_A_RANDOM_MOVE = 1000, 8, 200
+MOVE_INPUTS = POLICY.inputs
+SIDES = {11: 0.92, 7: 0.07, 19: 0.01}
 """The share of the games on each board."""
 SETTINGS = {
-    "standard": [{}],
+    # Snakes that never run short of food would starve among hungrier ones.
+    "standard": [{}] * 4 + [{"food_spawn_chance": 5}],
     "hazards": [{"ruleset": "royale"}],
     "wrapped": [{"ruleset": "wrapped"}, {"ruleset": "wrapped", "map": "royale"}],
     "constrictor": [{"ruleset": "constrictor"}] * 4 + [{"ruleset": "wrapped_constrictor"}],
+    "snail": [{"map": "snail_mode"}],
 }
 
 
 class Plan(NamedTuple):
     parent: str | None
-    """The network that plays the first round."""
-    depths: list[int]
+    """The networks that it starts from."""
+    lines: list[int]
+    """What the search has for a move, in each round."""
     positions: int
     """For each round."""
-    decay: float = 0.93
-    """The lambda of TD(lambda)."""
-    variants: tuple[dict, ...] = ()
-    """More settings for some of its games."""
 
 
 PLANS = {
-    "standard duel": Plan(None, [2, 2, 2, 2, 3, 3, 3, 4, 4], 500_000),
-    "standard many": Plan("standard duel", [1, 2, 2, 2, 2, 3, 3], 300_000),
-    # Snakes that have learnt to leave food alone would starve among hungrier ones.
-    "standard many again": Plan(
-        "standard many", [2, 2, 2, 2, 2], 300_000, 0.96, ({"food_spawn_chance": 5},)
-    ),
-    "hazards duel": Plan("standard duel", [2, 2, 2, 3, 3], 300_000),
-    "wrapped duel": Plan("standard duel", [2, 2, 2, 3, 3], 300_000),
-    "constrictor duel": Plan(None, [2, 2, 2, 3, 3, 4, 4], 200_000),
-    "hazards many": Plan("standard many", [2, 2, 2], 120_000),
-    "wrapped many": Plan("standard many", [2, 2, 2], 120_000),
-    "constrictor many": Plan("constrictor duel", [2, 2, 2], 120_000),
+    "standard duel": Plan(None, [24] * 8 + [48] * 8 + [96] * 12, 150_000),
+    "standard many": Plan("standard duel", [24] * 6 + [48] * 6 + [80] * 8, 100_000),
+    "hazards duel": Plan("standard duel", [32] * 4 + [64] * 6, 80_000),
+    "wrapped duel": Plan("standard duel", [32] * 4 + [64] * 5, 80_000),
+    "constrictor duel": Plan(None, [32] * 6 + [64] * 6, 60_000),
+    "snail duel": Plan("hazards duel", [32] * 4 + [64] * 4, 60_000),
+    "hazards many": Plan("standard many", [40] * 6, 50_000),
+    "wrapped many": Plan("standard many", [40] * 6, 50_000),
+    "constrictor many": Plan("constrictor duel", [40] * 8, 50_000),
+    "snail many": Plan("hazards many", [40] * 6, 50_000),
 }
 
 
+class Record(NamedTuple):
+    """One game, by turn and then by seat."""
+
+    features: np.ndarray
+    chances: np.ndarray
+    move_features: np.ndarray
+    choices: np.ndarray
+    """How often the search chose each move, or -1 for a fatal one."""
+
+
 @functools.cache
-def player_for(model, boards):
-    think, describe = search_for(model).think, describer_for(boards)
+def player_for(boards):
+    search, describe, set_priors = search_for(boards), describer_for(boards), policy_for(boards)
+    words = boards.size // 32
 
     @kernel(boundscheck=False)
-    def play(state, memory, moves, random_turns, features, chances):
+    def play(state, memory, moves, random_turns, features, chances, move_features, choices):
         """Play until a snake wins, or many are down to two. Returns the number of positions."""
-        game, search, own = battlesnake_of(state), search_of(memory), tables_of(memory).workspace
-        for turn in range(len(chances)):
+        game, stream, workspace = battlesnake_of(state), search_of(memory), workspace_of(memory, 0)
+        tree, model = tree_of(memory), tables_of(workspace)
+        for turn in range(len(chances) - 1):
+            take_up(state, memory, words)
+            search(memory, 0)
             for seat in range(game.seats):
-                chances[turn, seat] = 0
                 if snake_at(state, seat).end == PLAYING:
-                    moves[seat] = think(state, memory, seat, True)
-                    odds = np.exp(max(-12, min(12, search.value / SCALE)))
-                    chances[turn, seat] = odds / (1 + odds)
-                    move = below(search, 4)
-                    if turn < random_turns and safe_moves(state, seat) >> move & 1:
-                        moves[seat] = move
+                    situation = tree.situations[situation_at_root(memory, seat)]
+                    chances[turn, seat] = situation.chances[best_move(memory, seat)] + 1e-6
+                    set_priors(tree.root, workspace, seat, situation.priors)
+                    safe = safe_moves(state, seat)
+                    for move in range(4):
+                        if safe >> move & 1:
+                            choices[turn, seat, move] = model.seats[seat].choices[move]
+                            for at in range(MOVE_INPUTS):
+                                move_features[turn, seat, move, at] = model.move_inputs[move, at]
+                    move = below(stream, 4)
+                    is_random = turn < random_turns or below(stream, TURNS_A_RANDOM_MOVE) == 0
+                    moves[seat] = move if is_random and safe >> move & 1 else choose(memory, seat)
             if game.living == 2 < game.seats:
                 return turn
-            for index in range(describe(tables_of(memory).positions, own)):
-                seat = model_tables_of(own).fronts[index].seat
-                for feature in range(OWN):
-                    features[turn, seat, feature] = model_tables_of(own).inputs[index, feature]
+            for index in range(describe(tree.root, workspace)):
+                for at in range(OWN):
+                    features[turn, model.fronts[index].seat, at] = model.inputs[index, at]
             if advance(state, moves, 0):
                 for seat in range(game.seats):
                     snake = snake_at(state, seat)
@@ -107,35 +127,50 @@ def player_for(model, boards):
     return play
 
 
-def self_play(name, plan, networks, depth, rng):
-    """Each position's features by seat, which seats are in, and their target chances."""
+def self_play(name, networks, lines, positions, rng):
+    """The examples for each network: rows of features, which of them count, and their targets."""
     mode, field = name.split()
-    variants, positions = [*SETTINGS[mode], *plan.variants], plan.positions
-    seats, packed = 2 if field == "duel" else 4, network.pack(networks)
+    variants, seats, packed = SETTINGS[mode], 2 if field == "duel" else 4, network.pack(networks)
 
     @functools.cache
     def table(side, variant):
         settings = variants[variant] | {"width": side, "height": side}
         game = snakery.make("battlesnake", 0, seats, max_ticks=MOST_TURNS, **settings)
-        setup = set_up(game, packed)
-        memory = new_memory(setup, 1 << 12)
-        search_of(memory).max_depth, search_of(memory).rng = depth, rng.integers(1 << 62)
-        return game, memory, player_for(setup.model, boards_for(game))
+        memory = new_memory(game, new_workspace(game, packed), 1 << 11)
+        search_of(memory).max_lines, search_of(memory).rng = lines, rng.integers(1 << 62)
+        search_of(memory).exploration, search_of(memory).hindsight = 0.8, 0.8
+        return game, memory, player_for(boards_for(game.state))
 
-    features = np.zeros((MOST_TURNS + 1, seats, OWN), np.float32)
-    chances, moves = np.zeros((MOST_TURNS + 1, seats), np.float32), np.zeros(seats, np.int32)
-    games, sides = [], rng.choice(list(SIDES), positions, p=list(SIDES.values())).tolist()
+    shapes = (OWN,), (), (4, MOVE_INPUTS), (4,)
+    record = Record(*(np.zeros((MOST_TURNS + 1, seats, *shape), np.float32) for shape in shapes))
+    moves, values, policies = np.zeros(seats, np.int32), [], []
+    sides = rng.choice(list(SIDES), positions, p=list(SIDES.values())).tolist()
     while positions > 0:
         game, memory, play = table(sides.pop(), int(rng.integers(len(variants))))
         game.reset(int(rng.integers(1 << 62)))
         random_turns = int(rng.integers(MOST_RANDOM_TURNS + 1))
-        turns = play(game.state, memory, moves, random_turns, features, chances)
-        returns = chances[: turns + 1] / chances[: turns + 1].sum(1, keepdims=True)
-        living, kept = chances[:turns] > 0, slice(random_turns, turns)
-        bootstrap(returns, plan.decay)
-        games.append((features[kept].astype(np.float16), living[kept], returns[kept]))
-        positions -= len(games[-1][0])
-    return [np.concatenate(part) for part in zip(*games, strict=True)]
+        record.chances[:], record.choices[:] = 0, -1
+        turns = play(game.state, memory, moves, random_turns, *record)
+        returns = record.chances[: turns + 1] / record.chances[: turns + 1].sum(1, keepdims=True)
+        bootstrap(returns, DECAY)
+        kept = slice(random_turns, turns)
+        values.append(
+            (record.features[kept].astype(np.float16), record.chances[kept] > 0, returns[kept])
+        )
+        seat = rng.integers(seats)
+        choices = record.choices[:turns, seat]
+        rows = np.flatnonzero(((choices >= 0).sum(1) > 1) & (choices.max(1, initial=0) > 0))
+        shares = choices[rows].clip(0)
+        shares /= shares.sum(1, keepdims=True)
+        policies.append(
+            (record.move_features[rows, seat].astype(np.float16), choices[rows] >= 0, shares)
+        )
+        positions -= len(values[-1][0])
+    return {"value": joined(values), "policy": joined(policies)}
+
+
+def joined(examples):
+    return [np.concatenate(part) for part in zip(*examples, strict=True)]
 
 
 @kernel
@@ -145,52 +180,79 @@ def bootstrap(chances, decay):
             chances[turn, seat] += decay * (chances[turn + 1, seat] - chances[turn, seat])
 
 
-def fit(features, living, targets, rng):
-    """Adam on the cross-entropy of the softmax over the living snakes, from a fresh start."""
-    sample = features[::20][living[::20]].astype(np.float32)
+def fit(shape, start, steps, features, counts, targets, rng):
+    """Adam on the cross-entropy of a softmax over the snakes, or the moves, that count."""
+    copies = shape.inputs // features.shape[2]
+    sample = features[::20][counts[::20]].astype(np.float32)
     mean, scale = sample.mean(0), 1 / np.maximum(sample.std(0), 0.3)
-    shapes = HIDDEN, (INPUTS, HIDDEN), HIDDEN
-    biases, weights, outputs = parts = [rng.normal(0, 0.1, s).astype(np.float32) for s in shapes]
-    weights[np.tile(sample.std(0) == 0, 2)] = (
-        0  # What never varied here should not count elsewhere.
-    )
-    moments = [(0 * part, 0 * part) for part in parts]
-    for step in range(1, STEPS + 1):
+    means, scales = np.tile(mean, copies), np.tile(scale, copies)[:, None]
+    if start:  # It learns on scaled features, where the agent feeds it plain counts.
+        layers = [np.array(layer, np.float32) for layer in start]
+        layers[0][0] += means @ layers[0][1:]
+        layers[0][1:] /= scales
+    else:
+        layers = [rng.normal(0, size[0] ** -0.5, size).astype(np.float32) for size in shape.layers]
+        layers[0][1:][np.tile(sample.std(0) == 0, copies)] = 0  # It knows nothing of these.
+    moments = [(0 * layer, 0 * layer) for layer in layers]
+    for step in range(1, steps + 1):
         rows = rng.integers(len(targets), size=BATCH)
-        is_in = living[rows]
-        own = (features[rows].astype(np.float32) - mean) * scale * is_in[..., None]
-        others = (is_in.sum(1, dtype=np.float32) - 1)[:, None, None]
-        inputs = np.concatenate([own, (own.sum(1, keepdims=True) - own) / others], 2)
-        inputs = inputs.reshape(-1, INPUTS)
-        hidden = np.maximum(inputs @ weights + biases, 0)
-        scores = np.where(is_in, (hidden @ outputs).reshape(is_in.shape), -np.inf)
-        odds = np.exp(scores - scores.max(1, keepdims=True))
-        errors = (odds / odds.sum(1, keepdims=True) - targets[rows]).ravel() / BATCH
-        back = np.outer(errors, outputs) * (hidden > 0)
-        rate = RATE * min(step / 100, 1) * (1 - step / STEPS)
-        gradients = back.sum(0), inputs.T @ back, errors @ hidden
-        for part, (first, second), gradient in zip(parts, moments, gradients, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient * gradient - second)
-            part -= rate * first / (np.sqrt(second) + 1e-8)
-    weights *= np.tile(scale, 2)[:, None]  # The agent can then feed it plain counts.
-    return Network(biases - np.tile(mean, 2) @ weights, weights, outputs)
+        is_in = counts[rows]
+        inputs = (features[rows].astype(np.float32) - mean) * scale * is_in[..., None]
+        if copies > 1:
+            others = (is_in.sum(1, dtype=np.float32) - 1)[:, None, None]
+            inputs = np.concatenate([inputs, (inputs.sum(1, keepdims=True) - inputs) / others], 2)
+        rate = RATE * min(step / 100, 1) * (1 - step / steps)
+        slopes = gradients(layers, inputs[is_in], is_in, targets[rows])
+        for layer, (first, second), slope in zip(layers, moments, slopes, strict=True):
+            first += 0.1 * (slope - first)
+            second += 0.01 * (slope * slope - second)
+            layer -= rate * first / (np.sqrt(second) + 1e-6)
+    layers[0][1:] *= scales
+    layers[0][0] -= means @ layers[0][1:]
+    return layers
 
 
-def train(stage):
-    plan, networks = PLANS[stage], json.loads(network.FILE.read_bytes())
-    name, rng, rounds = stage.removesuffix(" again"), np.random.default_rng(derive(0, stage)), []
+def gradients(layers, inputs, is_in, targets):
+    activity = [inputs]
+    for layer in layers[:-1]:
+        activity.append(np.maximum(activity[-1] @ layer[1:] + layer[0], 0))
+    scores = np.full(is_in.shape, -np.inf, np.float32)
+    scores[is_in] = activity[-1] @ layers[-1][1:, 0]
+    odds = np.exp(scores - scores.max(1, keepdims=True))
+    errors, slopes = (odds / odds.sum(1, keepdims=True) - targets)[is_in][:, None] / BATCH, []
+    for layer, before in zip(layers[::-1], activity[::-1], strict=True):
+        slopes.insert(0, np.vstack([errors.sum(0), before.T @ errors]))
+        if before is not inputs:
+            errors = errors @ layer[1:].T * (before > 0)
+    return slopes
+
+
+def train(name):
+    plan, networks = PLANS[name], json.loads(network.FILE.read_bytes())
+    rng, rounds = np.random.default_rng(derive(0, name)), []
     networks[name] = networks[plan.parent] if plan.parent else network.BY_HAND
-    for depth in plan.depths:
-        rounds = [*rounds[-1:], self_play(name, plan, networks, depth, rng)]
-        networks[name] = fit(*map(np.concatenate, zip(*rounds, strict=True)), rng)
-        print(f"{stage}: depth {depth} done, at {time.process_time():.0f} CPU s", flush=True)
-    rounded = np.vectorize(lambda number: float(f"{number:.5g}"))
-    networks[name] = [rounded(part).tolist() for part in networks[name]]
+    for number, lines in enumerate(plan.lines, 1):
+        games = self_play(name, networks, lines, plan.positions, rng)
+        rounds = [*rounds, games][-min(ROUNDS_KEPT, 1 + number // 3) :]
+        steps = plan.positions // POSITIONS_A_STEP * (3 if number == len(plan.lines) else 1)
+        before, networks[name] = networks[name], {}
+        for kind, shape, share in ("value", VALUE, 1), ("policy", POLICY, 4):
+            start = None if before is network.BY_HAND else before[kind]
+            examples = joined(one[kind] for one in rounds)
+            networks[name][kind] = fit(shape, start, steps // share, *examples, rng)
+        print(f"{name}: round {number} done, at {time.process_time():.0f} CPU s", flush=True)
+    save(name, networks[name])
+
+
+def save(name, pair):
+    """It reads the file again, so that plans can be trained side by side."""
+    networks = json.loads(network.FILE.read_bytes())
+    rounded = np.vectorize(lambda number: float(f"{number:.4g}"))
+    networks[name] = {kind: [rounded(one).tolist() for one in pair[kind]] for kind in pair}
     lines = (f'"{key}": {json.dumps(networks[key])}' for key in PLANS if key in networks)
     network.FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
-    for stage in sys.argv[1:] or PLANS:
-        train(stage)
+    for name in sys.argv[1:] or PLANS:
+        train(name)

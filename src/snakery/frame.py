@@ -84,6 +84,20 @@ class Placing(NamedTuple):
     end: str | None
 
 
+class Outlook(NamedTuple):
+    """What a search makes of one snake's choice."""
+
+    chances: dict[int, float]
+    """Of winning, after each move that is not fatal at once."""
+    is_guess: bool = False
+    """Whether the turn hangs on which way a near rival goes."""
+
+
+def percent(chance: float) -> str:
+    """A chance is shown as 0% only if there is none."""
+    return "<1%" if 0 < chance <= 0.005 else f"{chance:.0%}"
+
+
 class Mistake(Struct, frozen=True):
     """A move that threw away a player's chances, which are from 0 to 1."""
 
@@ -103,12 +117,43 @@ class Mistake(Struct, frozen=True):
         return f"missed its move and kept going {way}" if self.missed else f"went {way}"
 
 
+class Verdict(Struct, frozen=True):
+    """How a player lost: in one turn, or slowly from `tick` to `last_tick`."""
+
+    seat: int
+    kind: Literal["mistake", "guess", "slow", "forced"]
+    tick: int
+    last_tick: int
+    chance_before: float
+    chance_after: float
+    move: Mistake | None = None
+    """The mistake or the guess, beside the best of its other moves."""
+    is_sequel: bool = False
+    """Whether it only ended a game that an earlier verdict says was lost."""
+
+    def words(self, name: str) -> str:
+        name += " then" * self.is_sequel
+        fall = f"from {percent(self.chance_before)} to {percent(self.chance_after)}"
+        if self.kind == "forced":
+            return f"{name} had no way out from tick {self.tick:,}."
+        if not (move := self.move):
+            return f"{name} lost slowly, {fall} in ticks {self.tick:,} to {self.last_tick:,}."
+        played = f"at tick {self.tick:,}: it {move.action} ({percent(move.chance_played)})"
+        other = f"{WORDS[move.better]} ({percent(move.chance_better)})"
+        if self.kind == "guess":
+            return f"{name} lost a guess {played}. Its other way was {other}."
+        cause = "a fault" if move.missed else "a mistake"
+        return f"{name} lost by {cause} {played}. Better was {other}."
+
+
 class Analysis(Struct, frozen=True):
     """What a search makes of a finished game."""
 
     chances: list[list[float]]
     """`[tick][seat]` is that seat's chance of winning."""
     mistakes: list[Mistake]
+    verdicts: list[Verdict] = []
+    """For each loser, what cost it the game, and then what ended it if that came later."""
 
 
 class Frame(Struct, frozen=True):

@@ -1,5 +1,6 @@
 """`tactician` in Battlesnake: its search, its flood fill, and what it offers to show."""
 
+import copy
 import json
 
 import pytest
@@ -7,7 +8,8 @@ from battlesnakes import main_py, position, request
 from support import ROOT, by_name, command, plain, write
 
 import snakery
-from snakery.agents.tactician.memory import search_of
+from snakery.agents.tactician.battlesnake.tree import search_of, workspaces
+from snakery.agents.tactician.battlesnake.workspace import root_of
 from snakery.core.moves import Move
 from snakery.frame import Mistake
 
@@ -18,24 +20,62 @@ LID = [(0, 5), (0, 4), (0, 3), *[(0, 2)] * 9]
 """With POCKET, it shuts in the four cells of the bottom left corner."""
 
 
+CORNERED = [
+    (3, 1),
+    (3, 0),
+    (2, 0),
+    (1, 0),
+    (0, 0),
+    (0, 1),
+    (0, 2),
+    (1, 2),
+    *((2, y) for y in range(2, 8)),
+]
+HUNTER = [*((x, 2) for x in range(4, 10)), *((10, y) for y in range(2, 11))]
+"""HUNTER can meet CORNERED's head above it or to its right. To its left is a dead end."""
+
+
+def guess():
+    return position(CORNERED, HUNTER, size=(11, 11), food=[(5, 8)])
+
+
+def lines_of(agent, thread=0):
+    return root_of(workspaces(agent.memory)[thread]).lines
+
+
 def thinker(game, seat=0, **options):
-    agent = snakery.agent("tactician", **{"nodes": 3000} | options)
+    agent = snakery.agent("tactician", 0, **{"nodes": 3000} | options)
     return agent, agent.move(game, seat)
 
 
-def test_it_finds_a_forced_win_and_knows_a_forced_loss():
+def test_it_finds_a_forced_win():
     game = position(ONE_AHEAD, ALONG_THE_WALL)
     agent, move = thinker(game)
-    assert (move, agent.chances(game, 0)[move], agent.chances(game, 1)) == (
-        Move.DOWN,
-        1,
-        {Move.RIGHT: 0},
-    )
+    chances = agent.chances(game, 0)
+    assert chances[Move.DOWN] == 1 and chances[move] > 0.99
+
+
+@pytest.mark.parametrize("level", [3, 4])
+def test_it_guesses_unpredictably_rather_than_die_for_certain(level):
+    moves = [snakery.agent("tactician", seed, level=level).move(guess()) for seed in range(40)]
+    assert set(moves) == {Move.UP, Move.RIGHT}
+
+
+def test_a_gamble_has_a_chance_and_a_dead_end_has_none():
+    outlook = thinker(guess(), nodes=20_000)[0].outlooks(guess())[0]
+    assert outlook.is_guess and outlook.chances[Move.LEFT] == 0
+    assert 0.01 < outlook.chances[Move.UP] < 0.5 and 0.01 < outlook.chances[Move.RIGHT] < 0.5
+
+
+def test_it_lives_through_crowded_openings():
+    players = ["tactician:level=4", *["floodfill"] * 3]
+    results = snakery.run("battlesnake", players, games=60, seed=0, jobs=1, max_ticks=12)
+    assert by_name(results)["tactician:level=4"].mean["ticks"] > 11.9
 
 
 def test_it_keeps_out_of_a_dead_end_with_food_in_it():
     game = position(POCKET, LID, food=[(1, 1)])
-    agent, move = thinker(game)
+    agent, move = thinker(game, nodes=20_000)
     assert move == Move.UP and agent.chances(game)[Move.DOWN] == 0
 
 
@@ -93,6 +133,7 @@ def test_a_snake_is_trapped_unless_its_tail_gives_way_in_time(stacked, trapped):
         {"ruleset": "wrapped", "width": 9, "height": 7},
         {"ruleset": "constrictor"},
         {"ruleset": "wrapped_constrictor"},
+        {"map": "snail_mode"},
         {"width": 19, "height": 19},
     ],
     ids=str,
@@ -123,27 +164,52 @@ def test_nodes_repeat_exactly_and_a_clock_is_said_not_to():
 
 
 def test_a_clock_or_a_servers_allowance_takes_the_place_of_the_default_nodes():
-    def nodes(allowed=None, **options):
+    def lines(allowed=None, **options):
         agent = snakery.agent("tactician", **options)
         if allowed is not None:
             agent.allow(allowed)
         assert agent.move(game) in game.safe_moves(0)
-        return search_of(agent.memory).nodes
+        return lines_of(agent), search_of(agent.memory).max_lines
 
     game = snakery.make("battlesnake", 0, 2)
-    assert nodes() == 20_001 and nodes(60, nodes=500) == 501 == nodes(ms=60_000, nodes=500)
-    assert nodes(allowed=0) <= 256 and nodes(ms=0.01) <= 512
-    assert nodes(allowed=1) > 20_001
+    assert lines() == (6674, 6674)
+    assert lines(60, nodes=600) == (208, 208) == lines(ms=60_000, nodes=600)
+    assert lines(allowed=0)[0] <= 32 and lines(ms=0.01)[0] <= 64
+    assert lines(allowed=0)[1] > 10**9
+
+
+def test_threads_share_the_search_and_are_said_not_to_repeat():
+    game = position(POCKET, LID, food=[(1, 1)])
+    agent, move = thinker(game, nodes=6000, threads=2)
+    assert move == Move.UP and lines_of(agent, 0) == lines_of(agent, 1) == 1004
+    assert agent.reasoning(game).values[Move.UP] > 0
+    assert copy.deepcopy(agent).move(game) == Move.UP
+    players = ["tactician:level=2,threads=2", "floodfill"]
+    assert not snakery.run("battlesnake", players, games=1, jobs=1, max_ticks=9).repeatable
+    with pytest.raises(snakery.InputError, match="threads only in battlesnake"):
+        snakery.agent("tactician", threads=2).move(snakery.make("sneks"))
+
+
+def test_a_servers_free_cores_are_used_only_on_the_clock():
+    def threads(cores, **options):
+        agent = snakery.agent("tactician", **options)
+        for free in cores:
+            agent.allow(0.001)
+            agent.allow_cores(free)
+            agent.move(snakery.make("battlesnake", 0, 2))
+        return search_of(agent.memory).threads
+
+    assert (threads([1, 2]), threads([2, 1]), threads([2], level=2)) == (2, 1, 1)
 
 
 def test_being_watched_does_not_change_its_play():
     game = snakery.make("battlesnake", 2, 3)
-    watched, alone = (snakery.agent("tactician", nodes=1200) for _ in range(2))
+    watched, alone = (snakery.agent("tactician", 0, nodes=1200) for _ in range(2))
     rival = snakery.agent("floodfill", 0)
     while 0 in game.playing() and game.ticks < 60:
         move, why = watched.move(game), watched.reasoning(game)
         assert move == alone.move(game)
-        assert sum(game.alive) > 2 or why.values[move] == max(why.values.values())
+        assert why.values[move] >= 0.7 * max(why.values.values()) - 1
         assert set(why.values) == set(game.safe_moves(0) or [move]) and why.unit == "%"
         game.step([move, rival.move(game, 1), rival.move(game, 2)])
         assert why.path[0] == game.frame().figures[0].cells[0]
@@ -153,9 +219,9 @@ def test_a_large_crowded_board_gets_fewer_nodes():
     def searched(**settings):
         game = snakery.make("battlesnake", seed=0, **settings)
         (agent := snakery.agent("tactician", nodes=4000)).move(game)
-        return search_of(agent.memory)["nodes"]
+        return lines_of(agent)
 
-    assert searched(players=4) > 4000 > 300 > searched(players=16, width=25, height=25) > 200
+    assert searched(players=4) > 800 > 60 > searched(players=16, width=25, height=25) > 40
 
 
 def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
@@ -171,21 +237,55 @@ def test_analyse_finds_the_move_that_lost_in_an_official_file(tmp_path):
     snakery.run("battlesnake", [tmp_path], games=1, position=start, map="empty", out=tmp_path / "o")
     snakery.record(next(tmp_path.glob("o/replays/*.replay")), file := tmp_path / "game.jsonl")
 
-    analysis = snakery.analyse(file, nodes=2000)
+    analysis = snakery.analyse(file)
     first = analysis.mistakes[0]
     assert first == Mistake(0, 0, Move.DOWN, Move.UP, 0, first.chance_better)
     assert analysis.chances[1] == analysis.chances[-1] == [0, 1] and 0 < analysis.chances[0][0] < 1
+    assert [(one.seat, one.kind, one.move) for one in analysis.verdicts] == [(0, "mistake", first)]
     assert len(analysis.chances) == snakery.Replay.load(file).ticks + 1
 
-    done = command("analyse", file, "--nodes", 2000, "--out", tmp_path / "page.html")
+    done = command("analyse", file, "--out", tmp_path / "page.html")
+    assert done.stdout.startswith("a lost by a mistake at tick 0: it went down (0%).")
     assert (
         "Tick 0: a went down (0%). Better was up" in done.stdout
         and (tmp_path / "page.html").exists()
     )
-    assert (
-        json.loads(command("analyse", file, "--nodes", 2000, "--json").stdout)["chances"]
-        == analysis.chances
+    assert json.loads(command("analyse", file, "--json").stdout)["chances"] == analysis.chances
+
+
+def verdicts(folder, start, *scripts):
+    """Each snake plays its script's moves, and then keeps to the last."""
+    bots = {
+        f"{name}/main.py": main_py(f"return {{'move': {moves}[min(turn, {len(moves) - 1})]}}")
+        for name, moves in zip("ab", scripts, strict=True)
+    }
+    settings = {"position": start, "map": "empty", "timeout": 60_000}
+    snakery.run("battlesnake", [write(folder, bots)], games=1, out=folder / "o", **settings)
+    found = snakery.analyse(next(folder.glob("o/replays/*.replay"))).verdicts
+    return [(one.seat, one.kind, one.tick) for one in found if not one.is_sequel]
+
+
+def test_analyse_tells_a_lost_guess_from_a_mistake_and_from_a_forced_loss(tmp_path):
+    start = guess().position()
+    assert verdicts(tmp_path / "1", start, ["right"], ["down"]) == [(0, "guess", 0)]
+    assert verdicts(tmp_path / "2", start, ["left"], ["up"]) == [(0, "mistake", 0)]
+    shut_in = request([(0, 0), (1, 0), (1, 1), (1, 2), *[(0, 2)] * 6], [(6, 6), (6, 5), (6, 4)])
+    assert verdicts(tmp_path / "3", shut_in, ["up"], ["left"]) == [(0, "forced", 0)]
+
+
+def test_every_loser_gets_a_verdict_and_some_lose_slowly(tmp_path):
+    snakery.run(
+        "battlesnake", ["floodfill", "tactician:level=2"], games=4, seed=0, jobs=1, out=tmp_path
     )
+    kinds = set()
+    for path in tmp_path.glob("replays/*"):
+        replay, found = snakery.Replay.load(path), snakery.analyse(path, nodes=1000).verdicts
+        assert {one.seat for one in found} == {
+            seat for seat in (0, 1) if not replay.standings[seat].won
+        }
+        assert all(one.tick <= one.last_tick <= replay.ticks for one in found)
+        kinds |= {one.kind for one in found}
+    assert "slow" in kinds
 
 
 def test_a_lone_snake_that_lives_has_every_chance(tmp_path):

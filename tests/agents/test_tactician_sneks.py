@@ -8,7 +8,7 @@ import pytest
 import snakery
 from snakery.agents.compiled import RNG_WORDS
 from snakery.agents.compiled_games import SelfPlay
-from snakery.agents.tactician import memory
+from snakery.agents.tactician.sneks import memory
 from snakery.agents.tactician.sneks.workspace import root_of, tables_of
 from snakery.core.grid import GRID, distance
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP

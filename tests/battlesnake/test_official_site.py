@@ -115,10 +115,11 @@ def play_on_site(server, seed):
 
 def test_tactician_plays_whole_games_as_if_the_dead_were_left_out():
     with serving("tactician:nodes=200") as server:
-        calls = [one for seed in range(2) for one in play_on_site(server, seed)]
+        calls, seeds = [], iter(range(100))  # The server draws its own seed, so games vary.
+        while sum(len(request["board"]["snakes"]) < 4 for _, request, _ in calls) <= 200:
+            calls += play_on_site(server, next(seeds))
         for path, request, answer in calls:
             assert call(server, path, request) == answer
-    assert sum(len(request["board"]["snakes"]) < 4 for _, request, _ in calls) > 100
     assert "Refused" not in server.said and "late" not in server.said
 
 

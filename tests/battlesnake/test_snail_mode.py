@@ -104,8 +104,8 @@ def test_tactician_sees_the_trail_that_is_yet_to_be_laid():
     chances = {}
     for map in ("empty", "snail_mode"):
         game = position(own, rival, health=[60], settings=SNAIL | {"map": map})
-        chances[map] = snakery.agent("tactician", nodes=3000).chances(game, 0)[snakery.Move.LEFT]
-    assert chances["empty"] > 0 == chances["snail_mode"]
+        chances[map] = snakery.agent("tactician", 0, nodes=3000).chances(game, 0)[snakery.Move.LEFT]
+    assert chances["empty"] > 0.02 > 0.005 > chances["snail_mode"]
 
 
 def test_a_game_comes_back_from_its_export_unless_a_stack_is_changed(tmp_path):

@@ -58,7 +58,7 @@ def test_a_rule_can_end_the_game_and_cannot_break_the_board():
 
 
 def test_tactician_searches_the_rule_even_after_it_is_copied():
-    game, agent = narrow_game(), snakery.agent("tactician", nodes=200)
+    game, agent = narrow_game(), snakery.agent("tactician", 0, nodes=200)
     for one in (agent, pickle.loads(cloudpickle.dumps(agent))):
         chances = one.chances(game)
         assert [move for move in chances if chances[move]] == [snakery.Move.RIGHT]

@@ -6,7 +6,7 @@ from pages import accessibility_faults, color_at
 from playwright.sync_api import expect
 from scenery import rich_replay
 
-from snakery.frame import Analysis, Figure, Frame, Mistake, Reasoning
+from snakery.frame import Analysis, Figure, Frame, Mistake, Reasoning, Verdict
 from snakery.style import Style
 from snakery.views.colors import tints
 from snakery.views.panel import Caption, panel
@@ -26,7 +26,9 @@ FRAMES = [
     Frame(3, 5, 5, False, SNAKES, prints={0: "three"}),
 ]
 ANALYSIS = Analysis(
-    [[own, 1 - own] for own in (0.5, 0.58, 0.12, 0)], [Mistake(2, 0, 3, 0, 0.12, 0.58)]
+    [[own, 1 - own] for own in (0.5, 0.58, 0.12, 0)],
+    [Mistake(2, 0, 3, 0, 0.12, 0.58)],
+    [Verdict(1, "slow", 1, 3, 0.42, 0.004)],
 )
 GREEN_ROWS = """() => [0.33, 0.66, 0.95].map((share) => {
     const chart = document.querySelector(".chart canvas");
@@ -55,6 +57,14 @@ def test_territory_is_the_followed_agents_or_the_only_one(page, opened, tick, fo
     opened(f"tick={tick}&follow={'' if follow is None else SNAKES[follow].name}")
     expect(page.locator("#news")).to_be_hidden()
     assert owner_of(color_at(page, FRAMES[0], 0, 0)) == owner
+
+
+def test_an_analysis_leads_with_how_the_game_was_lost(page, opened):
+    opened("tick=0")
+    verdict = page.locator("aside section").first.get_by_role("button")
+    expect(verdict).to_have_text("<b>bob lost slowly, from 42% to <1% in ticks 1 to 3.")
+    verdict.click()
+    expect(page.locator("#scrub")).to_have_value("1")
 
 
 def test_values_have_their_unit(page, opened):

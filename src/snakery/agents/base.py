@@ -24,6 +24,9 @@ class Agent(ABC):
     def allow(self, seconds: float) -> None:  # noqa: B027
         """`snakery serve` calls this before each move, with the time that is left for it."""
 
+    def allow_cores(self, cores: int) -> None:  # noqa: B027
+        """`snakery serve` calls this before each move too, with the cores that are free for it."""
+
     def fingerprint(self) -> str | None:
         """Text that changes whenever this agent's play does, such as a version and its weights.
 

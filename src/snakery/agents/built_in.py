@@ -29,7 +29,7 @@ AGENTS = {
         ),
         AgentSpec(
             "tactician",
-            "Searches ahead against its rivals' best replies.",
+            "Searches ahead through its own and its rivals' moves.",
             ("battlesnake", "sneks"),
             "snakery.agents.tactician.agent:Tactician",
             TacticianOptions(),

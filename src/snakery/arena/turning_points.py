@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from snakery.agents.registry import agent
-from snakery.analysis import ANALYSED_GAMES, chances_of, is_mistake
+from snakery.analysis import ANALYSED_GAMES, is_mistake, new_engine, outlooks_of
 from snakery.core.moves import FORFEIT, WORDS
+from snakery.frame import percent
 from snakery.post_mortem import PostMortem
 from snakery.post_mortem.traps import lasts
 from snakery.post_mortem.what_if import move_words, straight_on, surviving_moves
@@ -36,7 +36,7 @@ class TurningPoint(Struct, frozen=True, kw_only=True):
         return f"{'went' if self.played in WORDS else 'played'} {self.played}"
 
     def __str__(self) -> str:
-        played, best = (f" ({one:.0%})" for one in self.chances) if self.chances else ("", "")
+        played, best = (f" ({percent(one)})" for one in self.chances) if self.chances else ("", "")
         better = " or ".join(self.right_moves)
         return f"At tick {self.tick:,} it {self.action}{played}. Better was {better}{best}."
 
@@ -46,7 +46,7 @@ def turning_point(replay: Replay, seat: int, death: PostMortem, nodes: int) -> T
     if replay.film:
         return None
     if replay.game in ANALYSED_GAMES:
-        return _by_search(replay, seat, death, agent("tactician", nodes=nodes))
+        return _by_search(replay, seat, death, new_engine(nodes))
     for game, code in _going_back(replay, seat, death):
         if code != FORFEIT and lasts(game, seat, code, ahead=FAR):
             break
@@ -60,7 +60,7 @@ def _by_search(replay: Replay, seat: int, death: PostMortem, engine: Any) -> Tur
     """The last move that threw all of a chance away, or else the one that cost the most."""
     costliest, most = None, 0.0
     for game, code in _going_back(replay, seat, death):
-        chances = chances_of(engine, game, seat)
+        chances = outlooks_of(engine, game)[seat].chances
         left, best = chances.get(game.direction_of(seat, code), 0.0), max(chances.values())
         if is_mistake(left, best) and (best - left > most or not left):
             right = [move for move, chance in chances.items() if not is_mistake(chance, best)]

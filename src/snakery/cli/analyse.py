@@ -68,7 +68,8 @@ def analyse(
     with progress_bar(game.ticks) as progress:
         found, style = analysis.analyse(game, nodes, progress), style_of(game.settings)
     own = [one for one in found.mistakes if player in (None, game.players[one.seat])]
-    found = msgspec.structs.replace(found, mistakes=own)
+    verdicts = [one for one in found.verdicts if player in (None, game.players[one.seat])]
+    found = msgspec.structs.replace(found, mistakes=own, verdicts=verdicts)
     if as_json:
         print(msgspec.json.encode({"players": game.players, **msgspec.to_builtins(found)}).decode())
     else:
@@ -84,11 +85,15 @@ def analyse(
 def _show(replay: "Replay", analysis: "Analysis") -> None:
     from snakery.cli.display import missed_moves
     from snakery.core.moves import MOVES
+    from snakery.frame import percent
     from snakery.safe_text import printable
 
     names = [printable(name) for name in replay.players]
     columns, width = min(CHART_COLUMNS, replay.ticks + 1), max(map(len, names))
     ticks = [round(column * replay.ticks / max(1, columns - 1)) for column in range(columns)]
+    for verdict in analysis.verdicts:
+        print(verdict.words(names[verdict.seat]))
+    print("\n" * bool(analysis.verdicts), end="")
     print(f"Chance of winning, from tick 0 to {replay.ticks:,}:\n")
     for seat, (name, standing) in enumerate(zip(names, replay.standings, strict=True)):
         chances = [analysis.chances[tick][seat] for tick in ticks]
@@ -102,7 +107,8 @@ def _show(replay: "Replay", analysis: "Analysis") -> None:
     for one in analysis.mistakes:
         print(
             f"  Tick {one.tick:,}: {names[one.seat]} {one.action} "
-            f"({one.chance_played:.0%}). Better was {MOVES[one.better]} ({one.chance_better:.0%})."
+            f"({percent(one.chance_played)}). "
+            f"Better was {MOVES[one.better]} ({percent(one.chance_better)})."
         )
     if replay.misses:
         print("\nMissed moves:\n")

@@ -114,8 +114,8 @@ class Seat:
     def start(self) -> None:
         pass
 
-    def allow(self, seconds: float) -> None:
-        """The next answer is due in so many seconds."""
+    def allow(self, seconds: float, cores: int = 1) -> None:
+        """The next answer is due in so many seconds, and so many cores are free for it."""
 
     def ask(self) -> None:
         pass
@@ -241,8 +241,9 @@ class AgentSeat(Seat):
         self._shown = self.game
         self._decided: tuple[int, int] | None = None
 
-    def allow(self, seconds: float) -> None:
+    def allow(self, seconds: float, cores: int = 1) -> None:
         self.agent.allow(seconds)
+        self.agent.allow_cores(cores)
 
     def reasoning(self) -> Reasoning | None:
         self._decided = self.game.ticks, self.answer()

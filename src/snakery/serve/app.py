@@ -40,7 +40,7 @@ def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) 
         timeout = session.timeout
         allowed = min(max(timeout - margin, timeout / 2), LONGEST_MOVE)
         deadline = arrived + THINKING_SHARE * allowed
-        thinking = session.move(turn, deadline, sessions.share_of_time())
+        thinking = session.move(turn, deadline, sessions.share_of_time(), sessions.cores_each())
         answer = None
         try:
             async with asyncio.timeout(arrived + allowed - time.monotonic()):

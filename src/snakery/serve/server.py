@@ -75,7 +75,7 @@ def _warm_up(sessions: Sessions) -> dict[str, str]:
         info = session.info().result()
         session.quick_answer(turn)
         if not sessions.player.is_remote:  # A bot shows by its move whether it needs the rules.
-            session.move(turn, time.monotonic()).result()
+            session.move(turn, time.monotonic(), cores=sessions.cores_each()).result()
         sessions.end(request)
     return info
 

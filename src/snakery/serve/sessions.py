@@ -98,7 +98,7 @@ class Session:
         return self._submit(turn.body, lambda seat: self._seating.start())
 
     def move(
-        self, turn: Turn, deadline: float, share: float = 1
+        self, turn: Turn, deadline: float, share: float = 1, cores: int = 1
     ) -> "Future[dict[str, str] | None]":
         """The player's answer, or None if it gives no move.
 
@@ -107,7 +107,7 @@ class Session:
 
         def answer(seat: Seat) -> dict[str, str] | None:
             self._game.take_position(turn.position, derive(self._seed, turn.position.turn))
-            seat.allow(share * (deadline - time.monotonic()))
+            seat.allow(share * (deadline - time.monotonic()), cores)
             codes: dict[int, int] = {}
             self._seating.ask([self._index], codes)
             code, transcript = codes[self._index], self._game.transcript
@@ -154,7 +154,7 @@ class Sessions(ExitStack):
     def __init__(self, player: Player, limits: Limits) -> None:
         super().__init__()
         self.player, self._limits, self._seed = player, limits, given_or_drawn(None)
-        self._room = GAMES_A_CORE * usable_cores()
+        self._cores = usable_cores()
         self._open: dict[Any, Session] = {}
         self.callback(self.drop_silent, -math.inf)
 
@@ -184,9 +184,14 @@ class Sessions(ExitStack):
 
     def share_of_time(self) -> float:
         """Many searches at once would starve the thread that reads requests and answers them."""
+        return min(1, GAMES_A_CORE * self._cores / self._busy())
+
+    def cores_each(self) -> int:
+        return max(1, self._cores // self._busy())
+
+    def _busy(self) -> int:
         since = time.monotonic() - BUSY_SECONDS
-        busy = sum(session.used_at > since for session in self._open.values())
-        return min(1, self._room / max(1, busy))
+        return max(1, sum(session.used_at > since for session in self._open.values()))
 
     def _make_room(self) -> None:
         if len(self._open) >= MAX_GAMES:

@@ -3,95 +3,78 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from snakery.agents.compiled import BuiltInAgent, Decide
-from snakery.agents.options import TacticianOptions
-from snakery.agents.tactician.memory import new_memory, search_of, tables_of
-from snakery.agents.tactician.model import SCALE, SURE, WIN, Setup
-from snakery.agents.tactician.search import search_for
-from snakery.core.compiler.jit import Words, kernel
-from snakery.frame import Reasoning
+from snakery.agents.options import MOST_THREADS, TacticianOptions
+from snakery.core.compiler.jit import Words
+from snakery.errors import InputError
+from snakery.frame import Outlook, Reasoning
 from snakery.lazy import load
 
-MODELS = {"battlesnake": ".battlesnake.model:set_up", "sneks": ".sneks.model:set_up"}
-FEWEST_ENTRIES, MOST_ENTRIES = 1 << 8, 1 << 18
-NO_LIMIT = 1 << 62
+ENGINES = {"battlesnake": ".battlesnake.engine:Engine", "sneks": ".sneks.engine:Engine"}
+NO_LIMIT = 1 << 56
 
 
 class Tactician(BuiltInAgent):
     options: TacticianOptions
-    _allowed = math.inf
+    _allowed, _cores = math.inf, 1
 
     def build(self, game: Any) -> tuple[Decide, Words]:
-        name = next(name for name in MODELS if game.spec.is_one_of((name,)))
-        self._setup: Setup = load(__package__ + MODELS[name])(game)
-        think, options = search_for(self._setup.model).think, self.options
+        name, options = next(one for one in ENGINES if game.spec.is_one_of((one,))), self.options
         on_the_clock = options.ms or (self._allowed < math.inf and options.is_default)
         nodes = options.nodes if on_the_clock else options.node_limit
-        self._setup.plan_within(self._setup.workspace, nodes or NO_LIMIT)
-        nodes = max(1, nodes // self._setup.node_cost) if nodes else NO_LIMIT
-        entries = min(max(FEWEST_ENTRIES, 1 << nodes.bit_length()), MOST_ENTRIES)
-        memory = new_memory(self._setup, entries)
-        search_of(memory).max_nodes = nodes
+        self._engine = load(__package__ + ENGINES[name])(nodes or NO_LIMIT)
+        self._room = options.threads or (self._cores if on_the_clock and not nodes else 1)
+        decide, memory = self._engine.build(game, self._room)
         self._set_clock(memory)
-
-        @kernel
-        def decide(state: Words, memory: Words, seat: int) -> int:
-            return think(state, memory, seat, False)
-
         return decide, memory
+
+    def prepare(self, game: Any) -> None:
+        super().prepare(game)
+        if self._room > 1:
+            self.decide = self._decide_in_threads
+
+    @property
+    def is_one_kernel(self) -> bool:
+        return (self.options.threads or 1) == 1
 
     def allow(self, seconds: float) -> None:
         if self._allowed == math.inf:  # Its memory was made for another kind of limit.
             self._settings = None
         self._allowed = seconds
 
+    def allow_cores(self, cores: int) -> None:
+        if (cores := min(cores, MOST_THREADS)) > self._cores:  # Each thread needs a workspace.
+            self._settings = None
+        self._cores = cores
+
     def notice(self, game: Any) -> None:
         self._set_clock(self.memory)
 
+    def outlooks(self, game: Any) -> dict[int, Outlook]:
+        """What it makes of each living snake's moves, in Battlesnake."""
+        if game.done or not game.spec.is_one_of(("battlesnake",)):
+            raise InputError("Only a game of battlesnake that is not over has chances.")
+        with self._lock:
+            self._prepare_if_different(game)
+            return dict(self._engine.outlooks(game, self.memory))
+
     def chances(self, game: Any, seat: int = 0) -> dict[int, float]:
-        """Each move's chance of winning, against the best replies. Fatal moves are left out."""
-        self.move(game, seat)
-        return {move: _chance(value) for move, value in self._explained(game)[0].items()}
+        """Each move's chance of winning. Moves that are fatal at once are left out."""
+        return self.outlooks(game).get(seat, Outlook({})).chances
 
     def reasoning(self, game: Any) -> Reasoning:
-        values, line, memory = self._explained(game)
-        path, territory = self._setup.explain(line, tables_of(memory).workspace)
-        unit = "%" if self._setup.gives_chances else ""
-        shown = {
-            move: round(100.0 * _chance(value)) if unit else round(value / SCALE, 2)
-            for move, value in values.items()
-        }
-        return Reasoning(path, shown, f"depth {len(path)}", unit, territory)
+        """It searches a copy of its memory, so that being watched does not change its play."""
+        return self._engine.reasoning(game, self.memory.copy())  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:
         """A variant's rules are in its memory by their address, which only this process has."""
-        is_stale = self._spec and self._spec.has_own_step
-        return super().__getstate__() | ({"_settings": None} if is_stale else {})
+        is_stale = self._spec and (self._spec.has_own_step or self._room > 1)
+        return super().__getstate__() | ({"_settings": None, "decide": None} if is_stale else {})
 
-    def _explained(self, game: Any) -> tuple[dict[int, int], list[Words], Words]:
-        """It searches a copy of its memory, so that being watched does not change its play."""
-        memory, search = self.memory.copy(), search_for(self._setup.model)
-        progress, tables = search_of(memory), tables_of(memory)
-        if not progress.depth:  # It had only one move, and did not search.
-            search.think(game.state, memory, progress.seat, True)
-        positions = tables.positions.reshape(-1, progress.position_size)
-        line = list(positions[: search.follow_line(memory) + 1].copy())
-        values = {} if progress.is_bold else {progress.move: progress.value}
-        best, options = values.get(progress.move, WIN), tables.options[0]
-        progress.max_depth = progress.depth
-        for move in options["moves"][: options["move_count"]].tolist():
-            if move not in values:
-                progress.only_move = move
-                search.think(game.state, memory, progress.seat, True)
-                values[move] = min(progress.value, best)
-        return {int(move): int(values[move]) for move in sorted(values)}, line, memory
+    def _decide_in_threads(self, state: Words, memory: Words, seat: int) -> int:
+        threads = self.options.threads or min(self._cores, self._room)
+        return int(self._engine.decide_in_threads(state, memory, seat, threads))
 
     def _set_clock(self, memory: Words) -> None:
-        seconds = self.options.ms / 1000 if self.options.ms else np.inf
-        search_of(memory).seconds = min(seconds, self._allowed)
-
-
-def _chance(value: int) -> float:
-    return float(value > 0) if abs(value) > SURE else 1 / (1 + math.exp(-int(value) / SCALE))
+        seconds = self.options.ms / 1000 if self.options.ms else math.inf
+        self._engine.set_clock(memory, min(seconds, self._allowed))

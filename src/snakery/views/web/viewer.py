@@ -10,7 +10,7 @@ import msgspec
 
 from snakery.bots.output import Prints
 from snakery.core.moves import Move
-from snakery.frame import Analysis, Frame, Mistake
+from snakery.frame import Analysis, Frame, Mistake, Verdict, percent
 from snakery.prints import with_prints
 from snakery.replay import Replay
 from snakery.safe_text import printable
@@ -91,6 +91,7 @@ def about(
         "moves": [str(move) for move in Move],
         "chances": _percentages(analysis) if analysis else [],
         "mistakes": [_mistake(one, replay) for one in analysis.mistakes] if analysis else [],
+        "verdicts": [_verdict(one, replay) for one in analysis.verdicts] if analysis else [],
     }
 
 
@@ -150,10 +151,15 @@ def _percentages(analysis: Analysis) -> list[list[int]]:
     return [[round(100 * one) for one in own] for own in zip(*analysis.chances, strict=True)]
 
 
+def _verdict(verdict: Verdict, replay: Replay) -> dict[str, Any]:
+    words = verdict.words(printable(replay.players[verdict.seat]))
+    return {"words": words, "tick": verdict.tick, "seat": verdict.seat}
+
+
 def _mistake(mistake: Mistake, replay: Replay) -> dict[str, Any]:
     words = (
         f"Tick {mistake.tick}: {printable(replay.players[mistake.seat])} {mistake.action}, "
-        f"{mistake.chance_played:.0%}; "
-        f"{Move(mistake.better)} gave {mistake.chance_better:.0%}"
+        f"{percent(mistake.chance_played)}; "
+        f"{Move(mistake.better)} gave {percent(mistake.chance_better)}"
     )
     return {"words": words, **msgspec.structs.asdict(mistake)}

@@ -25,7 +25,7 @@ FAR, FAR_FROM_EDGE = 20, 5
 @functools.cache
 def describer_for(boards: Bitboards) -> Callable[[Words, Words], int]:
     """Its kernel fills in each living snake's own inputs, as network.FEATURES names them."""
-    (mask, fill), only = territory_for(boards), boards.only
+    (mask, _, fill), only = territory_for(boards), boards.only
 
     @kernel
     def describe(position: Words, workspace: Words) -> int:

@@ -23,6 +23,8 @@ BOARD, PASSABLE, NOT_LEFTMOST, NOT_RIGHTMOST, EDGE, EVEN, HAZARDS, OWNED = map(i
 
 class Territory(NamedTuple):
     mask: Callable[[Words, int], Bits]
+    spread: Callable[[Words, Words, Bits], Bits]
+    """`spread(position, workspace, cells)` gives their neighbours."""
     fill: Callable[[Words, Words], tuple[int, Bits, Bits]]
     """`fill(position, workspace)` returns its steps, the cells that are free now, and the food."""
 
@@ -90,7 +92,7 @@ def territory_for(boards: Bitboards) -> Territory:
             goes_on |= bool(reached)
         return step, free, food
 
-    return Territory(mask, fill)
+    return Territory(mask, spread, fill)
 
 
 @kernel

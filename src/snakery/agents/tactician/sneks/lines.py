@@ -5,7 +5,7 @@ Worth is counted in meals. Only what the game scores is counted, and what keeps 
 
 from typing import Any
 
-from snakery.agents.tactician.model import SCALE, SURE, UNDECIDED, WIN
+from snakery.agents.tactician.sneks.memory import SCALE, SURE, UNDECIDED, WIN
 from snakery.agents.tactician.sneks.route import steps_to, worth
 from snakery.agents.tactician.sneks.window import entity_in, on_board, window_of
 from snakery.agents.tactician.sneks.workspace import FROM_FOOD, root_of, tables_of

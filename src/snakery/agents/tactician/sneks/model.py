@@ -3,14 +3,11 @@
 import math
 from typing import Any
 
-from snakery.agents.tactician.model import Model, Setup
 from snakery.agents.tactician.sneks.asteroids import FASTEST, infer_velocities, possible_velocities
-from snakery.agents.tactician.sneks.explain import explain
-from snakery.agents.tactician.sneks.lines import evaluate, list_options, play
 from snakery.agents.tactician.sneks.room import measure_room
 from snakery.agents.tactician.sneks.route import plan_route
 from snakery.agents.tactician.sneks.sight import look
-from snakery.agents.tactician.sneks.window import empty_window, fill_window, size_in_use, window_of
+from snakery.agents.tactician.sneks.window import empty_window, fill_window, window_of
 from snakery.agents.tactician.sneks.workspace import (
     MAX_FLOOD,
     new_workspace,
@@ -27,7 +24,8 @@ MAX_REACH = 40
 MAX_FORESIGHT = 4
 
 
-def set_up(game: Any) -> Setup:
+def set_up(game: Any) -> tuple[Words, int, int]:
+    """A workspace, the words in a window, and how many of an agent's `nodes` one counts for."""
     snek, world, growth = game.settings.snek, game.settings.world, game.spec.growth
     along = min(snek.directional_speed_limit, snek.combined_speed_limit)
     across = min(along, snek.combined_speed_limit - along)
@@ -46,8 +44,7 @@ def set_up(game: Any) -> Setup:
 
     # A node costs more in a larger window, and a game of filling space has four times the moves.
     node_cost = (4 + len(window) // 150) * (4 if growth else 1)
-    model = Model(set_root, size_in_use, list_options, play, evaluate)
-    return Setup(model, len(window), workspace, explain, node_cost, plan_within, False)
+    return workspace, len(window), node_cost
 
 
 def plan_within(workspace: Words, nodes: int) -> None:
@@ -58,13 +55,13 @@ def plan_within(workspace: Words, nodes: int) -> None:
 
 
 @kernel
-def set_root(state: Words, seat: int, wants_value: bool, window: Words, workspace: Words) -> bool:
+def set_root(state: Words, seat: int, window: Words, workspace: Words) -> None:
     """A snek that is out gets a window with nobody in it."""
     own, root = entity_at(state, offset_of(state, seat)), root_of(workspace)
     model = tables_of(workspace)
     copy(window, 0, model.empty_window, 0, len(model.empty_window))
     if own.ended or own.length == 0:
-        return False
+        return
     look(state, seat, workspace)
     infer_velocities(workspace)
     measure_room(window, own, workspace)
@@ -75,4 +72,3 @@ def set_root(state: Words, seat: int, wants_value: bool, window: Words, workspac
     for stop in range(root.stop_count):
         stamp = (stamp * 31 + model.route[stop]) % (1 << 56)
     window_of(window).rng = stamp
-    return False

@@ -1,17 +1,17 @@
-// The list of an analysis's mistakes, each of which leads to the position that it was made in.
+// An analysis's mistakes, or its verdicts, each of which leads to the position that it is about.
 
 import { $, element } from "../dom.js";
 import { remark } from "./rows.js";
 
 export class MistakeList {
-  constructor(mistakes, visit) {
+  constructor(id, mistakes, none, visit) {
     this.lines = mistakes.map((mistake) => {
       const line = element("button", { className: "row" }, mistake.words);
       line.onclick = () => visit(mistake);
       return [mistake, line];
     });
     const lines = this.lines.map(([, line]) => line);
-    $("mistakes")?.append(...(lines.length ? lines : [remark("None was found.")]));
+    $(id)?.append(...(lines.length ? lines : [remark(none)]));
   }
 
   draw({ mistakes }) {

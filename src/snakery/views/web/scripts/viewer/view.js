@@ -29,9 +29,11 @@ export class View {
     );
     this.charts = new Charts(frameLog, about.chances, (frame) => this.stopAt(frame));
     this.deaths = new DeathList(frameLog, (frame, index) => this.visit(frame, index));
+    const visit = ({ tick, seat }) => this.visit(frameLog.frameOf(tick), seat);
     this.parts = [
       new Ranking(frameLog, (index) => this.setFollow(index === this.follow ? null : index)),
-      new MistakeList(about.mistakes, ({ tick, seat }) => this.visit(frameLog.frameOf(tick), seat)),
+      new MistakeList("verdicts", about.verdicts ?? [], "Nobody lost.", visit),
+      new MistakeList("mistakes", about.mistakes, "None was found.", visit),
       this.charts,
       this.deaths,
     ];

@@ -4,12 +4,16 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from snakery.agents.tactician.model import MAX_OPTIONS, OPTIONS, Setup
 from snakery.core.compiler.jit import Words, expanded, inlined, unsigned, wide
 from snakery.core.compiler.packed_arrays import Tables
 from snakery.core.compiler.records import layout, reader
 
-MAX_DEPTH = 48
+SCALE = 256
+"""Values are for the searching snek, in meals times this."""
+WIN, SURE = 30_000, 20_000
+"""A value beyond SURE is a forced result, and is nearer to WIN the sooner it comes."""
+UNDECIDED = 1 << 20
+MAX_DEPTH, MAX_OPTIONS = 48, 5
 EXACT, AT_LEAST, AT_MOST = range(3)
 ANY_MOVE = -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -24,11 +28,16 @@ SEARCH = layout(
     only_move=np.int32,  # or ANY_MOVE
     seat=np.int32,
     stopped=np.int32,
-    is_bold=np.int32,
     position_size=np.int32,
     depth=np.int32,  # the deepest search that was finished; the next two are its results
     value=np.int32,
     move=np.int32,
+)
+OPTIONS = layout(
+    replies=(np.int64, MAX_OPTIONS),  # each is a move for every rival
+    moves=(np.int32, MAX_OPTIONS),
+    move_count=np.int32,
+    reply_count=np.int32,
 )
 ENTRY = layout(
     key=np.int64,
@@ -53,12 +62,12 @@ _tables = Tables(SEARCH, SearchTables)
 search_of, tables_of = reader(SEARCH), _tables.reader(SearchTables)
 
 
-def new_memory(setup: Setup, entries: int) -> Words:
+def new_memory(workspace: Words, position_size: int, entries: int) -> Words:
     """`entries` is a power of two."""
-    size = -(-setup.position_size // 16) * 16
+    size = -(-position_size // 16) * 16
     multipliers = np.random.default_rng(0).integers(1 << 32, size=size, dtype=np.uint32) | 1
     plies = MAX_DEPTH + 1
-    memory = _tables.pack(SearchTables(entries, plies, plies * size, multipliers, setup.workspace))
+    memory = _tables.pack(SearchTables(entries, plies, plies * size, multipliers, workspace))
     search = search_of(memory)
     search.position_size, search.max_depth, search.only_move = size, MAX_DEPTH, ANY_MOVE
     search.max_nodes, search.seconds = 1 << 62, np.inf
