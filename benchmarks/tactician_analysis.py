@@ -16,7 +16,7 @@ import snakery
 from snakery.analysis import USUAL_NODES, is_mistake, new_engine
 
 SEED = 20270103
-PROOF_TURNS, PLAYOUTS = 4, 16
+SIDE, PROOF_TURNS, PLAYOUTS = 7, 3, 16
 draws = random.Random(SEED)
 
 
@@ -40,24 +40,57 @@ def is_lost(game, turns):
 
 
 def forced_guesses():
-    """Positions in which each move loses to some reply, with those moves that lose to all."""
-    for seed in itertools.count(SEED):
-        game = snakery.make("battlesnake", seed, 2, width=7, height=7, food_spawn_chance=60)
-        while not game.done:
-            own, rival = game.bodies
-            gap = abs(own[0][0] - rival[0][0]) + abs(own[0][1] - rival[0][1])
-            if gap == 2 and len(own) < len(rival) and len(game.safe_moves(0)) > 1:
-                still = snakery.make("battlesnake", 0, position=game.position(), map="empty")
-                losses = {
-                    move: [
-                        is_lost(after(still, move, one), PROOF_TURNS) for one in options(still, 1)
-                    ]
-                    for move in still.safe_moves(0)
-                }
-                fatal = [move for move in losses if all(losses[move])]
-                if all(map(any, losses.values())) and fatal and not is_lost(still, PROOF_TURNS + 1):
-                    yield still, fatal
-            game.step([draws.choice(options(game, seat)) for seat in (0, 1)])
+    """Positions in which each move loses to some reply, with those moves that lose to all.
+
+    The snakes have random shapes, with a dead end and a longer rival beside the first one's head.
+    """
+    while True:
+        head = draws.randrange(1, 6), draws.randrange(1, 6)
+        across, down = draws.choice((-1, 1)), draws.choice((-1, 1))
+        contested = (head[0] + across, head[1]), (head[0], head[1] + down)
+        pocket = draws.choice([(head[0] - across, head[1]), (head[0], head[1] - down)])
+        rival_head = head[0] + across, head[1] + down
+        own = wander(head, draws.randint(8, 14), {*contested, pocket, rival_head})
+        rival = own and wander(rival_head, len(own) + 1, {*contested, pocket, *own})
+        if rival and is_small(pocket, {*own, *rival, *contested}):
+            snakes = [
+                {"id": name, "health": 90, "body": [{"x": x, "y": y} for x, y in body]}
+                for name, body in (("a", own), ("b", rival))
+            ]
+            start = {"board": {"width": SIDE, "height": SIDE, "snakes": snakes}}
+            game = snakery.make("battlesnake", 0, position=start, map="empty")
+            losses = {
+                move: [is_lost(after(game, move, one), PROOF_TURNS) for one in options(game, 1)]
+                for move in game.safe_moves(0)
+            }
+            fatal = [move for move in losses if all(losses[move])]
+            if fatal and all(map(any, losses.values())) and not is_lost(game, PROOF_TURNS + 1):
+                yield game, fatal
+
+
+def open_beside(cell, taken):
+    x, y = cell
+    near = (x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)
+    return [one for one in near if 0 <= min(one) <= max(one) < SIDE and one not in taken]
+
+
+def wander(head, length, taken):
+    """A body, or None if it runs into something."""
+    body = [head]
+    while len(body) < length:
+        if not (cells := open_beside(body[-1], {*taken, *body})):
+            return None
+        body.append(draws.choice(cells))
+    return body
+
+
+def is_small(cell, taken):
+    room = [cell]
+    for one in room:
+        room += open_beside(one, {*taken, *room})
+        if len(room) > PROOF_TURNS:
+            return False
+    return True
 
 
 def guesses(count=1000):

@@ -94,21 +94,23 @@ def _verdicts(turns: list[Turn]) -> Iterator[Verdict]:
     """What cost a snake the game, and then what ended it, if that came later."""
     chances = [*(turn.best for turn in turns), 0.0]
     ceiling = list(accumulate(reversed(chances), max))[::-1]  # the best that was yet to come
-    falls = [chances[index] - ceiling[index + 1] for index in range(len(turns))]
     seat, first_tick = turns[0].move.seat, turns[0].move.tick
     lost_at = ceiling.index(0)
     if lost_at == 0:
         yield Verdict(seat, "forced", first_tick, first_tick, 0, 0)
         return
 
-    worst = max(range(len(turns)), key=falls.__getitem__)
-    cause, level = (
-        _blame(turns[worst], chances[worst + 1]),
-        NEARLY_EVEN * (chances[0] or ceiling[0]),
+    good = NEARLY_EVEN * min(ceiling[0], 0.5)
+    sudden = (
+        _blame(turn, chances[index + 1])
+        for index, turn in enumerate(turns)
+        if turn.best - ceiling[index + 1] >= SUDDEN * max(turn.best, good)
     )
-    if not (cause and falls[worst] >= SUDDEN * max(chances[worst], level)):
-        start = sum(one >= level for one in ceiling) - 1  # the last time that it stood so well
-        end = sum(one > NEARLY_NONE * level for one in ceiling)
+    cause = next(filter(None, sudden), None)
+    if not cause:
+        start = sum(one >= good for one in ceiling) - 1  # the last time that it stood well
+        end = sum(one > NEARLY_NONE * good for one in ceiling)
+        end = max(start + 1, min(end, len(turns) - 1))
         ticks = first_tick + start, first_tick + end
         cause = Verdict(seat, "slow", *ticks, chances[start], chances[end])
     yield cause
