@@ -14,6 +14,7 @@ from snakery import InputError, Replay
 from snakery.arena.losses import games_in, tally
 from snakery.cli.losses import Wishes, sum_up
 from snakery.goals import Grading, read_course
+from snakery.league.publish import Publication
 
 ADA = '"ada" \\ [b]'
 
@@ -80,6 +81,12 @@ def test_the_loser_misses_its_turning_points_and_a_strong_player_meets_them(duel
     assert points_of(tmp_path, ["greedy", "tactician"]) == {"greedy": 0, "tactician": 3}
     with pytest.raises(InputError, match=r"already holds goals\.toml"):
         sum_up(duels[1], Wishes(ADA, tmp_path, 3, as_json=False))
+
+
+def test_a_published_bye_has_its_players_in_their_seats(duels):
+    site = Publication(duels[1], every_game=True, nicknames=True)
+    games = map(Replay.load, sorted(duels[1].glob("replays/*")))
+    assert [*site.games.values()] == [[site.nicknames[n] for n in one.players] for one in games]
 
 
 def test_in_other_games_the_rules_find_the_turning_points(tmp_path, capsys):

@@ -32,6 +32,8 @@ CAUTION = 0.7
 """A margin that is estimated may be too large, so its verdict gets only this share of the risk."""
 WIDENING = 1.15
 """A test stops when its data are extreme, so even a usual 95% interval has to be widened."""
+FEWEST_FOR_INTERVAL = 5
+"""Fewer starts say too little of how much the scores vary."""
 TINY = 1e-100
 
 
@@ -153,6 +155,10 @@ class MarginTest:
         return self._leads.mean
 
     @property
+    def has_interval(self) -> bool:
+        return self._leads.count >= FEWEST_FOR_INTERVAL
+
+    @property
     def interval(self) -> Interval:
         """A 90% interval of the difference, which goes with a risk of 5% on each side.
 
@@ -160,7 +166,7 @@ class MarginTest:
         """
         count = max(1, self._leads.count)
         error = np.sqrt(count * self._leads.variance + self._range**2) / count
-        half = WIDENING * t_quantile(max(2, count)) * error
+        half = WIDENING * t_quantile(count) * error if self.has_interval else math.inf
         return self.difference - half, self.difference + half
 
     def _count(self, a: Sequence[Values], b: Sequence[Values]) -> None:

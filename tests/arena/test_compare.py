@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 from battlesnakes import main_py, request
-from support import write
+from support import git, write
 from typer.testing import CliRunner
 
 import snakery
@@ -13,6 +13,7 @@ from snakery import InputError, Replay
 from snakery.arena.audit import discrepancies
 from snakery.arena.positions import PositionsRunner
 from snakery.cli import app
+from snakery.league.publish import Publication
 
 QUICK = {"seed": 1, "jobs": 1}
 SMALL = {"turn_limit": 60, "world.rows": 15, "world.columns": 15, "world.food_count": 5}
@@ -111,10 +112,16 @@ def test_games_start_from_a_folder_of_positions(tmp_path):
 
 def test_a_bot_that_misses_moves_gets_no_verdict_unless_that_is_allowed(tmp_path):
     bot = write(tmp_path / "shaky", {"main.py": main_py("1 / (turn - 1)")})
-    words = "compare", "battlesnake", "floodfill", bot, "--seed=1", "--jobs=1", "--set=timeout=9000"
-    stopped = cli(*words)
+    how = "--seed=1", "--jobs=1", "--set=timeout=9000"
+    stopped = cli("compare", "battlesnake", bot, "floodfill", *how)
     assert stopped.exit_code == 1 and "main.py:7" in stopped.stdout
     assert "no verdict" in stopped.stdout and "after 2 games" in stopped.stdout
+    capped = cli("compare", "battlesnake", bot, "floodfill", *how, "--allow-faults", "--games=2")
+    assert "needs more games" in capped.stdout and "add --allow-faults" not in capped.stdout
+    words = "compare", "battlesnake", "floodfill", bot, *how
+    broken = cli(*words)
+    assert broken.exit_code == 1 and "no verdict" in broken.stdout
+    assert "10 of 10 games" in broken.stdout and "mostly fails" in broken.stdout
     allowed = cli(*words, "--allow-faults", "--json")
     found = json.loads(allowed.stdout)
     assert (allowed.exit_code, found["verdict"], found["faulty"]) == (0, "better", ["shaky"])
@@ -125,6 +132,75 @@ def test_a_bot_that_misses_moves_gets_no_verdict_unless_that_is_allowed(tmp_path
     write(bot, {"main.py": main_py(top="import nothing")})
     with pytest.raises(InputError, match="shaky cannot play"):
         snakery.compare("battlesnake", bot, "greedy")
+
+
+def test_a_repair_passes_and_is_marked_as_not_clean(tmp_path):
+    rare = "1 / (turn != 1 or game_state['you']['head']['x'] > 2)"
+    bot, out = write(tmp_path / "shaky", {"main.py": main_py(rare)}), tmp_path / "out"
+    how = {"no_worse": True, "timeout": 9000, "out": out, **QUICK}
+    found = snakery.compare("battlesnake", "floodfill", bot, **how)
+    failed = sum(bool(game.misses) for game in replays(out))
+    assert found.passed and 0 < found.faults["shaky"].games == failed <= found.games / 2
+    assert found.to_dict()["clean"] is False
+    for text in str(found), (out / "report.html").read_text("utf-8"):
+        assert "(not clean)" in text and f"in {failed} of {found.games} games (main.py:7" in text
+    assert str(snakery.compare("battlesnake", "floodfill", bot, **how)) == str(found)
+
+
+def test_the_losses_and_the_site_of_a_comparison_have_its_opponents(tmp_path):
+    out, against = tmp_path / "out", {"floodfill": "floodfill", "s123": "floodfill"}
+    snakery.compare("battlesnake", "greedy", "random", against=against, games=4, out=out, **QUICK)
+
+    def losses(folder, player, *more):
+        done = cli("deaths", folder, "--player", player, "--json", *more)
+        assert "left out:" not in done.output
+        return json.loads(done.stdout)["players"][0]
+
+    own = losses(out, "random", "--goals", tmp_path / "goals")
+    assert {one["name"] for one in own["by_opponent"]} == {*against} and own["turning_points"]
+    assert losses(out / "replays", "random")["typical"][0]["game"] == own["typical"][0]["game"]
+    assert losses(out, "s123")["games"] == 8
+    public = [[{"s123": "Opponent 2"}.get(n, n) for n in game.players] for game in replays(out)]
+    assert list(Publication(out, every_game=True).games.values()) == public
+    (out / "results.sqlite").unlink()
+    assert losses(out, "random")["typical"][0]["game"] == own["typical"][0]["game"]
+
+
+def test_a_verdict_claims_no_more_than_its_interval():
+    how = {"width": 7, "height": 7, "seed": 0, "jobs": 1}
+    found = snakery.compare("classic", "greedy", "floodfill", measure="won", **how)
+    assert found.interval[1] > found.margin and f"under {found.interval[1]:.3f}" in str(found)
+    early = snakery.compare("classic", "greedy", "floodfill", games=1, **how)
+    assert early.to_dict()["interval"] is None and "too few games" in str(early)
+
+
+def test_an_interrupted_comparison_says_if_it_resumes(tmp_path, monkeypatch):
+    def interrupt(*given):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("snakery.arena.compare.PairedContest.decide", interrupt)
+    words = "compare", "classic", "greedy", "random", "--jobs=1"
+    assert "resumes" in cli(*words, "--out", tmp_path).output
+    assert "resumes" not in cli(*words).output
+
+
+@pytest.mark.parametrize(
+    ("new", "old", "message"),
+    [
+        ("ada:NOISE", "greedy", "as ada:NOISE=VALUE"),
+        ("ada@HEAD:NOISE", "greedy", "as ada@HEAD:NOISE=VALUE"),
+        ("ada@HEAD:NOISE=2", "greedy", "No file of ada@HEAD mentions"),
+        ("ada", "adda@HEAD", "Did you mean 'ada@HEAD'"),
+        ("new=ada", "new=ada@HEAD", "Two different players are named 'new'"),
+    ],
+)
+def test_a_mistyped_player_is_explained(new, old, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bot = write(tmp_path / "ada", {"main.py": main_py()})
+    for words in ["init"], ["add", "."], ["commit", "-m", "First"]:
+        git("-C", bot, *words)
+    with pytest.raises(InputError, match=message):
+        snakery.compare("battlesnake", new, old)
 
 
 def test_another_measure_tells_apart_players_that_both_fill_the_board():
@@ -141,6 +217,7 @@ def test_another_measure_tells_apart_players_that_both_fill_the_board():
         ("classic", {"measure": "lenght"}, "Did you mean 'length'"),
         ("classic", {"risk": 5}, "risk = 5.* is out of range"),
         ("classic", {"margin": float("nan")}, "margin"),
+        ("classic", {"margin": 0}, "give a larger one, above 0"),
         ("classic", {"positions": "nowhere"}, "holds 0 positions"),
         ("battlesnake", {"margin": 5000}, "in Elo"),
         ("battlesnake", {"duel": True, "against": "random"}, "leave out --duel or --against"),

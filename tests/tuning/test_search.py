@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import write
 
+from snakery.cli.tuning_display import BARS, _curve
 from snakery.players.player_text import text_with_options
 from snakery.tuning.effects import effects_of
 from snakery.tuning.games import Trial
@@ -64,6 +65,8 @@ def test_the_curves_give_each_option_its_own_effect(searched):
     assert wide.is_clear and whole.is_clear and edge.is_clear and not idle.is_clear
     assert edge.gains == pytest.approx([4 * (x - best["edge"]) for x in edge.values], abs=0.7)
     assert whole.gains[whole.values.index(4)] == pytest.approx(-3, abs=0.7)
+    assert len({*_curve(idle, idle.size, BARS).strip()}) == 1
+    assert BARS[-1] in _curve(edge, edge.size, BARS)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Is the new player better than the old one? A contest of paired games, up to its verdict."""
 
+import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,12 @@ from snakery.errors import InputError
 from snakery.parallel.forecast import seconds_in
 from snakery.players.handins import Finder
 from snakery.players.player import Player
-from snakery.players.resolve import resolve_each, resolve_one, with_distinct_names
+from snakery.players.resolve import (
+    check_given_names,
+    resolve_each,
+    resolve_one,
+    with_distinct_names,
+)
 from snakery.safe_text import printable
 from snakery.settings import configure, flatten, values
 from snakery.stats import RISK
@@ -31,6 +37,8 @@ MOST_GAMES = 20_000
 """With the usual margin, a test ends by itself long before this."""
 USUAL_OPPONENTS = ["floodfill", "greedy"]
 """OLD itself joins these, since two strong bots would both beat them every time."""
+DOUBT = 3
+"""In standard deviations, how far over half of its games OLD has to fail in for an early stop."""
 
 OnVerdict = Callable[[Verdict], object]
 
@@ -114,6 +122,7 @@ class PairedField(Field):
 
     def _resolve(self, specs: Plan, finder: Finder) -> list[Player]:
         runner, spec, takes = self.runner, self.runner.spec, self.runner.seats
+        check_given_names([specs.new, specs.old, specs.against])
         both = [resolve_one(one, spec, finder) for one in (specs.new, specs.old)]
         given = [] if specs.against is None else resolve_each(specs.against, spec, finder)
         opponents = [player for group in given for player in group]
@@ -210,8 +219,22 @@ class PairedContest(Contest):
         yield f"Is {new} {bounds}? Each wrong answer has a risk of {100 * question.risk:g}%."
 
     def _is_clear(self, leaderboard: Leaderboard) -> bool:
-        is_spoilt = not self._plan.allow_faults and bool(leaderboard.faulty())
+        is_spoilt = self._spoilt_by(DOUBT) is not None
         return not self._judge.is_within_pair and (is_spoilt or self._judge.is_decided)
+
+    def _spoilt_by(self, doubt: float = 0) -> str | None:
+        """The new player after any fault, or else the old one if it has had one in most games.
+
+        A repair has to be able to pass. But an old player that hardly ever works is more likely
+        to lack a file or time here, and then anything would beat it.
+        """
+        leaderboard, (new, old) = self._judge.leaderboard, self.field.players[:2]
+        if self._plan.allow_faults or not (faults := leaderboard.faults()):
+            return None
+        if new.name in faults:
+            return new.name
+        most = (leaderboard.rounds + doubt * math.sqrt(leaderboard.rounds)) / 2
+        return old.name if faults[old.name].games > most else None
 
     def _identity(self) -> dict[str, Any]:
         field, identity = self.field, super()._identity()
@@ -236,8 +259,9 @@ class PairedContest(Contest):
     def _verdict(self) -> Verdict:
         verdict = self._judge.verdict()
         verdict.against = [player.name for player in self.field.players[2:]]
-        verdict.seed, verdict.faulty = self.seed, self._judge.leaderboard.faulty()
-        if verdict.faulty and not self._plan.allow_faults:
+        verdict.seed, verdict.faults = self.seed, self._judge.leaderboard.faults()
+        verdict.spoilt_by = self._spoilt_by()
+        if verdict.spoilt_by:
             verdict.verdict = UNDECIDED
         return verdict
 

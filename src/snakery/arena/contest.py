@@ -14,7 +14,7 @@ from snakery.arena.field import SMALL_FIELD, SMALL_FIELD_GAMES, ContestOptions, 
 from snakery.arena.leaderboard import Leaderboard
 from snakery.arena.match import Fixture, MatchResult, MatchRunner, Outcome, Referee, open_runner
 from snakery.arena.results import MatchLog, Results
-from snakery.arena.results_folder import ResultsWriter, without_newer_settings
+from snakery.arena.results_folder import ResultsWriter, without_fingerprint, without_newer_settings
 from snakery.arena.schedule import Match, has_bye, largest_table
 from snakery.arena.slow_moves import SlowMoves
 from snakery.core.seeds import given_or_drawn
@@ -132,6 +132,10 @@ class Contest(ExitStack):
         if self._is_excerpt:
             return sum(1 for _ in self._schedule())
         return self.field.rounds * self.field.boards
+
+    @property
+    def can_resume(self) -> bool:
+        return self.store is not None and not without_fingerprint(self._identity())
 
     def play(
         self, progress: Progress = lambda done: None, on_forecast: OnForecast | None = None

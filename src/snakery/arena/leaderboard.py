@@ -9,6 +9,7 @@ from itertools import accumulate
 from operator import attrgetter
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from snakery.arena.match import Outcome
@@ -36,6 +37,13 @@ POINTS = 400 / math.log(10)
 BLOCKS = 10
 
 Shares = list[list[float | None]]
+
+
+class Faults(Struct):
+    games: int
+    """Those in which a player failed, or missed a move."""
+    first: str
+    """What went wrong the first time, and where."""
 
 
 class Leaderboard:
@@ -67,13 +75,13 @@ class Leaderboard:
         kind = SequentialComparison if until_clear else FixedComparison
         return cls(names, apart, kind(len(names)), bounds)
 
-    def faulty(self) -> list[str]:
-        """Those who have failed, or missed a move."""
-        return [
-            name
+    def faults(self) -> dict[str, Faults]:
+        """Of those who have failed, or missed a move."""
+        return {
+            name: Faults(totals.faulty_games, totals.first_fault)
             for name, totals in self._totals.items()
-            if totals.faults or (totals.replies and totals.replies.missed)
-        ]
+            if totals.faulty_games
+        }
 
     def probation(self, name: str) -> frozenset[str]:
         return self._totals[name].probation
@@ -81,6 +89,8 @@ class Leaderboard:
     def add(self, round_number: int, names: Sequence[str], outcomes: Sequence[Outcome]) -> None:
         for name, outcome in zip(names, outcomes, strict=True):
             self._rivals[name] = outcome.standing
+            if outcome.faults or (outcome.replies and outcome.replies.missed):
+                self._totals[name].add_faulty_game(outcome.faults)
             if outcome.output:
                 self._totals[name].add_output(outcome.output, round_number + 1)
             if outcome.cpu:
@@ -169,7 +179,8 @@ class Totals:
     """One player's running totals, in memory that does not grow with the number of games."""
 
     def __init__(self) -> None:
-        self.games = self.wins = 0
+        self.games = self.wins = self.faulty_games = 0
+        self.first_fault = ""
         self.ends: Counter[str] = Counter()
         self.deaths: Counter[str] = Counter()
         self.faults: dict[object, FaultReport] = {}
@@ -219,6 +230,10 @@ class Totals:
         so_far = list(accumulate(counts[time] for time in times))
         median, slow = (times[bisect_left(so_far, share * moves)] for share in (0.5, 0.95))
         return Latency(median, slow, times[-1])
+
+    def add_faulty_game(self, faults: Sequence[Fault]) -> None:
+        self.faulty_games += 1
+        self.first_fault = self.first_fault or (faults[0].reason if faults else "no move")
 
     def add_fault(self, fault: Fault, game: int) -> None:
         key = fault.key

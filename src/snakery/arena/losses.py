@@ -1,5 +1,6 @@
 """One player's losses in many games, summed up from their stored results."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -18,10 +19,12 @@ from snakery.replay.game_files import replays_at
 from snakery.rules.standing import Standing, with_failures_last
 from snakery.safe_text import say
 from snakery.storage.folder_listing import RESULTS_DATABASE
+from snakery.storage.output_folder import REPLAYS
 
 OUTSCORED = "outscored"
 """The cause of a loss in which the snake was still alive at the end."""
 ALIVE = {ENDS[code] for code in NOT_DEATHS}
+CONTEST_NAME = re.compile(r"(\d{5,9})-\d{3,9}(-.*)?\.replay")
 
 
 class Game(NamedTuple):
@@ -33,10 +36,13 @@ class Game(NamedTuple):
     standings: list[Standing]
     """These and `names` are by seat."""
     outcomes: dict[str, Outcome]
-    """Of the players for whom it counts."""
+    """Of all but the rival in a bye, which has a game of its own in that round."""
 
     @classmethod
     def of_replay(cls, number: int, source: str, replay: Summary) -> "Game":
+        """`number` is used unless the file's name has the one that a contest gave it."""
+        if named := CONTEST_NAME.fullmatch(Path(source).name):
+            number = int(named[1])
         outcomes = dict(zip(replay.players, map(Outcome, replay.standings), strict=True))
         return cls(number, source, replay.players, replay.standings, outcomes)
 
@@ -165,6 +171,8 @@ def tally(games: Iterable[Game], player: str | None = None) -> list[Tally]:
 
 def games_in(folder: Path) -> Iterator[Game]:
     """The games of a results folder, finished or not, or else of any folder of replays."""
+    if folder.name == REPLAYS and (folder.parent / RESULTS_DATABASE).is_file():
+        folder = folder.parent
     is_empty = True
     for game in _stored(folder) if (folder / RESULTS_DATABASE).is_file() else _loose(folder):
         is_empty = False
@@ -175,15 +183,19 @@ def games_in(folder: Path) -> Iterator[Game]:
 
 def _stored(folder: Path) -> Iterator[Game]:
     with read_only(folder) as stored:
-        has_byes = stored.identity.get("byes")
-        for match in stored.matches() if stored.identity else ():
+        identity = stored.identity
+        has_opponents = bool(identity.get("compare", {}).get("against"))
+        for match in stored.matches() if identity else ():
             names, standings = match.players, [outcome.standing for outcome in match.outcomes]
             outcomes, path = dict(zip(names, match.outcomes, strict=True)), folder / match.replay
-            if has_byes and len(names) == 1:  # Only its replay names the rival in a bye.
+            # Only the replay has those for whom the game does not count in the ranking.
+            if has_opponents or (identity.get("byes") and len(names) == 1):
                 with suppress(InputError):
                     replay = Summary.load(path)
                     if names[0] in replay.players:
                         names, standings = replay.players, replay.standings
+            if has_opponents:
+                outcomes = dict(zip(names, map(Outcome, standings), strict=True)) | outcomes
             yield Game(match.round + 1, str(path), names, standings, outcomes)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from snakery.arena.leaderboard import Leaderboard
+from snakery.arena.leaderboard import Faults, Leaderboard
 from snakery.arena.results import Results
 from snakery.errors import InputError, unknown
 from snakery.rules.standing import Bounds, Standing
@@ -20,15 +20,24 @@ from snakery.stats import ANY, RISK, Comparison, Interval, Pairs
 ELO, USUAL_ELO_MARGIN, MOST_ELO = "Elo", 50, 1200
 BETTER, NOT_BETTER, UNDECIDED = "better", "not better", "undecided"
 NO_WORSE, WORSE = "no worse", "worse"
+SMALLEST_MARGIN, LARGEST_MARGIN = 1e-6, 1e15
 
 
 @dataclass(frozen=True)
 class Question:
-    margin: float | None = setting(None, "the smallest difference that must be found", 1e-6, 1e15)
+    margin: float | None = setting(None, "the smallest difference that must be found")
     risk: float = setting(RISK, "of each wrong verdict", 1e-9, 0.25)
     no_worse: bool = False
     measure: str | None = None
     """One of the game's, with "-" before it if less is better. Duels go by Elo without one."""
+
+    def check(self) -> None:
+        if self.margin is not None and not SMALLEST_MARGIN <= self.margin <= LARGEST_MARGIN:
+            fix = "smaller one" if self.margin > LARGEST_MARGIN else "larger one, above 0"
+            raise InputError(
+                f"No test can use a margin of {self.margin:g}. It is the smallest difference that "
+                f"matters to you: give a {fix}, or leave it out."
+            )
 
 
 class Verdict(msgspec.Struct, kw_only=True):
@@ -39,7 +48,8 @@ class Verdict(msgspec.Struct, kw_only=True):
     """The number that each of the two has played."""
     difference: float
     """How far the new player is ahead of the old one."""
-    interval: Interval
+    interval: Interval | None
+    """There is none after only a few games."""
     unit: str
     margin: float
     risk: float
@@ -48,8 +58,10 @@ class Verdict(msgspec.Struct, kw_only=True):
     new: str
     old: str
     against: list[str] = []
-    faulty: list[str] = []
-    """Those of the two that failed, or missed moves."""
+    faults: dict[str, Faults] = {}
+    """Of those of the two that failed, or missed moves."""
+    spoilt_by: str | None = None
+    """The one whose faults are the reason that there is no verdict."""
     seed: int = 0
     notes: list[str] = []
     results: Results | None = None
@@ -60,19 +72,49 @@ class Verdict(msgspec.Struct, kw_only=True):
         return self.verdict in (BETTER, NO_WORSE)
 
     @property
-    def figures(self) -> str:
-        difference, low, high = (self._amount(x, "+") for x in (self.difference, *self.interval))
-        return f"{difference} {self._unit} (90% interval {low} to {high})"
+    def faulty(self) -> list[str]:
+        return list(self.faults)
 
     @property
-    def margin_in_words(self) -> str:
-        return f"{self._amount(self.margin)} {self._unit}"
+    def clean(self) -> bool:
+        return not self.faults
+
+    @property
+    def figures(self) -> str:
+        difference = f"{self._amount(self.difference, '+')} {self._unit}"
+        if self.interval is None:
+            return f"{difference} (too few games for an interval)"
+        low, high = (self._amount(end, "+") for end in self.interval)
+        return f"{difference} (90% interval {low} to {high})"
+
+    @property
+    def bound_in_words(self) -> str:
+        """The gain or loss that it rules out. That is the margin, unless the interval is wider."""
+        low, high = self.interval or (0, 0)
+        reach = -low if self.verdict == NO_WORSE else high
+        return f"{self._amount(max(self.margin, reach))} {self._unit}"
+
+    @property
+    def caveat(self) -> str:
+        """Who failed, how often and how. It is empty if the games were clean."""
+        told = [
+            f"{name} failed or missed moves in {one.games:,} of {self._games} "
+            f"({one.first.removesuffix('.')})."
+            for name, one in self.faults.items()
+        ]
+        if self.spoilt_by == self.old:
+            told.append("To beat a player that mostly fails proves nothing.")
+        elif told and not self.spoilt_by:
+            told.append("Those games counted, so the result is not clean.")
+        return " ".join(told)
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it."""
         plain: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(self, results=None))
         return plain | {
-            "interval": [*self.interval],
+            "interval": self.interval and [*self.interval],
+            "clean": self.clean,
+            "faulty": self.faulty,
             "results": self.results and self.results.to_dict(),
         }
 
@@ -80,26 +122,37 @@ class Verdict(msgspec.Struct, kw_only=True):
         return self.passed
 
     def __repr__(self) -> str:
-        return f"<Verdict: {self.verdict}, {self.figures}, {self.games:,} games>"
+        return f"<Verdict: {self.verdict}{self._mark}, {self.figures}, {self._games}>"
 
     def __str__(self) -> str:
-        finding = f"{self.new} is {self.verdict} than {self.old}"
+        finding = f"{self.new} is {self.verdict} than {self.old}{self._mark}"
         if self.verdict == UNDECIDED:
             finding = f"There is no verdict on {self.new} against {self.old}"
-        games = f"{self.games:,} game{'s' * (self.games != 1)}"
-        return printable(f"{finding}: {self.figures}, after {games}. {self._remark()}".strip())
+        told = f"{finding}: {self.figures}, after {self._games}.", self.caveat, self._remark()
+        return printable(" ".join(filter(None, told)))
 
     def _remark(self) -> str:
-        faulty, margin = " and ".join(self.faulty), self.margin_in_words
-        if faulty and self.verdict == UNDECIDED:
-            return f"{faulty} failed or missed moves. Repair that, or add --allow-faults."
+        if self.spoilt_by:
+            return "Repair that, or add --allow-faults."
+        if self.verdict == UNDECIDED:
+            return "It needs more games, or a larger --margin."
+        if self.interval is None:
+            return ""
+        bound, spans_zero = self.bound_in_words, self.interval[0] <= 0 <= self.interval[1]
         return {
-            BETTER: "",
-            NOT_BETTER: f"Any gain is under {margin}. To find a smaller one, lower --margin.",
-            NO_WORSE: f"Any loss is under {margin}.",
-            WORSE: "",
-            UNDECIDED: "It needs more games, or a larger --margin.",
-        }[self.verdict] + f" {faulty} failed or missed moves, which counted." * bool(faulty)
+            BETTER: "The gain may be next to nothing." * spans_zero,
+            NOT_BETTER: f"Any gain is under {bound}. To find a smaller one, lower --margin.",
+            NO_WORSE: f"Any loss is under {bound}.",
+            WORSE: "The loss may be next to nothing." * spans_zero,
+        }[self.verdict]
+
+    @property
+    def _mark(self) -> str:
+        return "" if self.clean else " (not clean)"
+
+    @property
+    def _games(self) -> str:
+        return f"{self.games:,} game{'s' * (self.games != 1)}"
 
     @property
     def _unit(self) -> str:
@@ -193,7 +246,7 @@ class Judge(Comparison):
             verdict=passed if test.passed else failed if test.failed else UNDECIDED,
             games=games,
             difference=lead,
-            interval=(min(low, lead), max(high, lead)),
+            interval=(min(low, lead), max(high, lead)) if test.has_interval else None,
             unit=ELO if self.in_elo else self._measure,
             margin=margin,
             risk=question.risk,

@@ -76,8 +76,14 @@ def compare(
             say(note)
         if seed is None and contest.field.is_repeatable:
             say(f"To play these games again, add --seed {contest.seed}")
-        with evidence_bar(no_worse, shown=not debug) as show:
-            verdict = contest.decide(show)
+        can_resume = contest.can_resume
+        try:
+            with evidence_bar(no_worse, shown=not debug) as show:
+                verdict = contest.decide(show)
+        except KeyboardInterrupt:
+            if can_resume:
+                say("The same command resumes.")
+            raise
     for note in verdict.notes[len(told) :]:
         say(note)
     if as_json:

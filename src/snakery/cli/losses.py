@@ -103,7 +103,8 @@ def _examine(games: Tally, wishes: Wishes) -> tuple[list[_Opened], list[_Opened]
     with display.progress_bar(wanted, shown=wanted > 0) as progress:
         for one in _opened(games.typical()[: TRIES_EACH * max(TYPICAL, wanted)], nodes):
             typical.append(one)
-            if one.point and len(points) < wanted:
+            is_new = all(one.point != known.point for known in points)  # Paired games can be alike.
+            if one.point and is_new and len(points) < wanted:
                 if wishes.goals and not from_losses.is_fair(one.rules, one.point):
                     unfair += 1
                 else:

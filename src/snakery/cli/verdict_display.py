@@ -51,7 +51,7 @@ def evidence_bar(no_worse: bool, shown: bool) -> Iterator[Callable[[Verdict], No
 
 
 class _WholeAgain(Again):
-    """A comparison stops at its first fault, so the same seed leads straight back to it."""
+    """A comparison has no --round, so the way back to a fault is to repeat it with its seed."""
 
     def lines(self, results: Results, player: str, fault: FaultReport) -> Iterator[str]:
         if results.repeatable:
@@ -72,4 +72,8 @@ def show_verdict(verdict: Verdict, arguments: Sequence[str]) -> None:
             display.show_faults(out, results, player, again)
             display.show_slowest_move(out, results, player.name, again)
             out.print()
-    out.print(str(verdict), style="bold green" if verdict.passed else "bold", soft_wrap=True)
+    out.print(str(verdict), style=style_for(verdict), soft_wrap=True)
+
+
+def style_for(verdict: Verdict) -> str:
+    return "bold" if not verdict.passed else "bold green" if verdict.clean else "bold yellow"

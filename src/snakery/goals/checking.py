@@ -195,6 +195,10 @@ class Candidate:
             summary = "It won." if attempt.value else "It did not win."
         else:
             summary = f"It ended with {target.measure} = {target.shown(attempt.value)}."
+        if start.unturned_moves is not None:
+            summary += " The board is turned or mirrored here."
+        if start.unturned_moves and board:
+            summary += f" On the goal's own board, that is {' or '.join(start.unturned_moves)}."
         return Example(
             falls_short=falls_short,
             summary=summary,

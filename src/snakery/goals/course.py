@@ -23,6 +23,8 @@ class Start(NamedTuple):
     seat: int | None = None
     """The seat that the position was saved for. With no position, the player takes each in turn."""
     right_moves: tuple[str, ...] = ()
+    unturned_moves: tuple[str, ...] | None = None
+    """If the position is turned or mirrored, these are the right moves as the goal has them."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,8 @@
 """Saving the turning points of lost games as a goals file."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +28,6 @@ class Lesson(NamedTuple):
     ending: str
     """A sentence that says what came of the move."""
 
-    @property
-    def file(self) -> str:
-        return f"game{self.game}-tick{self.point.tick}.json"
-
 
 def claim_folder(folder: Path) -> None:
     """Goals that were saved earlier may have been edited since."""
@@ -50,21 +47,34 @@ def is_fair(game: str, point: TurningPoint) -> bool:
 
 def save_goals(game: str, lessons: Sequence[Lesson], folder: Path) -> Path:
     output = OutputFolder(folder, "--goals")
-    output.refuse_to_overwrite(GOALS_FILE, *(lesson.file for lesson in lessons))
+    labelled = list(_labelled(lessons))
+    output.refuse_to_overwrite(GOALS_FILE, *(file for _, file, _ in labelled))
     output.prepare()
     lines = [f"format = {FORMAT.version}", f"game = {_quoted(game)}"]
-    for lesson in lessons:
+    for name, file, lesson in labelled:
         point = lesson.point
-        files.write_bytes(folder / lesson.file, f"{point.position}\n".encode())
+        files.write_bytes(folder / file, f"{point.position}\n".encode())
         lines += [
             "\n[[goal]]",
-            f'name = "Game {lesson.game}, tick {point.tick}"',
-            f'position = "{lesson.file}"',
+            f'name = "{name}"',
+            f'position = "{file}"',
             f"moves = [{', '.join(map(_quoted, point.right_moves))}]",
             f"hint = {_quoted(f'In the game it {point.action}. {lesson.ending}')}",
         ]
     files.write_bytes(path := folder / GOALS_FILE, "\n".join([*lines, ""]).encode())
     return path
+
+
+def _labelled(lessons: Sequence[Lesson]) -> Iterator[tuple[str, str, Lesson]]:
+    """Each with its goal's name and file. The games of one round share a number."""
+    seen = Counter[tuple[int, int]]()
+    for lesson in lessons:
+        game, tick = lesson.game, lesson.point.tick
+        seen[game, tick] += 1
+        name, stem = f"Game {game}, tick {tick}", f"game{game}-tick{tick}"
+        if (copy := seen[game, tick]) > 1:
+            name, stem = f"{name} ({copy})", f"{stem}-{copy}"
+        yield name, f"{stem}.json", lesson
 
 
 def _quoted(text: str) -> str:

@@ -32,4 +32,5 @@ def position_starts(
         for symmetry in SYMMETRIES[1:]:
             with suppress(InputError):  # The goal's own settings may rule a quarter turn out.
                 moves = tuple(map(symmetry.move, right_moves))
-                yield start_at(turn(written.runner.settings, symmetry), moves)
+                start = start_at(turn(written.runner.settings, symmetry), moves)
+                yield start._replace(unturned_moves=right_moves)

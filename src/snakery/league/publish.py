@@ -7,17 +7,18 @@ from pathlib import Path
 
 import msgspec
 
+from snakery.agents.built_in import AGENTS
 from snakery.arena.columns import caption, columns
 from snakery.arena.report import highlights
 from snakery.arena.results import PlayerResult, Results
-from snakery.arena.results_folder import FORMAT, RESULTS_JSON, read_only, read_ranking
+from snakery.arena.results_folder import FORMAT, RESULTS_JSON, StoredMatch, read_only, read_ranking
 from snakery.errors import InputError
 from snakery.league.nicknames import drawn_nicknames
 from snakery.league.sharing import Showing, game_page
 from snakery.parallel import open_pool
 from snakery.parallel.local import FORKS_SAFELY
 from snakery.players.handins.matching import plain_id
-from snakery.replay import MAX_BYTES
+from snakery.replay import MAX_BYTES, Summary
 from snakery.storage import files
 from snakery.storage.folder_listing import RESULTS_DATABASE
 from snakery.storage.output_folder import REPLAYS
@@ -83,19 +84,21 @@ class Publication:
             raise InputError(f"Nobody could play in {folder}, so there is nothing to publish.")
         self._names = names = {one.played_as or one.name: one.name for one in self._results.players}
         with read_only(folder) as stored:
-            matches = list(stored.matches())
+            matches, identity = list(stored.matches()), stored.identity
+            opponents = identity.get("compare", {}).get("against", {})
+            has_guests = bool(opponents or identity.get("byes"))
             stems = {one.replay: self._stem(one.replay, one.players) for one in matches}
             self._highlights = {
                 names.get(name): {kind: stems[links[kind].replay] for kind in ("best", "worst")}
                 for name, links in highlights(stored).items()
             }
+        # Opponents have no row in the ranking, so nothing says whether their names hold ids.
+        self._guests = {n: f"Opponent {i}" for i, n in enumerate(opponents, 1) if n not in AGENTS}
         shown = {stem for own in self._highlights.values() for stem in own.values()}
         self._matches = {
             stems[m.replay]: m for m in matches if every_game or stems[m.replay] in shown
         }
-        self.games = {
-            stem: [names.get(n, n) for n in one.players] for stem, one in self._matches.items()
-        }
+        self.games = {stem: self._seated(one, has_guests) for stem, one in self._matches.items()}
 
     @property
     def nicknames(self) -> dict[str, str]:
@@ -125,6 +128,13 @@ class Publication:
                 file.unlink()
         _write_manifest(out, set(self.games))
         return out / INDEX
+
+    def _seated(self, match: StoredMatch, has_guests: bool) -> list[str]:
+        """Public names by seat. Only the replay has a bye's rival, or a comparison's opponents."""
+        players = match.players
+        if has_guests and len(players) == 1:
+            players = Summary.load(self._folder / match.replay).players
+        return [self._names.get(name) or self._guests.get(name, name) for name in players]
 
     def _stem(self, link: str, players: list[str]) -> str:
         """A solo game's file ends with its player's name, which may have changed or hold an id."""

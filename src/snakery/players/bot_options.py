@@ -29,18 +29,18 @@ OF_A_SERVER = re.compile(
 MAX_VALUE = 10_000
 
 
-def checked_options(entry: Entry, options: Mapping[str, Any]) -> dict[str, str]:
+def checked_options(name: str, entry: Entry, options: Mapping[str, Any]) -> dict[str, str]:
     """The options as text. One that would do nothing, or more than set a value, is refused."""
     texts = {key: str(value) for key, value in options.items()}
     for key, value in texts.items():
         if not (isinstance(key, str) and KEY.fullmatch(key)):
             raise InputError(f"An option's key has letters, digits and _ alone, unlike {key!r}.")
         if OF_THE_SYSTEM.fullmatch(key) or OF_A_SERVER.fullmatch(key):
-            raise InputError(f"{key} would change how {entry.name} is run: use another key.")
+            raise InputError(f"{key} would change how {name} is run: use another key.")
         if len(value) > MAX_VALUE or not value.isprintable():
             raise InputError(f"Give {key} one line of up to {MAX_VALUE:,} characters.")
         if not (entry.fault or _is_mentioned(key, entry.root)):
-            raise _never_read(key, entry)
+            raise _never_read(key, name, entry)
     return texts
 
 
@@ -50,14 +50,14 @@ def _is_mentioned(key: str, root: Path) -> bool:
     return any(map(word.search, _contents(root)))
 
 
-def _never_read(key: str, entry: Entry) -> InputError:
+def _never_read(key: str, name: str, entry: Entry) -> InputError:
     quoted = re.compile(rb"""(?:["'`]|env\.)([A-Za-z_]\w{0,60})\b""")
     words = {word.decode() for text in _contents(entry.root) for word in quoted.findall(text)}
     by_capitals = {word.upper(): word for word in sorted(words, reverse=True)}
     advice = f'Have the bot read it, as with os.environ.get("{key}").'
     if near := difflib.get_close_matches(key.upper(), by_capitals, n=1, cutoff=0.75):
         advice = f"Did you mean {by_capitals[near[0]]}?"
-    return InputError(f"No file of {entry.name} mentions the option {key}. {advice}")
+    return InputError(f"No file of {name} mentions the option {key}. {advice}")
 
 
 def _contents(root: Path) -> Iterator[bytes]:

@@ -155,7 +155,8 @@ class FilePlayer(Player):
         return hashlib.sha256(ascii((files, sorted(self.options.items()))).encode()).hexdigest()
 
     def with_options(self, options: Mapping[str, Any]) -> Player:
-        return replace(self, options={**self.options, **checked_options(self.entry, options)})
+        checked = checked_options(self.name, self.entry, options)
+        return replace(self, options={**self.options, **checked})
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ from snakery.safe_text import printable
 from snakery.storage.folder_listing import files_under
 
 MAX_REPR = 60
+KEYS_ALONE = re.compile(r":([A-Za-z_][\w,]*)?")
 HOST_AND_PORT = re.compile(r"[\w.-]+:\d{2,5}(/.*)?")
 
 
@@ -79,8 +80,17 @@ def _whole_class(players: list[Player], finder: Finder) -> list[Player]:
 
 def resolve_each(specs: Any, game: GameSpec, finder: Finder) -> list[list[Player]]:
     """The players of each PLAYER, in the order given. A folder can hold many."""
+    check_given_names(specs)
     named = _with_names(specs)
     return [_renamed(_as_given(_players_of(one, game, finder), one, n), n) for n, one in named]
+
+
+def check_given_names(specs: Any) -> None:
+    """Refuse one name for two different players, since neither could keep it."""
+    owners: dict[str, Any] = {}
+    for name, spec in _with_names(specs):
+        if name is not None and owners.setdefault(name, spec) != spec:
+            raise InputError(f"Two different players are named {name!r}: give each its own name.")
 
 
 def _as_given(players: list[Player], spec: Any, name: str | None) -> list[Player]:
@@ -185,6 +195,9 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
     if not isinstance(spec, str | os.PathLike):
         return [_from_python(spec, game)]
     parts = split_path(spec) if isinstance(spec, str) and not _is_built_in(spec) else None
+    if parts and KEYS_ALONE.fullmatch(parts.rest) and not parts.path.lower().endswith(".py"):
+        example = f"{str(spec).partition(',')[0] if parts.rest[1:] else f'{spec}KEY'}=VALUE"
+        raise InputError(f"An option needs a value: write it as {example[:200]}.")
     if parts and (parts.revision is not None or parts.options is not None):
         return _version_of(parts, game, finder)
     if isinstance(spec, str) and (found_url := NAMED_URL.fullmatch(spec.strip())):
@@ -212,18 +225,16 @@ def _version_of(parts: PathText, game: GameSpec, finder: Finder) -> list[Player]
     if parts.revision is not None:
         place, label = check_out(path, parts.revision, finder.workspace), f"@{parts.revision}"
     if parts.options is None:
-        players = _players_of(f"{place}{parts.rest}", game, finder)
+        options, whole_label = None, label
     else:
-        options, label = read_options(parts.options, parts.path), label + parts.rest
-        players = [one.with_options(options) for one in _players_of(place, game, finder)]
-    return [
-        replace(
-            one,
-            name=one.name + label,
-            longer_names=tuple(name + label for name in _with_folders(one.name, path)),
-        )
-        for one in players
-    ]
+        options, whole_label = read_options(parts.options, parts.path + label), label + parts.rest
+    players = []
+    for one in _players_of(f"{place}{parts.rest}" if options is None else place, game, finder):
+        version = replace(one, name=one.name + label)  # An error about an option names this.
+        version = version if options is None else version.with_options(options)
+        longer = tuple(name + whole_label for name in _with_folders(one.name, path))
+        players.append(replace(version, name=one.name + whole_label, longer_names=longer))
+    return players
 
 
 def _with_own_sensors(brains: list[Path], path: Path, text: str, game: GameSpec) -> list[Player]:
@@ -269,7 +280,10 @@ def _names_agent(spec: str) -> bool:
         return False
     if name.lower().endswith(".py"):
         return True  # The registry explains how a class in a file is written.
-    raise unknown("agent or path", name, [*named_agents(), *(p.name for p in Path().iterdir())])
+    _, at, revision = name.rpartition("@")
+    paths = [path.name for path in Path().iterdir()]
+    versions = [f"{path}@{revision}" for path in paths if at]
+    raise unknown("agent or path", name, [*named_agents(), *paths, *versions])
 
 
 def _agent_player(name: str, spec: AgentSpec, options: Any, game: GameSpec) -> AgentPlayer:

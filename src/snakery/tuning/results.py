@@ -76,10 +76,10 @@ class Tuned(msgspec.Struct, kw_only=True):
         if self.gained:
             told = f"Tuning gained {measured}."
         elif check.verdict == NOT_BETTER:
-            margin = check.margin_in_words
-            told = f"Nothing was gained, or under {margin}: {measured}. Keep {check.old}."
-        elif check.faulty:
-            told = f"No gain is proven: {' and '.join(check.faulty)} failed or missed moves."
+            bound = f", or under {check.bound_in_words}" if check.interval else ""
+            told = f"Nothing was gained{bound}: {measured}. Keep {check.old}."
+        elif check.spoilt_by:
+            told = "No gain is proven:"
         else:
             told = f"No gain is proven: {measured}."
-        return printable(told)
+        return printable(f"{told} {check.caveat}".strip())
