@@ -103,7 +103,7 @@ def test_any_reply_is_a_move_or_a_fault(folder, game, words, tick, ending):
     tracemalloc.start()
     try:
         began = time.process_time()
-        (outcome,), replay, _ = referee.play(Fixture(Match(0, 0, 0, (0,)), ()))
+        (outcome,), replay, *_ = referee.play(Fixture(Match(0, 0, 0, (0,)), ()))
         assert time.process_time() - began < 1 and tracemalloc.get_traced_memory()[1] < 20 << 20
     finally:
         tracemalloc.stop()

@@ -260,8 +260,9 @@ def test_a_run_resumes_until_the_files_change(tmp_path):
         play(tmp_path, {"weights.txt": "1"}, games=3, out=out)
 
 
-def test_libraries_are_installed_only_when_asked_for_and_once(tmp_path):
+def test_libraries_are_installed_only_when_asked_for_and_once(tmp_path, monkeypatch):
     pytest.importorskip("uv")
+    monkeypatch.setenv("UV_SYSTEM_PYTHON", "1")  # They still go into the bot's own environment.
     wheel = write(tmp_path / "it", {"main.py": server_py("print(shift.BY)", top="import shift")})
     with zipfile.ZipFile(wheel / "shift-1-py3-none-any.whl", "w") as archive:
         archive.writestr("shift.py", "BY = 41")

@@ -54,7 +54,7 @@ def test_a_servers_slowest_move_is_named_and_can_be_asked_for_again(tmp_path):
         assert (move.game, move.tick) == (1, 2) and move.ms > 1000 and "key" not in move.command
         done = command(*shlex.split(move.command)[1:])
     moves = [json.loads(body)["turn"] for path, body, _ in server.log[asked:] if path == "/move"]
-    assert moves == [0, 1, 2] and "nothing to profile" in done.stdout
+    assert moves == [0, 1, 2] and "tick 2" in done.stdout and "--profile" not in move.command
 
 
 def test_all_snakes_are_asked_at_once():

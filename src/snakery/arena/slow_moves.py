@@ -14,6 +14,7 @@ from snakery.arena.match import Outcome
 from snakery.arena.results import Results
 from snakery.core.compiler.cache import cache_folder
 from snakery.errors import InputError
+from snakery.players.handins.sites import LIST_SUFFIX
 from snakery.players.limits import SlowMove, TimedMove
 from snakery.players.player import FilePlayer
 from snakery.replay import Replay
@@ -52,7 +53,9 @@ class SlowMoves:
 
     def add_to(self, results: Results) -> None:
         """Each goes beside its bot's other times, which differ from run to run as it does."""
-        given = {player.name: player.given for player in self._field.players}
+        # A league's names can be changed and erased later, so none is kept inside a command.
+        players = (one for one in self._field.players if not str(one.given).endswith(LIST_SUFFIX))
+        given = {player.name: player.given for player in players}
         latencies = {player.name: player.latency for player in results.players}
         for name, found in self._slowest.items():
             move = SlowMove(
@@ -60,7 +63,7 @@ class SlowMoves:
                 game=found.game,
                 tick=found.move.tick,
                 is_slow=found.move.is_slow,
-                command=self._command(given[name], name, found) if given[name] else None,
+                command=self._command(bot, name, found) if (bot := given.get(name)) else None,
             )
             if latency := latencies.get(name):
                 latency.slowest_move = move

@@ -38,7 +38,9 @@ FOLDER, SOURCE, CACHE = Path("/bot"), Path("/source"), Path("/cache")
 INSTALLED = ".installed"
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
 FOR_INSTALLERS = re.compile(
-    r"(UV|NPM|SSL|CARGO_HTTP)_\w+|\w+_PROXY|\w+_CA_(CERTS|BUNDLE)|GO(PROXY|SUMDB|PRIVATE)", re.I
+    r"UV_\w*(INDEX|LINKS|TLS|CERTS|TIMEOUT|OFFLINE)\w*|NPM_CONFIG_(REGISTRY|CA\w*|STRICT_SSL)|"
+    r"(SSL|CARGO_HTTP)_\w+|\w+_PROXY|\w+_CA_(CERTS|BUNDLE)|GO(PROXY|SUMDB|PRIVATE)",
+    re.I,
 )
 """The user's variables that say where packages come from."""
 INSTALLERS_SETTINGS = (".npmrc", ".config/uv/uv.toml", ".m2/settings.xml")
@@ -196,6 +198,7 @@ def _install_job(commands: ServerCommands, folder: Path, python: Path | None, sc
         programs = {_uv().parent: [_uv(), *bubblewrap.needs_of(python)]} | programs
         command = f'uv venv --quiet --python "{python}" .venv && {command}'
         variables |= {"UV_NO_CACHE": "1", "UV_COMPILE_BYTECODE": "1"}
+        variables["UV_PYTHON"] = str(folder / ".venv")
     sandbox = None
     if is_confined:
         shown += [str(path) for needs in programs.values() for path in needs]
