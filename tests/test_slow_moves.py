@@ -71,7 +71,7 @@ def test_a_game_with_a_slow_move_is_kept_without_a_results_folder(tmp_path):
     lines = "self.turn += 1", "began = time.process_time()", slow, "return self.safe_moves()[0]"
     write(tmp_path, {"class/ada.py": bot(*lines, top="import time"), "class/bob.py": bot()})
     printed = command(
-        "run", "sneks", "class", "--games=1", "--set=turn_limit=6", cwd=tmp_path
+        "run", "sneks", "class", "--games=1", "--seed=1", "--set=turn_limit=6", cwd=tmp_path
     ).stdout
     found = re.search(
         r"ada\n  Its slowest move took .* game 1 at tick 3\.\n.*: snakery (.*)", printed
@@ -87,7 +87,7 @@ def test_a_move_that_never_ends_is_found_and_cut_short(tmp_path, monkeypatch):
     source = bot("self.turn += 1", "while self.turn == 3: pass", "return self.safe_moves()[0]")
     write(tmp_path, {"ada.py": source})
     out, path = tmp_path / "out", tmp_path / "ada.py"
-    results = snakery.run("sneks", [path], games=1, limits={"bank": 0.3}, out=out)
+    results = snakery.run("sneks", [path], games=1, seed=1, limits={"bank": 0.3}, out=out)
     assert results.slowest_moves["ada"].tick == 2
     monkeypatch.setattr(profiler, "MOST_SECONDS", 0)
     replay, times = Replay.load(next(out.glob("replays/*"))), profiler.Profile()

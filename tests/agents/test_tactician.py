@@ -259,7 +259,7 @@ def verdicts(folder, start, *scripts):
         f"{name}/main.py": main_py(f"return {{'move': {moves}[min(turn, {len(moves) - 1})]}}")
         for name, moves in zip("ab", scripts, strict=True)
     }
-    settings = {"position": start, "map": "empty", "timeout": 60_000}
+    settings = {"position": start, "map": "empty", "timeout": 60_000, "seed": 0}
     snakery.run("battlesnake", [write(folder, bots)], games=1, out=folder / "o", **settings)
     found = snakery.analyse(next(folder.glob("o/replays/*.replay"))).verdicts
     return [(one.seat, one.kind, one.tick) for one in found if not one.is_sequel]

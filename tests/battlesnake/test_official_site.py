@@ -114,8 +114,8 @@ def play_on_site(server, seed):
 
 
 def test_tactician_plays_whole_games_as_if_the_dead_were_left_out():
-    with serving("tactician:nodes=200") as server:
-        calls, seeds = [], iter(range(100))  # The server draws its own seed, so games vary.
+    with serving("tactician:nodes=200", "sessions.given_or_drawn = lambda seed: 1") as server:
+        calls, seeds = [], iter(range(100))
         while sum(len(request["board"]["snakes"]) < 4 for _, request, _ in calls) <= 200:
             calls += play_on_site(server, next(seeds))
         for path, request, answer in calls:

@@ -74,7 +74,7 @@ def can_last(game, seat, code, ticks):
 def test_in_a_trap_only_the_right_move_lasts_however_it_is_turned(course):
     traps = [goal for goal in course.goals if re.search("dead ends|space|tail", goal.name)]
     assert traps and all(len(goal.starts) == 16 for goal in traps)
-    for runner, seat, right in (start for goal in traps for start in goal.starts):
+    for runner, seat, right, *_ in (start for goal in traps for start in goal.starts):
         game = course.spec.new(runner.settings, 0)
         lasting = [code for code in game.safe_moves(seat) if can_last(game, seat, code, 12)]
         assert lasting == [course.spec.move_codes[word] for word in right]
