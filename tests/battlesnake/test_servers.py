@@ -16,6 +16,7 @@ from servers import need_confinement, server_py
 from support import SNAKERY, by_name, command, wait_until, write
 
 import snakery
+from snakery.parallel import usable_cores
 from snakery.players.servers import bubblewrap, building
 from snakery.prints import read_prints
 
@@ -90,6 +91,13 @@ def test_copies_share_a_fixed_port_and_last_from_game_to_game(tmp_path):
     results = snakery.run("battlesnake", [folder, folder], **options)
     copies = {word for text in results.output.values() for word in text.split() if len(word) == 8}
     assert 2 <= len(copies) <= 4 and [one.moves for one in results.players] == [6, 6]
+
+
+def test_a_game_keeps_to_one_core_only_if_every_core_has_a_game(tmp_path):
+    files, cores = {"main.py": server_py("print(len(os.sched_getaffinity(0)))")}, usable_cores()
+    for jobs, seen in ((cores, 1), (1, cores)):
+        _, output = play(tmp_path, files, games=cores, jobs=jobs, max_ticks=1)
+        assert {line for line in output.splitlines() if line.isdigit()} == {str(seen)}
 
 
 def test_a_server_that_cannot_start_has_its_own_last_lines_and_the_rest_play_on(tmp_path):

@@ -269,7 +269,8 @@ class Field(ExitStack):
         with process_state if forks else nullcontext():
             if self._overlaps_games() and (forks or threads):
                 return FairPool((self.referee,), jobs, MAX_WORKERS // self.seats, forks, threads)
-            return open_pool(self.referee, jobs=jobs, forks=forks)
+            # Waking a server on another core costs more than a quick one's whole move.
+            return open_pool(self.referee, jobs=jobs, forks=forks, pins=self._has_servers)
 
     def _overlaps_games(self) -> bool:
         """Whether a game may begin while another waits for a bot that sleeps."""

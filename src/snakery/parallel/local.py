@@ -25,20 +25,25 @@ _runs: set[object] = set()
 
 
 def open_pool(
-    *shared: Any, jobs: int | None = None, executor: Any = None, forks: bool = False
+    *shared: Any,
+    jobs: int | None = None,
+    executor: Any = None,
+    forks: bool = False,
+    pins: bool = False,
 ) -> Pool:
     """Open a pool for a `with` block. Every call in it gets `shared` as its first arguments.
 
     `executor` is a Dask scheduler's address, a `distributed.Client` or a `concurrent.futures`
     executor. `shared` goes to each of its workers once; functions and items go every time.
-    With none, the pool is `jobs` threads, or with `forks` as many processes.
+    With none, the pool is `jobs` threads, or with `forks` as many processes. If it `pins` them,
+    and they take every core, each stays on one core with all that it starts.
     """
     if executor is not None:
         return _remote_pool(shared, jobs, executor)
     jobs = jobs or usable_cores()
     if jobs == 1:
         return SerialPool(shared)
-    return ForkPool(shared, jobs) if forks else ThreadPool(shared, jobs)
+    return ForkPool(shared, jobs, pins) if forks else ThreadPool(shared, jobs)
 
 
 def _remote_pool(shared: Shared, jobs: int | None, executor: Any) -> Pool:
@@ -121,13 +126,16 @@ class ThreadPool(Pool):
 class ForkPool(Pool):
     """Forked processes inherit the loaded kernels, the user's classes and what is shared."""
 
-    def __init__(self, shared: Shared, size: int) -> None:
+    def __init__(self, shared: Shared, size: int, pins: bool = False) -> None:
         import multiprocessing
 
         super().__init__(shared, size)
         read_end, write_end = pipe = os.pipe()
         context = multiprocessing.get_context("fork")
-        self._executor = futures.ProcessPoolExecutor(size, context, start_fork, (shared, *pipe))
+        start: Callable[..., None] = start_fork
+        if pins and size == usable_cores():
+            start = functools.partial(_start_on_own_core, context.Value("i", 0))
+        self._executor = futures.ProcessPoolExecutor(size, context, start, (shared, *pipe))
         self.callback(os.close, read_end)
         self.callback(self._executor.shutdown)
         self.callback(os.close, write_end)
@@ -164,6 +172,14 @@ def start_fork(shared: Shared, read_end: int, write_end: int) -> None:
     _inherited[:] = shared
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
     threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _start_on_own_core(started: Any, *arguments: Any) -> None:
+    assert sys.platform == "linux"
+    with started.get_lock():
+        os.sched_setaffinity(0, [sorted(os.sched_getaffinity(0))[started.value]])
+        started.value += 1
+    start_fork(*arguments)
 
 
 def _run_task_in_fork(function: Callable[..., Any], task: list[Any]) -> TaskResult:
