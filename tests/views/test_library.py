@@ -141,7 +141,7 @@ def test_a_replay_that_goes_wrong_late_says_so(page, replay_file, tmp_path):
 def test_the_reports_links_open_the_right_player_at_the_right_tick(page, class_folder):
     with library_of(class_folder) as address:
         page.goto(f"{address}report.html")
-        page.get_by_role("link", name="Game 1, tick 6").click()
+        page.locator("#replays").get_by_role("link", name="Game 1, tick 6").click()
         expect(page.locator("#tick")).to_have_text("6 / 30")
         expect(page.locator("#fault")).to_contain_text("tick 6: AssertionError")
         page.go_back()
