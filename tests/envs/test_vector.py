@@ -9,8 +9,9 @@ from gyms import OBSERVATIONS, SMALL, make_vec
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from snakery.core import seeding
 from snakery.core.seeds import MAX_SEED, derive
-from snakery.envs import SnakeVectorEnv, seeding
+from snakery.envs import SnakeVectorEnv
 
 
 def assert_same(ours, theirs):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.agents.base import Agent
-from snakery.agents.compiled import CompiledAgent
+from snakery.agents.compiled import RNG_WORDS, CompiledAgent
 from snakery.agents.compiled_games import BURST_SECONDS
 from snakery.agents.registry import check_plays
 from snakery.core.compiler.function_pointers import call
@@ -20,7 +20,10 @@ from snakery.rules.game import Game
 
 Indices = NDArray[np.int64]
 Mover = Callable[[Words, Indices], Words]
-"""Given every game's state, it returns a move for each of the games at these indices."""
+"""Given every game's state, it returns a move for each of the games at these indices.
+
+One that has `forget(indices)` is told when other games take those places. Any other is made anew.
+"""
 
 
 def mover_for(agent: Agent, model: Game, games: int, seat: int, seed: int, max_bytes: int) -> Mover:
@@ -46,6 +49,11 @@ class _CompiledMover:
         self._memories[:, : len(agent.memory)] = agent.memory
         self._memories[:, 1] ^= np.arange(games, dtype=np.int32)
         self._agent, self._model, self._seat, self._burst = agent, model, seat, 1
+        self._fresh = agent.memory.copy()
+
+    def forget(self, indices: Indices) -> None:
+        """Other games have taken these places. The random streams go on."""
+        self._memories[indices, RNG_WORDS : len(self._fresh)] = self._fresh[RNG_WORDS:]
 
     def __call__(self, states: Words, indices: Indices) -> Words:
         agent, moves, done = self._agent, np.empty(len(indices), np.int32), 0
@@ -68,6 +76,11 @@ class _PythonMover:
     def __init__(self, agent: Agent, model: Game, seat: int, seed: int) -> None:
         self._agent, self._model, self._seat, self._seed = agent, model, seat, seed
         self._copies: dict[int, Agent] = {}
+
+    def forget(self, indices: Indices) -> None:
+        self._seed = derive(self._seed, "again")
+        for index in indices.tolist():
+            self._copies.pop(index, None)
 
     def __call__(self, states: Words, indices: Indices) -> Words:
         return np.array([self._move(states[index], index) for index in indices.tolist()], np.int32)

@@ -80,13 +80,3 @@ def follow(state: Words, advance: int, seats: int, moves: Words) -> int:
         if call(advance, state, moves, used - seats):
             break
     return used
-
-
-@kernel
-def step_each(
-    states: Words, advance: int, seats: int, moves: Words, done: NDArray[np.bool_]
-) -> None:
-    """Play one tick of every game that is not yet over."""
-    for index in range(len(done)):
-        if not done[index]:
-            done[index] = call(advance, states[index], moves, index * seats) != 0

@@ -8,8 +8,7 @@ from snakery.rules.registry import named_games
 
 if TYPE_CHECKING:
     from snakery.core.end_reasons import ENDS
-    from snakery.envs.batch_view import observe
-    from snakery.envs.demonstrations import collect, from_replays
+    from snakery.envs.demonstrations import collect, from_replays, observe
     from snakery.envs.multi_agent import SnakeParallelEnv
     from snakery.envs.parallel_vector import SnakeParallelVectorEnv, make_parallel_vec
     from snakery.envs.policy import Policy

@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 from snakery.agents.compiled import RNG_WORDS
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
-from snakery.envs.batch_view import BatchView
 from snakery.envs.opponents import DRAWN, Opponent, Opponents
-from snakery.envs.options import Options
 from snakery.envs.policy import Policy
 from snakery.players.limits import Limits
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seating
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.batch_view import BatchView
+from snakery.rules.observing.options import Options
 
 FAILED = "The opponent {} failed"
 

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from snakery.core import seeding
 from snakery.core.compiler.jit import Words, kernel, unsigned
 from snakery.core.compiler.memory_ops import clear, copy, prefetch
 from snakery.core.compiler.records import layout, reader, size_of
 from snakery.core.end_reasons import LIMIT, PLAYING
 from snakery.core.grid import board_of
 from snakery.core.rng import uniform
-from snakery.envs import seeding
-from snakery.envs.actions import Masks, move_for, write_mask
 from snakery.envs.opponents import DRAWN
 from snakery.envs.tick import GONE, tick_for
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.actions import Masks, move_for, write_mask
 from snakery.rules.observing.observers import Observe
 from snakery.rules.observing.tile_grid import Bytes
 from snakery.rules.observing.workspace import options_of, tables_of

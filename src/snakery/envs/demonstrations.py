@@ -7,15 +7,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from snakery.arena.field import SPARRING_PARTNERS
 from snakery.arena.match import CompiledRunner, Fixture, Referee
 from snakery.arena.schedule import Match
+from snakery.batch import Batch
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import MAX_SEED, given_or_drawn
 from snakery.envs.options import (
     MOST,
-    Options,
     game_and_keywords,
     options_and_settings,
     whole_number,
@@ -30,6 +31,8 @@ from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seating
 from snakery.replay import Replay
 from snakery.replay.game_files import replays_at
+from snakery.rules.observing.actions import Masks
+from snakery.rules.observing.options import Options
 from snakery.rules.registry import find_game, game_named
 from snakery.settings import configure, flatten, values
 from snakery.storage.files import as_path
@@ -154,3 +157,11 @@ def _labelled(given: Any) -> Iterator[tuple[str, Replay]]:
         if not found:
             raise InputError(f"There are no .replay files in {path}.")
         yield from ((str(file), Replay.load(file)) for file in found)
+
+
+def observe(batch: Batch, seat: int = 0, **options: Any) -> tuple[NDArray[Any], Masks]:
+    """One seat's observation and action mask in each game, for an environment's `options`."""
+    if not isinstance(batch, Batch):
+        raise InputError(f"Give a snakery.Batch to observe, not {batch!r:.60}.")
+    seat = batch._model._checked_seat(seat)
+    return batch._view(options).observe(batch.states, np.arange(len(batch)), seat)[:2]

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.batch import MAX_BYTES
 from snakery.core.compiler.jit import Words
 from snakery.envs.asking import Asker
 from snakery.envs.batch_step import BAD_ACTION, EPISODE, EPISODE_SIZE, LOG_FULL, PRESENT, loop_for
@@ -20,9 +19,10 @@ from snakery.envs.global_state import GlobalState
 from snakery.envs.opponents import DRAWN, NOBODY, PLAYED, Opponents
 from snakery.envs.options import MOST, options_and_settings, whole_number
 from snakery.envs.pool import Pool, entries_of
-from snakery.envs.spaces import Interface
 from snakery.errors import InputError
 from snakery.replay import MoveRecorder, Replay
+from snakery.rules.observing.batch_view import MAX_BYTES
+from snakery.rules.observing.interface import Interface
 from snakery.rules.observing.workspace import options_of
 from snakery.rules.registry import find_game
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from snakery.batch import MAX_BYTES
 from snakery.core.compiler.jit import Words, kernel, unsigned
 from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import GRID, NOWHERE, board_of
 from snakery.envs.spaces import BatchedBox
 from snakery.errors import InputError
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.batch_view import MAX_BYTES
 from snakery.rules.observing.observers import Features, Observe
 from snakery.rules.observing.tile_grid import Floats, share
 

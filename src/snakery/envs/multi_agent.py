@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 from gymnasium import Space
+from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 from pettingzoo import AECEnv, ParallelEnv
 from pettingzoo.utils import parallel_to_aec
 
 from snakery.core.seeds import given_or_drawn
-from snakery.envs.actions import whole
 from snakery.envs.episodes import Arrays, Episodes
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import SnakeEnv, first_order, not_playing
+from snakery.envs.spaces import observation_space
 from snakery.errors import InputError
 from snakery.replay import Replay
+from snakery.rules.observing.actions import whole
 from snakery.rules.registry import find_game
 from snakery.rules.spec import GameSpec
 
@@ -49,8 +51,8 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         self.possible_agents = learner_names(game, players)
         self.agents: list[str] = []
         self._seats = {name: seat for seat, name in enumerate(self.possible_agents)}
-        self.observation_spaces = {name: interface.observation_space() for name in self._seats}
-        self.action_spaces = {name: interface.action_space() for name in self._seats}
+        self.observation_spaces = {name: observation_space(interface) for name in self._seats}
+        self.action_spaces = {name: Discrete(interface.choices) for name in self._seats}
         self.observation_names, self.end_names = interface.names, self._episodes.end_names
         self.state_names = self._episodes.global_state.names
         self._screen = Screen()

@@ -1,44 +1,22 @@
 """What can be asked of an environment, besides its game's settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import gymnasium
 
 from snakery.errors import InputError, unknown
-from snakery.rules.spec import GameSpec, Rewards
-from snakery.settings import configure, describe, flatten, setting
+from snakery.rules.observing.options import Options
+from snakery.rules.spec import GameSpec
+from snakery.settings import configure, describe, flatten
 
 NAMESPACE = "snakery/"
 MOST = 10**9
 UNEXPECTED = "Got an unexpected keyword argument"
-WIDEST_WINDOW = 127
-PICTURE_PIXELS, MOST_PIXELS = 84, 4096
 
 
 class UnexpectedKeyword(InputError, TypeError):
     """Clients such as TorchRL offer a keyword, and drop it on Python's usual error and words."""
-
-
-@dataclass(frozen=True)
-class Options:
-    observation: Literal["planes", "window", "features", "pixels"] = "planes"
-    actions: Literal["absolute", "relative"] = "absolute"
-    window_size: int = setting(11, "cells a side", 3, WIDEST_WINDOW)
-    cell_pixels: int | None = setting(None, "none: the picture fits 84 x 84", 1, 64)
-    sensors: str | None = setting(None, "the set behind the features; none: the game's first")
-    rewards: Rewards = field(default=Rewards())
-
-    def check(self) -> None:
-        if self.window_size % 2 == 0:
-            raise InputError(f"window_size must be odd, to have a middle, not {self.window_size}.")
-
-    def pixels_a_cell(self, side: int) -> int:
-        pixels = self.cell_pixels or max(1, PICTURE_PIXELS // side)
-        if pixels * side > MOST_PIXELS:
-            raise InputError(f"A picture has at most {MOST_PIXELS} a side: lower cell_pixels.")
-        return pixels
 
 
 def game_and_keywords(given: Any, keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

@@ -15,10 +15,10 @@ from snakery.agents.batch_moves import Indices, Mover
 from snakery.agents.compiled import MOVES
 from snakery.core.compiler.jit import Words
 from snakery.core.seeds import derive
-from snakery.envs.actions import Masks, whole
-from snakery.envs.batch_view import BatchView
-from snakery.envs.options import Options
 from snakery.errors import InputError
+from snakery.rules.observing.actions import Masks, whole
+from snakery.rules.observing.batch_view import BatchView
+from snakery.rules.observing.options import Options
 from snakery.settings import configure
 
 

@@ -4,15 +4,17 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import Discrete
 from numpy.typing import NDArray
 
 from snakery.core.seeds import MAX_SEED, given_or_drawn
-from snakery.envs.actions import whole
 from snakery.envs.batch_step import DEAL, DEAL_NEXT
 from snakery.envs.episodes import Episodes
 from snakery.envs.screen import RENDER_FPS, RENDER_MODES, Screen, checked_mode
+from snakery.envs.spaces import observation_space
 from snakery.errors import InputError
 from snakery.replay import Replay
+from snakery.rules.observing.actions import whole
 
 LEARNER = "learner"
 
@@ -36,8 +38,8 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         self.render_mode = checked_mode(render_mode)
         self._episodes = Episodes(game, keywords, opponents=opponents, record=bool(record))
         interface = self._episodes.interface
-        self.observation_space = interface.observation_space()
-        self.action_space = interface.action_space()
+        self.observation_space = observation_space(interface)
+        self.action_space = Discrete(interface.choices)
         self.observation_names, self._shape = interface.names, interface.shape
         self.end_names = self._episodes.end_names
         self._screen, self._playing = Screen(), False

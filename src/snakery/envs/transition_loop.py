@@ -11,9 +11,9 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import LIMIT, PLAYING
 from snakery.core.grid import neighbour
 from snakery.core.moves import FORFEIT, MAINTAIN
-from snakery.envs.actions import Masks, write_mask
 from snakery.envs.tick import tick_for
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.actions import Masks, write_mask
 from snakery.rules.observing.observers import Observe
 from snakery.rules.observing.workspace import options_of, tables_of
 

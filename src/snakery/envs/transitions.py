@@ -7,9 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.batch import MAX_BYTES
-from snakery.envs.options import Options
-from snakery.envs.spaces import Interface
 from snakery.envs.transition_loop import (
     ROW,
     SEAT_COLUMNS,
@@ -22,6 +19,9 @@ from snakery.envs.transition_loop import (
 from snakery.errors import InputError, Mismatch
 from snakery.replay import Replay
 from snakery.rules.game import Game
+from snakery.rules.observing.batch_view import MAX_BYTES
+from snakery.rules.observing.interface import Interface
+from snakery.rules.observing.options import Options
 
 BURST_TICKS = 4096
 """A kernel cannot be interrupted, so it plays at most so many ticks in one call."""

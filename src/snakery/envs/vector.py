@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import MultiDiscrete
+from gymnasium.spaces import Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from numpy.typing import NDArray
 
@@ -24,6 +24,7 @@ from snakery.envs.batch_step import (
 from snakery.envs.episodes import INFOS, INT64, Arrays, Episodes
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import LEARNER, SnakeEnv, not_playing
+from snakery.envs.spaces import observation_space
 from snakery.errors import InputError
 from snakery.replay import Replay
 
@@ -63,10 +64,10 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
             game, keywords, num_envs, self._players, opponents, limit, bool(record), threads
         )
         self.num_envs = episodes.count
-        self.single_observation_space = episodes.interface.observation_space()
-        self.single_action_space = episodes.interface.action_space()
+        self.single_observation_space = observation_space(episodes.interface)
+        self.single_action_space = Discrete(episodes.interface.choices)
         self._shape = self._batch_shape()
-        self.observation_space = episodes.interface.observation_space(*self._shape)
+        self.observation_space = observation_space(episodes.interface, *self._shape)
         self.action_space = MultiDiscrete(np.full(self._shape, episodes.interface.choices))
         self._learners = [LEARNER]
         self.observation_names, self.end_names = episodes.interface.names, episodes.end_names

@@ -14,13 +14,14 @@ from snakery.bots.board_view import encode_board
 from snakery.core.compiler.function_pointers import address_of
 from snakery.core.compiler.jit import Words
 from snakery.core.compiler.records import record_in
-from snakery.core.end_reasons import NOT_DEATHS, PLAYING
+from snakery.core.end_reasons import NOT_DEATHS, PLAYING, WON
 from snakery.core.game_loops import follow
 from snakery.core.grid import BOARD, GRID
 from snakery.core.seeds import derive, given_or_drawn
 from snakery.errors import InputError
 from snakery.frame import Figure, Frame, Gauge, checked
 from snakery.lazy import load
+from snakery.rules.batch_loops import Flags, Numbers, sole_best, statuses
 from snakery.rules.spec import GameSpec
 from snakery.rules.standing import Bounds, Standing, result_of
 from snakery.style import ColorConfig
@@ -232,6 +233,23 @@ class Game(ABC):
                 )
             )
         return standings
+
+    def outcomes(self, states: Words, done: Flags) -> tuple[Numbers, Flags]:
+        """The score and `won` of `standings` for many games like this one, a row for each.
+
+        If you replace only `standings`, it is asked for each game, which is slow.
+        """
+        if not type(self).standings.__module__.startswith("snakery."):
+            each = [self.with_state(state).standings() for state in states]
+            shape = len(states), self.seats
+            scores = np.array([[one.measures["score"] for one in row] for row in each], float)
+            won = np.array([[one.won for one in row] for row in each], np.bool_)
+            return scores.reshape(shape), won.reshape(shape)
+        return self._outcomes(states, done)
+
+    def _outcomes(self, states: Words, done: Flags) -> tuple[Numbers, Flags]:
+        ends, scores = statuses(self.spec.kernels, states, self.seats)
+        return scores, (ends == WON) | sole_best(scores) & done[:, None]
 
     def bounds(self) -> Bounds:
         """The values that the measures of a standing can take."""

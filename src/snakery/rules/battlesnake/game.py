@@ -14,7 +14,9 @@ from snakery.core.moves import FORFEIT, MAINTAIN, Point
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.frame import Figure
+from snakery.rules.batch_loops import Flags, Numbers
 from snakery.rules.battlesnake.api_json import Board, Request
+from snakery.rules.battlesnake.kernels import read_scores
 from snakery.rules.battlesnake.maps import most_snakes
 from snakery.rules.battlesnake.position import put_items, put_position, put_stacks
 from snakery.rules.battlesnake.requests import RequestWriter, points_of
@@ -134,6 +136,11 @@ class BattlesnakeGame(Game):
                 )
             )
         return standings
+
+    def _outcomes(self, states: Words, done: Flags) -> tuple[Numbers, Flags]:
+        scores = np.empty((len(states), self.seats))
+        read_scores(states, scores)
+        return scores, (scores == 100) & (done & (self.seats > 1))[:, None]
 
     def bounds(self) -> Bounds:
         ticks = 0, self.settings.max_ticks

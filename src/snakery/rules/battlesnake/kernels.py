@@ -1,9 +1,10 @@
 """Battlesnake's answers to what shared code asks of any game."""
 
 from snakery.core.compiler.jit import Words, inlined, kernel, wide
-from snakery.core.end_reasons import PLAYING
+from snakery.core.end_reasons import NOT_DEATHS, PLAYING
 from snakery.core.grid import NOWHERE, distance, neighbour, offset
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
+from snakery.rules.batch_loops import Numbers
 from snakery.rules.battlesnake.state import (
     NOBODY,
     battlesnake_of,
@@ -33,6 +34,26 @@ def status(state: Words, seat: int) -> tuple[int, float, int]:
     """A place is known only at the end, so this gives the length, which views show."""
     own = snake_at(state, seat)
     return wide(own.end), float(own.length), wide(own.meals)
+
+
+@kernel
+def read_scores(states: Words, scores: Numbers) -> None:
+    """The scores of `BattlesnakeGame.standings`, for each seat of many games."""
+    rivals = scores.shape[1] - 1
+    for game in range(len(states)):
+        state = states[game]
+        for seat in range(rivals + 1):
+            own, halves = _lasted(state, seat), -1  # It ties with itself.
+            for other in range(rivals + 1):
+                halves += (own > _lasted(state, other)) + (own >= _lasted(state, other))
+            alone = min(own, battlesnake_of(state).ticks)
+            scores[game, seat] = 50 * halves / rivals if rivals else alone
+
+
+@inlined
+def _lasted(state: Words, seat: int) -> int:
+    own = snake_at(state, seat)
+    return wide(battlesnake_of(state).ticks + 1 if own.end in NOT_DEATHS else own.out_at)
 
 
 @inlined

@@ -11,13 +11,14 @@ from snakery.core.compiler.jit import Words
 from snakery.core.moves import Point
 from snakery.errors import InputError
 from snakery.frame import Color, Figure
+from snakery.rules.batch_loops import Flags, Numbers, sole_best
 from snakery.rules.game import Game
 from snakery.rules.sneks import position
 from snakery.rules.sneks.as_seen import as_seen
 from snakery.rules.sneks.extras import write_extras
-from snakery.rules.sneks.kernels import SHOWN_MEASURES
+from snakery.rules.sneks.kernels import SHOWN_MEASURES, add_scores
 from snakery.rules.sneks.message_format import EXTRAS, FIRST_RIVAL, HEADER, SUMMARY
-from snakery.rules.sneks.scoring import Criteria, NormalizedScore, Score, normalize_game
+from snakery.rules.sneks.scoring import MEASURES, Criteria, NormalizedScore, Score, normalize_game
 from snakery.rules.sneks.settings import Config
 from snakery.rules.sneks.spec import Sneks
 from snakery.rules.sneks.state import (
@@ -113,6 +114,12 @@ class SneksGame(Game):
         rows = self._entities[: self.seats]
         scores = normalized_scores([""] * self.seats, rows)
         return standings_of(rows, scores, self.spec.criteria, self.done, self.settings)
+
+    def _outcomes(self, states: Words, done: Flags) -> tuple[Numbers, Flags]:
+        weights = np.array([self.weights.get(measure, 0.0) for measure in MEASURES])
+        scores = np.zeros((len(states), self.seats))
+        add_scores(states, weights, scores)
+        return scores, sole_best(scores) & done[:, None]
 
     def bounds(self) -> Bounds:
         return bounds_of(self.settings, self.spec.criteria)

@@ -1,15 +1,20 @@
 """The Sneks games' answers to what shared code asks of any game."""
 
+import math
+
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.end_reasons import ENDS, LIMIT, PLAYING
 from snakery.core.grid import GRID, NOWHERE, distance, neighbour, offset, row_of, shifted, stride
 from snakery.core.moves import MAINTAIN
+from snakery.rules.batch_loops import Numbers
 from snakery.rules.candidate_moves import FAR, SPARE_ROOM, heeds_cost, offer, start_choosing
 from snakery.rules.kernels import Kernels
 from snakery.rules.sneks.motion import accelerate, next_stride
 from snakery.rules.sneks.placing import deal
+from snakery.rules.sneks.scoring import MEASURES
 from snakery.rules.sneks.state import (
     CAUSES,
+    FAULT,
     entity_of,
     is_claimed,
     sneks_of,
@@ -20,6 +25,7 @@ from snakery.rules.sneks.vision import nearest_food
 END_OF_CAUSE = tuple(ENDS.index(cause if cause in ENDS else "fault") for cause in CAUSES)
 SHOWN_MEASURES = ("Length", "Distance", "Age")
 LENGTH, DISTANCE = range(2)
+CRASHES = MEASURES.index("crashes")
 RUNWAY = 6
 """With no food to go for, the baselines prefer a way that is clear for this many more cells."""
 
@@ -40,6 +46,31 @@ def status(state: Words, seat: int) -> tuple[int, float, int]:
         end = END_OF_CAUSE[snek.cause]
     whole = snek.size if game.shown_measure == LENGTH else snek.steps
     return end, snek.distance if game.shown_measure == DISTANCE else float(whole), wide(snek.meals)
+
+
+@kernel
+def add_scores(states: Words, weights: Numbers, scores: Numbers) -> None:
+    """The totals of `scoring.normalize_game`, for each seat of many games."""
+    for game in range(len(states)):
+        for measure in range(len(weights)):
+            worst, best = math.inf, -math.inf
+            for seat in range(scores.shape[1] if weights[measure] else 0):
+                value, counts = _merit(states[game], seat, measure)
+                if counts:
+                    worst, best = min(worst, value), max(best, value)
+            for seat in range(scores.shape[1] if weights[measure] else 0):
+                value, counts = _merit(states[game], seat, measure)
+                if counts:
+                    share = (value - worst) / max(1.0, best - worst)
+                    scores[game, seat] += weights[measure] * share
+
+
+@inlined
+def _merit(state: Words, seat: int, measure: int) -> tuple[float, bool]:
+    """One of `scoring.MEASURES`, signed so that more is better, and whether it counts."""
+    snek = entity_of(state, seat)
+    values = 1.0 * snek.steps, -1.0 * snek.crashes, 1.0 * snek.size, snek.distance
+    return values[measure], measure != CRASHES or snek.deaths[FAULT] == 0
 
 
 @inlined

@@ -1,32 +1,27 @@
 """What a learner would be shown in games that are not in an environment."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.agents.batch_moves import Indices
-from snakery.batch import MAX_BYTES, Batch
 from snakery.core.compiler.jit import Words, kernel
-from snakery.envs.actions import Masks, move_for, write_mask
-from snakery.envs.options import Options
-from snakery.envs.spaces import Interface
+from snakery.core.end_reasons import PLAYING
 from snakery.errors import InputError
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
+from snakery.rules.observing.actions import Masks, move_for, write_mask
+from snakery.rules.observing.interface import Interface
 from snakery.rules.observing.observers import Observe
-from snakery.settings import configure
+from snakery.rules.observing.options import Options
 
+MAX_BYTES = 16 << 30
 
-def observe(batch: Batch, seat: int = 0, **options: Any) -> tuple[NDArray[Any], Masks]:
-    """One seat's observation and action mask in each game, for an environment's `options`."""
-    if not isinstance(batch, Batch):
-        raise InputError(f"Give a snakery.Batch to observe, not {batch!r:.60}.")
-    game = batch[0]
-    view = BatchView(game, configure(Options(), options, "option"))
-    return view.observe(batch.states, np.arange(len(batch)), game._checked_seat(seat))[:2]
+Indices = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 
 class BatchView:
@@ -49,16 +44,19 @@ class BatchView:
 
     def observe(self, states: Words, indices: Indices, seat: int) -> tuple[Any, Masks, Indices]:
         """The observations, masks and headings of the games at these indices."""
-        if (count := len(indices)) > self._most:
-            raise InputError(
-                f"There is room for {self._most:,} such observations: use fewer games."
-            )
-        observations = np.zeros((count, *self._shape), self._dtype)
-        masks, headings = np.empty((count, self.choices), np.int8), np.empty(count, np.int64)
-        flat = observations.reshape(count, -1)
+        observations, flat, masks = self._blank(len(indices))
+        headings = np.empty(len(indices), np.int64)
         observe_each = _observer_for(self._kernels, self._observe)
         observe_each(states, indices, seat, self._workspace, flat, masks, headings)
         return observations, masks, headings
+
+    def observe_seats(self, states: Words, gone: Flags) -> tuple[Any, Masks]:
+        """Every seat of every game. As in an environment, a snake that is `gone` sees zeros."""
+        observations, flat, masks = self._blank(gone.size)
+        observe_seats = _seats_observer_for(self._kernels, self._observe)
+        observe_seats(states, gone, self._workspace.copy(), flat, masks)  # Threads share a view.
+        shape = gone.shape
+        return observations.reshape(*shape, *self._shape), masks.reshape(*shape, self.choices)
 
     def move_for(self, heading: int, action: int) -> int:
         return move_for(self._workspace, heading, action)
@@ -66,6 +64,15 @@ class BatchView:
     def moves_for(self, headings: Indices, actions: Indices) -> Words:
         _convert_each(self._workspace, headings, actions, moves := np.empty(len(actions), np.int32))
         return moves
+
+    def _blank(self, count: int) -> tuple[Any, Any, Masks]:
+        """So many observations, the same as flat rows, and their masks."""
+        if count > self._most:
+            raise InputError(
+                f"There is room for {self._most:,} such observations: use fewer games."
+            )
+        flat = np.zeros((count, math.prod(self._shape)), self._dtype)
+        return flat.reshape(count, *self._shape), flat, np.empty((count, self.choices), np.int8)
 
 
 @functools.cache
@@ -89,6 +96,26 @@ def _observer_for(kernels: Kernels, observe: Observe) -> Callable[..., None]:
             observe(state, workspace, seat, observations[row])
 
     return observe_each
+
+
+@functools.cache
+def _seats_observer_for(kernels: Kernels, observe: Observe) -> Callable[..., None]:
+    snake, status, safe_moves = kernels.snake, kernels.status, kernels.safe_moves
+
+    @kernel
+    def observe_seats(
+        states: Words, gone: Flags, workspace: Words, observations: Any, masks: Masks
+    ) -> None:
+        for game in range(len(states)):
+            for seat in range(gone.shape[1]):
+                state, row = states[game], game * gone.shape[1] + seat
+                if gone[game, seat] and status(state, seat)[0] != PLAYING:
+                    write_mask(workspace, 0, 0, masks[row])
+                    continue
+                write_mask(workspace, snake(state, seat)[1], safe_moves(state, seat), masks[row])
+                observe(state, workspace, seat, observations[row])
+
+    return observe_seats
 
 
 @kernel

@@ -6,10 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.core.compiler.jit import Words, inlined, kernel
+from snakery.core.compiler.jit import Words, expanded, inlined, kernel
+from snakery.core.moves import MAINTAIN
 from snakery.rules.observing.workspace import options_of
 
 Masks = NDArray[np.int8]
+
+
+def choices_in(game: Any) -> int:
+    """How many absolute actions a learner has."""
+    return MAINTAIN + 1 if game.has_momentum else MAINTAIN
 
 
 def whole(action: Any) -> int:
@@ -19,9 +25,15 @@ def whole(action: Any) -> int:
     return operator.index(action)
 
 
+@expanded
+def turned(heading: int, action: int) -> int:
+    """The move for a relative action: left, straight or right."""
+    return (heading + action - 1) & 3
+
+
 @kernel
 def move_for(workspace: Words, heading: int, action: int) -> int:
-    return (heading + action - 1) & 3 if options_of(workspace).relative else action
+    return turned(heading, action) if options_of(workspace).relative else action
 
 
 @inlined
