@@ -12,6 +12,7 @@ MODULES = {
     "league": ["starlette", "uvicorn", "django_ace", "itsdangerous", "limits", "python_multipart"],
     "retro": ["retro"],
     "envs": ["gymnasium", "pettingzoo", "pygame"],
+    "onnx": ["onnx", "onnxruntime"],
     "servers": ["uv"],
     "cluster": ["distributed"],
 }

@@ -1,6 +1,7 @@
 """The base class of agents."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -36,6 +37,15 @@ class Agent(ABC):
 
     def reseed(self, seed: int) -> None:  # noqa: B027
         """Start a new random stream. `snakery.run` calls this before each game."""
+
+    @property
+    def _can_share_games(self) -> bool:
+        """Whether it has `_move_in_each`, and no random stream of its own for each game."""
+        return False
+
+    def _move_in_each(self, places: Sequence[tuple[Any, int]]) -> list[int]:
+        """The code of its move for each game and seat. The games have the same settings."""
+        raise NotImplementedError
 
     def _mover(self, model: Any, seat: int, seed: int) -> Any:
         """A `Mover` that serves many games like `model` in one call, if it has one."""

@@ -17,14 +17,11 @@ from snakery.agents.compiled import RNG_WORDS
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
 from snakery.envs.opponents import DRAWN, Opponent, Opponents
-from snakery.envs.policy import Policy
 from snakery.players.limits import Limits
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seating
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
-from snakery.rules.observing.batch_view import BatchView
-from snakery.rules.observing.options import Options
 
 FAILED = "The opponent {} failed"
 
@@ -38,7 +35,6 @@ class Asker:
         self._opponents, self._model, self._stack = opponents, model, ExitStack()
         self._first_seat = model.seats - len(opponents)
         self._seatings: dict[int, Seating] = {}
-        self._views: dict[Options, BatchView] = {}
         self._stack.enter_context(fork_server())
         self._stack.callback(_close_all, self._seatings)
         self.close = weakref.finalize(self, self._stack.close)
@@ -73,9 +69,7 @@ class Asker:
             seating.game._adopt(rows[game, : len(self._model.state)])
 
     def _ask_policy(self, policy: Any, rows: Words, seated: Flags) -> None:
-        if policy.options not in self._views:
-            self._views[policy.options] = BatchView(self._model, policy.options)
-        view, (opponents, games) = self._views[policy.options], seated.T.nonzero()
+        view, (opponents, games) = policy._view_of(self._model), seated.T.nonzero()
         parts = [
             view.observe(rows, games[opponents == opponent], self._first_seat + opponent)
             for opponent in np.flatnonzero(seated.any(axis=0)).tolist()
@@ -108,9 +102,7 @@ class Asker:
 
 
 def _acts_on_a_batch(member: Opponent) -> bool:
-    kind: Any = type(member.agent)
-    is_policy = issubclass(kind, Policy) and kind.move is Policy.move
-    return is_policy and kind.act_batch is not Policy.act_batch
+    return getattr(member.agent, "_acts_on_batches", False)
 
 
 @functools.cache

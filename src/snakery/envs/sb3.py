@@ -13,9 +13,9 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
 from snakery.core.end_reasons import WON
-from snakery.envs.policy import Policy
 from snakery.errors import InputError
 from snakery.lazy import load
+from snakery.policies.policy import Fit, Policy
 
 Array = NDArray[Any]
 Infos = list[dict[str, Any]]
@@ -45,6 +45,12 @@ class Checkpoint(Policy):
 
     def __init__(self, model: Any, deterministic: bool = False, **options: Any) -> None:
         super().__init__(**options)
+        seen, actions = model.observation_space, int(model.action_space.n)
+        if (actions == 3) != (self.options.actions == "relative"):
+            wanted = "relative" if actions == 3 else "absolute"
+            raise InputError(f'This model has {actions} actions: give it actions="{wanted}".')
+        is_picture = len(seen.shape) == 3 and seen.dtype == np.uint8  # Its sides are reordered.
+        self._network_fit = Fit(None if is_picture else tuple(seen.shape), actions)
         # A network that has just learned holds its last gradients' graph, which cannot be copied.
         model.policy.predict(np.zeros_like(model.observation_space.low))
         self._network = copy.deepcopy(model.policy, {id(model.policy.optimizer): None})

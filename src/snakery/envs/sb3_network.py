@@ -1,4 +1,4 @@
-"""A network for planes. Stable-Baselines3's own takes only pictures of 36 pixels a side or more."""
+"""The PyTorch modules that go with Stable-Baselines3."""
 
 from typing import Any
 
@@ -11,7 +11,10 @@ CHANNELS, LARGEST_SIDE = 32, 16
 
 
 class PlanesCNN(BaseFeaturesExtractor):  # type: ignore[misc]
-    """It reads each cell's surroundings twice, and halves a large board until it is small."""
+    """It reads each cell's surroundings twice, and halves a large board until it is small.
+
+    The library's own network takes only pictures of 36 pixels a side or more.
+    """
 
     def __init__(self, observation_space: Any, features_dim: int = 256) -> None:
         if len(observation_space.shape) != 3:
@@ -28,3 +31,34 @@ class PlanesCNN(BaseFeaturesExtractor):  # type: ignore[misc]
 
     def forward(self, observations: Any) -> Any:
         return self.layers(observations)
+
+
+class Logits(nn.Module):  # type: ignore[misc]
+    """A model's policy, as a module from observations of this `shape` to logits and any values."""
+
+    def __init__(self, policy: Any, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        is_known = hasattr(policy, "q_net") or hasattr(policy, "mlp_extractor")
+        if hasattr(policy, "lstm_actor") or not is_known:
+            raise InputError(
+                f"A {type(policy).__name__} cannot be saved as ONNX: play it from a folder, as a "
+                "subclass of snakery.envs.Policy."
+            )
+        self.policy, taken = policy, tuple(policy.observation_space.shape)
+        self._puts_colours_first = taken != shape
+        if taken not in (shape, (*shape[2:], *shape[:2])):
+            raise InputError(
+                f"The model takes observations shaped {taken}, and the environment gives {shape}: "
+                "give the one that it was trained in."
+            )
+
+    def forward(self, observations: Any) -> Any:
+        policy = self.policy
+        if self._puts_colours_first:
+            observations = observations.permute(0, 3, 1, 2)
+        if hasattr(policy, "q_net"):
+            return policy.q_net(observations)
+        features = policy.extract_features(observations)
+        actor, critic = (features, features) if policy.share_features_extractor else features
+        logits = policy.action_net(policy.mlp_extractor.forward_actor(actor))
+        return logits, policy.value_net(policy.mlp_extractor.forward_critic(critic))[:, 0]

@@ -18,6 +18,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
+from snakery import worker
 from snakery.bots.api import MOVE, BotApi, Message, Session
 from snakery.bots.checks import check_calls, subclasses_in
 from snakery.bots.faults import BotError, explain, refuse_breakpoint
@@ -57,6 +58,7 @@ hooks = Hooks()
 
 
 def preload(channel: socket.socket) -> None:
+    worker.is_this_process = True
     with importing_users_code():
         for name in COMMON_MODULES:
             import_module(name)

@@ -29,14 +29,14 @@ class BatchView:
 
     def __init__(self, model: Game, options: Options) -> None:
         interface = Interface(model, options)
-        self.choices, self._shape, self._dtype = interface.choices, interface.shape, interface.dtype
-        self._most = MAX_BYTES // (np.dtype(self._dtype).itemsize * int(np.prod(self._shape)))
+        self.choices, self.shape, self._dtype = interface.choices, interface.shape, interface.dtype
+        self._most = MAX_BYTES // (np.dtype(self._dtype).itemsize * int(np.prod(self.shape)))
         self._workspace = interface.workspace()
         self._kernels, self._observe = model.spec.kernels, interface.observe
 
     def observe_one(self, state: Words, seat: int) -> tuple[Any, Masks, int]:
         """As `observe`, for one game, which needs no loop to be compiled."""
-        observation, mask = np.zeros(self._shape, self._dtype), np.empty(self.choices, np.int8)
+        observation, mask = np.zeros(self.shape, self._dtype), np.empty(self.choices, np.int8)
         self._observe(state, self._workspace, seat, observation.reshape(-1))
         heading = self._kernels.snake(state, seat)[1]
         write_mask(self._workspace, heading, self._kernels.safe_moves(state, seat), mask)
@@ -56,7 +56,7 @@ class BatchView:
         observe_seats = _seats_observer_for(self._kernels, self._observe)
         observe_seats(states, gone, self._workspace.copy(), flat, masks)  # Threads share a view.
         shape = gone.shape
-        return observations.reshape(*shape, *self._shape), masks.reshape(*shape, self.choices)
+        return observations.reshape(*shape, *self.shape), masks.reshape(*shape, self.choices)
 
     def move_for(self, heading: int, action: int) -> int:
         return move_for(self._workspace, heading, action)
@@ -71,8 +71,8 @@ class BatchView:
             raise InputError(
                 f"There is room for {self._most:,} such observations: use fewer games."
             )
-        flat = np.zeros((count, math.prod(self._shape)), self._dtype)
-        return flat.reshape(count, *self._shape), flat, np.empty((count, self.choices), np.int8)
+        flat = np.zeros((count, math.prod(self.shape)), self._dtype)
+        return flat.reshape(count, *self.shape), flat, np.empty((count, self.choices), np.int8)
 
 
 @functools.cache

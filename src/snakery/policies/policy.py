@@ -1,41 +1,65 @@
-"""A trained policy as a player."""
+"""A trained policy as a player. A worker imports this, so the compiled rules are loaded late."""
 
 import copy
 import functools
-import threading
+import operator
 from abc import abstractmethod
 from collections import defaultdict
-from typing import Any
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
+from snakery import worker
 from snakery.agents.base import Agent
-from snakery.agents.batch_moves import Indices, Mover
-from snakery.agents.compiled import MOVES
-from snakery.core.compiler.jit import Words
+from snakery.core.moves import MAINTAIN, Move
 from snakery.core.seeds import derive
 from snakery.errors import InputError
-from snakery.rules.observing.actions import Masks, whole
-from snakery.rules.observing.batch_view import BatchView
-from snakery.rules.observing.options import Options
-from snakery.settings import configure
+
+if TYPE_CHECKING:
+    from snakery.agents.batch_moves import Indices, Mover
+    from snakery.core.compiler.jit import Words
+    from snakery.rules.observing.batch_view import BatchView
+    from snakery.rules.observing.options import Options
+
+Masks = NDArray[np.int8]
+
+
+class Fit(Struct, frozen=True, omit_defaults=True):
+    """What a network takes and gives, as far as that is known."""
+
+    shape: tuple[int | None, ...] | None = None
+    """That of one observation. A side that is None may have any length."""
+    actions: int | None = None
+    board: tuple[int, int] | None = None
+    """The width and height that it was trained on."""
 
 
 class Policy(Agent):
     """Subclass it, and define `act` or `act_batch`. Give it the options of its training."""
 
-    options = Options()
+    _options_given: Mapping[str, Any] = MappingProxyType({})
+    _network_fit = Fit()
 
     def __init__(self, **options: Any) -> None:
         options.pop("rewards", None)
-        self.options = configure(Options(), options, "option")
+        self._options_given = options
+        if not worker.is_this_process:  # A confined policy's options are checked by its host.
+            self.options = _views().options_from(options)
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         """One that acts on a batch can act on one game."""
         super().__init_subclass__(**keywords)
         if cls.act is Policy.act and cls.act_batch is not Policy.act_batch:
             cls.act = Policy._act_on_one  # type: ignore[method-assign]
+
+    @functools.cached_property
+    def options(self) -> "Options":
+        options: Options = _views().options_from(self._options_given)
+        return options
 
     @abstractmethod
     def act(self, observation: NDArray[Any], mask: Masks) -> Any:
@@ -48,15 +72,33 @@ class Policy(Agent):
     def move(self, game: Any, seat: int = 0) -> int:
         if game.done or not 0 <= seat < game.seats:
             raise InputError(f"There is no move for seat {seat} in this game.")
-        view = self._seat.view_of(game, self.options)
+        view = self._view_of(game)
         observation, mask, heading = view.observe_one(game.state, seat)
-        action = self._checked(self.act(observation, mask), view.choices)
-        return MOVES[view.move_for(heading, action)]
+        code = view.move_for(heading, self._checked(self.act(observation, mask), view.choices))
+        return code if code == MAINTAIN else Move(code)
 
-    def _mover(self, model: Any, seat: int, seed: int) -> Mover | None:
+    @property
+    def _acts_on_batches(self) -> bool:
+        """A subclass that has its own `act` or `move` is not served by its parent's `act_batch`."""
+        kind = type(self)
+        last = next(base for base in kind.__mro__ if {"act", "act_batch"} & vars(base).keys())
+        return kind.move is Policy.move and last is not Policy and "act_batch" in vars(last)
+
+    @property
+    def _can_share_games(self) -> bool:
+        return self._acts_on_batches and type(self).reseed is Policy.reseed
+
+    def _move_in_each(self, places: Sequence[tuple[Any, int]]) -> list[int]:
+        view = self._view_of(places[0][0])
+        seen = (view.observe_one(game.state, seat) for game, seat in places)
+        observations, masks, headings = map(np.array, zip(*seen, strict=True))
+        actions = self._checked_batch(self.act_batch(observations, masks), masks)
+        return list(map(view.move_for, headings.tolist(), actions.tolist()))
+
+    def _mover(self, model: Any, seat: int, seed: int) -> "Mover | None":
         if type(self).move is not Policy.move:
             return None
-        view, at_once = BatchView(model, self.options), type(self).act_batch is not Policy.act_batch
+        view = _views().new_view(model, self.options, self._network_fit, type(self).__name__)
         copies: dict[int, Policy] = defaultdict(lambda: copy.deepcopy(self))
 
         def own(index: int) -> Policy:
@@ -65,9 +107,9 @@ class Policy(Agent):
                 copies[index].reseed(derive(seed, index))
             return copies[index]
 
-        def moves(states: Words, indices: Indices) -> Words:
+        def moves(states: "Words", indices: "Indices") -> Any:
             observations, masks, headings = view.observe(states, indices, seat)
-            if at_once:
+            if self._acts_on_batches:
                 actions = self._checked_batch(self.act_batch(observations, masks), masks)
             else:
                 rows = zip(indices.tolist(), observations, masks, strict=True)
@@ -77,17 +119,22 @@ class Policy(Agent):
 
         return moves
 
+    def _view_of(self, game: Any) -> "BatchView":
+        name = type(self).__name__
+        view: BatchView = _views().view_of(game, self.options, self._network_fit, name)
+        return view
+
     def _act_on_one(self, observation: NDArray[Any], mask: Masks) -> Any:
         return self._checked_batch(self.act_batch(observation[None], mask[None]), mask[None])[0]
 
     def _checked(self, action: Any, choices: int) -> int:
         try:
-            if 0 <= whole(action) < choices:
-                return whole(action)
+            if not isinstance(action, bool) and 0 <= (whole := operator.index(action)) < choices:
+                return whole
         except TypeError:
             pass
         raise InputError(
-            f"{type(self).__name__}.act returned {action!r}: return a whole number from 0 to "
+            f"{type(self).__name__}.act returned {action!r:.80}: return a whole number from 0 to "
             f"{choices - 1}."
         )
 
@@ -105,21 +152,9 @@ class Policy(Agent):
             f"whole numbers from 0 to {choices - 1}."
         )
 
-    @functools.cached_property
-    def _seat(self) -> "_Seat":
-        return _Seat()
 
+@functools.cache
+def _views() -> Any:
+    from snakery.policies import views
 
-class _Seat(threading.local):
-    """What was set up for the latest game. A copy, or another thread, starts afresh."""
-
-    _key: Any = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Seat, ()
-
-    def view_of(self, game: Any, options: Options) -> BatchView:
-        key = game.spec.kernels, game.settings, len(game.state), options
-        if key != self._key:
-            self._key, self._view = key, BatchView(game, options)
-        return self._view
+    return views

@@ -1,0 +1,1 @@
+"""Trained policies as players, trusted or confined. Only `views` imports Numba."""
