@@ -15,9 +15,9 @@ import psutil
 from harness import SNAKERY, main, row, table
 
 import snakery
+from snakery.brains.hand_set import hand_set_brain, usual_brain
 from snakery.evolve import RECIPES
 from snakery.evolve.evolution import Evolution
-from snakery.evolve.hand_set import SAFE_AND_GREEDY, WARY, hand_set_brain
 from snakery.evolve.recipes import recipe_named
 from snakery.parallel import open_pool
 from snakery.rules.observing.sensors import sensors_named
@@ -29,25 +29,6 @@ JAVASCRIPT_STEPS = 34_000
 """A second, at best, for the original. It does not install from a registry."""
 HAND_SET = {"blocked": -10, "lane's parity": 5, "detour by lanes": -0.5}
 """Weights for three of the `moves` sensors, which need no training."""
-HAND_SET_GENERAL = {
-    "classic": {
-        "no tail in reach": -8,
-        "sides touched": 3,
-        "splits the way": -5,
-        "restlessness": 1,
-    },
-    "serpent": {
-        "nearer to bonus": 2,
-        "growth when long": -6,
-        "gain": 0.5,
-        "nearer to penalty": 0.7,
-        "tight squeeze": -4,
-        "no tail in reach": -1,
-    },
-    "sneks": WARY,
-    "battlesnake": WARY | dict(find_game("battlesnake").hand_set_weights),
-}
-"""For each game, the best that we found to add to SAFE_AND_GREEDY on the `general` sensors."""
 
 
 def trained_for(marks, seed, recipe=RECIPES["strong"], **changes):
@@ -107,8 +88,7 @@ def pooled(results, games):
 
 def general_brains(game, marks):
     """By name: the one set by hand, and three seeds' after each of these CPU seconds."""
-    weights = SAFE_AND_GREEDY | HAND_SET_GENERAL[game]
-    brains = {"Set by hand": [hand_set_brain(sensors_named("general"), weights)]}
+    brains = {"Set by hand": [usual_brain(find_game(game))]}
     runs = [list(trained_for(marks, seed, recipe_named("general", game))) for seed in SEEDS[:3]]
     return brains | {
         f"Evolved for {mark} s": [run[n] for run in runs] for n, mark in enumerate(marks)

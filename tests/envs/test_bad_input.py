@@ -29,7 +29,7 @@ def refused(message):
         ("classic", {"opponents": ["greedy"]}, "one snake"),
         ("classic", {"position": "r d\n< l"}, "already won"),
         ("serpent", {"rewards": {"win": 1}}, "Unknown option or setting 'rewards.win'"),
-        ("serpent", {"observation": "features", "sensors": "moves"}, "Unknown serpent sensors"),
+        ("serpent", {"observation": "features", "sensors": "moves"}, "Unknown sensors 'moves'"),
         ("sneks", {"opponents": ["perfect"]}, "perfect plays only"),
         ("sneks", {"opponents": 3}, "int cannot play"),
         ("sneks", {"opponents": ["random"] * 200}, "too small"),

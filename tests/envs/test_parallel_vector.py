@@ -175,7 +175,8 @@ def test_battlesnake_planes_and_rewards_follow_the_apis_request():
         observations, rewards, terminated, _, infos = envs.step(actions)
         for seat in range(4):
             end = envs.end_names[infos["end"][0, seat]] if was_in[seat] else None
-            assert rewards[0, seat] == {None: 0, "won": 1}.get(end, -1)
+            by_place = envs.game(0).standings()[seat].measures["score"] / 50 - 1
+            assert rewards[0, seat] == pytest.approx(by_place if end else 0)
             ends.add(end)
         was_in = ~terminated[0]
     assert {"won", "hazard"} <= ends

@@ -28,6 +28,12 @@ AGENTS = {
             "snakery.agents.baselines:Floodfill",
         ),
         AgentSpec(
+            "handset",
+            "A brain on the general sensors, with up to ten weights that were set by hand.",
+            EVERY_GAME,
+            "snakery.brains.hand_set:HandSet",
+        ),
+        AgentSpec(
             "tactician",
             "Searches ahead through its own and its rivals' moves.",
             ("battlesnake", "sneks"),

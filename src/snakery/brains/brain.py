@@ -18,7 +18,12 @@ from snakery.core.compiler.jit import Words
 from snakery.core.moves import MAX_SIDE
 from snakery.errors import InputError
 from snakery.frame import Reasoning
-from snakery.rules.observing.sensors import DEFAULT_GAME, Sensors, sensors_in_file, sensors_named
+from snakery.rules.observing.sensors import (
+    DEFAULT_GAME,
+    sensors_given,
+    sensors_in_file,
+    sensors_named,
+)
 from snakery.rules.registry import game_named
 from snakery.storage import files
 from snakery.storage.format_errors import FileFormat
@@ -105,10 +110,10 @@ class Brain(CompiledAgent):
         return msgspec.json.encode(stored) + b"\n"
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], sensors: Sensors | str | None = None) -> "Brain":
+    def load(cls, path: str | os.PathLike[str], sensors: Any = None) -> "Brain":
         """A file holds no code, so a brain that was evolved with your own `sensors` needs them.
 
-        Give the object, or "file.py:NAME".
+        Give the object, "file.py:NAME", or a list of several.
         """
         sensors = sensors_in_file(sensors) if isinstance(sensors, str) else sensors
         content = files.read_bytes(files.as_path(path, "`path`"), MAX_BYTES)
@@ -123,8 +128,14 @@ class Brain(CompiledAgent):
             )
         # Unlike `find_game`, this would not run a file that the brain names.
         game = game_named(stored.game)
+        if isinstance(sensors, list | tuple):
+            sensors = sensors_given(sensors, game or DEFAULT_GAME)
         if sensors is None and game is None:
             raise InputError(f"{path} is a brain for {stored.game!r}: install that game.")
+        if sensors is not None and {one.name for one in sensors.parts} < {
+            *stored.sensors.split("+")
+        }:
+            sensors = sensors_named(stored.sensors, game or sensors.game, own=sensors)
         if sensors is not None and sensors.name != stored.sensors:
             raise InputError(f"{path} needs the sensors {stored.sensors!r}, not {sensors.name!r}.")
         try:

@@ -8,15 +8,13 @@ import numpy as np
 from snakery.agents.compiled import Decide
 from snakery.brains.network import Network
 from snakery.core.compiler.dense_layers import forward_pass, padded
-from snakery.core.compiler.function_pointers import address_of
 from snakery.core.compiler.jit import Words, kernel, wide
 from snakery.core.compiler.packed_arrays import Tables
 from snakery.core.compiler.records import layout, reader
-from snakery.errors import InputError
 from snakery.rules.game import Game
 from snakery.rules.kernels import Kernels
 from snakery.rules.observing.hints import Hints
-from snakery.rules.observing.sensors import DEFAULT_GAME, Floats
+from snakery.rules.observing.sensors import Floats
 from snakery.rules.spec import GameSpec
 
 
@@ -87,8 +85,7 @@ def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Dec
     sense, count, passes = sensors.reader(kernels, hints), len(sensors), network.passes
     span = sum(map(padded, network.sizes[1:]))
     first, gap = span - padded(network.sizes[-1]), 1 if passes == 1 else span
-    # Stored brains of classic go straight when left and right tie, and have to play as they did.
-    ties_go_left = not (sensors.game and sensors.game.name == DEFAULT_GAME)
+    ties_go_left = not (sensors.game and sensors.game.ties_go_straight)
 
     @kernel
     def decide(state: Words, memory: Words, seat: int) -> int:
@@ -102,8 +99,5 @@ def _move_kernel(network: Network, kernels: Kernels, hints: Hints | None) -> Dec
         turn = int((right > straight) & (right > left)) - int((left > straight) & prefers_left)
         return wide(heading + turn) & 3
 
-    try:
-        address_of(decide)
-    except InputError as error:
-        raise InputError(f"The sensors {sensors} cannot be compiled. {error}") from None
+    sensors.compile_in(decide)
     return decide

@@ -61,7 +61,7 @@ class Network:
     @property
     def passes(self) -> int:
         """How many times the network runs in a tick."""
-        return 3 if self.sensors.each_move else 1
+        return self.sensors.passes
 
     @property
     def activations(self) -> list[tuple[int, str]]:

@@ -2,14 +2,13 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import suppress
 
 import numpy as np
 
 from snakery.brains.network import Network
 from snakery.core.compiler.jit import Words
 from snakery.errors import InputError
-from snakery.rules.observing.sensors import DEFAULT_GAME, Floats, Sensors
+from snakery.rules.observing.sensors import Floats, Sensors
 from snakery.rules.registry import make
 from snakery.rules.spec import GameSpec
 
@@ -35,16 +34,10 @@ def check_readings(network: Network, width: int, height: int) -> None:
 def sample_readings(
     sensors: Sensors, width: int, height: int, must_only_read: bool = False
 ) -> Iterator[Floats]:
-    seat = (0,) * sensors.takes_seat
-    is_classic = sensors.game.name == DEFAULT_GAME
-    positions = _classic(sensors.game, width, height) if is_classic else _any_game(sensors.game)
-    for state, heading in positions:
+    own = sensors.game.sample_positions(width, height, POSITIONS)
+    for state, heading in own or _any_game(sensors.game):
         before = state.copy()
-        for turn in (-1, 0, 1) if sensors.each_move else (0,):
-            readings = np.zeros(len(sensors), np.float32)
-            with suppress(IndexError, ArithmeticError):  # Playing reports these.
-                sensors.read(state, *seat, (heading + turn) % 4, readings)
-            yield readings
+        yield from sensors.try_on(state, heading)
         if must_only_read and (state != before).any():
             raise InputError(f"The sensors {sensors.name!r} change the game: write only to `out`.")
 
@@ -58,23 +51,3 @@ def _any_game(spec: GameSpec) -> Iterator[tuple[Words, int]]:
         yield game.state.copy(), spec.kernels.snake(game.state, 0)[1]
         choices = [game.safe_moves(seat) or [0] for seat in range(game.seats)]
         game.play_codes([moves[int(draws.random() * len(moves))] for moves in choices])
-
-
-def _classic(spec: GameSpec, width: int, height: int) -> Iterator[tuple[Words, int]]:
-    """The states and headings of a snake that mostly heads for the food, and sometimes strays."""
-    draws, game = random.Random(1), None
-    for number in range(POSITIONS):
-        if game is None or game.done:
-            game = make(spec, number, width=width, height=height)
-        head, heading, _ = spec.kernels.snake(game.state, 0)
-        yield game.state.copy(), heading
-        food, body = spec.kernels.nearest_food(game.state, head), game.figures([""])[0].cells
-        (y, x), (food_y, food_x) = divmod(head, width), divmod(food, width)
-        costs = [
-            10 * (b * width + a in body or not (0 <= a < width and 0 <= b < height))
-            + abs(a - food_x)
-            + abs(b - food_y)
-            + 3 * draws.random()
-            for a, b in ((x, y - 1), (x + 1, y), (x, y + 1), (x - 1, y))
-        ]
-        game.step(costs.index(min(costs)))

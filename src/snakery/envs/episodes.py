@@ -182,7 +182,9 @@ class Episodes:
 
     def _fill_workspaces(self) -> None:
         tables = self.opponents.lay_out(self._model)
-        workspace = self.interface.workspace(self.learners, self.step_limit, **tables)
+        workspace = self.interface.workspace(
+            self.learners, self.step_limit, blank=self._model.blank, **tables
+        )
         options_of(workspace).drops_seats = self.drops_seats
         self._workspaces = [workspace, *(workspace.copy() for _ in range(self.threads - 1))]
 

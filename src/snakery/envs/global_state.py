@@ -14,7 +14,7 @@ from snakery.envs.spaces import BatchedBox
 from snakery.errors import InputError
 from snakery.rules.kernels import Kernels
 from snakery.rules.observing.batch_view import MAX_BYTES
-from snakery.rules.observing.observers import Features, Observe
+from snakery.rules.observing.observers import Observe, default_observers
 from snakery.rules.observing.tile_grid import Floats, share
 
 PLANES = ("blocked", "food", "heads", "headings")
@@ -24,10 +24,10 @@ OWN_PLANES = len(PLANES)
 
 class GlobalState:
     def __init__(self, game: Any) -> None:
-        own = getattr(game.spec.observers, "whole_board", None) or Features(_no_more, ())
-        self.names = (*PLANES, *own.labels)
+        own = game.spec.observers or default_observers(game.spec.kernels)
+        self.names = (*PLANES, *own.whole_board_names)
         self._shape, self._seats = (len(self.names), game.height, game.width), game.seats
-        self._draw = _drawer_for(game.spec.kernels, own.observe)
+        self._draw = _drawer_for(game.spec.kernels, own.whole_board or _no_more)
 
     def space(self, *games: int) -> spaces.Box:
         """For one game, or for so many."""

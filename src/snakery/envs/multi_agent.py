@@ -54,6 +54,7 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
         self.observation_spaces = {name: observation_space(interface) for name in self._seats}
         self.action_spaces = {name: Discrete(interface.choices) for name in self._seats}
         self.observation_names, self.end_names = interface.names, self._episodes.end_names
+        self.observation_parts = interface.spans
         self.state_names = self._episodes.global_state.names
         self._screen = Screen()
 

@@ -41,6 +41,7 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
         self.observation_space = observation_space(interface)
         self.action_space = Discrete(interface.choices)
         self.observation_names, self._shape = interface.names, interface.shape
+        self.observation_parts = interface.spans
         self.end_names = self._episodes.end_names
         self._screen, self._playing = Screen(), False
         self._action = np.zeros(1, np.int64)

@@ -21,5 +21,6 @@ class BatchedBox(spaces.Box):
 
 def observation_space(interface: Interface, *games: int) -> spaces.Box:
     """For one game, or for so many."""
-    single = spaces.Box(*interface.bounds, interface.shape, interface.dtype)
+    low, high = interface.bounds
+    single = spaces.Box(low, high, interface.shape, interface.dtype)
     return BatchedBox(single, *games) if games else single

@@ -71,6 +71,7 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
         self.action_space = MultiDiscrete(np.full(self._shape, episodes.interface.choices))
         self._learners = [LEARNER]
         self.observation_names, self.end_names = episodes.interface.names, episodes.end_names
+        self.observation_parts = episodes.interface.spans
         self._observed_shape = *self._shape, *episodes.interface.shape
         self._copies = bool(copy)
         self._screens: dict[int, Screen] = defaultdict(Screen)

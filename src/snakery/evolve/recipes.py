@@ -22,7 +22,7 @@ from snakery.rules.observing.sensors import (
     DEFAULT_GAME,
     GENERAL,
     Sensors,
-    sensors_in_file,
+    sensors_given,
     sensors_named,
 )
 from snakery.rules.registry import find_game, fingerprint_of
@@ -39,7 +39,11 @@ PARTS = ("sensors", "fitness", "optimiser")
 ON_SHARED_BOARDS = ("players", "pool", "pool_every")
 USUAL_PLAYERS, MOST_PLAYERS = 4, 10
 """A board grows to seat all the opponents, unless that would take more than the most."""
-CLASSIC = find_game(DEFAULT_GAME)
+USUAL_GAME = find_game(DEFAULT_GAME)
+NAMED_PARTS: dict[str, Any] = {
+    kind.__name__: kind for kind in (Classroom, FillQuickly, Lead, Cma, Genetic, Strategy)
+}
+"""The fitnesses and optimisers that a game's recipes may name."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ class Recipe:
     network: Shape
     fitness: Fitness
     optimiser: Optimiser
-    sensors: Any = setting("moves", "general, file.py:NAME, or in classic rays or moves")
+    sensors: Any = setting("moves", "general, the game's own, file.py:NAME, or a+b for both")
     games: int = setting(1, "games of each snake in a generation", 1, MAX_GAMES)
     more_games: float = setting(0, "added to those every 100 generations", 0, 100)
     common_seeds: bool = setting(True, "whether all the snakes of a generation get the same games")
@@ -68,8 +72,8 @@ class Recipe:
     players: int | None = setting(None, "snakes on a board; none: the usual number", 1, 10**6)
     pool: int = setting(20, "the past champions that self-play keeps as rivals", 1, 1000)
     pool_every: int = setting(5, "generations between the champions that join them", 1, 10**6)
-    spec: GameSpec = CLASSIC
-    opponents: Opponents = dataclasses.field(default=Opponents((), CLASSIC), compare=False)
+    spec: GameSpec = USUAL_GAME
+    opponents: Opponents = dataclasses.field(default=Opponents((), USUAL_GAME), compare=False)
 
     @property
     def seats(self) -> int:
@@ -101,7 +105,7 @@ class Recipe:
         has_limit = self.cut_off or getattr(self.game, "max_ticks", None)
         if getattr(self.game, "starve_after", None) == 0 and not has_limit:
             raise InputError("With starve_after = 0 a snake could circle for ever: set max_ticks.")
-        self._check_sensors(self.build_network().sensors)
+        self.build_network().sensors.check_fits(self.spec, self.seats)
         if not isinstance(self.optimiser, Optimiser) or not callable(self.fitness):
             raise InputError("Give an Optimiser object as optimiser, and a function as fitness.")
         population, genes = getattr(self.optimiser, "population", 1), self.build_network().genes
@@ -112,15 +116,6 @@ class Recipe:
                 "lower population."
             )
 
-    def _check_sensors(self, sensors: Sensors) -> None:
-        if sensors.game and not self.spec.is_one_of((sensors.game.name,)):
-            raise InputError(
-                f"The sensors {sensors.name!r} read {sensors.game.name}, not {self.spec.name}: "
-                "give Sensors(..., game=) the same GAME as this run."
-            )
-        if self.seats > 1 and not sensors.takes_seat:
-            raise InputError("On a shared board, write sensors as read(state, seat, move, out).")
-
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
         """Copy it with other parts and settings, each named in full or by its end."""
         parts = {
@@ -130,8 +125,8 @@ class Recipe:
         }
         if "opponents" in changes:
             parts["opponents"] = Opponents(changes["opponents"], self.spec)
-        if ".py" in str(changes.get("sensors")).lower() and "sensors" not in parts:
-            parts["sensors"] = sensors_in_file(changes["sensors"])
+        if "sensors" in parts or ".py" in str(changes.get("sensors")).lower():
+            parts["sensors"] = sensors_given(changes["sensors"], self.spec)
         recipe = dataclasses.replace(self, **parts)
         given = flatten({name: value for name, value in changes.items() if name not in parts})
         chosen = {recipe._whole_name(name): value for name, value in given.items()}
@@ -196,6 +191,8 @@ def _fingerprint(part: Any) -> str:
     """
     if isinstance(part, str) or getattr(part, "built_in", False):
         return str(part)
+    if isinstance(part, Sensors) and len(part.parts) > 1:
+        return "+".join(map(_fingerprint, part.parts))
     code = part.read.py_func if isinstance(part, Sensors) else part
     code = code if inspect.isfunction(code) else type(code)
     if not code.__module__.startswith("snakery."):
@@ -204,29 +201,10 @@ def _fingerprint(part: Any) -> str:
     return str(code.__name__)
 
 
-def _board(**settings: int) -> Any:
-    return dataclasses.replace(CLASSIC.defaults, **settings)
-
-
-STRONG_ON_ODD_BOARDS = {
-    # One-way lanes cannot cover an odd x odd board, and a snake that keeps to them gets stuck at
-    # about 85% of it. So the last cells count for most.
-    "network.without": ("lanes",),
-    "fitness.steepness": 6,
-    # Slow snakes would slow training down, but the fastest ones would lose games.
-    "fitness.haste_from": 0,
-    "fitness.easy_pace": 0.3,
-    # The last losses are rare, and show only in many games of each snake.
-    "optimiser.population": 96,
-    "optimiser.survivors": 0.3,
-    "more_games": 5,
-}
-
-
 def _general(spec: GameSpec) -> Recipe:
     """It leaves out the sensors that would always read 0 in this game."""
     has = {"items": bool(spec.hints and spec.hints.has_items), "rivals": not spec.solo}
-    recipe = Recipe(
+    return Recipe(
         name=GENERAL,
         summary="A small scorer of moves on sensors that any game offers.",
         generations=100,
@@ -243,65 +221,40 @@ def _general(spec: GameSpec) -> Recipe:
         validation_games=1000,
         test_games=200,
     )
-    if spec is not CLASSIC:
-        return recipe
-    return dataclasses.replace(
-        recipe,
-        generations=200,
-        game=_board(width=10, height=10),
-        fitness=FillQuickly(steepness=6, haste_from=0, easy_pace=0.15),
-        optimiser=Strategy(),
-        cut_off=None,
-        validation_games=4000,
-        test_games=1000,
-    )
 
 
-RECIPES = {
-    recipe.name: recipe
-    for recipe in (
-        Recipe(
-            name="strong",
-            summary="A small scorer of moves, tuned by CMA-ES until it fills the board.",
-            generations=400,
-            game=_board(width=10, height=10),
-            sensors="moves",
-            network=Shape(hidden=(4,), activation="relu", output="linear"),
-            fitness=FillQuickly(),
-            optimiser=Cma(),
-            games=2,
-            more_games=1,
-            on_odd_boards=tuple(STRONG_ON_ODD_BOARDS.items()),
-        ),
-        Recipe(
-            name="ga",
-            summary="The classroom genetic algorithm.",
-            generations=1000,
-            game=_board(width=20, height=20, start_length=5, starve_after=50),
-            sensors="rays",
-            network=Shape(hidden=(18, 10), activation="sigmoid", output="relu"),
-            fitness=Classroom(),
-            optimiser=Genetic(),
-            common_seeds=False,
-            validation_games=200,
-        ),
-        _general(CLASSIC),
-    )
-}
-"""Those for classic Snake."""
+def recipes_for(spec: GameSpec) -> dict[str, Recipe]:
+    """The game's own, the usual one first, and `general`, whose defaults it may change."""
+    recipes = {}
+    for name, data in ({**spec.recipes} | {GENERAL: spec.recipes.get(GENERAL, {})}).items():
+        fields = {**data, "game": dataclasses.replace(spec.defaults, **data.get("game", {}))}
+        if "network" in data:
+            fields["network"] = Shape(**data["network"])
+        for part in data.keys() & {"fitness", "optimiser"}:
+            kind, settings = data[part]
+            fields[part] = NAMED_PARTS[kind](**settings)
+        if name == GENERAL:
+            recipes[name] = dataclasses.replace(_general(spec), **fields)
+        else:
+            recipes[name] = Recipe(name, spec=spec, opponents=Opponents((), spec), **fields)
+    return recipes
+
+
+RECIPES = recipes_for(USUAL_GAME)
 
 
 def recipe_named(name: str | Recipe | None, game: Any = None) -> Recipe:
-    """The recipe for a GAME. The usual one is `strong` in classic, and `general` in any other."""
+    """The recipe for a GAME. With no name, it is that game's usual one."""
     if isinstance(name, Recipe):
         if game is not None and find_game(game).name != name.spec.name:
             raise InputError(f"That recipe is for {name.spec.name}: leave out `game`.")
         return name
     spec = find_game(game or DEFAULT_GAME)
-    is_classic = type(spec) is type(CLASSIC)
-    word = str(name or ("strong" if is_classic else GENERAL)).strip().lower()
-    if word not in RECIPES:
-        raise unknown("recipe", str(name), RECIPES)
-    if not is_classic and word != GENERAL:
-        raise InputError(f"The recipe {word} is for classic: {spec.name} takes {GENERAL}.")
-    return RECIPES[word] if is_classic else _general(spec)
+    offered = RECIPES if type(spec) is type(USUAL_GAME) else recipes_for(spec)
+    word = str(name or next(iter(offered))).strip().lower()
+    if word in RECIPES.keys() - offered.keys():
+        takes = " or ".join(offered)
+        raise InputError(f"The recipe {word} is for {USUAL_GAME.name}: {spec.name} takes {takes}.")
+    if word not in offered:
+        raise unknown("recipe", str(name), offered)
+    return offered[word]

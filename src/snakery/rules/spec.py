@@ -33,6 +33,9 @@ class Rewards:
     score: float = setting(0.0, "for each point of the game's score", -MAX_REWARD, MAX_REWARD)
     tick: float = setting(0.0, "for each tick survived", -MAX_REWARD, MAX_REWARD)
     death: float = setting(-1.0, "for a crash or starving", -MAX_REWARD, MAX_REWARD)
+    place: float = setting(
+        0.0, "for first place, down to minus it for last", -MAX_REWARD, MAX_REWARD
+    )
 
 
 def is_saved_position(text: str) -> bool:
@@ -69,11 +72,11 @@ class GameSpec:
     observers: "Observers | Lazy | None" = None
     """With none, environments show what the grid holds."""
     sensors: "Mapping[str, Sensors] | Lazy" = MappingProxyType({})
-    """The sets of sensors that brains can be evolved on besides `general`, by name."""
+    """The sets of sensors besides `general`, by name. The first is an env's usual features."""
     hints: "Hints | Lazy | None" = None
     """With none, the `general` sensors read only the grid and the kernels."""
     hand_set_weights: Mapping[str, float] = MappingProxyType({})
-    """On a shared board, changes to the brain that `evolve` shows a run beside, by sensor."""
+    """Changes to the weights of the agent `handset`, by the label of a `general` sensor."""
     bot_api = BotApi()
     starter = Path(__file__).parents[1] / "bots" / "starter.py"
     """The bot that `snakery new` hands out."""
@@ -100,6 +103,20 @@ class GameSpec:
     def league_settings(self) -> Mapping[str, Any]:
         """The settings with which a new league starts, where a class needs other defaults."""
         return {}
+
+    @property
+    def recipes(self) -> Mapping[str, Mapping[str, Any]]:
+        """Recipes for evolution as plain data, the usual one first. See `classic/evolving.py`."""
+        return {}
+
+    @property
+    def ties_go_straight(self) -> bool:
+        """Whether a brain with this game's own sensors goes straight when left and right tie."""
+        return False
+
+    def sample_positions(self, width: int, height: int, count: int) -> Iterable[Any] | None:
+        """States and headings on which a user's sensors are tried. With none, play is random."""
+        return None
 
     @property
     def solo(self) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from snakery.core.compiler.jit import Words, kernel, unsigned
+from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import NOWHERE, neighbour
 from snakery.core.moves import Move
@@ -17,7 +17,8 @@ from snakery.rules.battlesnake.state import (
     snake_at,
 )
 from snakery.rules.observing import tile_grid
-from snakery.rules.observing.observers import Features, Observers
+from snakery.rules.observing.observers import Observers
+from snakery.rules.observing.sensors import Sensors
 from snakery.rules.observing.tile_grid import (
     BODY,
     FOOD,
@@ -96,19 +97,26 @@ def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
 
 
 @kernel
-def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
-    game, own, safe = battlesnake_of(state), snake_at(state, seat), safe_moves(state, seat)
-    threatened, to_food, longest = threatened_moves(state, seat), moves_to_food(state, seat), 0
+def read_moves(state: Words, seat: int, heading: int, out: Floats) -> None:
+    own, safe = snake_at(state, seat), safe_moves(state, seat)
+    threatened, to_food = threatened_moves(state, seat), moves_to_food(state, seat)
     for move in range(4):
         cell, at = neighbour(state, own.head, move), move * len(MOVE_FEATURES)
         out[at], out[at + 1] = safe >> move & 1, threatened >> move & 1
         out[at + 2] = 0 if cell == NOWHERE else hazard_level(state, cell)
-        out[at + 3], out[at + 4] = to_food >> move & 1, move == own.heading
+        out[at + 3], out[at + 4] = to_food >> move & 1, move == heading
+    read_health(state, seat, heading, out[4 * len(MOVE_FEATURES) :])
+
+
+@inlined
+def read_health(state: Words, seat: int, heading: int, out: Floats) -> None:
+    """What no window shows."""
+    game, own, longest = battlesnake_of(state), snake_at(state, seat), 0
     for other in range(game.seats):
         if other != seat and snake_at(state, other).end in NOT_DEATHS:
             longest = max(longest, snake_at(state, other).length)
-    out[len(LABELS) - 2] = tile_grid.share(own.health, MAX_HEALTH)
-    out[len(LABELS) - 1] = np.float32(max(-1.0, min(1.0, (own.length - longest) / FULL_LEAD)))
+    out[0] = tile_grid.share(own.health, MAX_HEALTH)
+    out[1] = np.float32(max(-1.0, min(1.0, (own.length - longest) / FULL_LEAD)))
 
 
 @kernel
@@ -125,12 +133,16 @@ def whole_board(state: Words, workspace: Words, seat: int, out: Floats) -> None:
         out[3 * cells + cell] = hazard_level(state, cell)
 
 
+SENSORS = {
+    "moves": Sensors(read_moves, LABELS, name="moves", game="battlesnake", bound=1),
+    "health": Sensors(read_health, LABELS[-2:], name="health", game="battlesnake", bound=1),
+}
 OBSERVERS = Observers(
     tiles,
     planes,
     PLANES,
     Tile.SHORTER_HEAD,
-    {"moves": Features(features, LABELS)},
     always_wake=False,
-    whole_board=Features(whole_board, ("bodies", "order", "health", "hazards")),
+    whole_board=whole_board,
+    whole_board_names=("bodies", "order", "health", "hazards"),
 )

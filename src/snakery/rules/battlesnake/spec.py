@@ -23,7 +23,7 @@ ENDS = (
 
 @dataclass(frozen=True)
 class BattlesnakeRewards(Rewards):
-    win: float = setting(1.0, "for being the last snake left", -MAX_REWARD, MAX_REWARD)
+    win: float = setting(0.0, "for being the last snake left", -MAX_REWARD, MAX_REWARD)
 
 
 class Battlesnake(GameSpec):
@@ -36,10 +36,11 @@ class Battlesnake(GameSpec):
     move_codes = ACTION_CODES
     ends = ENDS
     ends_without_crash = ("out-of-health", "fault")
-    rewards = BattlesnakeRewards()
+    rewards = BattlesnakeRewards(death=0.0, place=1.0)
     game = Lazy(".game:BattlesnakeGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    sensors = Lazy(".observe:SENSORS")
     hints = Lazy(".hints:HINTS")
     hand_set_weights = MappingProxyType({"territory": 3, "cramped": -2, "gain": 3})
     game_file = Lazy(".official_file:OFFICIAL_FILE")

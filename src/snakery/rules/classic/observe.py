@@ -1,10 +1,7 @@
 """What learners observe of classic Snake."""
 
-import numpy as np
-
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.grid import NOWHERE, neighbour
-from snakery.rules.classic.sensors import SENSORS
 from snakery.rules.classic.state import classic_of, segment
 from snakery.rules.observing import tile_grid
 from snakery.rules.observing.observers import (
@@ -15,10 +12,8 @@ from snakery.rules.observing.observers import (
     PLANES,
     TAIL_PLANE,
     WAKE_PLANE,
-    Features,
     Observers,
 )
-from snakery.rules.observing.sensors import TURNS, Sensors
 from snakery.rules.observing.tile_grid import BODY, FOOD, HEAD, TAIL, Bytes, Floats, index_of
 from snakery.rules.observing.tiles import Tile
 from snakery.rules.observing.workspace import options_of
@@ -69,21 +64,4 @@ def wake(state: Words) -> int:
     return neighbour(state, game.head, game.heading ^ 2)
 
 
-def features_from(sensors: Sensors, bound: float) -> Features:
-    read, count, passes = sensors.read, len(sensors), len(TURNS) if sensors.each_move else 1
-
-    @kernel
-    def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
-        for turn in range(passes):
-            move = (classic_of(state).heading + turn - passes // 2) & 3
-            read(state, move, out[turn * count : (turn + 1) * count])
-
-    by_turn = (f"{turn}: {label}" for turn in TURNS for label in sensors.labels)
-    return Features(features, tuple(by_turn if sensors.each_move else sensors.labels), bound)
-
-
-FEATURES = {
-    "rays": features_from(SENSORS["rays"], bound=1),
-    "moves": features_from(SENSORS["moves"], bound=float(np.finfo(np.float32).max)),
-}
-OBSERVERS = Observers(tiles, planes, PLANES, Tile.FOOD, FEATURES, always_wake=False)
+OBSERVERS = Observers(tiles, planes, PLANES, Tile.FOOD, always_wake=False)

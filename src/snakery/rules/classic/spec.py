@@ -1,10 +1,13 @@
 """The spec of classic Snake."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
+from typing import Any
 
 from snakery.lazy import Lazy
+from snakery.rules.classic import evolving
 from snakery.rules.classic.bot_api import ClassicBotApi
 from snakery.rules.classic.settings import ClassicSettings
 from snakery.rules.spec import MAX_REWARD, GameSpec, Rewards, board_in_brief, counted
@@ -27,12 +30,29 @@ class Classic(GameSpec):
     observers = Lazy(".observe:OBSERVERS")
     hints = Lazy(".hints:HINTS")
     sensors = Lazy(".sensors:SENSORS")
+    hand_set_weights = MappingProxyType(
+        {"no tail in reach": -8, "sides touched": 3, "splits the way": -5, "restlessness": 1}
+    )
     bot_api = ClassicBotApi()
     starter = Path(__file__).with_name("starter.py")
     first_lesson = Path(__file__).with_name("first_lesson.py")
     course = Path(__file__).with_name("course") / "goals.toml"
     turn_position = Lazy(".position:turned")
     manual = ("games.md#classic", "bots.md#One-snake bots", "bots.md#Looking ahead")
+
+    @property
+    def recipes(self) -> Mapping[str, Mapping[str, Any]]:
+        """They were tuned for the usual rules, so a derived game has none."""
+        return evolving.RECIPES if type(self) is Classic else {}
+
+    @property
+    def ties_go_straight(self) -> bool:
+        """Stored brains rely on this, and on the positions below."""
+        return self.name == Classic.name
+
+    def sample_positions(self, width: int, height: int, count: int) -> Iterable[Any] | None:
+        is_usual = self.name == Classic.name
+        return evolving.sample_positions(self, width, height, count) if is_usual else None
 
     def rules_in_brief(self, settings: ClassicSettings) -> Iterable[str]:
         start = settings.start()

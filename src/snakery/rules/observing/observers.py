@@ -1,8 +1,7 @@
 """How a game is shown to learners, and the observations that any game has without more code."""
 
 import functools
-from collections.abc import Callable, Mapping
-from types import MappingProxyType
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from snakery.core.compiler.jit import Words, kernel
@@ -19,13 +18,6 @@ Observe = Callable[[Words, Words, int, Any], None]
 """The kernel `observe(state, workspace, seat, out)` fills a flat array."""
 
 
-class Features(NamedTuple):
-    observe: Observe
-    labels: tuple[str, ...]
-    bound: float = 1
-    """No feature is further than this from zero."""
-
-
 class Observers(NamedTuple):
     tiles: Observe
     """It writes a `Tile` for each place in the tile grid. Windows and pictures come from this."""
@@ -33,14 +25,14 @@ class Observers(NamedTuple):
     """It writes one plane of the board's size for each name. `out` starts as zeros."""
     plane_names: tuple[str, ...]
     highest_tile: Tile = Tile.UNSEEN
-    features: Mapping[str, Features] = MappingProxyType({})
     always_wake: bool = True
     """If not, the cell that the head came from, and the last plane, need relative actions."""
     in_vision: Callable[[Words, int, int], Any] | None = None
     """If snakes see only part of the board: which tiles they see, with the head in the middle."""
     scratch_size: Callable[[Words], int] = lambda state: 0
-    whole_board: Features | None = None
+    whole_board: Observe | None = None
     """Planes to add to those that any game's global state has. Each seat in turn adds its part."""
+    whole_board_names: tuple[str, ...] = ()
 
 
 @functools.cache

@@ -12,7 +12,7 @@ import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.compiler.records import layout, reader, size_of
-from snakery.core.end_reasons import PLAYING
+from snakery.core.end_reasons import LIMIT, PLAYING
 from snakery.core.grid import GRID, NOWHERE, board_of, neighbour, offset, row_of, sign
 from snakery.core.moves import DOWN, RIGHT
 from snakery.rules.kernels import Kernels
@@ -98,7 +98,7 @@ def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], No
         own.rivals = 0
         for other in range(own.seats):
             head, _, length = snake(state, other)
-            if other != seat and head != NOWHERE and status(state, other)[0] == PLAYING:
+            if other != seat and head != NOWHERE and status(state, other)[0] in (PLAYING, LIMIT):
                 seen_length = wide(length if reach == UNLIMITED else own.length)
                 longest = max(longest, seen_length)
                 _note_rival(state, scratch, centre, head, seen_length < own.length, reach)
@@ -109,7 +109,7 @@ def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], No
         own = survey_of(scratch)
         head, own.heading, own.length = snake(state, seat)
         own.safe = 0
-        if head == NOWHERE or status(state, seat)[0] != PLAYING:
+        if head == NOWHERE or status(state, seat)[0] not in (PLAYING, LIMIT):
             return
         own.safe, own.hunger = safe_moves(state, seat), hunger(state, seat)
         for move in range(4):

@@ -10,10 +10,11 @@ from snakery.core.compiler.records import layout, reader
 RECIPROCAL_BITS = 40
 
 OPTIONS = layout(
-    food=np.float64,  # this and the next five are the rewards
+    food=np.float64,  # this and the next six are the rewards
     score=np.float64,
     tick=np.float64,
     death=np.float64,
+    place=np.float64,
     win=np.float64,
     closer=np.float64,
     step_limit=np.int64,
@@ -27,6 +28,8 @@ OPTIONS = layout(
     wake=np.int32,  # whether to mark the cell that the head came from
     cell_pixels=np.int32,
     highest_move=np.int32,
+    size=np.int32,  # of this part of the observation
+    state_words=np.int32,  # in each row of `blank`
     drops_seats=np.int32,  # whether the caller leaves out learners whose end it has reported
 )
 OUTCOME = layout(
@@ -48,7 +51,7 @@ class WorkspaceTables(NamedTuple):
     opponents: Annotated[Any, (np.int64, 3)]
     """For each one's seat: the range of members that may take it, and where its memory starts."""
     blank: Annotated[Any, np.int32]
-    """A game's state as it is before the deal."""
+    """The state before the deal, and then the same for each position that a game may start at."""
     empty_windows: Annotated[Any, np.uint8]
     """How each window looks on an empty board that has a border."""
     empty_window_columns: Annotated[Any, np.uint32]
@@ -58,6 +61,12 @@ class WorkspaceTables(NamedTuple):
     """Which tiles are within a snake's vision, unless all are."""
     tiles: Annotated[Any, np.uint8]
     scratch: Annotated[Any, np.int32]
+    unconverted: Annotated[Any, np.uint8] = 0
+    """A window or a picture, on its way into an observation of floats."""
+    next_part: Annotated[Any, np.int32] = 0
+    """The workspace for the rest of an observation that has several parts."""
+    listed_starts: Annotated[Any, np.int64] = 0
+    """The rows of `blank` that a deal draws among. With none, it takes the first."""
     members: Annotated[Any, (np.int64, 3)] = 0
     """For each opponent: its kernel's address, and where in `memories` its own starts and ends."""
     memories: Annotated[Any, np.int32] = 0

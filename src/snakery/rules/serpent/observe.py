@@ -12,10 +12,18 @@ from snakery.rules.observing.observers import (
     PLANES,
     TAIL_PLANE,
     WAKE_PLANE,
-    Features,
     Observers,
 )
-from snakery.rules.observing.rays import APPROACH, LABELS, WALLS, note_wall, ray_bit, write_rays
+from snakery.rules.observing.rays import (
+    APPROACH,
+    GROUPS,
+    LABELS,
+    WALLS,
+    note_wall,
+    ray_bit,
+    write_rays,
+)
+from snakery.rules.observing.sensors import Sensors
 from snakery.rules.observing.tile_grid import (
     BODY,
     FOOD,
@@ -119,17 +127,18 @@ def wake(state: Words) -> int:
 
 
 @kernel
-def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
+def read_rays(state: Words, heading: int, out: Floats) -> None:
     """Rays are as wide as the head. Food includes the bonus, and walls include hazards."""
     game = serpent_of(state)
-    x, y = point(state, workspace, game.head)
+    y, x = divmod(game.head, game.width)
+    out[APPROACH] = out[APPROACH + 1] = 0
     reach, width, height = game.thickness - 1, game.width, game.height
     out[WALLS + UP] = 1 if game.wrap else y / height
     out[WALLS + RIGHT] = 1 if game.wrap else max(0, width - 1 - x - reach) / width
     out[WALLS + DOWN] = 1 if game.wrap else max(0, height - 1 - y - reach) / height
     out[WALLS + LEFT] = 1 if game.wrap else x / width
     food, body, least = 0, 0, game.cells
-    step_x, step_y = stride(game.heading)
+    step_x, step_y = stride(heading)
     for slot in range(game.item_count):
         item = item_at(state, game.items + slot * ITEM_SIZE)
         if item.cell == NOWHERE:
@@ -158,5 +167,6 @@ def _beyond(steps: int, low: int, high: int) -> int:
     return steps - min(max(steps, low), high)
 
 
-FEATURES = {"rays": Features(features, (*LABELS, "thickness", "hunger"))}
-OBSERVERS = Observers(tiles, planes, PLANE_NAMES, Tile.WAKE, FEATURES)
+_GROUPS = {**GROUPS, "self": ("thickness", "hunger")}
+SENSORS = {"rays": Sensors(read_rays, _GROUPS, name="rays", game="serpent", bound=1)}
+OBSERVERS = Observers(tiles, planes, PLANE_NAMES, Tile.WAKE)

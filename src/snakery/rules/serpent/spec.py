@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from types import MappingProxyType
 
 from snakery.lazy import Lazy
 from snakery.rules.serpent.bot_api import SerpentBotApi
@@ -17,6 +18,11 @@ class Serpent(GameSpec):
     game = Lazy(".game:SerpentGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    sensors = Lazy(".observe:SENSORS")
+    hand_set_weights = MappingProxyType(
+        {"nearer to bonus": 2, "growth when long": -6, "gain": 0.5, "nearer to penalty": 0.7}
+        | {"tight squeeze": -4, "no tail in reach": -1}
+    )
     hints = Lazy(".hints:HINTS")
     bot_api = SerpentBotApi()
     starter = Path(__file__).with_name("starter.py")

@@ -16,10 +16,10 @@ from snakery.rules.observing.observers import (
     PLANES,
     TAIL_PLANE,
     WAKE_PLANE,
-    Features,
     Observers,
 )
 from snakery.rules.observing.rays import APPROACH, LABELS, WALLS, note_wall, ray_bit, write_rays
+from snakery.rules.observing.sensors import Sensors
 from snakery.rules.observing.tile_grid import (
     BODY,
     FOOD,
@@ -112,10 +112,10 @@ def _place(state: Words, right: int, up: int) -> int:
 
 
 @kernel
-def features(state: Words, workspace: Words, seat: int, out: Floats) -> None:
+def read_rays(state: Words, seat: int, heading: int, sighting: Words, out: Floats) -> None:
     """Read the rays from what a bot sees. Room is the free cells in sight, over its vision."""
-    game, sighting = sneks_of(state), tables_of(workspace).scratch
-    snek = entity_of(state, seat)
+    game, snek = sneks_of(state), entity_of(state, seat)
+    out[APPROACH] = out[APPROACH + 1] = 0
     sense(state, seat, message_format.BODY | message_format.FOODS, sighting)
     for side in range(4):
         out[WALLS + side] = 1
@@ -170,12 +170,22 @@ def whole_board(state: Words, workspace: Words, seat: int, out: Floats) -> None:
 
 
 _LABELS = (label.replace("body", "obstacle").replace("wall", "room") for label in LABELS)
+SENSORS = {
+    "rays": Sensors(
+        read_rays,
+        (*_LABELS, "speed right", "speed up"),
+        name="rays",
+        game="sneks",
+        bound=1,
+        scratch_size=scratch_size,
+    )
+}
 OBSERVERS = Observers(
     tiles,
     planes,
     (*PLANES, "obstacles"),
-    features={"rays": Features(features, (*_LABELS, "speed right", "speed up"))},
     in_vision=in_vision,
     scratch_size=scratch_size,
-    whole_board=Features(whole_board, ("bodies", "order", "wakes")),
+    whole_board=whole_board,
+    whole_board_names=("bodies", "order", "wakes"),
 )

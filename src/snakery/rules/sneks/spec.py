@@ -29,6 +29,7 @@ class Sneks(GameSpec):
     game = Lazy(".game:SneksGame")
     kernels = Lazy(".kernels:KERNELS")
     observers = Lazy(".observe:OBSERVERS")
+    sensors = Lazy(".observe:SENSORS")
     hints = Lazy(".hints:HINTS")
     bot_api = SneksBotApi()
     starter = Path(__file__).with_name("starter.py")
