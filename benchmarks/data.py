@@ -1,4 +1,4 @@
-"""Games as arrays, and agents in a batch: python benchmarks/data.py [arrays batches]
+"""Games as arrays, and agents in a batch: python benchmarks/data.py [arrays batches forks]
 
 Each is timed beside the plain Python loop that does the same work, by CPU time after a warm-up.
 """
@@ -19,6 +19,13 @@ WORK = [
     ("serpent", "window", 30, {}),
     ("sneks", "window", 30, {}),
     ("battlesnake", "planes", 100, {}),
+]
+FORKED = [
+    ("classic", CLASSIC),
+    ("battlesnake", {"players": 2}),
+    ("battlesnake", {"players": 4}),
+    ("serpent", {}),
+    ("sneks", {"players": 4}),
 ]
 
 
@@ -92,5 +99,36 @@ def batches():
         row(label, f"{singly:,.0f}", f"{at_once:,.0f}")
 
 
+def forks():
+    table("Fork 1,024 games, step them and read their outcomes, ms", "Game by game", "`Batch`")
+    for name, settings in FORKED:
+        compare_forks(name, settings)
+
+
+def compare_forks(name, settings):
+    """A search expands 256 games that are under way, by four moves each."""
+    roots = snakery.Batch(name, 256, seed=0, **settings)
+    for _ in range(20):
+        roots.step(np.column_stack([roots.moves("greedy", seat) for seat in range(roots.seats)]))
+    rows = np.resize(np.flatnonzero(~roots.done), 256).repeat(4)
+    moves = np.random.default_rng(0).integers(4, size=(len(rows), roots.seats))
+    games, codes = [roots[index] for index in rows], moves.tolist()
+
+    def singly():
+        for game, own in zip(games, codes, strict=True):
+            (fork := game.clone()).step(own)
+            fork.standings()
+        return 1
+
+    def at_once():
+        for _ in range(50):
+            (fork := roots[rows]).step(moves)
+            _ = fork.done, fork.scores, fork.won, fork.ends
+        return 50
+
+    label = f"`{name}`, {games[0].width} x {games[0].height}, {roots.seats} to a board"
+    row(label, *(f"{1 / rate(work):.3g}" for work in (singly, at_once)))
+
+
 if __name__ == "__main__":
-    main({"arrays": arrays, "batches": batches})
+    main({"arrays": arrays, "batches": batches, "forks": forks})

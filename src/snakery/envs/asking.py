@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from snakery.agents.compiled import RNG_WORDS
 from snakery.core.compiler.jit import Words, kernel
 from snakery.core.end_reasons import PLAYING
+from snakery.envs.batch_step import episode_ids
 from snakery.envs.opponents import DRAWN, Opponent, Opponents
 from snakery.players.limits import Limits
 from snakery.players.sandbox.launcher import fork_server
@@ -39,7 +40,8 @@ class Asker:
         self._stack.callback(_close_all, self._seatings)
         self.close = weakref.finalize(self, self._stack.close)
 
-    def ask(self, rows: Words, episodes: Any) -> None:
+    def ask(self, rows: Words, episodes: Any, start_of: Callable[[int], Game]) -> None:
+        """`start_of` gives a game that has the settings of the episode in a row."""
         members, goes_on = self._opponents.members, episodes["over"] == 0
         drawn = rows[:, np.add(self._opponents.starts, DRAWN)]
         in_batch = np.array([_acts_on_a_batch(member) for member in members])
@@ -49,13 +51,14 @@ class Asker:
         for game in np.flatnonzero(is_seated.any(axis=1) & goes_on).tolist():
             if game not in self._seatings:
                 seed, seated = int(episodes["seed"][game]), np.flatnonzero(is_seated[game])
-                self._take_seats(game, rows[game], seed, seated.tolist())
+                self._take_seats(game, start_of(game), rows[game], seed, seated.tolist())
             self._ask_seats(self._seatings[game], rows[game])
         if in_batch.any():
             wanted = in_batch[drawn] & goes_on[:, None]
             _keep_playing_for(self._model.spec.kernels)(rows, self._first_seat, wanted)
+            ids = episode_ids(episodes, self._model.seats)[:, self._first_seat :]
             for member in np.unique(drawn[wanted]).tolist():
-                self._ask_policy(members[member].agent, rows, wanted & (drawn == member))
+                self._ask_policy(members[member].agent, rows, wanted & (drawn == member), ids)
 
     def end_games(self, episodes: Any) -> None:
         """Tell the seats of each episode that has just ended, while its last position is there."""
@@ -66,21 +69,23 @@ class Asker:
     def follow(self, rows: Words) -> None:
         """The games have moved to these rows."""
         for game, seating in self._seatings.items():
-            seating.game._adopt(rows[game, : len(self._model.state)])
+            seating.game._adopt(rows[game, : len(seating.game.state)])
 
-    def _ask_policy(self, policy: Any, rows: Words, seated: Flags) -> None:
+    def _ask_policy(self, policy: Any, rows: Words, seated: Flags, ids: NDArray[np.int64]) -> None:
         view, (opponents, games) = policy._view_of(self._model), seated.T.nonzero()
         parts = [
             view.observe(rows, games[opponents == opponent], self._first_seat + opponent)
             for opponent in np.flatnonzero(seated.any(axis=0)).tolist()
         ]
         observations, masks, headings = map(np.concatenate, zip(*parts, strict=True))
-        actions = policy._checked_batch(policy.act_batch(observations, masks), masks)
+        actions = policy._act_on_many(observations, masks, ids[games, opponents])
         columns = np.add(self._opponents.starts, RNG_WORDS)[opponents]
         rows[games, columns] = view.moves_for(headings, actions)
 
-    def _take_seats(self, number: int, row: Words, seed: int, opponents: list[int]) -> None:
-        game = self._model.clone()
+    def _take_seats(
+        self, number: int, start: Game, row: Words, seed: int, opponents: list[int]
+    ) -> None:
+        game = start.clone()
         game.reset(seed)  # This gives it the names and ids that a contest's game would have.
         game._adopt(row[: len(game.state)])
         players = [self._member(row, opponent).player for opponent in range(len(self._opponents))]

@@ -28,7 +28,10 @@ from snakery.rules.observing.workspace import options_of, tables_of
 EPISODE = layout(
     seed=np.uint64,
     logged_seed=np.uint64,  # of the episode whose moves are in the log
+    logged_number=np.int64,
     logged=np.int64,
+    number=np.int64,  # Each deal adds one.
+    is_placed=np.int64,  # whether the row holds a position for its next deal
     over=np.int64,
     steps=np.int64,  # A position may start at any tick.
 )
@@ -53,6 +56,13 @@ Numbers = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Span = tuple[Words, Words, Integers, bool, int, int]
 """The rows, the workspace, the actions or orders, which of those they are, and a range of games."""
+
+
+def episode_ids(episodes: Any, seats: int) -> Integers:
+    """For each seat of each game, a number that no other seat or episode of these games has."""
+    places = np.arange(len(episodes) * seats).reshape(-1, seats)
+    ids: Integers = episodes["number"][:, None] * places.size + places
+    return ids
 
 
 @functools.cache
@@ -192,9 +202,11 @@ def _all_below(actions: Integers, bound: int) -> bool:
 
 @kernel
 def _wipe(row: Words, workspace: Words, next_seed: bool) -> None:
-    """Make a row blank, seed its streams, and draw its opponents."""
+    """Make a row blank unless it holds a position, seed its streams, and draw its opponents."""
     tables, episode = tables_of(workspace), episode_at(row, len(row) - EPISODE_SIZE)
-    copy(row, 0, tables.blank, 0, len(tables.blank))
+    if not episode.is_placed:
+        copy(row, 0, tables.blank, 0, len(tables.blank))
+    episode.is_placed, episode.number = 0, episode.number + 1
     if next_seed:
         episode.seed = seeding.next_seed(episode.seed)
     board_of(row).rng, episode.steps = seeding.rules_stream(episode.seed), 0
@@ -216,6 +228,7 @@ def _record(row: Words, workspace: Words, log: Bytes) -> int:
     """Log the tick that was just played."""
     moves, episode = tables_of(workspace).moves, episode_at(row, len(row) - EPISODE_SIZE)
     episode.logged_seed, episode.logged = episode.seed, episode.steps * len(moves)
+    episode.logged_number = episode.number
     for seat in range(len(moves)):
         log[episode.logged - len(moves) + seat] = moves[seat]
     return LOG_FULL if episode.logged + len(moves) > len(log) else FINE

@@ -3,6 +3,7 @@
 import functools
 import math
 import os
+import secrets
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -13,14 +14,24 @@ from numpy.typing import NDArray
 
 from snakery.core.compiler.jit import Words
 from snakery.envs.asking import Asker
-from snakery.envs.batch_step import BAD_ACTION, EPISODE, EPISODE_SIZE, LOG_FULL, PRESENT, loop_for
+from snakery.envs.batch_step import (
+    BAD_ACTION,
+    EPISODE,
+    EPISODE_SIZE,
+    LOG_FULL,
+    PRESENT,
+    episode_ids,
+    loop_for,
+)
 from snakery.envs.buffers import Buffers
 from snakery.envs.global_state import GlobalState
 from snakery.envs.opponents import DRAWN, NOBODY, PLAYED, Opponents
-from snakery.envs.options import MOST, options_and_settings, whole_number
+from snakery.envs.options import MOST, options_and_settings, settings_among, whole_number
 from snakery.envs.pool import Pool, entries_of
+from snakery.envs.positions import games_at, still_playing
 from snakery.errors import InputError
 from snakery.replay import MoveRecorder, Replay
+from snakery.rules.game import Game
 from snakery.rules.observing.batch_view import MAX_BYTES
 from snakery.rules.observing.interface import Interface
 from snakery.rules.observing.workspace import options_of
@@ -68,9 +79,12 @@ class Episodes:
             step_limit = whole_number("The step limit", step_limit, 1, MOST)
         self.step_limit = step_limit
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
-        self._model = rules.new(settings, 0, self.learners + len(self.opponents))
-        if self._model.done:
-            raise InputError("That position is already won: leave a cell free.")
+        self._model = still_playing(rules.new(settings, 0, self.learners + len(self.opponents)))
+        self._largest = self._model
+        """Of the games that have been started, the one whose state needs the most room."""
+        self._settings_given = settings_among(rules, keywords)
+        self._placed: dict[int, dict[int, Game]] = {}
+        """For each game, its latest episodes that began at a position, by their numbers."""
         self._build()
 
         self.count = whole_number("num_envs", count, 1, self._most_games())
@@ -78,6 +92,8 @@ class Episodes:
         self._log = np.zeros((self.count, record * FIRST_LOG_TICKS * self._model.seats), np.uint8)
         self.dealt = False
         self._link()
+        # A policy may still hold the ids of another environment's episodes.
+        self.episode_info["number"] = secrets.randbits(40)
 
     def new_arrays(self) -> Arrays:
         masks, numbers, flags, ends = self._shapes
@@ -92,11 +108,11 @@ class Episodes:
     def step(self, actions: NDArray[np.int64], arrays: Arrays) -> None:
         """One action for each learner of each game. A game that is over is dealt again instead."""
         if self.opponents.pools and self.opponents.is_stale:
-            self._follow_pools()
+            self._lay_out_again(self._largest)
         is_compiled = self.opponents.are_compiled
         if not is_compiled and 0 <= actions.min() <= actions.max() < self.interface.choices:
             self._asker = self._asker or Asker(self.opponents, self._model)
-            self._asker.ask(self._rows, self.episode_info)
+            self._asker.ask(self._rows, self.episode_info, self._start_of)
         status = self._run(actions, arrays, False)
         if status & BAD_ACTION:
             choices = self.interface.choices
@@ -106,10 +122,23 @@ class Episodes:
         if status & LOG_FULL:
             self._log = np.concatenate([self._log, np.zeros_like(self._log)], axis=1)
 
-    def reset(self, orders: NDArray[np.int64], arrays: Arrays) -> None:
+    def games_at(self, positions: Mapping[int, Any]) -> dict[int, Game]:
+        """Check positions, and make room for them, before a reset changes anything."""
+        games = games_at(positions, self._model, self._settings_given)
+        largest = max([self._largest, *games.values()], key=lambda game: len(game.state))
+        if largest is not self._largest:
+            self._lay_out_again(largest)
+        return games
+
+    def reset(
+        self, orders: NDArray[np.int64], arrays: Arrays, starts: Mapping[int, Game] | None = None
+    ) -> None:
+        """`starts` come from `games_at`, and are for games that the orders deal."""
         if self.opponents.pools and self.opponents.is_stale:
-            self._follow_pools()
+            self._lay_out_again(self._largest)
         self.dealt = False
+        for index, start in (starts or {}).items():
+            self._place(index, start)
         self._run(orders, arrays, True)
         self.dealt = True
 
@@ -120,9 +149,15 @@ class Episodes:
     def game(self, index: int) -> Any:
         """A copy of one game as it stands."""
         index = self._checked_index(index)
-        game = self._model.with_state(self._rows[index, : len(self._model.state)].copy())
+        start = self._start_of(index)
+        game = start.with_state(self._rows[index, : len(start.state)].copy())
         game.seed = int(self.episode_info["seed"][index])
         return game
+
+    def ids(self) -> NDArray[np.int64]:
+        """A number for each learner's present episode, shaped (games, learners)."""
+        self._checked_index(0)
+        return episode_ids(self.episode_info, self._model.seats)[:, : self.learners]
 
     def names(self, index: int, learners: Sequence[str] = (), played: bool = False) -> list[str]:
         """Who is in a game, or with `played`, in its latest episode that has a move in it."""
@@ -144,6 +179,7 @@ class Episodes:
             raise InputError("No moves are kept: make the environment with record=True.")
         game, episode = self.game(index), self.episode_info[index]
         if episode["logged"]:
+            game = self._start_of(index, "logged_number").clone()
             game.reset(int(episode["logged_seed"]))
         recorder = MoveRecorder(game)
         recorder.follow(self._log[index, : episode["logged"]].astype(np.int32))
@@ -161,7 +197,8 @@ class Episodes:
     def __getstate__(self) -> dict[str, Any]:
         """Leave out whatever holds addresses, threads or views."""
         given = "options learners opponents step_limit threads count drops_seats end_names"
-        kept = *given.split(), "dealt", "_model", "_rows", "_log"
+        kept = *given.split(), "dealt", "_rows", "_log"
+        kept += "_model", "_largest", "_settings_given", "_placed"
         return {name: getattr(self, name) for name in kept}
 
     def __setstate__(self, attributes: dict[str, Any]) -> None:
@@ -174,14 +211,28 @@ class Episodes:
             raise InputError("There is no game yet: call reset() first.")
         return whole_number("The index", index, 0, self.count - 1)
 
+    def _place(self, index: int, start: Game) -> None:
+        """The position is kept for as long as `game` or `replay` may need its settings."""
+        episode, earlier = self.episode_info[index], self._placed.get(index, {})
+        self._rows[index, : len(start.blank)], episode["is_placed"] = start.blank, True
+        kept = {
+            number: one for number, one in earlier.items() if number == episode["logged_number"]
+        }
+        self._placed[index] = kept | {int(episode["number"]) + 1: start}
+
+    def _start_of(self, index: int, number: str = "number") -> Game:
+        """A game that has an episode's settings, position included."""
+        start: Game = self._placed.get(index, {}).get(self.episode_info[number][index], self._model)
+        return start
+
     def _build(self) -> None:
-        self.interface = Interface(self._model, self.options)
+        self.interface = Interface(self._largest, self.options)
         spec, interface = self._model.spec, self.interface
         self._loop = loop_for(spec.kernels, spec.solo, interface.observe, interface.needs_zeros)
         self._fill_workspaces()
 
     def _fill_workspaces(self) -> None:
-        tables = self.opponents.lay_out(self._model)
+        tables = self.opponents.lay_out(self._largest)
         workspace = self.interface.workspace(
             self.learners, self.step_limit, blank=self._model.blank, **tables
         )
@@ -203,21 +254,27 @@ class Episodes:
     def _member_columns(self) -> list[int]:
         return [start + word for start in self.opponents.starts for word in (DRAWN, PLAYED)]
 
-    def _follow_pools(self) -> None:
-        """Episodes that are under way keep their opponents. If this fails, nothing changes."""
-        opponents, old = self.opponents, self._rows
+    def _lay_out_again(self, largest: Game) -> None:
+        """Follow the pools, and make room for that game's state. If this fails, nothing changes.
+
+        Episodes that are under way keep their opponents.
+        """
+        opponents, old, smaller = self.opponents, self._rows, self._largest
+        rebuild = self._fill_workspaces if largest is smaller else self._build
         before, members = dict(vars(opponents)), old[:, self._member_columns()]
         try:
             renumbered = opponents.update(np.unique(members).tolist())
-            self._fill_workspaces()
+            self._largest = largest
+            rebuild()
             if self.count > self._most_games():
-                raise InputError("A player of the pool needs too much memory: have fewer games.")
+                raise InputError("That player or position needs too much memory: have fewer games.")
         except BaseException:
             vars(opponents).update(before)
-            self._fill_workspaces()
+            self._largest = smaller
+            rebuild()
             raise
         if opponents.end != before["end"]:
-            rows, size = self._new_rows(), len(self._model.state)
+            rows, size = self._new_rows(), len(smaller.state)
             rows[:, :size], rows[:, -EPISODE_SIZE:] = old[:, :size], old[:, -EPISODE_SIZE:]
             spans = pairwise([*before["starts"], before["end"] - DRAWN])
             for start, (first, after) in zip(opponents.starts, spans, strict=True):

@@ -13,6 +13,7 @@ from pettingzoo.utils import parallel_to_aec
 
 from snakery.core.seeds import given_or_drawn
 from snakery.envs.episodes import Arrays, Episodes
+from snakery.envs.positions import positions_in
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import SnakeEnv, first_order, not_playing
 from snakery.envs.spaces import observation_space
@@ -70,8 +71,10 @@ class SnakeParallelEnv(ParallelEnv[str, NDArray[Any], Any]):  # type: ignore[mis
 
     def reset(self, seed: int | None = None, options: Any = None) -> tuple[Each, Each]:
         seed = None if seed is None else given_or_drawn(seed)
+        starts = self._episodes.games_at(positions_in(options, 1))
         self.agents, arrays = [], self._episodes.new_arrays()
-        self._episodes.reset(first_order(self._episodes, seed, np.random.default_rng()), arrays)
+        order = first_order(self._episodes, seed, np.random.default_rng())
+        self._episodes.reset(order, arrays, starts)
         self.agents = self.possible_agents[:]
         observations, _, _, _, infos = self._report(arrays)
         return observations, infos

@@ -43,7 +43,13 @@ def options_and_settings(rules: GameSpec, keywords: Mapping[str, Any]) -> tuple[
             raise UnexpectedKeyword(str(error).replace("Unknown option or setting", UNEXPECTED))
         raise error
     options = configure(defaults, {name: given[name] for name in given.keys() & own})
-    return options, rules.settings({name: given[name] for name in given.keys() & games})
+    return options, rules.settings(settings_among(rules, keywords))
+
+
+def settings_among(rules: GameSpec, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords that are the game's settings, by their dotted names."""
+    games = {one.name for one in describe(rules.defaults)}
+    return {name: value for name, value in flatten(keywords).items() if name in games}
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

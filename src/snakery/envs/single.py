@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from snakery.core.seeds import MAX_SEED, given_or_drawn
 from snakery.envs.batch_step import DEAL, DEAL_NEXT
 from snakery.envs.episodes import Episodes
+from snakery.envs.positions import positions_in
 from snakery.envs.screen import RENDER_FPS, RENDER_MODES, Screen, checked_mode
 from snakery.envs.spaces import observation_space
 from snakery.errors import InputError
@@ -50,13 +51,17 @@ class SnakeEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """With a seed, the game is the one that `snakery.make` deals for it."""
+        """With a seed, the game is the one that `snakery.make` deals for it.
+
+        `options["position"]` starts this episode there.
+        """
         seed = None if seed is None else given_or_drawn(seed)
+        starts = self._episodes.games_at(positions_in(options, 1))
         super().reset(seed=seed)
         self._playing = False
         observations = self._episodes.buffers.take()
         order = first_order(self._episodes, seed, self.np_random)
-        self._episodes.reset(order, (observations, *self._arrays))
+        self._episodes.reset(order, (observations, *self._arrays), starts)
         self._playing = True
         observation, _, _, _, info = self._report(observations)
         return observation, info

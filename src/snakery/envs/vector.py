@@ -22,6 +22,7 @@ from snakery.envs.batch_step import (
     TRUNCATED,
 )
 from snakery.envs.episodes import INFOS, INT64, Arrays, Episodes
+from snakery.envs.positions import positions_in
 from snakery.envs.screen import Screen, checked_mode
 from snakery.envs.single import LEARNER, SnakeEnv, not_playing
 from snakery.envs.spaces import observation_space
@@ -79,9 +80,14 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
-        """Game i gets `seed + i`. `options["reset_mask"]` resets only some."""
+        """Game i gets `seed + i`. `options["reset_mask"]` resets only some.
+
+        `options["position"]` starts these episodes at a position, or each at its own in a list.
+        """
+        positions = positions_in(options, self.num_envs)
         episodes, chosen = self._episodes, self._chosen((options or {}).get("reset_mask"))
         seeds, given = self._seeds(seed)
+        starts = episodes.games_at({game: one for game, one in positions.items() if chosen[game]})
         if given.any():
             super().reset(seed=int(seeds[given][0]))
         if not episodes.dealt:
@@ -89,7 +95,7 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
             seeds, given = np.where(given, seeds, drawn), chosen
         episodes.episode_info["seed"][given & chosen] = seeds[given & chosen]
         arrays, (observations, *_, infos) = self._outputs()
-        episodes.reset(np.where(chosen, np.where(given, DEAL, DEAL_NEXT), LOOK), arrays)
+        episodes.reset(np.where(chosen, np.where(given, DEAL, DEAL_NEXT), LOOK), arrays, starts)
         if self.render_mode == "human":
             self.render()
         return observations, _only(infos, chosen)
@@ -109,6 +115,10 @@ class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
     def game(self, index: int) -> Any:
         """A copy of one game as it stands."""
         return self._episodes.game(index)
+
+    def episode_ids(self) -> NDArray[np.int64]:
+        """For each of the latest observations, a number that stays the same for its episode."""
+        return self._episodes.ids().reshape(self._shape)
 
     def replay(self, index: int, name: str | None = None) -> Replay:
         """One game's latest episode with a move in it. It needs `record=True`."""

@@ -2,10 +2,13 @@
 
 import copy
 import functools
+import inspect
+import itertools
 import operator
+import secrets
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -66,7 +69,10 @@ class Policy(Agent):
         """The action, given what the environment would return, and its `action_mask`."""
 
     def act_batch(self, observations: NDArray[Any], masks: Masks) -> Any:
-        """An action for each row, given what a vector environment would return."""
+        """An action for each row, given what a vector environment would return.
+
+        A recurrent policy adds the parameter `episodes`, which has an id for each row's episode.
+        """
         return np.array([self.act(*row) for row in zip(observations, masks, strict=True)])
 
     def move(self, game: Any, seat: int = 0) -> int:
@@ -86,7 +92,8 @@ class Policy(Agent):
 
     @property
     def _can_share_games(self) -> bool:
-        return self._acts_on_batches and type(self).reseed is Policy.reseed
+        is_plain = type(self).reseed is Policy.reseed and not _takes_episodes(type(self).act_batch)
+        return self._acts_on_batches and is_plain
 
     def _move_in_each(self, places: Sequence[tuple[Any, int]]) -> list[int]:
         view = self._view_of(places[0][0])
@@ -101,6 +108,17 @@ class Policy(Agent):
         view = _views().new_view(model, self.options, self._network_fit, type(self).__name__)
         copies: dict[int, Policy] = defaultdict(lambda: copy.deepcopy(self))
 
+        first_id = secrets.randbits(62)  # The policy may still hold the ids of other games.
+        ids: dict[int, int] = defaultdict(itertools.count(first_id).__next__)
+        asked = copy.deepcopy(self) if _takes_episodes(type(self).act_batch) else self
+
+        def forget(indices: "Indices") -> None:
+            nonlocal seed
+            seed = derive(seed, "again")
+            for index in indices.tolist():
+                copies.pop(index, None)
+                ids.pop(index, None)
+
         def own(index: int) -> Policy:
             """A policy may remember its game, so each game has a copy."""
             if index not in copies:
@@ -110,13 +128,15 @@ class Policy(Agent):
         def moves(states: "Words", indices: "Indices") -> Any:
             observations, masks, headings = view.observe(states, indices, seat)
             if self._acts_on_batches:
-                actions = self._checked_batch(self.act_batch(observations, masks), masks)
+                episodes = map(ids.__getitem__, indices.tolist())
+                actions = asked._act_on_many(observations, masks, episodes)
             else:
                 rows = zip(indices.tolist(), observations, masks, strict=True)
                 chosen = (own(index).act(*row) for index, *row in rows)
                 actions = np.array([self._checked(action, view.choices) for action in chosen])
             return view.moves_for(headings, actions)
 
+        moves.forget = forget  # type: ignore[attr-defined]
         return moves
 
     def _view_of(self, game: Any) -> "BatchView":
@@ -125,7 +145,15 @@ class Policy(Agent):
         return view
 
     def _act_on_one(self, observation: NDArray[Any], mask: Masks) -> Any:
-        return self._checked_batch(self.act_batch(observation[None], mask[None]), mask[None])[0]
+        """Each game has its own copy of the policy, and so that copy meets one episode."""
+        return self._act_on_many(observation[None], mask[None], [0])[0]
+
+    def _act_on_many(
+        self, observations: NDArray[Any], masks: Masks, episodes: Iterable[int]
+    ) -> NDArray[np.int64]:
+        is_recurrent = _takes_episodes(type(self).act_batch)
+        more = {"episodes": np.fromiter(episodes, np.int64)} if is_recurrent else {}
+        return self._checked_batch(self.act_batch(observations, masks, **more), masks)
 
     def _checked(self, action: Any, choices: int) -> int:
         try:
@@ -151,6 +179,11 @@ class Policy(Agent):
             f"{type(self).__name__}.act_batch returned {returned!r:.80}: return an array of {rows} "
             f"whole numbers from 0 to {choices - 1}."
         )
+
+
+@functools.cache
+def _takes_episodes(act_batch: Callable[..., Any]) -> bool:
+    return "episodes" in inspect.signature(act_batch).parameters
 
 
 @functools.cache

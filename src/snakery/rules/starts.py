@@ -1,5 +1,6 @@
 """Games that start at positions, and whether several can share one array."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -16,6 +17,7 @@ def listed(given: Any) -> list[Any]:
 
 
 def game_at(position: Any, game: Any, seed: int, settings: Mapping[str, Any]) -> Game:
+    position = os.fspath(position) if isinstance(position, os.PathLike) else position
     if not (isinstance(position, str | Mapping) and position):
         raise InputError(f"{position!r:.60} is no position: give the text of `game.position()`.")
     if game is None:

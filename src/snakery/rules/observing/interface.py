@@ -64,7 +64,7 @@ class Interface:
             self.bounds = tuple(np.repeat(bounds, np.diff(starts), axis=0).T)
 
     def workspace(self, learners: int = 1, step_limit: int | None = None, **more: Any) -> Words:
-        """`more` are the tables of an environment's opponents and starts."""
+        """`more` are the tables of an environment's opponents, and its blank state."""
         rest: Any = 0
         for part in reversed(self._parts[1:]):
             rest = part.workspace(next_part=rest)
@@ -151,7 +151,7 @@ class _Part:
         )
         options.choices, options.relative, options.wake = self.choices, self._relative, self._wake
         options.rows, options.columns, options.centred = rows, columns, is_window or bool(in_vision)
-        options.size, options.state_words = self.size, len(game.state)
+        options.size = self.size
         options.reciprocal = (1 << RECIPROCAL_BITS) // game.width + 1
         row, column = rows // 2, columns // 2
         if wraps:

@@ -29,7 +29,6 @@ OPTIONS = layout(
     cell_pixels=np.int32,
     highest_move=np.int32,
     size=np.int32,  # of this part of the observation
-    state_words=np.int32,  # in each row of `blank`
     drops_seats=np.int32,  # whether the caller leaves out learners whose end it has reported
 )
 OUTCOME = layout(
@@ -51,7 +50,7 @@ class WorkspaceTables(NamedTuple):
     opponents: Annotated[Any, (np.int64, 3)]
     """For each one's seat: the range of members that may take it, and where its memory starts."""
     blank: Annotated[Any, np.int32]
-    """The state before the deal, and then the same for each position that a game may start at."""
+    """The state before the deal."""
     empty_windows: Annotated[Any, np.uint8]
     """How each window looks on an empty board that has a border."""
     empty_window_columns: Annotated[Any, np.uint32]
@@ -65,8 +64,6 @@ class WorkspaceTables(NamedTuple):
     """A window or a picture, on its way into an observation of floats."""
     next_part: Annotated[Any, np.int32] = 0
     """The workspace for the rest of an observation that has several parts."""
-    listed_starts: Annotated[Any, np.int64] = 0
-    """The rows of `blank` that a deal draws among. With none, it takes the first."""
     members: Annotated[Any, (np.int64, 3)] = 0
     """For each opponent: its kernel's address, and where in `memories` its own starts and ends."""
     memories: Annotated[Any, np.int32] = 0
