@@ -116,7 +116,7 @@ def compare_forks(name, settings):
 
     def singly():
         for game, own in zip(games, codes, strict=True):
-            (fork := game.clone()).step(own)
+            (fork := game.clone()).step(own if len(own) > 1 else own[0])
             fork.standings()
         return 1
 

@@ -41,7 +41,9 @@ def test_every_specialist_is_refused_wherever_it_would_play(game):
             lambda name: snakery.agent(name).move(board),
             lambda name: Person.helped_by(name, spec()),
         ):
-            with pytest.raises(snakery.InputError, match=r"own. These do: .*, floodfill\."):
+            with pytest.raises(
+                snakery.InputError, match=r"own. These do: .*, floodfill, handset\."
+            ):
                 use(name)
 
 

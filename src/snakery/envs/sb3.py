@@ -99,11 +99,15 @@ class Adapter:
         self.observation_space = self.envs.single_observation_space
         self.action_space = self.envs.single_action_space
         self._seeds: list[int | None] = [None] * n_envs
+        self._options: list[dict[str, Any]] = [{}] * n_envs
+        """`set_options` gives these, for the next reset."""
         self._returns, self._lengths = np.zeros(n_envs), np.zeros(n_envs, np.int64)
         self._began = time.time()
 
     def reset(self) -> Array:
-        observations, infos = self.envs.reset(seed=self._seeds)
+        positions = [options.get("position") for options in self._options]
+        observations, infos = self.envs.reset(seed=self._seeds, options={"position": positions})
+        self._options = [{}] * self.num_envs
         self._seeds, self._masks = [None] * self.num_envs, infos["action_mask"]
         self._returns[:] = self._lengths[:] = 0
         return np.asarray(observations)
