@@ -55,6 +55,31 @@ class Session:
         raise NotImplementedError
 
 
+class Host:
+    """The host's side of a protocol, for one seat in one game. By default it is the game's own."""
+
+    def __init__(self, game: Any, seat: int, encode: Encoder) -> None:
+        self.game, self.seat, self._encode = game, seat, encode
+        self.api: BotApi = game.spec.bot_api
+
+    def request(self, call: int, wanted: int = 0) -> bytes:
+        return b"" if call == INFO else self._encode(self.seat, wanted)
+
+    def greeted(self, said: Said) -> Said:
+        """Hear what the bot says of itself, and return what is public. `BotError` puts it out."""
+        if said:
+            self.hear(said)
+        return said
+
+    def hear(self, said: Said) -> None:
+        self.game.hear(self.seat, said)
+
+    def timeout(self) -> float | None:
+        """All bots in a game are on the game's clock, whatever their protocol."""
+        seconds: float | None = self.game.spec.bot_api.timeout(self.game.settings)
+        return seconds
+
+
 class BotApi:
     """By default a bot subclasses `Bot`, and is shown a `view` that is built from the messages."""
 
@@ -73,6 +98,7 @@ class BotApi:
     calls: tuple[int, ...] = (MOVE,)
     said_fields: tuple[str, ...] = ()
     """What a bot may say besides its move."""
+    max_said = MAX_SAID
     url_paths: Mapping[int, str] = MappingProxyType({})
     """If a bot may be a server, the path that each call is posted to. The others are a GET."""
     server_code = ""
@@ -105,6 +131,14 @@ class BotApi:
     def from_old_server(self, code: int) -> int:
         """The move that such a server means."""
         return code
+
+    def host(self, usual: Host, seed: int) -> Host:
+        """The host's side for a bot with this seed, given that of the game's own protocol."""
+        return usual
+
+    def maker_of(self, file: Path) -> Callable[[], Any] | None:
+        """If the file that plays is not Python, a function that makes its bot."""
+        return None
 
     def find_class(self, module: ModuleType, file: Path) -> type:
         return only_bot_in(module, file, self.base, self.method, self.arguments)

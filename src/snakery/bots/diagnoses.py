@@ -2,6 +2,7 @@
 
 import errno
 import re
+import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
@@ -25,6 +26,7 @@ OUT_OF_MEMORY = re.compile(
     re.I,
 )
 """Python raises such a SystemError when it has no memory left even for a MemoryError."""
+MODEL_LIBRARIES = ("onnxruntime", "torch")
 CODING_ERRORS = (
     *(SyntaxError, NameError, AttributeError, TypeError),
     *(ValueError, LookupError, ArithmeticError, RuntimeError),
@@ -77,6 +79,8 @@ def _diagnose_limits(
         if library or isinstance(error, ImportError):
             what = f"Loading {library or 'this library'} takes the bot over"
             return "memory", f"{what} the memory limit of {memory} MB. {raise_limit}"
+        if any(name in sys.modules for name in MODEL_LIBRARIES):
+            return "memory", f"Use a smaller model, to fit the limit of {memory} MB. {raise_limit}"
         return "memory", (
             f"Keep less in memory than the limit of {memory} MB, which threads count towards. "
             f"Look for a list or a loop that never ends. {raise_limit}"

@@ -56,7 +56,7 @@ RETURN_FIXES: list[tuple[type | tuple[type, ...], str]] = [
 ]
 """What to do about an answer that is not a move, by its type."""
 KINDS = {kind for kind, _ in FIXES.values()} | {
-    *("missing", "no class", "no method", "old API", "bad move", "timeout", "crash")
+    *("missing", "no class", "no method", "old API", "bad move", "bad model", "timeout", "crash")
 }
 
 
@@ -108,6 +108,14 @@ class BotError(Exception):
         super().__init__(message)
         self.kind, self.fix = kind, fix
         self.frames = [traceback.FrameSummary(file, line or None, "")] if file else []
+
+
+def cause_and_fix(message: str) -> tuple[str, str]:
+    """The message of an `InputError` has its fix after its last colon."""
+    cause, colon, fix = message.rpartition(": ")
+    if not colon:
+        return message, "Correct that, and hand it in again."
+    return f"{cause}.", fix[:1].upper() + fix[1:MAX_MESSAGE]
 
 
 def not_a_move(value: object, valid: str, method: object) -> BotError:

@@ -11,7 +11,8 @@ from snakery.bots.faults import is_own
 
 def in_debugger(ask: Callable[[], object], method: str) -> None:
     """Call `ask`, and stop at the first line of the player's move, if it runs in this process."""
-    if not _OwnCodeOnly({"move", method}).runcall(lambda: ask() or True):  # The user has quit.
+    debugger = _OwnCodeOnly({"move", "act", "act_batch", method})
+    if not debugger.runcall(lambda: ask() or True):  # The user has quit.
         raise KeyboardInterrupt
 
 

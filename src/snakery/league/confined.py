@@ -97,6 +97,7 @@ class SubmittedPlayer(FilePlayer):
             transport.stopwatch = self.stopwatch
             return transport
 
+        place = self._with_its_protocol(place, seed)
         return Seat(place, self.entry.fault) if self.entry.fault else BotSeat(place, connect)
 
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from snakery.bots.api import CALLS, END, INFO, MOVE, START, BotApi, Said
-from snakery.bots.faults import Fault
+from snakery.bots.api import CALLS, END, INFO, MOVE, START, Said
+from snakery.bots.faults import BotError, Fault, located
 from snakery.bots.output import Prints
 from snakery.core.moves import FORFEIT, MAINTAIN
 from snakery.players.limits import CpuUse, TimedMove
@@ -40,8 +40,8 @@ class Transport(ABC):
     has_loaded = False
 
     def __init__(self, place: Place) -> None:
-        self.game, self.index, self._encode = place
-        self.api: BotApi = self.game.spec.bot_api
+        self.game, self.index, host = place
+        self.api, self.request, self.timeout = host.api, host.request, host.timeout()
 
     @abstractmethod
     def send(self, call: int) -> None: ...
@@ -61,9 +61,6 @@ class Transport(ABC):
     def close(self) -> None:  # noqa: B027
         pass
 
-    def request(self, call: int, wanted: int = 0) -> bytes:
-        return b"" if call == INFO else self._encode(self.index, wanted)
-
 
 class BotSeat(Seat):
     _why_missed = "It gave no move."
@@ -73,15 +70,17 @@ class BotSeat(Seat):
         self._connect, self._restarts = functools.partial(connect, place), 0
         self.transport = self._connect()
         self.is_timed, self.keeps_prints = self.transport.is_timed, self.transport.keeps_prints
-        if self.transport.api.timeout(self.game.settings):
+        if self.transport.timeout:
             self.replies = Replies()
         if self.transport.fault:
             self._note_stop(MOVE)
 
     def greet(self) -> None:
-        self.info = self._exchange(INFO)
-        if self.info:
-            self.game.hear(self.index, self.info)
+        said, self.info = self._exchange(INFO), {}
+        try:
+            self.info = {} if self.fault else self.host.greeted(said)
+        except BotError as error:
+            self.fault = self.transport.fault = located(error.kind, str(error), error.fix, [], None)
 
     def start(self) -> None:
         self._exchange(START)
@@ -105,7 +104,7 @@ class BotSeat(Seat):
                 replies.missed += 1
                 self.misses[self.game.ticks] = self._why_missed
             if said:
-                self.game.hear(self.index, said)
+                self.host.hear(said)
                 if "latency" in said:
                     self._note_latency(replies, int(said["latency"]))
         return code
@@ -152,8 +151,7 @@ class BotSeat(Seat):
     def _note_latency(self, replies: Replies, ms: int) -> None:
         replies.latencies[ms] = replies.latencies.get(ms, 0) + 1
         if not self.slowest or ms / 1000 > self.slowest.seconds:
-            limit = self.transport.api.timeout(self.game.settings) or 0
-            self.slowest = TimedMove(ms / 1000, self.game.ticks, limit)
+            self.slowest = TimedMove(ms / 1000, self.game.ticks, self.transport.timeout or 0)
 
     def _note_stop(self, call: int) -> None:
         """A bot that stops is out, unless it has loaded once and the protocol forgives it."""

@@ -112,7 +112,7 @@ class DebugTransport(ClassTransport):
         self.root = _folder_to_run_in(entry)
         self._file = self.root / entry.file.relative_to(entry.root)
         self._modules: dict[str, ModuleType] = {}
-        self._class: type | None = None
+        self._class: Callable[[], Any] | None = None
         self._use_own_randomness: Callable[[], None] = lambda: seed_bot(seed)
         self._environment = {k: v for k, v in os.environ.items() if OF_THE_SYSTEM.fullmatch(k)}
         self._environment |= options

@@ -141,6 +141,7 @@ class FilePlayer(Player):
         if self.entry.fault:
             return Seat(place, self.entry.fault)
         entry, name, options = self.entry, self.name, self.options
+        place = self._with_its_protocol(place, seed)
         if entry.server:
             connect = load("snakery.players.servers.transport:ServerTransport")
             return BotSeat(place, lambda at: connect(at, entry, limits, name, options))
@@ -157,6 +158,10 @@ class FilePlayer(Player):
     def with_options(self, options: Mapping[str, Any]) -> Player:
         checked = checked_options(self.name, self.entry, options)
         return replace(self, options={**self.options, **checked})
+
+    def _with_its_protocol(self, place: Place, seed: int) -> Place:
+        api = load(self.entry.protocol)() if self.entry.protocol else place.host.api
+        return place._replace(host=api.host(place.host, seed))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from snakery.agents.base import Agent
-from snakery.bots.api import Encoder, Said
+from snakery.bots.api import Encoder, Host, Said
 from snakery.bots.faults import Fault
 from snakery.bots.output import Prints
 from snakery.core.moves import FORFEIT, UP
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
     game: Any
     index: int  # type: ignore[assignment]
-    encode: Encoder
+    host: Host
 
 
 class Entrant(NamedTuple):
@@ -79,7 +79,7 @@ class Seat:
     """If so, it can be asked before a frame is shown, so that the frame has what it printed."""
 
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
-        self.game, self.index, self.encode = place
+        self.game, self.index, self.host = place
         self.fault = fault
         self.misses: dict[int, str] = {}
         """Why it missed a move, by the tick in which it was asked."""
@@ -154,7 +154,8 @@ class Seating:
         self.end(is_over=self.game.done and not failure)
 
     def add(self, entrant: Entrant, index: int) -> Seat:
-        seat = self.seats[index] = entrant.take_seat(Place(self.game, index, self._encode))
+        place = Place(self.game, index, Host(self.game, index, self._encode))
+        seat = self.seats[index] = entrant.take_seat(place)
         self.names[index] = entrant.name
         self._unstarted.append(seat)
         self._any_timed |= seat.is_timed

@@ -8,9 +8,11 @@ from pathlib import Path
 from snakery.errors import InputError, unknown
 from snakery.players.handins import Entry, Finder
 from snakery.players.handins.code_outline import outline_of, rate_outlines
+from snakery.players.handins.file_names import MODEL
 from snakery.players.handins.languages import LANGUAGES, PYTHON, Language
 from snakery.players.player_text import split_name, split_path
 from snakery.players.url_player import NAMED_URL
+from snakery.policies.onnx_file import guess_game
 from snakery.rules.built_in import built_in_games
 from snakery.rules.registry import game_named
 from snakery.rules.spec import GameSpec
@@ -80,6 +82,9 @@ def _game_of(entry: Entry) -> str:
     """The one that the starter's first line names, or else the first that its bot is best for."""
     if entry.server:
         return next(name for name, game in built_in_games().items() if game.bot_api.server_code)
+    for model in filter(MODEL.search, entry.contents if entry.protocol else ()):
+        if (name := guess_game((entry.root / model).read_bytes())) and game_named(name):
+            return name
     sources = [file.read_text("utf-8-sig", "replace") for file in entry.sources()]
     if (named := GAME_LINE.search("\n".join(sources))) and game_named(named[0]):
         return named[0]

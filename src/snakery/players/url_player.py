@@ -67,7 +67,7 @@ class UrlTransport(Transport):
 
     def __init__(self, place: Place, url: str) -> None:
         super().__init__(place)
-        self._connection = _connect(url, self.api.timeout(self.game.settings) or 0)
+        self._connection = _connect(url, self.timeout or 0)
 
     def send(self, call: int) -> None:
         self._call, path = call, self.api.url_paths.get(call)

@@ -64,6 +64,12 @@ def open_model(content: bytes, name: str) -> tuple[About, Any]:
     return about, session
 
 
+def guess_game(content: bytes) -> str | None:
+    """The game that a file seems to name. Only a worker parses a stranger's file."""
+    found = re.search(rb'"game": ?"([\w-]{1,80})"', content)
+    return found[1].decode() if found else None
+
+
 @contextmanager
 def failing_as(what: str) -> Iterator[None]:
     """The errors of these libraries have no common class."""

@@ -61,6 +61,10 @@ class OnnxPolicy(Policy):
         """A subclass may play otherwise than its file."""
         return hashlib.sha256(self._content).hexdigest() if type(self) is OnnxPolicy else None
 
+    @property
+    def _title(self) -> str:
+        return self._file_name
+
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}
 

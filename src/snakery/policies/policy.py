@@ -84,6 +84,10 @@ class Policy(Agent):
         return code if code == MAINTAIN else Move(code)
 
     @property
+    def _title(self) -> str:
+        return type(self).__name__
+
+    @property
     def _acts_on_batches(self) -> bool:
         """A subclass that has its own `act` or `move` is not served by its parent's `act_batch`."""
         kind = type(self)
@@ -105,7 +109,7 @@ class Policy(Agent):
     def _mover(self, model: Any, seat: int, seed: int) -> "Mover | None":
         if type(self).move is not Policy.move:
             return None
-        view = _views().new_view(model, self.options, self._network_fit, type(self).__name__)
+        view = _views().new_view(model, self.options, self._network_fit, self._title)
         copies: dict[int, Policy] = defaultdict(lambda: copy.deepcopy(self))
 
         first_id = secrets.randbits(62)  # The policy may still hold the ids of other games.
@@ -140,8 +144,7 @@ class Policy(Agent):
         return moves
 
     def _view_of(self, game: Any) -> "BatchView":
-        name = type(self).__name__
-        view: BatchView = _views().view_of(game, self.options, self._network_fit, name)
+        view: BatchView = _views().view_of(game, self.options, self._network_fit, self._title)
         return view
 
     def _act_on_one(self, observation: NDArray[Any], mask: Masks) -> Any:

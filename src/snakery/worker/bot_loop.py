@@ -226,8 +226,10 @@ class _BotsGame:
         self._channel.send(REPLIES[NOTICE][protocol.HAS_RULES])
 
 
-def load_bot(file: Path, api: BotApi, code: CodeType | None = None) -> type:
-    """The class of the bot in a file, in a worker or under --debug."""
+def load_bot(file: Path, api: BotApi, code: CodeType | None = None) -> Callable[[], Any]:
+    """What makes the bot in a file, in a worker or under --debug. That is usually its class."""
+    if maker := api.maker_of(file):
+        return maker
     module = import_file(file, code=code)
     try:
         bot = api.find_class(module, file)

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from snakery.bots.faults import Fault
+from snakery.bots.faults import Fault, cause_and_fix
+from snakery.extras import require
 from snakery.players.handins import code_outline, file_names, notebooks
 from snakery.players.handins.archives import Unpacker
 from snakery.players.handins.code_outline import ANY_API, FIXED_NAMES, Completeness, Outline
@@ -22,15 +23,26 @@ from snakery.players.handins.entry import (
     copy_files,
     copy_problem,
 )
-from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_code, is_hidden, is_submission
+from snakery.players.handins.file_names import (
+    ARCHIVE,
+    MODEL,
+    NOTEBOOK,
+    PICKLED_MODEL,
+    is_code,
+    is_hidden,
+    is_submission,
+)
 from snakery.players.handins.server_choice import ServerChoice, ServerChooser, files_used
+from snakery.policies.onnx_file import not_onnx
 from snakery.rules.built_in import built_in_games
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under, real
+from snakery.storage.script_dependencies import mentioned
 
 MAX_LISTED = 5
 MAX_ARCHIVES = 10
 """The most archives that are opened for one student, counting those inside others."""
+POLICY_API, ONNX_API = (f"snakery.policies.protocol:{name}" for name in ("PolicyApi", "OnnxApi"))
 DOWNLOAD_NUMBER = re.compile(r" ?\(\d\d?\)(?=\.py$)")
 
 
@@ -86,10 +98,18 @@ class BotChooser:
         games = [game] if game else built_in_games().values()
         self.servers = next((ServerChooser(one) for one in games if one.bot_api.server_code), None)
         self.outline = functools.cache(_outline)
+        self.holds_code = functools.cache(self._holds_code)
         self.holds_bot = functools.cache(self._holds_bot)
 
     def _holds_bot(self, path: Path) -> bool:
-        """Whether a file, folder or archive has a bot, even a broken one."""
+        """Whether a file, folder or archive has a bot or a model, even a broken one."""
+        return self.holds_code(path) or any(map(MODEL.search, self.names_in(path)))
+
+    def names_in(self, path: Path) -> list[str]:
+        self._open_archives(files := _list(Upload.of(path)))
+        return _visible(files)
+
+    def _holds_code(self, path: Path) -> bool:
         self._open_archives(files := _list(Upload.of(path)))
         return any(self._rate(files).values()) or any(self.servers_in(files))
 
@@ -115,6 +135,9 @@ class BotChooser:
         outlines = {name: self.outline(file) for name, file in files.items()}
         apis = ANY_API if any_game else self._apis
         rated = code_outline.rate_outlines(outlines, apis)
+        for name in self._policies(outlines):
+            is_trainer = "save_model" in outlines[name].imports and not is_submission(name)
+            rated[name] = Completeness.PARTIAL if is_trainer else Completeness.COMPLETE
         for name in filter(is_submission, rated):
             # It may import its bot from another file, or be too broken to show one.
             outline = outlines[name]
@@ -123,6 +146,16 @@ class BotChooser:
             least = Completeness.COMPLETE if may_play else Completeness.NAME_ONLY
             rated[name] = max(rated[name], least)
         return rated if apis is ANY_API or any(rated.values()) else self.rate(files, any_game=True)
+
+    def _policies(self, outlines: dict[str, Outline]) -> list[str]:
+        """The files that play as policies. One that a bot wraps is a part of that bot."""
+        found = code_outline.policy_files(outlines)
+        rated = code_outline.rate_outlines(outlines, ANY_API) if found else {}
+        bots = [name for name in rated if rated[name] == Completeness.COMPLETE]
+        wrapped = set(map(_module, bots)).union(*(outlines[name].imports for name in bots))
+        found = [name for name in found if _module(name) not in wrapped]
+        modules, mains = set(map(_module, found)), set(filter(is_submission, outlines)) - {*bots}
+        return found + [name for name in mains if modules & outlines[name].imports]
 
     def choose(self, uploads: list[Upload], bot: str | None = None) -> Choice:
         choice = Choice(bot=bot, is_given=bool(bot))
@@ -137,16 +170,48 @@ class BotChooser:
         choice.server = self._server_of(choice)
         if choice.server and choice.server.file != choice.bot:
             choice.bot, choice.passed_over = choice.server.file, []
+        if not (bot or choice.server):
+            self._consider_models(choice)
         return choice
 
+    def _consider_models(self, choice: Choice) -> None:
+        """A model plays if there is no complete bot, or only an earlier one without it."""
+        files, bot = choice.files, choice.bot
+
+        def rank_key(name: str) -> tuple[object, ...]:
+            is_current = not file_names.is_backup(name)
+            is_usual = file_names.is_usual_model(name)
+            return files[name].attempt, is_current, is_usual, file_names.preference(name), name
+
+        models = sorted(filter(MODEL.search, _visible(files)), key=rank_key, reverse=True)
+        if not models:
+            return
+        if bot and self._rate(files)[bot] == Completeness.COMPLETE:
+            is_used = PurePosixPath(models[0]).name in mentioned(source_of(files[bot].path))
+            if is_used or files[bot].attempt >= files[models[0]].attempt:
+                choice.passed_over += [] if is_used else filter(file_names.is_usual_model, models)
+                return
+        choice.bot, choice.passed_over = models[0], models[1:]
+
+    def _protocol_of(self, bot: str, files: dict[str, Path]) -> str:
+        if MODEL.search(bot):
+            require("onnx", "A model in an .onnx file")
+            return ONNX_API
+        code = {name: self.outline(files[name]) for name in _visible(files) if is_code(name)}
+        if bot not in self._policies(code):
+            return ""
+        return ONNX_API if any(map(MODEL.search, files)) else POLICY_API
+
     def _server_of(self, choice: Choice) -> ServerChoice | None:
-        if not self.servers:
+        if not self.servers or MODEL.search(choice.bot or ""):
             return None
         bot, files = choice.bot, _paths(choice.files)
         if bot and NOTEBOOK.search(bot):
             return None
         is_python = bot and is_code(bot) and self.outline(files[bot])
         has_functions = is_python and (is_python.rate_functions() or is_python.broken)
+        if bot and is_python and self._protocol_of(bot, files):
+            return None
         if bot and choice.is_given and not has_functions:
             return self.servers.for_file(files, bot)
         if bot and not has_functions and self._rate(choice.files)[bot] == Completeness.COMPLETE:
@@ -166,6 +231,10 @@ class BotChooser:
 
         if not choice.files:
             return refuse("Nothing was handed in.")
+        pickled = pickled_model_among(choice.files)
+        if pickled and not (choice.is_given or choice.server or self._has_bot(choice)):
+            why, fix = cause_and_fix(not_onnx(pickled[-100:]))
+            return Entry(name, root, root, Fault("bad model", why, fix)), []
         if not choice.bot:
             return refuse(_sentences(problems) or "No bot was found in it.")
         if choice.server and choice.server.fault:
@@ -189,6 +258,7 @@ class BotChooser:
         is_copy = folder / bot != chosen.path or workspace.holds(folder) or NOTEBOOK.search(bot)
         entry = Entry(name, root / bot, root, origin=str(chosen.path), attempt=chosen.attempt)
         entry = replace(entry, original=None if is_copy else folder, contents=tuple(contents))
+        entry = entry if choice.server else replace(entry, protocol=self._protocol_of(bot, files))
         if server := choice.server:
             server.prepare(entry.file)
             entry = replace(entry, original=None) if server.skips_server else entry
@@ -197,6 +267,13 @@ class BotChooser:
             entry = replace(entry, server=replace(server.commands, folder=inside))
         return entry, list(self._notes(choice, choice.bot, problems))
 
+    def _has_bot(self, choice: Choice) -> bool:
+        """A lone script is tried if nothing better is found, but it may only train a model."""
+        if not choice.bot or MODEL.search(choice.bot):
+            return bool(choice.bot)
+        is_broken = self.outline(choice.files[choice.bot].path).broken
+        return is_broken or bool(self._rate(choice.files)[choice.bot])
+
     def _notes(self, choice: Choice, bot: str, problems: dict[str, str]) -> Iterator[str]:
         which = "the latest " if bot in choice.resubmitted else ""
         yield from choice.server.notes() if choice.server else ()
@@ -204,7 +281,9 @@ class BotChooser:
             pass  # That note has named its file.
         elif choice.passed_over:
             yield f"using {which}{bot}, not {listing(choice.passed_over)}."
-        elif which or not (Path(bot).name == self._usual_file or choice.is_given):
+        elif which or not (
+            Path(bot).name in (self._usual_file, file_names.MODEL_FILE) or choice.is_given
+        ):
             yield f"using {which}{bot}."
         if problems:
             attempts = (choice.files[name].attempt for name in problems & choice.files.keys())
@@ -264,6 +343,12 @@ class BotChooser:
             )
 
         return sorted(sorted(bots), key=rank_key, reverse=True)
+
+
+def pickled_model_among(names: Iterable[str]) -> str | None:
+    """The first that only the library which saved it could open. If it is in a zip, that zip."""
+    name = next(filter(PICKLED_MODEL.search, sorted(names)), None)
+    return name and re.sub(r"(?i)(?<=\.zip)/policy[\w.]*$", "", name)
 
 
 def source_of(file: Path) -> str:

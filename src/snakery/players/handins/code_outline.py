@@ -20,6 +20,7 @@ FIXED_NAMES = {api.class_name for api in ANY_API if api.class_name}
 """A class of such a name is a bot, whatever it holds."""
 BASES = {api.base.__name__ for api in ANY_API}
 TELLTALE_METHODS = {method for api in ANY_API for method in api.telltale_methods}
+POLICY_BASES = {"Policy", "OnnxPolicy", "Checkpoint"}
 
 
 def parse(source: str | bytes) -> ast.Module:
@@ -121,13 +122,26 @@ def rate_outlines(
     }
 
 
+def policy_files(outlines: Mapping[str, Outline]) -> list[str]:
+    """Those of a student's files that define a policy. Other libraries use its names too."""
+    if not any({"snakery", "envs"} <= outline.imports for outline in outlines.values()):
+        return []
+    classes = [one for outline in outlines.values() for one in outline.classes]
+    policies = _descendants(POLICY_BASES - {one.name for one in classes}, classes)
+    return [n for n, file in outlines.items() if any(c.bases & policies for c in file.classes)]
+
+
 def bot_names(outline: Outline) -> list[str]:
     """What should play: a class of a fixed name, or else the last that is a bot, or functions."""
     bots = _descendants(BASES, outline.classes)
     names = [c.name for c in outline.classes if c.bases & bots or c.methods & TELLTALE_METHODS]
     names += [one.name for one in outline.classes if one.name in FIXED_NAMES]
     functions = [name for api in ANY_API for name in api.functions if name in outline.functions]
-    return names[-1:] or functions * bool(outline.rate_functions())
+    found = names[-1:] or functions * bool(outline.rate_functions())
+    if not found and policy_files({"": outline}):
+        policies = _descendants(POLICY_BASES, outline.classes)
+        found = [one.name for one in outline.classes if one.bases & policies][-1:]
+    return found
 
 
 def _descendants(ancestors: set[str], classes: list[ClassOutline]) -> set[str]:

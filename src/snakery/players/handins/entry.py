@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from snakery.bots.faults import Fault
-from snakery.players.handins.file_names import PYTHON, SOURCE, is_code
+from snakery.players.handins.file_names import MODEL, PYTHON, SOURCE, is_code
 from snakery.storage.file_transfer import FileBundle
 
 Key = TypeVar("Key")
@@ -100,17 +100,20 @@ class Entry:
     """On a course site, a later hand-in has a higher number."""
     server: ServerCommands | None = None
     """With none, it is a Python bot that a worker loads."""
+    protocol: str = ""
+    """Its `BotApi`, as "module:Class", unless that is the game's own."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the entry with its files, for another machine, where it has no `original`."""
         file, root = FileBundle(self.file, empty=True), FileBundle(self.root)
         rest = self.fault, self.students, None, self.origin, self.contents, self.withheld
-        return Entry, (self.name, file, root, *rest, self.attempt, self.server)
+        return Entry, (self.name, file, root, *rest, self.attempt, self.server, self.protocol)
 
     def sources(self) -> list[Path]:
         """The files that hold the student's Python. Each cell of a notebook is one."""
         files = (self.root / name for name in self.contents)
-        return [f for f in files if PYTHON.search(f.name) or f.name.startswith(self.file.name)]
+        own = (f for f in files if PYTHON.search(f.name) or f.name.startswith(self.file.name))
+        return [file for file in own if not MODEL.search(file.name)]
 
     def explain_withheld(self, fault: Fault) -> Fault:
         """Replace the fault's fix if the bot failed because a file beside it was withheld."""

@@ -18,8 +18,11 @@ SOURCE = _ending(
 """The code of a server, in any language."""
 ARCHIVE = _ending(r"zip|7z|rar|tar(\.gz|\.bz2|\.xz)?|tgz|tbz2?|txz")
 DOCUMENT = _ending("pdf|docx?|odt|rtf|pages|html?")
+MODEL = _ending("onnx")
+PICKLED_MODEL = _ending("pth?|ckpt")
+"""These are never opened. Stable-Baselines3 saves a zip that holds some."""
 WEIGHTS = _ending("np[yz]|brain")
-DATA = _ending("txt|json|ya?ml|dat|bin|np[yz]|pkl|pickle|brain")
+DATA = _ending("txt|json|ya?ml|dat|bin|np[yz]|pkl|pickle|brain|onnx|pth?")
 """Bots keep their data in these. Tables are left out, since teachers keep marks in them."""
 TEACHERS_FILE = _ending(
     "csv|tsv|xlsx?|ods|numbers|toml|ini|cfg|json|ya?ml|lock|log|md|sh|bat|sqlite(-wal|-shm)?|"
@@ -29,7 +32,7 @@ TEACHERS_FILE = _ending(
 README = re.compile("readme|license|makefile|requirements|notes", re.I)
 FORBIDDEN_CHARACTERS = r'[\0-\x1f:<>|"?*]|[. ]+$' if sys.platform == "win32" else r"\0"
 
-SUBMISSION = "submission"
+SUBMISSION, MODEL_FILE = "submission", "model.onnx"
 
 BACKUP = (
     "old|older|backups?|bak|copy|archive|previous|drafts?|tests?|examples?|templates?|starter|"
@@ -102,6 +105,12 @@ def is_submission(path: str) -> bool:
     """Whether a file has the name that the docs ask for, perhaps with a label."""
     name = without_extension(PurePosixPath(path).name)
     return unlabelled(name) == SUBMISSION and not name.startswith("test")
+
+
+def is_usual_model(path: str) -> bool:
+    """Whether a model's file has a name that says nothing about whose it is."""
+    name = PurePosixPath(path).stem
+    return bool(MODEL.search(path)) and unlabelled(name) in ("model", "policy", SUBMISSION)
 
 
 def is_main_file(path: str) -> bool:

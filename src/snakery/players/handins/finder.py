@@ -12,14 +12,28 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.players.handins import file_names, sites
 from snakery.players.handins.attendance import Attendance
-from snakery.players.handins.bot_choice import BotChooser, Upload, listing, source_of
+from snakery.players.handins.bot_choice import (
+    BotChooser,
+    Upload,
+    listing,
+    pickled_model_among,
+    source_of,
+)
 from snakery.players.handins.code_outline import BASES, Completeness, Graph
 from snakery.players.handins.entry import STUDENT_QUOTA, WITHHELD_FIX, Entry, Student, Workspace
-from snakery.players.handins.file_names import is_archive, is_code, is_label, may_go_with, stem
+from snakery.players.handins.file_names import (
+    MODEL,
+    is_archive,
+    is_code,
+    is_label,
+    may_go_with,
+    stem,
+)
 from snakery.players.handins.league_choice import choose_in_league
 from snakery.players.handins.roster import Roster
 from snakery.players.handins.server_commands import TOML_TO_WRITE, is_project_file
 from snakery.players.handins.sites import FolderContents, HandIn, merge, read_download
+from snakery.policies.onnx_file import not_onnx
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under, real, visible_children
 from snakery.storage.script_dependencies import mentioned, with_neighbours
@@ -107,17 +121,26 @@ class Finder:
         if place.is_file() and (is_code(place.name) or self._bot_files([place])):
             return [self._read_file(place)], []
         if not (place.is_dir() or is_archive(place)):
-            raise InputError(f"{path} is not a bot: give a .py file, notebook, folder or archive.")
+            self._refuse_pickled_model(path)
+            raise InputError(
+                f"{path} is not a bot: give a .py or .onnx file, notebook, folder or archive."
+            )
         if not self._opened(place, whole_class=True):
             raise InputError(f"{path} {self._unpacker.problems[place]}. Make a new zip of it.")
         handins, others = self._read_folder(place)
         if not handins:
+            self._refuse_pickled_model(path)
             raise InputError(
-                f"No bots in {path}. Looked for submission.py, and for .py files and notebooks "
-                f"with a {' or '.join(sorted(BASES))} class or a function move(game_state), in it "
-                f"and in its folders and archives.{self._if_it_is_a_server()}"
+                f"No bots in {path}. Looked for submission.py, for .onnx files, and for .py files "
+                f"and notebooks with a {' or '.join(sorted(BASES))} class, a Policy or a function "
+                "move(game_state), in it and in its folders and archives."
+                f"{self._if_it_is_a_server()}"
             )
         return handins, others
+
+    def _refuse_pickled_model(self, path: Path) -> None:
+        if name := pickled_model_among(self._chooser.names_in(path)):
+            raise InputError(not_onnx(str(path / name if path.is_dir() else path)))
 
     def _if_it_is_a_server(self) -> str:
         return f" Is it a server? {TOML_TO_WRITE}" if self._chooser.servers else ""
@@ -130,7 +153,8 @@ class Finder:
                 uploads = [other for other in handin.uploads if other.name != upload.name]
                 return HandIn(handin.students, [upload, *uploads], bot=upload.name)
         # A name such as `submission.py` is nobody's, so the nearest folder's is taken.
-        name = "submission" if "submission" in stem(file).lower() else stem(file)
+        is_nobodys = "submission" in stem(file).lower() or file.name == file_names.MODEL_FILE
+        name = "submission" if is_nobodys else stem(file)
         names = (name, *(folder.name for folder in file.parents))
         name = next(itertools.filterfalse(PROJECT_PART.fullmatch, names)) or stem(file)
         return self._single_file(
@@ -145,6 +169,8 @@ class Finder:
 
     def _single_file(self, file: Path, name: str, own: list[Path], beside: list[Path]) -> HandIn:
         """A bot's file, with what it names of `own`, as far as that cannot be private."""
+        if MODEL.search(file.name):
+            return HandIn((Student(name),), [Upload(real(file), file.name)], bot=file.name)
         usable = [path for path in own if path.is_dir() or may_go_with(file, path.name)]
         used = with_neighbours(file, usable, source_of)
         uploads, refused = [Upload(real(file), file.name)], set(beside) - set(used)
@@ -249,6 +275,7 @@ class Finder:
         handins, others = [], []
         for name, paths in self._owners(children).items():
             bots = list(filter(self._chooser.holds_bot, paths))
+            bots = [one for one in bots if one not in self._models_used(paths)]
             if all(map(file_names.is_teachers, paths)) and not self._on_roster(name):
                 others += paths
             elif len(bots) == 1 and self._bot_files(bots):
@@ -281,8 +308,23 @@ class Finder:
         return owned
 
     def _bot_files(self, paths: list[Path]) -> list[Path]:
+        models = {path for path in paths if MODEL.search(path.name) and path.is_file()}
+        bots = {*self._code_files(paths), *(models and models - self._models_used(paths))}
+        return [path for path in paths if path in bots]
+
+    def _code_files(self, paths: list[Path]) -> list[Path]:
         sources = (p for p in paths if is_code(p.name) or file_names.SOURCE.search(p.name))
         return [path for path in sources if path.is_file() and self._chooser.holds_bot(path)]
+
+    def _models_used(self, children: list[Path]) -> set[Path]:
+        """The models, and folders of models, that are no players, since a bot here names them."""
+        chooser = self._chooser
+        models = [one for one in children if chooser.holds_bot(one) and not chooser.holds_code(one)]
+        if not (models and self._code_files(children)):
+            return set()
+        code = (p for p in children if is_code(p.name) or file_names.SOURCE.search(p.name))
+        names = mentioned("\n".join(source_of(file) for file in code if file.is_file()))
+        return {model for model in models if model.name in names}
 
     def _is_one_server(self, folder: Path, children: list[Path]) -> bool:
         """Whether a server is run from this folder, and the bots in it are not a class's."""
@@ -301,6 +343,7 @@ class Finder:
             and not (is_label(stem(child)) or PROJECT_PART.fullmatch(stem(child)))
             and self._chooser.holds_bot(child)
         ]
+        others = list(set(others) - self._models_used(children))
         # A file such as `index.js` names nobody, and so may have one experiment beside it.
         return len(others) <= (file_names.is_main_file(name) or is_project_file(name))
 
@@ -311,6 +354,10 @@ class Finder:
         entry_points = {file for file in code.values() if chooser.is_entry_point(file, file.name)}
         # Beside `submission.py`, a bot for another game is the same student's. Else it is not.
         rated = {code[n]: rate for n, rate in chooser.rate(code, not entry_points).items() if rate}
+        models = [path for path in children if MODEL.search(path.name) and path.is_file()]
+        usual = [path for path in models if file_names.is_usual_model(path.name)]
+        if usual and not entry_points and Completeness.COMPLETE not in rated.values():
+            return self._has_no_classmates({stem(usual[0])}, 2, children)
         if not rated:
             return False
         main = max(rated, key=lambda file: (file in entry_points, rated[file]))
@@ -327,9 +374,17 @@ class Finder:
 
         owners = {stem(main), *(stem(file) for file in rated if not goes_with_main(file))}
         # `submission.py` names nobody, so its folder does. It may have one experiment beside it.
-        most = 2 if main in entry_points else 1
+        if models and main not in entry_points:
+            owners |= set(map(stem, set(models) - self._models_used(children)))
+        return self._has_no_classmates(owners, 2 if main in entry_points else 1, children)
+
+    def _has_no_classmates(self, owners: set[str], most: int, children: list[Path]) -> bool:
+        """Whether these, and the folders and archives with a bot, are at `most` so many."""
+        chooser = self._chooser
         for child in _containers(children):
-            if len(owners) <= most and not is_label(stem(child)) and chooser.holds_bot(child):
+            if len(owners) > most or is_label(stem(child)) or not chooser.holds_bot(child):
+                continue
+            if chooser.holds_code(child) or child not in self._models_used(children):
                 owners.add(stem(child))
         return len(owners) <= most
 

@@ -12,7 +12,14 @@ import msgspec
 from snakery.errors import InputError
 from snakery.players.handins.bot_choice import Upload
 from snakery.players.handins.entry import Student
-from snakery.players.handins.file_names import ARCHIVE, DOCUMENT, is_code, safe_parts
+from snakery.players.handins.file_names import (
+    ARCHIVE,
+    DOCUMENT,
+    MODEL,
+    PICKLED_MODEL,
+    is_code,
+    safe_parts,
+)
 from snakery.players.handins.matching import Matcher
 from snakery.storage.files import read_bytes
 from snakery.storage.folder_listing import files_under
@@ -24,6 +31,7 @@ CANVAS = re.compile(
     r"_(?:(?P<file>[1-9]\d*)_(?P<name>.+)|(?P<online>(?:text|link)\.html))"
 )
 CANVAS_ID_GAP = 10
+OTHER_WORK = ARCHIVE, DOCUMENT, MODEL, PICKLED_MODEL
 CANVAS_REPEAT = re.compile(
     r"-(\d\d?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.[A-Za-z]\w*)*\.\w+$)"
 )
@@ -153,7 +161,7 @@ def _canvas(folder: str, children: list[Path]) -> Download:
         original = CANVAS_REPEAT.sub("", name)
         uploads.append(Upload(path, original, int(match["file"] or 0)))
         # A bot may open `level-1.txt` by that very name.
-        if name != original and not (is_code(name) or ARCHIVE.search(name)):
+        if name != original and not (is_code(name) or ARCHIVE.search(name) or MODEL.search(name)):
             uploads.append(uploads[-1]._replace(name=name))
     for handin in handins.values():
         _join_uploads(handin.uploads)
@@ -177,7 +185,7 @@ def _is_canvas(found: dict[Path, re.Match[str]], children: list[Path]) -> bool:
     with_work = {
         match["user"] or match["anonymous"]
         for path, match in found.items()
-        if is_code(path.name) or ARCHIVE.search(path.name) or DOCUMENT.search(path.name)
+        if is_code(path.name) or any(kind.search(path.name) for kind in OTHER_WORK)
     }
     has_other_code = any(is_code(child.name) for child in children if child not in found)
     return ids_are_unique and len(with_work) >= (2 if has_other_code else 1)

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import msgspec
 
-from snakery.bots.api import MAX_SAID, BotApi
+from snakery.bots.api import BotApi
 from snakery.bots.faults import KINDS, MAX_FRAMES, MAX_MESSAGE, BotError, Fault, located
 from snakery.players.bot_seat import Remark
 from snakery.players.handins import Entry
@@ -49,7 +49,7 @@ def remark_in(report: bytes, api: BotApi) -> Remark | None:
     with suppress(ValueError, RecursionError):
         remark = msgspec.json.decode(report, type=Remark)
         known = remark.said.keys() <= set(api.said_fields)
-        is_short = all(len(text) <= MAX_SAID for text in remark.said.values())
+        is_short = all(len(text) <= api.max_said for text in remark.said.values())
         if known and is_short and (not remark.fault or _is_plausible(remark.fault)):
             return remark
     return None

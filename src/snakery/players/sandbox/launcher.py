@@ -41,6 +41,8 @@ class Preloads(NamedTuple):
     rules: bool = False
     libraries: int = 0
     """A bit for each of `protocol.LIBRARIES`."""
+    protocol: str = ""
+    """That of the entry, since one that is not the game's own has libraries too."""
 
 
 def start_worker(root: Path, game: str, preloads: Preloads) -> "Worker":

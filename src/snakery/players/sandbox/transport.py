@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from snakery.agents.built_in import AGENTS
-from snakery.bots.api import MOVE
+from snakery.bots.api import INFO, MOVE, BotApi
 from snakery.bots.diagnoses import OUT_OF_MEMORY
 from snakery.bots.faults import BotError
 from snakery.bots.importing import compile_file, search_path
@@ -89,8 +89,8 @@ class WorkerTransport(Transport):
         super().__init__(place)
         self._entry, self._seed, self._name, self._options = entry, seed, name, options
         self._program = _program(entry.file, entry.root)
-        self._is_lenient = bool(self.api.timeout(self.game.settings))
-        self._limits = limits.in_game(self.api, self.game.settings)
+        self._is_lenient = bool(self.timeout)
+        self._limits = limits.in_game(self.game.spec.bot_api, self.game.settings)
         self._highest_code = max(self.game.spec.move_codes.values())
         self._wanted, self._first_tick, self._log = 0, self.game.ticks, b""
         self._start_worker()
@@ -151,9 +151,10 @@ class WorkerTransport(Transport):
     def _start_worker(self) -> None:
         entry, program, spec = self._entry, self._program, self.game.spec
         # A confined process cannot read a user's game from its file, so it has it from the start.
-        rules = (program.preloads.rules or bool(spec.file)) and bool(_rules_of(self.game))
-        self._preloads = program.preloads._replace(rules=rules)
-        text = _game_text(self.game, self._preloads)
+        may_need_rules = program.preloads.rules or bool(spec.file and not entry.protocol)
+        rules = may_need_rules and bool(_rules_of(self.game))
+        self._preloads = program.preloads._replace(rules=rules, protocol=entry.protocol)
+        text = _game_text(self.game, self.api, self._preloads)
         self._worker = worker = launcher.start_worker(entry.root, text, self._preloads)
         self._channel, memory = worker.channel, self._limits.memory << 20
         room = memory + protocol.RULES_BYTES * rules
@@ -202,7 +203,8 @@ class WorkerTransport(Transport):
     def _take_notice(self, kind: int) -> None:
         """Each kind but a remark comes at most once, so a bot cannot stall a game with them."""
         self._monitor.awaits_reply = True  # The answer is still to come.
-        if kind == protocol.REMARK and self._is_lenient and self.has_loaded and not self.remark:
+        may_remark = self.has_loaded and (self._is_lenient or self._call == INFO)
+        if kind == protocol.REMARK and may_remark and not self.remark:
             self.remark = self._receive_remark()
             return
         if kind not in self._notices:
@@ -261,7 +263,8 @@ class WorkerTransport(Transport):
     def _receive_remark(self) -> Remark:
         size = int.from_bytes(self._read_exactly(protocol.LENGTH_BYTES))
         fits = size <= protocol.MAX_REPORT_BYTES
-        if not (remark := fits and crash_report.remark_in(self._read_exactly(size), self.api)):
+        remark = fits and crash_report.remark_in(self._read_exactly(size), self.api)
+        if not remark or (remark.fault and not self._is_lenient):
             raise _protocol_error()
         return Remark(remark.said, remark.fault and self._entry.explain_withheld(remark.fault))
 
@@ -321,11 +324,11 @@ def _rules_of(game: Any) -> tuple[str, dict[str, Any], int] | None:
     return f"{spec.file}:{spec.class_name}" if spec.file else spec.name, known, game.seats
 
 
-def _game_text(game: Any, preloads: Preloads) -> str:
+def _game_text(game: Any, api: BotApi, preloads: Preloads) -> str:
     """What `preload.configure` is told. It seldom changes, so the last text is kept."""
     spec, settings, seats, text = _texts.get(preloads, (None, None, 0, ""))
     if spec is not game.spec or settings is not game.settings or seats != game.seats:
-        api, rules = game.spec.bot_api, _rules_of(game) if preloads.rules else None
+        rules = _rules_of(game) if preloads.rules else None
         home = home_of(type(api)), type(api).__name__
         text = json.dumps([*home, api.settings_as_text(game.settings), rules, preloads.libraries])
         _texts[preloads] = game.spec, game.settings, game.seats, text
