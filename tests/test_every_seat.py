@@ -13,6 +13,7 @@ from unittest import mock
 import pytest
 from battlesnakes import bot_server, call, main_py, serving
 from leagues import League, wait_for
+from onnx_models import model
 from servers import need_confinement, server_py
 from support import ROOT, bot, wait_until, write
 
@@ -21,9 +22,9 @@ from snakery.arena.contest import Contest
 from snakery.arena.field import ContestOptions
 from snakery.arena.live_game import LiveGame
 from snakery.core.moves import ACTION_CODES, FORFEIT, MAINTAIN
-from snakery.envs import SnakeEnv, collect
+from snakery.envs import SnakeEnv, collect, load_model
 from snakery.league import practice
-from snakery.league.bot_files import BotFiles
+from snakery.league.bot_files import BotFiles, from_upload
 from snakery.league.playing import Contestant
 from snakery.league.rules import Rules
 from snakery.sneks.modes import Classic, ClassicConfig
@@ -44,7 +45,7 @@ FILES = {
 AGENTS = {"agent": "floodfill", "brain": str(ROOT / "tests/stored/general-v1.brain")}
 KINDS = [
     *FILES,
-    *((game, kind) for game in SETTINGS for kind in AGENTS),
+    *((game, kind) for game in SETTINGS for kind in (*AGENTS, "model")),
     *(("battlesnake", kind) for kind in ("url", "server")),
 ]
 FAULT = re.compile(r"(\w+\.py):(\d+), (?:game \d+, )?(?:tick|turn) (\d+)\W+(\w+Error)")
@@ -88,6 +89,8 @@ def case(request, tmp_path_factory):
     def expected(position, seat):
         if kind in AGENTS:  # An agent breaks ties by its own seed.
             return {snakery.agent(AGENTS[kind], seed).move(position, seat) for seed in range(25)}
+        if kind == "model":
+            return {load_model(player).move(position, seat)}
         tick = position.turn if game == "battlesnake" else position.ticks
         if kind == "broken" and tick == FAILS_AT:
             return {MAINTAIN if game == "battlesnake" else FORFEIT}
@@ -99,6 +102,9 @@ def case(request, tmp_path_factory):
         elif kind == "server":
             need_confinement()
             player = write(tmp_path_factory.mktemp("it"), {"main.py": server_py()})
+        elif kind == "model":
+            player = tmp_path_factory.mktemp("it") / "it.onnx"
+            player.write_bytes(model(game, SETTINGS[game], observation="window"))
         else:
             player = AGENTS.get(kind) or write(tmp_path_factory.mktemp("it"), FILES[game, kind])
         yield Case(game, kind, player, expected)
@@ -191,12 +197,14 @@ def in_a_custom_mode(case, tmp_path):
 
 
 def in_a_try(case, tmp_path):
+    rules = Rules(case.game, case.settings, {}, None)
     if case.kind == "agent":
         it = Contestant("it", agent=case.player)
+    elif case.kind == "model":
+        it = Contestant("it", from_upload("it.onnx", case.player.read_bytes(), rules.spec, []))
     else:
         ((main, code),) = FILES[case[:2]].items()
         it = Contestant("it", BotFiles(main, {main: code.encode()}))
-    rules = Rules(case.game, case.settings, {}, None)
     with mock.patch.object(practice, "game_page", return_value=b"") as game_page:
         report, _ = practice.try_out(rules, practice.Practice([it], SEED))
     replay = snakery.Replay.from_bytes(game_page.call_args.args[0].replay)

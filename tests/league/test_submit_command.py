@@ -141,9 +141,10 @@ def test_other_text_is_no_link_and_is_not_repeated(start):
 
 
 def test_a_folder_that_is_no_bot_is_refused_before_anything_is_asked(folder, tmp_path):
-    write(folder, {"data/weights.bin": bytes(3 << 20)})
+    write(folder, {f"data/{n}": "" for n in range(100)} | {"net.pt": ""})
     for path, reason in {
-        folder: "data/weights.bin does not fit",
+        folder: "may have 100 files",
+        folder / "net.pt": "save_model",
         folder / "missing": "There is no",
         folder / ".env": "has no .py, .js or .java file",
         tmp_path: "holds your settings",

@@ -56,6 +56,12 @@ def league(
     assignments: options.Set = None,
     config: options.Config = None,
     limit: options.Limit = None,
+    upload: Annotated[
+        int | None,
+        Option(
+            metavar="MB", help="Let a bot hold more than 2 MB, as a model may. It is remembered."
+        ),
+    ] = None,
     seats: options.Seats = None,
     new_rules: Annotated[
         bool, Option("--new-rules", help="Accept other settings, and start the ladder again.")
@@ -74,6 +80,7 @@ def league(
 
     from snakery.arena.field import ContestOptions
     from snakery.league.gradebook import RosterFile
+    from snakery.league.quotas import upload_of
     from snakery.league.rules import Rules
     from snakery.league.start import Options, run_league
     from snakery.league.web.address import Address
@@ -88,6 +95,7 @@ def league(
         roster=RosterFile.read(roster) if roster else None,
         notes=decode(text),
         goals=goals,
+        upload=None if upload is None else upload_of(upload),
         trust=trust,
         new_rules=new_rules,
         jobs=configure(ContestOptions(), {"jobs": jobs}).jobs,

@@ -20,7 +20,7 @@ STATES = {"late": "met late", "missed": "MISSED", "marking": "waiting", "untried
 
 
 def submit(
-    folder: Annotated[Path, Argument(metavar="FOLDER", help="Your bot's folder, or its file.")],
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="Your bot's folder, file or model.")],
     new_link: Annotated[
         bool, Option("--new-link", help="Ask for your personal link again.")
     ] = False,

@@ -4,23 +4,42 @@ import io
 import tempfile
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import msgspec
 from msgspec import Struct
 
 from snakery.errors import InputError
+from snakery.extras import require
 from snakery.league import quotas
 from snakery.players.handins import Workspace, archives
-from snakery.players.handins.bot_choice import BotChooser, Upload
-from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_hidden, safe_parts
+from snakery.players.handins.bot_choice import BotChooser, Upload, pickled_model_among
+from snakery.players.handins.entry import Quota
+from snakery.players.handins.file_names import (
+    ARCHIVE,
+    MODEL,
+    MODEL_FILE,
+    NOTEBOOK,
+    PICKLED_MODEL,
+    is_hidden,
+    safe_parts,
+)
 from snakery.players.handins.languages import JAVASCRIPT, PYTHON, Language, language_of
+from snakery.policies.onnx_file import not_onnx
 from snakery.rules.spec import GameSpec
 from snakery.storage.folder_listing import files_under
 
-SIZE_LIMIT = f"{quotas.UPLOAD.size >> 20} MB and {quotas.UPLOAD.files} files"
-TOO_LARGE = f"An upload may hold {SIZE_LIMIT}."
 MAX_PATH_LENGTH = 200
+IF_A_MODEL = ' If it is a model, save that with snakery.envs.save_model(model, "model.onnx", env).'
+PLAYS_A_MODEL = f"""from snakery.envs import OnnxPolicy
+
+
+class Trained(OnnxPolicy):
+    def __init__(self):
+        super().__init__("{MODEL_FILE}")
+"""
+"""The code that is put beside an uploaded model, so that it is a bot like any other."""
 
 
 class BotFiles(Struct, frozen=True):
@@ -50,7 +69,7 @@ class BotFiles(Struct, frozen=True):
         language = language_of(self.main)
         return [name for name in [self.main, *self.others] if language_of(name) == language]
 
-    def check(self) -> None:
+    def check(self, upload: Quota = quotas.UPLOAD) -> None:
         """Refuse files from the editor that could not be written to a folder, or are too much."""
         folders = {str(folder) for name in self.files for folder in PurePosixPath(name).parents}
         for name in self.files:
@@ -65,8 +84,8 @@ class BotFiles(Struct, frozen=True):
         if self.main not in self.files or not language_of(self.main):
             raise InputError("The file that plays has to be one of the bot's files of code.")
         size = sum(map(len, self.files.values()))
-        if size > quotas.UPLOAD.size or len(self.files) > quotas.UPLOAD.files:
-            raise InputError(f"A bot may have {SIZE_LIMIT}: delete what it does not need.")
+        if size > upload.size or len(self.files) > upload.files:
+            raise InputError(too_large(size, upload, "A bot may have"))
         _check_code_size(self.files)
 
     def with_code(self, code: str) -> "BotFiles":
@@ -94,27 +113,55 @@ def kinds_of_file(languages: Sequence[Language]) -> str:
     return f"{', '.join(others)} or {last} file" if others else f"{last} file"
 
 
+def too_large(size: int, upload: Quota, subject: str = "An upload may hold") -> str:
+    limit = f"{subject} {upload.size >> 20} MB and {upload.files} files"
+    raising = f" {quotas.how_to_raise(size)}" if size > upload.size else ""
+    return f"{limit}: keep only what the bot needs.{raising}"
+
+
 def from_upload(
-    name: str, content: bytes, game: GameSpec, languages: Sequence[Language]
+    name: str,
+    content: bytes,
+    game: GameSpec,
+    languages: Sequence[Language],
+    upload: Quota = quotas.UPLOAD,
 ) -> BotFiles:
-    """Read a file of code, or a zip, whose main file is guessed. Python gets the starter's name."""
-    if len(content) > quotas.UPLOAD.size:
-        raise InputError(f"{TOO_LARGE} Send only what the bot needs.")
+    """Read a file of code, a model, or a zip, whose main file is guessed.
+
+    Python gets the starter's name.
+    """
+    if PICKLED_MODEL.search(name):
+        raise InputError(not_onnx(name[-MAX_PATH_LENGTH:]))
+    if len(content) > upload.size:
+        raise InputError(too_large(len(content), upload))
+    if MODEL.search(name):
+        return _for_model(content, game, upload)
     if content.startswith(b"PK"):
-        main, files = _unzip(content, game, languages)
+        main, files = _unzip(content, game, languages, upload)
+        if MODEL.search(main):
+            return _for_model(files[main], game, upload)
     elif language_of(name) in languages:
         main = game.starter_name if language_of(name) == PYTHON else safe_parts(name)[-1]
-        BotFiles(main, files := {main: content}).check()
+        BotFiles(main, files := {main: content}).check(upload)
     else:
-        raise InputError(f"Upload a {kinds_of_file(languages)}, or a zip that holds one.")
+        raise InputError(
+            f"Upload a {kinds_of_file(languages)}, or a zip that holds one, or an .onnx model."
+        )
     try:
         return BotFiles(main, files).with_code(files[main].decode())
     except UnicodeDecodeError:
         raise InputError(f"{main} is not UTF-8 text: save it as UTF-8.") from None
 
 
+def _for_model(content: bytes, game: GameSpec, upload: Quota) -> BotFiles:
+    require("onnx", "To take models, the league's machine")
+    files = {game.starter_name: PLAYS_A_MODEL.encode(), MODEL_FILE: content}
+    (bot := BotFiles(game.starter_name, files)).check(upload)
+    return bot
+
+
 def _unzip(
-    content: bytes, game: GameSpec, languages: Sequence[Language]
+    content: bytes, game: GameSpec, languages: Sequence[Language], upload: Quota
 ) -> tuple[str, dict[str, bytes]]:
     with tempfile.TemporaryDirectory(prefix="snakery-") as scratch:
         archive, folder = Path(scratch, "upload.zip"), Path(scratch, "files")
@@ -122,22 +169,26 @@ def _unzip(
         try:
             if not zipfile.is_zipfile(archive) or content[257:262] == b"ustar":
                 raise archives.ArchiveError("it is damaged")
-            problems = archives.unpack(archive, folder, quotas.UPLOAD)
+            problems = archives.unpack(archive, folder, upload)
         except archives.ArchiveError as error:
             raise InputError(f"The zip cannot be unpacked, as {error}: make a new one.") from None
         for path, problem in problems.items():
-            raise InputError(f"{path.name} {problem}. {TOO_LARGE}")
+            raise InputError(f"{path.name} {problem}. {too_large(_size_inside(archive), upload)}")
         found = {path.relative_to(folder).as_posix(): path for path in files_under(folder)}
         files = {name: path.read_bytes() for name, path in found.items() if not is_hidden(name)}
         for name in files:
             # The chooser would open these, under a student's far larger limits.
             if ARCHIVE.search(name) or NOTEBOOK.search(name):
-                raise InputError(f"A zip may hold no archive or notebook: take {name} out of it.")
+                refusal = f"A zip may hold no archive or notebook: take {name} out of it."
+                raise InputError(refusal + IF_A_MODEL * name.lower().endswith(".zip"))
             if len(name) > MAX_PATH_LENGTH:
                 raise InputError(f"Keep each path in the zip within {MAX_PATH_LENGTH} characters.")
         _check_code_size(files)
-        code = [Upload(found[n], n) for n in sorted(files) if language_of(n) in languages]
+        names = [n for n in sorted(files) if language_of(n) in languages or MODEL.search(n)]
+        code = [Upload(found[name], name) for name in names]
         main = BotChooser(Workspace(), game).choose(code).bot if code else None
+    if not main and (pickled := pickled_model_among(files)):
+        raise InputError(not_onnx(pickled))
     if not main:
         kinds = kinds_of_file(languages)
         raise InputError(f"No bot was found in the zip: put the {kinds} that defines it in there.")
@@ -145,6 +196,12 @@ def _unzip(
         usual = (str(PurePosixPath(main).with_name(one)) for one in (JAVASCRIPT.main, "index.js"))
         main = next((one for one in usual if one in files), main)
     return main, files
+
+
+def _size_inside(archive: Path) -> int:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(archive) as opened:
+        return sum(member.file_size for member in opened.infolist())
+    return 0
 
 
 def _check_code_size(files: dict[str, bytes]) -> None:

@@ -18,9 +18,12 @@ from msgspec import Struct
 from snakery.arena.results import FaultReport
 from snakery.errors import InputError
 from snakery.league import quotas
-from snakery.league.bot_files import SIZE_LIMIT, BotFiles, kinds_of_file
-from snakery.players.handins.file_names import ARCHIVE, NOTEBOOK, is_hidden
+from snakery.league.bot_files import IF_A_MODEL, BotFiles, kinds_of_file, too_large
+from snakery.players.handins.bot_choice import pickled_model_among
+from snakery.players.handins.entry import Quota
+from snakery.players.handins.file_names import ARCHIVE, MODEL, NOTEBOOK, is_hidden
 from snakery.players.handins.languages import LANGUAGES, language_of
+from snakery.policies.onnx_file import not_onnx
 from snakery.storage import files
 from snakery.storage.folder_listing import files_under
 from snakery.storage.format_errors import FileFormat
@@ -112,31 +115,41 @@ class GoalMarks(Struct):
     is_waiting: bool
 
 
-def gather(path: Path) -> tuple[dict[str, bytes], list[str]]:
+def gather(path: Path) -> tuple[dict[str, Path], list[str]]:
     """The files to send, and the names of those that a league would not take."""
     if not path.exists():
         raise InputError(f"There is no {path}: name your bot's folder, or its file.")
     if Links.file().resolve().is_relative_to(path.resolve()):
         raise InputError(f"{path} holds your settings: give the bot a folder of its own.")
     home, found = (path, files_under(path)) if path.is_dir() else (path.parent, iter([path]))
-    sent: dict[str, bytes] = {}
+    sent: dict[str, Path] = {}
     left_out = []
     for file in found:
         name = file.relative_to(home).as_posix()
         if ARCHIVE.search(name) or NOTEBOOK.search(name):
             left_out.append(name)
         elif not is_hidden(name):
-            room = quotas.UPLOAD.size - sum(map(len, sent.values()))
-            if len(sent) == quotas.UPLOAD.files or file.stat().st_size > room:
+            if len(sent) == quotas.UPLOAD.files:
                 raise InputError(
-                    f"A bot may have {SIZE_LIMIT}, and {name} does not fit: move out of {path} "
-                    "what the bot does not need."
+                    f"A bot may have {quotas.UPLOAD.files} files, and {name} does not fit: move "
+                    f"out of {path} what the bot does not need."
                 )
-            sent[name] = files.read_bytes(file, quotas.UPLOAD.size)
-    if not any(map(language_of, sent)):
+            sent[name] = file
+    if not any(language_of(name) or MODEL.search(name) for name in sent):
+        if pickled := pickled_model_among(sent):
+            raise InputError(not_onnx(pickled))
         kinds = kinds_of_file(list(LANGUAGES.values()))
-        raise InputError(f"{path} has no {kinds}: name your bot's folder, or its file.")
+        refusal = f"{path} has no {kinds}, and no .onnx model: name your bot's folder, or its file."
+        raise InputError(refusal + IF_A_MODEL * (path.suffix.lower() == ".zip"))
     return sent, left_out
+
+
+def _read_within(bot: dict[str, Path], upload: Quota) -> dict[str, bytes]:
+    sizes = {name: file.stat().st_size for name, file in bot.items()}
+    if (size := sum(sizes.values())) > upload.size:
+        largest = max(sizes, key=sizes.__getitem__)
+        raise InputError(f"{largest} does not fit. {too_large(size, upload, 'A bot may have')}")
+    return {name: files.read_bytes(file, upload.size) for name, file in bot.items()}
 
 
 class Session:
@@ -158,7 +171,8 @@ class Session:
             raise self._no_league(status)
         self._headers["Cookie"] = "; ".join(cookies)
 
-    def submit(self, bot: dict[str, bytes]) -> Receipt:
+    def submit(self, gathered: dict[str, Path]) -> Receipt:
+        bot = _read_within(gathered, self._read(Quota, "/bot/limit"))
         for name, content in bot.items():
             if self._link.secret.encode() in content.lower():
                 raise InputError(f"{name} holds your personal link: take it out of the folder.")

@@ -16,6 +16,7 @@ import msgspec
 from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
+from snakery.players.handins.entry import Quota
 
 Reason = Literal["typing", "deleting", "another tab", "set aside", "upload", "restore", "team"]
 """Why a draft was kept. Each reason has its own quota, so that typing pushes out no other."""
@@ -53,8 +54,15 @@ class EarlierDraft(NamedTuple):
 
 
 class Drafts:
-    def __init__(self, database: Database, starter: BotFiles = NO_STARTER) -> None:
-        self._database, self._starter = database, starter
+    def __init__(
+        self, database: Database, starter: BotFiles = NO_STARTER, upload: Quota = quotas.UPLOAD
+    ) -> None:
+        self._database, self._starter, self.upload = database, starter, upload
+
+    @property
+    def room(self) -> int:
+        """The bytes that one player's earlier drafts may take."""
+        return quotas.in_proportion(quotas.DRAFT_BYTES, self.upload)
 
     def current(self, player: int) -> Draft:
         query = "SELECT files, serials FROM drafts WHERE player = ?"
@@ -224,7 +232,7 @@ class Drafts:
                 ) WHERE size > ?2
             )""",
             player,
-            quotas.DRAFT_BYTES,
+            self.room,
         )
         self._database.change(
             f"DELETE FROM draft_files WHERE player = ?1 AND digest NOT IN "

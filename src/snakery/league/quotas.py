@@ -1,13 +1,19 @@
 """What one student may use, so that nobody can starve the rest. docs/league.md lists these."""
 
+import math
+
 from snakery.arena.field import MAX_PLAYERS
-from snakery.players.handins.entry import Quota
+from snakery.errors import InputError
+from snakery.players.handins.entry import STUDENT_QUOTA, Quota
 
 PLAYERS = MAX_PLAYERS
 NAME_LENGTH = 60
 
 UPLOAD = Quota(size=2 << 20, files=100)
-"""This holds for an upload as it is sent, and again once it is unpacked."""
+"""This holds for an upload as it is sent, and again once it is unpacked.
+
+The organiser can raise its size. The room for versions and drafts then grows in proportion."""
+MOST_UPLOAD_MB = STUDENT_QUOTA.size >> 20
 CODE_BYTES = 200_000
 """The most code in one version. Parsing it takes the server's time."""
 VERSIONS = 500
@@ -44,3 +50,21 @@ RATES = {
     "guess": "10/minute",
 }
 """Wrong guesses at a code are counted by address, and the rest by person."""
+
+
+def upload_of(megabytes: int) -> Quota:
+    if not (least := UPLOAD.size >> 20) <= megabytes <= MOST_UPLOAD_MB:
+        raise InputError(f"--upload takes {least} to {MOST_UPLOAD_MB} MB, not {megabytes}.")
+    return UPLOAD._replace(size=megabytes << 20)
+
+
+def in_proportion(size: int, upload: Quota) -> int:
+    return size * upload.size // UPLOAD.size
+
+
+def how_to_raise(size: int) -> str:
+    """A sentence with the option under which an upload of so many bytes would fit, if any."""
+    megabytes = math.ceil(size / 2**20)
+    if megabytes > MOST_UPLOAD_MB:
+        return f"No league takes more than {MOST_UPLOAD_MB} MB."
+    return f"The organiser can raise the limit, with snakery league --upload {megabytes}."

@@ -10,6 +10,7 @@ from snakery.arena.field import SPARRING_PARTNERS, ContestOptions, board_size, c
 from snakery.arena.match import open_runner
 from snakery.errors import InputError
 from snakery.goals import Course, Goal
+from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.server_checks import require_servers
 from snakery.players.handins.languages import LANGUAGES, PYTHON, Language
@@ -42,6 +43,7 @@ class Rules:
         """The languages in which a bot may be a server. Python's plain functions always play."""
         if self.servers and not spec.server_starters:
             raise InputError(f"A bot for {spec.name} is never a server: leave out --language.")
+        self.upload = quotas.UPLOAD
         self.course: Course | None = None
         self.own_starter = ""
         """The organiser's, which goes before the course's."""

@@ -27,6 +27,7 @@ from snakery.league.rules import Rules
 from snakery.league.web.address import Address
 from snakery.league.web.app import serve_site
 from snakery.parallel import Pool, open_pool, usable_cores
+from snakery.players.handins.entry import Quota
 from snakery.safe_text import say
 
 BACKGROUND = 5
@@ -40,6 +41,8 @@ class Options:
     """The organiser's own text for the students, in Markdown."""
     goals: str | None = None
     """With none, the league keeps those that it has, and a new one takes its game's course."""
+    upload: Quota | None = None
+    """With none, the league keeps the limit that it has, so that its drafts still fit."""
     trust: bool = False
     new_rules: bool = False
     jobs: int | None = None
@@ -51,6 +54,7 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
     with home.holding(folder), address.listen() as listener:
         with closing(Database(folder)) as database:
             rules.add_league_settings(database.get("rules"))
+            rules.upload = options.upload or database.get("upload", Quota) or rules.upload
         playing.warm_up(rules)
         manual = manual_for(rules, options.notes)
         with closing(Database(folder)) as database:  # No connection may be open across a fork.
@@ -59,6 +63,8 @@ def run_league(folder: Path, rules: Rules, address: Address, options: Options) -
                 source = choose_course(database, rules, options.goals, options.trust)
                 rules.starter.check()
                 home.keep_rules(database, rules, options.new_rules)
+                if options.upload:
+                    database.set("upload", options.upload)
                 for sentence in keep_course(database, rules, source):
                     say(sentence)
                 _welcome(database, address, options.roster)

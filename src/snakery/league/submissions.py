@@ -12,6 +12,7 @@ from snakery.errors import InputError
 from snakery.league import quotas
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
+from snakery.players.handins.entry import Quota
 
 DAY = 24 * 3600
 
@@ -118,7 +119,9 @@ class Submissions:
         query = "SELECT files FROM versions WHERE id = ?"
         return BotFiles.decode(self._database.value(query, version))
 
-    def submit(self, player: int, files: BotFiles) -> tuple[Version, bool]:
+    def submit(
+        self, player: int, files: BotFiles, upload: Quota = quotas.UPLOAD
+    ) -> tuple[Version, bool]:
         """Return the version once it is on the disk, and whether it is a new one."""
         if self.are_closed_to(player):  # Waiting for the disk or the trial does not make it late.
             raise InputError("The deadline has passed. Your last version stays entered.")
@@ -134,10 +137,12 @@ class Submissions:
                 return earlier[0], False
             query = "SELECT total(length(files)) FROM versions WHERE player = ?"
             used = self._database.value(query, player)
-            if len(earlier) >= quotas.VERSIONS or used + len(encoded) > quotas.STORAGE_BYTES:
+            room, needed = quotas.in_proportion(quotas.STORAGE_BYTES, upload), used + len(encoded)
+            if len(earlier) >= quotas.VERSIONS or needed > room:
+                raising = f" {quotas.how_to_raise(upload.size + 2**20)}" * (needed > room)
                 raise InputError(
-                    f"You may keep {quotas.VERSIONS} versions and {quotas.STORAGE_BYTES >> 20} MB, "
-                    "and this one does not fit. Your last version stays entered."
+                    f"You may keep {quotas.VERSIONS} versions and {room >> 20} MB, and this one "
+                    f"does not fit. Your last version stays entered.{raising}"
                 )
             row = player, len(earlier) + 1, arrived
             new = self._database.change(

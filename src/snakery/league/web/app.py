@@ -37,6 +37,7 @@ from snakery.league.web.routes import ANYONE, ROUTES, Page
 from snakery.league.web.site import MAX_WAITING, Site, Visit
 from snakery.parallel import usable_cores
 from snakery.parallel.local import ForkPool
+from snakery.players.handins.entry import Quota
 from snakery.views.web import templates
 from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.bundle import bundle
@@ -86,7 +87,7 @@ def site_app(site: Site, on_broken_pool: Callable[[], None]) -> ASGIApp:
         async def answer(visit: Visit) -> Response:
             try:
                 _admit(visit, page)  # This comes first, so a stranger's upload is never read.
-                async with _form(visit.request, page) as visit.form:
+                async with _form(visit.request, page, site.rules.upload) as visit.form:
                     return await anyio.to_thread.run_sync(page.handler, visit, limiter=threads)
             except (HTTPException, InputError) as error:
                 return _refusal(visit, error)
@@ -144,13 +145,13 @@ def _renew_session(request: Request) -> None:
         request.session["day"] = today
 
 
-def _form(request: Request, page: Page) -> AbstractAsyncContextManager[FormData]:
+def _form(request: Request, page: Page, upload: Quota) -> AbstractAsyncContextManager[FormData]:
     """The request's form, which is refused in the route's own words if it is too large."""
-    received = 0
+    received, most = 0, page.limit(upload)
 
     def check(size: int) -> None:
-        if size > page.most_bytes:
-            raise HTTPException(413, page.too_large)
+        if size > most:
+            raise HTTPException(413, page.refusal(size, upload))
 
     async def receive() -> Message:
         nonlocal received
@@ -160,7 +161,7 @@ def _form(request: Request, page: Page) -> AbstractAsyncContextManager[FormData]
 
     check(int(request.headers.get("content-length", 0)))
     limited = Request(request.scope, receive)
-    return limited.form(max_files=1, max_fields=10, max_part_size=page.most_bytes)
+    return limited.form(max_files=1, max_fields=10, max_part_size=most)
 
 
 def _refusal(visit: Visit, error: HTTPException | InputError) -> Response:

@@ -15,6 +15,7 @@ from snakery.league.practice import Practice, Report
 from snakery.league.web.editor_files import for_editor, read_bot, read_save
 from snakery.league.web.ladder_pages import history_of, show_game, viewer
 from snakery.league.web.site import Visit, download, found
+from snakery.players.handins.file_names import MODEL, MODEL_FILE
 from snakery.players.handins.languages import PYTHON, language_of
 
 NO_DRAFT = "That draft is no longer kept."
@@ -34,12 +35,16 @@ def page(visit: Visit) -> Response:
         comparison=site.comparisons.get(visit.author.id),
         link=site.address.link("enter", visit.request.session["secret"]),
         kinds=kinds_of_file(site.rules.languages),
-        most_bytes=quotas.UPLOAD.size,
+        most_bytes=site.rules.upload.size,
     )
 
 
 def status(visit: Visit) -> Response:
     return visit.part("status", history=history_of(visit.site, visit.author.id))
+
+
+def upload_limit(visit: Visit) -> Response:
+    return JSONResponse(visit.site.rules.upload)
 
 
 def draft(visit: Visit) -> Response:
@@ -65,7 +70,10 @@ def save(visit: Visit) -> Response:
 
 
 def earlier_drafts(visit: Visit) -> Response:
-    return visit.part("drafts", drafts=visit.site.drafts.earlier(visit.author.id), quotas=quotas)
+    drafts = visit.site.drafts
+    return visit.part(
+        "drafts", drafts=drafts.earlier(visit.author.id), room=drafts.room, quotas=quotas
+    )
 
 
 def earlier_draft(visit: Visit) -> Response:
@@ -87,11 +95,15 @@ def upload(visit: Visit) -> Response:
         raise InputError(f"Choose a {kinds_of_file(visit.site.rules.languages)} or a zip.")
     name, files = file.filename or "", _uploaded(visit, file)
     draft = visit.site.drafts.current(visit.author.id).files
-    if language_of(name) == language_of(draft.main) and not files.others:
+    if MODEL.search(name) and MODEL_FILE in draft.files and MODEL_FILE in draft.code:
+        # The draft's own code plays the new model.
+        replaced = {MODEL_FILE: files.files[MODEL_FILE]}
+        (files := BotFiles(draft.main, draft.files | replaced)).check(visit.site.rules.upload)
+    elif language_of(name) == language_of(draft.main) and not files.others:
         # One file replaces the draft's file of that name, or else the one that plays.
         namesakes = (one for one in [draft.main, *draft.others] if one.split("/")[-1] == name)
         replaced = {next(namesakes, draft.main): files.files[files.main]}
-        (files := BotFiles(draft.main, draft.files | replaced)).check()
+        (files := BotFiles(draft.main, draft.files | replaced)).check(visit.site.rules.upload)
     return _open(visit, files, "upload")
 
 
@@ -111,7 +123,7 @@ def submit(visit: Visit) -> Response:
         files = _uploaded(visit, file)
     else:
         files = sent_files(visit)
-    version, is_new = submissions.submit(player, files)
+    version, is_new = submissions.submit(player, files, visit.site.rules.upload)
     try:
         visit.site.trials.hold(version)
     except HTTPException:  # The queue is full, and the site will hold the trial by itself.
@@ -199,7 +211,8 @@ def sent_files(visit: Visit) -> BotFiles:
 
 def _uploaded(visit: Visit, file: UploadFile) -> BotFiles:
     rules = visit.site.rules
-    return from_upload(file.filename or "", file.file.read(), rules.spec, rules.languages)
+    name, content = file.filename or "", file.file.read()
+    return from_upload(name, content, rules.spec, rules.languages, rules.upload)
 
 
 def _starter(visit: Visit) -> BotFiles:

@@ -89,5 +89,5 @@ def _files_of(bot: Bot, drafts: Drafts, player: int) -> BotFiles:
     # Typed text is saved even if a data file beside it has left the earlier drafts meanwhile.
     contents = {file.name: content_of(file) for file in bot.files}
     files = {name: content for name, content in contents.items() if content is not None}
-    (typed := BotFiles(bot.main, files)).check()
+    (typed := BotFiles(bot.main, files)).check(drafts.upload)
     return typed

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from snakery.league import quotas
 from snakery.league.access import Role
-from snakery.league.bot_files import SIZE_LIMIT, TOO_LARGE
+from snakery.league.bot_files import too_large
 from snakery.league.web import (
     class_pages,
     editor,
@@ -23,6 +22,7 @@ from snakery.league.web import (
 from snakery.league.web.projector import pages as projector
 from snakery.league.web.site import Visit
 from snakery.players.handins import roster
+from snakery.players.handins.entry import Quota
 
 Roles = tuple[Role, ...]
 ANYONE: Roles = ()
@@ -31,9 +31,8 @@ ORGANISER: Roles = ("organiser",)
 MEMBERS = STUDENT + ORGANISER
 
 FORM_BYTES = 10_000
-UPLOAD = quotas.UPLOAD.size + FORM_BYTES, f"{TOO_LARGE} Send only what the bot needs."
 ROSTER = roster.MAX_BYTES, f"A roster may have {roster.MAX_BYTES >> 20} MB: export less."
-TYPED = 2 * quotas.UPLOAD.size + FORM_BYTES, f"A bot may have {SIZE_LIMIT}: make it smaller."
+TYPED = 2
 """JSON spells some characters, such as quotes and line ends, with two bytes."""
 
 
@@ -44,6 +43,15 @@ class Page(NamedTuple):
     handler: Callable[[Visit], Response]
     most_bytes: int = FORM_BYTES
     too_large: str = "That is more text than this form takes: shorten it."
+    uploads: int = 0
+    """If it takes a bot, how many times the league's limit on an upload it takes besides."""
+
+    def limit(self, upload: Quota) -> int:
+        return self.most_bytes + self.uploads * upload.size
+
+    def refusal(self, size: int, upload: Quota) -> str:
+        subject = "A bot may have" if self.uploads == TYPED else "An upload may hold"
+        return too_large(size, upload, subject) if self.uploads else self.too_large
 
 
 ROUTES = [
@@ -55,6 +63,7 @@ ROUTES = [
     Page("POST", "/leave", ANYONE, entrance.leave),
     Page("GET", "/bot", MEMBERS, editor.page),
     Page("GET", "/bot/status", MEMBERS, editor.status),
+    Page("GET", "/bot/limit", MEMBERS, editor.upload_limit),
     Page("GET", "/bot/game", MEMBERS, editor.practice_game),
     Page("GET", "/bot/compare", MEMBERS, editor.comparison),
     Page("GET", "/bot/compare/game", MEMBERS, editor.compared_game),
@@ -62,16 +71,16 @@ ROUTES = [
     Page("GET", "/bot/drafts", MEMBERS, editor.earlier_drafts),
     Page("GET", "/bot/drafts/{draft}", MEMBERS, editor.earlier_draft),
     Page("GET", "/bot/drafts/{draft}/zip", MEMBERS, editor.earlier_draft_as_zip),
-    Page("POST", "/bot/draft", MEMBERS, editor.save, *TYPED),
-    Page("POST", "/bot/upload", MEMBERS, editor.upload, *UPLOAD),
+    Page("POST", "/bot/draft", MEMBERS, editor.save, uploads=TYPED),
+    Page("POST", "/bot/upload", MEMBERS, editor.upload, uploads=1),
     Page("POST", "/bot/restore", MEMBERS, editor.restore),
-    Page("POST", "/bot/try", MEMBERS, editor.try_out, *TYPED),
-    Page("POST", "/bot/compare", MEMBERS, editor.compare, *TYPED),
+    Page("POST", "/bot/try", MEMBERS, editor.try_out, uploads=TYPED),
+    Page("POST", "/bot/compare", MEMBERS, editor.compare, uploads=TYPED),
     Page("POST", "/bot/compare/stop", MEMBERS, editor.stop_comparing),
-    Page("POST", "/bot/submit", STUDENT, editor.submit, *TYPED),
+    Page("POST", "/bot/submit", STUDENT, editor.submit, uploads=TYPED),
     Page("GET", "/bot/goals", MEMBERS, goal_pages.panel),
     Page("GET", "/bot/marks", STUDENT, goal_pages.marks),
-    Page("POST", "/bot/check", MEMBERS, goal_pages.check, *TYPED),
+    Page("POST", "/bot/check", MEMBERS, goal_pages.check, uploads=TYPED),
     Page("GET", "/bot/check/game", MEMBERS, goal_pages.checked_game),
     Page("GET", "/play", MEMBERS, play_page.page),
     Page("POST", "/play/game", MEMBERS, play_page.game),

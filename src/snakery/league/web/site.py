@@ -69,7 +69,7 @@ class Site:
         self.brief, self.completions, self.hand_games = manual.brief, completions(rules), hand_games
         self.access, self.members = Access(database), Members(database)
         self.submissions, self.finals = Submissions(database), Finals(database)
-        self.drafts, self.trials = Drafts(database, rules.starter), Trials(self)
+        self.drafts, self.trials = Drafts(database, rules.starter, rules.upload), Trials(self)
         self.name: str = database.get("cookie")[0]
         """It tells this league from any other that a browser has met at the same address."""
         self.games, self.comparisons = GameLog(database), Comparisons(database, rules, playing)
