@@ -17,6 +17,7 @@ from snakery.arena.results import MatchLog, Results
 from snakery.arena.results_folder import ResultsWriter, without_fingerprint, without_newer_settings
 from snakery.arena.schedule import Match, has_bye, largest_table
 from snakery.arena.slow_moves import SlowMoves
+from snakery.arena.together import can_play_together, play_together
 from snakery.core.seeds import given_or_drawn
 from snakery.errors import InputError
 from snakery.lazy import load
@@ -168,7 +169,10 @@ class Contest(ExitStack):
         keeper = Timekeeper(field.pool, due, max(1, field.boards), on_forecast, *ending)
         began = ended = time.perf_counter()
         if not self._is_clear(leaderboard):
-            games = play_in_order(field.pool, matches, fixture)
+            if can_play_together(field.referee):
+                games = play_together(field.pool, matches)
+            else:
+                games = play_in_order(field.pool, matches, fixture)
             for match, played in keeper.whole_rounds(games, times):
                 names = field.names(match)
                 replay = self.store.add(match, names, played) if self.store else None

@@ -5,7 +5,7 @@ import socket
 import sys
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -88,6 +88,8 @@ class MatchResult(NamedTuple):
 class MatchRunner(ABC):
     in_process = False
     """Whether it runs the user's Python during a game, which threads cannot share."""
+    plays_by_ticks = False
+    """Whether it has `play_by_ticks`, with which several games can be under way at once."""
 
     def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
         self.spec, self.name = spec, spec.name
@@ -127,6 +129,8 @@ class _PerThread(threading.local):
 
 
 class CompiledRunner(MatchRunner):
+    plays_by_ticks = True
+
     def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
         super().__init__(spec, changes)
         self._kept = _PerThread()
@@ -166,6 +170,24 @@ class CompiledRunner(MatchRunner):
             recorder = _recorded_afterwards(game, names, codes)
         replay = _replay_of(recorder, names, seats) if recorder else None
         return match_result(game.standings(), seats, replay)
+
+    def play_by_ticks(
+        self, game: Any, entrants: Sequence[Entrant], record: bool
+    ) -> Generator[MatchResult | None, None, None]:
+        """`play`, for agents and a new game. It pauses before each tick, and yields the result."""
+        game.introduce(names := [entrant.name for entrant in entrants])
+        recorder = MoveRecorder(game) if record else None
+        with Seating(game) as seating:
+            seats = [seating.add(entrant, index) for index, entrant in enumerate(entrants)]
+            ticks = seating.play()
+            while not game.done:
+                yield None
+                check_cancelled()
+                moves = next(ticks)
+                if recorder:
+                    recorder.add(moves)
+        replay = _replay_of(recorder, names, seats) if recorder else None
+        yield match_result(game.standings(), seats, replay)
 
     def ask_first_move(self, entrant: Entrant, seed: int, seats: int) -> list[Seat]:
         with Seating(self._game(seed, seats)) as seating:
@@ -249,6 +271,14 @@ def _open_on_worker(files: list[Path], folder: Path, name: str, changes: Any) ->
     return open_runner(f"{files[0]}:{name}", changes)
 
 
+class LineUp(NamedTuple):
+    players: list[Player]
+    """Those of the match come first."""
+    order: Sequence[int]
+    """Which of them has each seat."""
+    entrants: list[Entrant]
+
+
 class Referee:
     def __init__(
         self,
@@ -264,7 +294,7 @@ class Referee:
         With `debug`, bots from files play their matches in this process, with no limits.
         """
         self.runner, self.players, self.limits, self.record = runner, players, limits, record
-        self._partners, self._debug = partners, debug
+        self.partners, self.debug = partners, debug
         self.runs_users_code = any([debug, runner.in_process, *(p.users_class for p in players)])
 
     def __getstate__(self) -> tuple[dict[str, Any], list[str], set[str]]:
@@ -294,18 +324,24 @@ class Referee:
     def warm_up(self, seats: int) -> None:
         """Refuse what cannot be played, and load the compiled code that the matches need."""
         self._seats = seats
-        everyone = [*self.players, *self._partners]
+        everyone = [*self.players, *self.partners]
         agents = [player.new_agent() for player in everyone if isinstance(player, AgentPlayer)]
         by_ticks = len(agents) < len(everyone) or self.runs_users_code
-        with self._explained():
-            self.runner.warm_up(agents, seats + len(self._partners), by_ticks)
+        with self.explained():
+            self.runner.warm_up(agents, seats + len(self.partners), by_ticks)
 
     def play(self, fixture: Fixture, spectator: Spectator | None = None) -> MatchResult:
+        match, lineup = fixture.match, self.line_up(fixture)
+        with self.surroundings(match.seed) as clocks, self.explained():
+            played = self.runner.play(lineup.entrants, match.seed, self.record, spectator)
+        return self.judged(match, lineup, played, bool(clocks and clocks.was_read))
+
+    def line_up(self, fixture: Fixture) -> LineUp:
         match = fixture.match
-        seated = [*(self.players[index] for index in match.players), *self._partners]
+        seated = [*(self.players[index] for index in match.players), *self.partners]
         probation = dict(enumerate(fixture.probation))
         order: Sequence[int] = range(len(seated))
-        if self._partners:  # in the seats that a contest of these players would give them
+        if self.partners:  # in the seats that a contest of these players would give them
             order = rotated(sorted(order, key=lambda one: seated[one].name), match.round)
         elif match.uncounted:
             seated += [self.players[index] for index in match.uncounted]
@@ -314,16 +350,21 @@ class Referee:
         for seat, one in enumerate(order):
             phases = probation.get(one)
             limits = self.limits.on_probation(phases) if phases else self.limits
-            entrants.append(seated[one].entrant(match.seed, seat, None if self._debug else limits))
-        with self._surroundings(match.seed) as clocks, self._explained():
-            played = self.runner.play(entrants, match.seed, self.record, spectator)
+            entrants.append(seated[one].entrant(match.seed, seat, None if self.debug else limits))
+        return LineUp(seated, order, entrants)
+
+    def judged(
+        self, match: Match, lineup: LineUp, played: MatchResult, read_clock: bool = False
+    ) -> MatchResult:
+        """A game's result, with its outcomes in the order of the match's players."""
+        seated, order, _ = lineup
         own = [played.outcomes[order.index(one)] for one in range(len(match.players))]
         if match.stand_in is not None:  # The leaderboard will not see its rival.
             standings = with_failures_last([outcome.standing for outcome in played.outcomes])
             own = [replace(own[0], standing=standings[order.index(0)])]
-        if clocks and clocks.was_read:
+        if read_clock:
             for n, player in enumerate(seated[: len(own)]):
-                if player.users_class or self._debug or self.runner.in_process:
+                if player.users_class or self.debug or self.runner.in_process:
                     own[n] = replace(own[n], repeats=False)
         others = range(len(own), len(own) + len(match.opponents))
         opponents = [(seated[one].name, played.outcomes[order.index(one)]) for one in others]
@@ -337,7 +378,7 @@ class Referee:
         failures: list[FailedTrial] = []
         for attempt in range(TRIAL_GAMES):
             entrant = self.players[index].entrant(seed := derive(attempt, "trial"), 0, self.limits)
-            with self._surroundings(seed):
+            with self.surroundings(seed):
                 seats = self.runner.ask_first_move(entrant, seed, self._seats)
             useless = (seat for seat in seats if seat.fault or seat.has_only_missed)
             failed = [FailedTrial(seat.faults[0], seat.output) for seat in useless]
@@ -348,16 +389,16 @@ class Referee:
                 break
         return failures[0]
 
-    def _surroundings(self, seed: int) -> AbstractContextManager[ClockWatch | None]:
+    def surroundings(self, seed: int) -> AbstractContextManager[ClockWatch | None]:
         if not self.runs_users_code:
             return nullcontext()
         bases = {base for one in self.players for base in (one.users_class or object).__mro__}
         modules = {sys.modules.get(base.__module__) for base in bases}
         return users_game(seed, filter(_is_users, modules))  # type: ignore[arg-type]
 
-    def _explained(self) -> AbstractContextManager[None]:
+    def explained(self) -> AbstractContextManager[None]:
         """An error in a user's game gets one line, unless they are debugging it."""
-        is_ours = self.runner.spec.is_built_in or self._debug
+        is_ours = self.runner.spec.is_built_in or self.debug
         return nullcontext() if is_ours else one_line_errors(self.runner.name)
 
 

@@ -2,6 +2,10 @@
 
 import copy
 import math
+import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -14,7 +18,12 @@ from snakery.agents.registry import BRAIN_SUFFIX, WITH_SENSORS
 from snakery.envs.options import MOST, whole_number
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
+from snakery.players.handins.file_names import MODEL
+from snakery.policies.onnx_file import MAX_BYTES
+from snakery.policies.policy import Policy
+from snakery.policies.state import outside_weights
 from snakery.rules.registry import named_games
+from snakery.storage.files import read_bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +32,26 @@ class GivenPlayer:
 
     player: Any
     name: Any = None
+
+
+class _ModelAsItWas(PathLike[str]):
+    """The path of a copy of a model's file, since training may save the next under its name."""
+
+    def __init__(self, name: str, content: bytes) -> None:
+        self._file = Path(tempfile.mkdtemp(prefix="snakery-"), name)
+        weakref.finalize(self, _remove, self._file.parent, os.getpid())
+        self._file.write_bytes(content)
+
+    def __fspath__(self) -> str:
+        return str(self._file)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ModelAsItWas, (self._file.name, self._file.read_bytes())
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # A fork only has a copy of the object.
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Pool:
@@ -43,7 +72,7 @@ class Pool:
     def add(self, player: Any, name: str | None = None, weight: float = 1) -> str:
         """Add a PLAYER, in place of any of the same name, and return its name.
 
-        An object is copied and a brain's file is read, so that further training leaves them alone.
+        An object, a brain and a model are copied, so that further training leaves them alone.
         """
         if isinstance(player, Pool | Mapping | list | tuple):
             raise InputError("Add one player at a time: a name, a path, a class or an object.")
@@ -118,6 +147,13 @@ def _frozen(player: Any, name: str) -> Any:
         path, sensors = own.group("path", "sensors") if own else (player, None)
         if Path(path).suffix.lower() == BRAIN_SUFFIX:
             return load("snakery.brains.brain:Brain").load(Path(path).expanduser(), sensors)
+        if MODEL.search(str(player)) and (file := Path(player).expanduser()).is_file():
+            return _ModelAsItWas(file.name, read_bytes(file, MAX_BYTES))
+    if isinstance(player, Policy) and (outside := outside_weights(player)):
+        raise InputError(
+            f"{name} plays by `{outside}`, which is outside it, and so would go on changing in the "
+            "pool: keep that in an attribute of the policy, as in self.network = network."
+        )
     try:
         return copy.deepcopy(player)
     except (TypeError, RuntimeError) as error:

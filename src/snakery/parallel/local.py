@@ -168,6 +168,8 @@ def start_fork(shared: Shared, read_end: int, write_end: int) -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(1)  # It would wait for ever for threads that the fork has not got.
     os.close(write_end)
     _inherited[:] = shared
     sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
