@@ -3,11 +3,12 @@
 import json
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import snakery
-from snakery.core.grid import GRID
+from snakery.core.grid import GRID, neighbour, wrapped_neighbours
 from snakery.envs import Tile
 from snakery.rules.sneks.state import sneks_of
 
@@ -78,3 +79,13 @@ def test_a_position_with_missing_or_stacked_food():
         game = snakery.make("sneks", 0, position=json.dumps(position | {"food": changed}))
         assert sneks_of(game.state).has_food_index == is_indexed
         play_beside_its_twin(game)
+
+
+@pytest.mark.parametrize(("columns", "rows"), [(2, 2), (2, 5), (7, 3)])
+def test_the_four_neighbours_at_once_are_those_of_each_move(columns, rows):
+    state = snakery.make(
+        "sneks", 0, world={"columns": columns, "rows": rows, "food_count": 0}
+    ).state
+    for cell in range(columns * rows):
+        expected = tuple(neighbour(state, cell, move) for move in range(4))
+        assert wrapped_neighbours(state, cell) == expected

@@ -46,6 +46,20 @@ def neighbour(state: Words, cell: int, move: int) -> int:
 
 
 @inlined
+def wrapped_neighbours(state: Words, cell: int) -> tuple[int, int, int, int]:
+    """The cell after each move on a board that wraps, for less work than `neighbour` four times."""
+    width, cells = wide(board_of(state).width), wide(board_of(state).cells)
+    column = cell - row_of(state, cell) * width
+    up, down = cell - width, cell + width
+    return (
+        up + cells if up < 0 else up,
+        cell + 1 if column + 1 < width else cell - column,
+        down if down < cells else down - cells,
+        cell - 1 if column else down - 1,
+    )
+
+
+@inlined
 def wrapped(place: int, size: int) -> int:
     """`place % size`, with no division for a place that is less than a lap out."""
     place += size * ((place < 0) - (place >= size))

@@ -113,7 +113,14 @@ class Episodes:
         if not is_compiled and 0 <= actions.min() <= actions.max() < self.interface.choices:
             self._asker = self._asker or Asker(self.opponents, self._model)
             self._asker.ask(self._rows, self.episode_info, self._start_of)
-        status = self._run(actions, arrays, False)
+        if self.threads == 1:  # `_run`, and the star in its call, would take longer.
+            rows, workspace, log, n = self._rows, self._workspaces[0], self._log, self.count
+            seen, masks, numbers, flags, ends = arrays
+            status = self._loop(
+                rows, workspace, actions, log, seen, masks, numbers, flags, ends, False, 0, n
+            )
+        else:
+            status = self._run(actions, arrays, False)
         if status & BAD_ACTION:
             choices = self.interface.choices
             raise self.bad_action(actions[(actions < 0) | (actions >= choices)][0].item())

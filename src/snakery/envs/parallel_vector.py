@@ -9,7 +9,7 @@ from snakery.envs.batch_step import REWARD, SCORE, TERMINATED, TRUNCATED
 from snakery.envs.episodes import Arrays
 from snakery.envs.multi_agent import learner_names, shared_board
 from snakery.envs.options import game_and_keywords
-from snakery.envs.vector import Array, Results, SnakeVectorEnv
+from snakery.envs.vector import NEXT_STEP, Array, Results, SnakeVectorEnv
 
 
 def make_parallel_vec(env_id: Any, num_envs: int = 1, **keywords: Any) -> "SnakeParallelVectorEnv":
@@ -25,6 +25,9 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
     all of its players are out. Meanwhile it observes zeros, earns nothing, and may take any action.
     The `single_` spaces are one snake's.
     """
+
+    _kept: tuple[Array, ...] = ()
+    """The loop's small arrays, and then their views in the caller's shapes."""
 
     def __init__(
         self,
@@ -54,6 +57,31 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
     def state(self) -> Array:
         """Each game's whole board, as a plane for each of `state_names`."""
         return self._episodes.states()
+
+    def step(self, actions: Any) -> Results:
+        """By default, the loop fills the same small arrays each time, and the caller gets copies.
+
+        That is quicker than making and shaping new ones.
+        """
+        episodes, is_usual = self._episodes, self._copies and self.autoreset_mode is NEXT_STEP
+        if not (is_usual and episodes.dealt) or self.render_mode == "human":
+            return super().step(actions)
+        kept = self._kept or self._keep_arrays()
+        masks, numbers, flags, ends, rewards, terminated, truncated, mask, score, end = kept
+        observations = episodes.buffers.take()
+        episodes.step(self._checked(actions), (observations, masks, numbers, flags, ends))
+        infos = {"action_mask": mask.copy(), "score": score.copy(), "end": end.copy()}
+        observations = observations.reshape(self._observed_shape)
+        return observations, rewards.copy(), terminated.copy(), truncated.copy(), infos
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_kept": ()}
+
+    def _keep_arrays(self) -> tuple[Array, ...]:
+        arrays = self._episodes.new_arrays()
+        _, *outcomes, infos = self._results(arrays)
+        self._kept = *arrays[1:], *outcomes, *infos.values()
+        return self._kept
 
     def _batch_shape(self) -> tuple[int, ...]:
         return self.num_envs, self._episodes.learners

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.compiler.memory_ops import LANES, by_sign, clear, copy
-from snakery.core.grid import GRID, NOWHERE, board_of, wrapped
+from snakery.core.grid import GRID, NOWHERE, board_of
 from snakery.rules.observing.tiles import COLORS, Tile
 from snakery.rules.observing.workspace import RECIPROCAL_BITS, options_of, tables_of
 
@@ -40,7 +40,10 @@ def corner(state: Words, workspace: Words, head: int) -> tuple[int, int]:
         return 0, 0
     x, y = point(state, workspace, head)
     left, top = x - (options.columns >> 1), y - (options.rows >> 1)
-    return (wrapped(left, board.width), wrapped(top, board.height)) if board.wrap else (left, top)
+    if not board.wrap:
+        return left, top
+    left, top = left + board.width * (left < 0), top + board.height * (top < 0)
+    return (left, top) if left | top >= 0 else (left % board.width, top % board.height)
 
 
 def empty_windows(width: int, height: int, size: int) -> tuple[Bytes, Any, Any]:
@@ -104,9 +107,12 @@ def copy_from_map(
     if not (LANES <= columns <= min(2 * LANES, width - left) and 1 < rows <= board.height):
         return False
     cell, last = top * width + left, (rows - 1) * columns
+    wraps = top + rows > board.height  # The compiler makes a quicker loop for those that do not.
     for row in range(rows - 1):  # What runs over a row's end, the next row covers.
         copy(out, row * columns, tiles, start + cell, 2 * LANES)
-        cell += width - cells * (cell + width >= cells)
+        cell += width
+        if wraps and cell >= cells:
+            cell -= cells
     copy(out, last, tiles, start + cell, LANES)
     copy(out, last + columns - LANES, tiles, start + cell + columns - LANES, LANES)
     return True

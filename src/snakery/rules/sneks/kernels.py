@@ -4,7 +4,17 @@ import math
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
 from snakery.core.end_reasons import ENDS, LIMIT, PLAYING
-from snakery.core.grid import GRID, NOWHERE, distance, neighbour, offset, row_of, shifted, stride
+from snakery.core.grid import (
+    GRID,
+    NOWHERE,
+    distance,
+    neighbour,
+    offset,
+    row_of,
+    shifted,
+    stride,
+    wrapped_neighbours,
+)
 from snakery.core.moves import MAINTAIN
 from snakery.rules.batch_loops import Numbers
 from snakery.rules.candidate_moves import FAR, SPARE_ROOM, heeds_cost, offer, start_choosing
@@ -81,13 +91,14 @@ def crashes(state: Words, seat: int) -> int:
 @inlined
 def safe_moves(state: Words, seat: int) -> int:
     """The actions after which a snek's way is clear, as far as it can see."""
-    snek, moves = entity_of(state, seat), 0
+    snek = entity_of(state, seat)
     if snek.ended or snek.length == 0:
         return 0
     if not sneks_of(state).all_walk or sneks_of(state).vision < 2:
         return _safe_flights(state, seat)
-    for move in range(4):
-        moves |= (not is_claimed(state, neighbour(state, snek.head, move))) << move
+    up, right, down, left = wrapped_neighbours(state, snek.head)
+    taken = is_claimed(state, up) | is_claimed(state, right) << 1 | is_claimed(state, down) << 2
+    moves = (taken | is_claimed(state, left) << 3) ^ 15
     return moves | (moves >> next_stride(snek.vx, snek.vy)[0] & 1) << MAINTAIN
 
 

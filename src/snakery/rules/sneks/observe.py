@@ -79,8 +79,9 @@ def tiles(state: Words, workspace: Words, seat: int, out: Bytes) -> None:
         out[index_of(state, workspace, left, top, state[unsigned(node + CELL)])] = BODY
     out[unsigned(options.head_tile)] = HEAD
     if options.wake and snek.vx | snek.vy:
-        column = wrapped((options.columns >> 1) - snek.vx, game.width)
-        row = wrapped((options.rows >> 1) + snek.vy, game.height)
+        column, row = (options.columns >> 1) - snek.vx, (options.rows >> 1) + snek.vy
+        if unsigned(column) >= unsigned(game.width) or unsigned(row) >= unsigned(game.height):
+            column, row = column % game.width, row % game.height
         if column < options.columns and row < options.rows:
             place = unsigned(row * options.columns + column)
             out[place] += u8(tile_grid.WAKE * (out[place] == tile_grid.EMPTY))
