@@ -14,7 +14,7 @@ from terminal import Terminal
 
 from snakery.goals import read_course
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/**/*.md")])
 
 
 def blocks(page, language):
