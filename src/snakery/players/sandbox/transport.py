@@ -252,7 +252,10 @@ class WorkerTransport(Transport):
 
     def _receive(self) -> tuple[int, int]:
         """The next reply's code, and the bits that come with it."""
-        reply = self._read(1)
+        try:  # This is `_read`, spelt out since it runs for every move.
+            reply = self._channel.recv(1)
+        except OSError:
+            reply = b""
         if not reply or reply[0] < REPLY:
             raise _WorkerEnded(reply)
         self._monitor.awaits_reply = False

@@ -16,6 +16,7 @@ from snakery.rules.sneks import modes
 from snakery.rules.sneks import settings as stock
 from snakery.rules.sneks.bot_api import diagnoses
 from snakery.rules.sneks.bot_api.cell_cache import cell_cache
+from snakery.rules.sneks.bot_api.rehearsal import rehearse
 from snakery.rules.sneks.bot_api.session import SnekSession
 from snakery.rules.sneks.bot_api.snek import EXTRA_METHODS, Snek
 from snakery.rules.sneks.settings import in_force, running
@@ -53,6 +54,7 @@ class SneksBotApi(BotApi):
         _restore(settings)
         if in_force.columns * in_force.rows <= MAX_PREBUILT_CELLS:
             cell_cache().build_all()
+        rehearse()
 
     def in_process(self, settings: Any) -> AbstractContextManager[None]:
         return running(settings)

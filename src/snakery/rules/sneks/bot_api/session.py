@@ -34,16 +34,16 @@ class SnekSession(Session):
         briefing, senses = self._briefing, self.instance.__dict__
         briefing.words, briefing.wanted, briefing.handed_out = message, 0, {}
         briefing.flood = None
-        for name in ("body", "food", "occupied"):
-            if name in senses:
-                del senses[name]
+        senses.pop("body", None)
+        senses.pop("food", None)
+        senses.pop("occupied", None)
         senses[KEY], senses["head"] = briefing, briefing.head
         senses["bearing"] = _bearing(message[2], message[3])
         answer = self.instance.get_next_action()
         self.wanted = briefing.wanted
         action = answer if isinstance(answer, str) else from_numpy(answer)
-        if isinstance(action, str) and action in ACTION_CODES:
-            return ACTION_CODES[action]
+        if isinstance(action, str) and (code := ACTION_CODES.get(action)) is not None:
+            return code
         valid = 'Action.UP, DOWN, LEFT, RIGHT or MAINTAIN (or the lower-case word, such as "up")'
         raise not_a_move(answer, valid, self.instance.get_next_action)
 

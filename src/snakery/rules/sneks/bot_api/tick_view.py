@@ -63,7 +63,9 @@ class Briefing:
         return self
 
     def read(self, part: int) -> Iterable[Cell]:
-        self._need(part)
+        self.wanted |= part
+        if not self.words[0] & part:
+            self._fetch_too(part)
         words, end = self.words, _END_INDEX[part]
         numbers = words[HEADER if part == BODY else words[end - 1] : words[end]]
         if len(numbers) < 2:  # For these, `itemgetter` does not give a tuple.
@@ -72,7 +74,9 @@ class Briefing:
         return cells
 
     def extras(self) -> list[int]:
-        self._need(EXTRAS)
+        self.wanted |= EXTRAS
+        if not self.words[0] & EXTRAS:
+            self._fetch_too(EXTRAS)
         if extras := self.words[self.words[_END_INDEX[OCCUPIED]] : -SUMMARY]:
             return extras
         message = "It asked for more than sneks-engine gives, and snek.extras is false here."
@@ -93,7 +97,5 @@ class Briefing:
             head, bearing = (cells[0], Bearing(vx, vy)) if has_head else (None, None)
             yield Rival(seat, bool(alive), cells, head, bearing)
 
-    def _need(self, part: int) -> None:
-        self.wanted |= part
-        if not self.words[0] & part:
-            self.words = self._fetch(self.words[0] | part)
+    def _fetch_too(self, part: int) -> None:
+        self.words = self._fetch(self.words[0] | part)
