@@ -1,11 +1,18 @@
 """The kernel cache never serves stale code, and kernels also run with the JIT off."""
 
 import os
+import re
 import subprocess
 import sys
+from types import FunctionType
 
+import numba
+import numpy as np
+import pyte
 import pytest
 from support import write
+
+from snakery.kernels import kernel
 
 CALLER = """
 import colours
@@ -74,3 +81,103 @@ print(snakery.evolve.train("strong", seed=1, generations=1, jobs=1, **small).tes
 def test_with_the_jit_off_the_results_are_the_same(script):
     plain = python("-c", script, NUMBA_DISABLE_JIT="1")
     assert (plain.stdout, plain.stderr) == (python("-c", script).stdout, "")
+
+
+PLAIN_NUMBA = """
+import sys
+import numba, numpy
+from snakery.kernels import kernel, layout, reader
+
+pair_of = reader(layout(left="i4", right="i4"))
+
+@kernel
+def is_even(number):
+    return True if number == 0 else is_odd(number - 1)
+
+@kernel
+def is_odd(number):
+    return False if number == 0 else is_even(number - 1)
+
+@kernel
+def total(number):
+    return 0 if number == 0 else number + total(number - 1)
+
+@kernel
+def tell(number):
+    print(number * 0.5)
+
+@kernel
+def pair(words):
+    return pair_of(words)
+
+@numba.njit
+def doubled(number):
+    return 2 * total(number)
+
+@kernel
+def first(words):
+    tell(words[1])
+    return pair(words).right + total(words[0])
+
+@kernel
+def second(words):
+    tell(words[0])
+    return pair(words).left + is_even(7) + is_even(8)
+
+words = numpy.array([3, 4], numpy.int32)
+print(globals()[sys.argv[1]](words), pair(words)["right"], doubled(4), is_odd(9))
+"""
+
+
+def test_kernels_do_what_numbas_own_functions_do_whatever_is_in_the_cache(tmp_path):
+    script = write(tmp_path, {"plain.py": PLAIN_NUMBA}) / "plain.py"
+    for name, printed in [("first", "2.0 10"), ("second", "1.5 4")] * 2:
+        run = python(script, name, SNAKERY_CACHE=str(tmp_path / "cache"))
+        assert run.stdout.split() == f"{printed} 4 20 True".split()
+
+
+def compiling_on_a_terminal(*arguments, **environment):
+    """The kernels that the progress line named, and what it left on the screen."""
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    subprocess.run([sys.executable, *arguments], stderr=theirs, env=os.environ | environment)
+    os.write(theirs, b"\0")
+    written = b""
+    while not written.endswith(b"\0"):
+        written += os.read(ours, 4096)
+    os.close(ours), os.close(theirs)
+    screen = pyte.Screen(80, 5)
+    pyte.ByteStream(screen).feed(written)
+    return re.findall(r"Kernel \d+: (\S+)", written.decode()), "".join(screen.display).strip()
+
+
+def test_a_terminal_shows_each_kernel_and_a_callee_is_translated_once(tmp_path):
+    script, cache = write(tmp_path, FILES) / "caller.py", str(tmp_path / "cache")
+    named, left = compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache)
+    assert named == ["__main__.<lambda>", "callee.<lambda>", "__main__.<lambda>"]
+    assert left == "Compiling for this machine. This happens once."
+    assert compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache) == ([], "")
+    write(tmp_path, {"caller.py": CALLER.replace("scaled(2)", "scaled(3)")})
+    assert compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache)[0] == ["__main__.<lambda>"]
+
+
+def test_a_pipe_gets_the_notice_alone(tmp_path):
+    run = python(write(tmp_path, FILES) / "caller.py", SNAKERY_CACHE=str(tmp_path / "cache"))
+    assert run.stderr == "Compiling for this machine. This happens once.\n"
+
+
+def indexed(numbers, index, value):
+    numbers[index] = value
+    return numbers[index], min(numbers[0], value, 3), max(value, numbers[-1])
+
+
+@pytest.mark.parametrize("item", ["int16", "uint8", "float32"])
+def test_the_shortcuts_for_built_in_kernels_change_no_result(item):
+    ours = FunctionType(indexed.__code__, {"__name__": "snakery.kernels"})
+    both = kernel(ours, boundscheck=True), numba.njit(indexed, boundscheck=True)
+    for index, value in [(0, 7), (-1, -300), (-3, 70_000), (2, 0)]:
+        quick, usual = (one(np.arange(3).astype(item), index, value) for one in both)
+        assert repr(quick) == repr(usual)
+    for index in (3, -4):
+        with pytest.raises(IndexError):
+            both[0](np.arange(3).astype(item), index, 0)

@@ -23,7 +23,7 @@ from snakery.agents.perfect.opening import may_leave_lanes, plan_is_safe, plan_o
 from snakery.agents.perfect.path_scoring import reset_scoring
 from snakery.agents.perfect.return_to_lanes import prove_retreat, rescue
 from snakery.core.compiler.jit import Words, kernel, wide
-from snakery.core.compiler.memory_ops import copy
+from snakery.core.compiler.memory_ops import copy, view_as
 from snakery.core.grid import GRID, NOWHERE, neighbour
 from snakery.core.moves import DOWN, LEFT, RIGHT, UP
 from snakery.rules.classic.state import classic_of
@@ -69,7 +69,7 @@ def drop_stale_plan(state: Words, memory: Words) -> None:
 @kernel
 def _update_weights(state: Words, memory: Words) -> None:
     game, tuning = classic_of(state), tuning_of(memory)
-    weights, progress = tuning.now.view(np.float32), 2 * game.length / game.cells - 1
+    weights, progress = view_as(tuning.now, np.float32), 2 * game.length / game.cells - 1
     for index in range(len(weights)):
         weights[index] = tuning.trends[index, 0] + tuning.trends[index, 1] * progress
 

@@ -13,6 +13,7 @@ from numba.core import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from snakery.core.compiler.jit import Words, primitive
+from snakery.core.compiler.lowering import field_of
 
 Bits = Any
 WORD = ir.IntType(32)
@@ -56,8 +57,8 @@ def bitboards(size: int) -> Bitboards:
     """`size` is a multiple of 64."""
     kind, integer, length = _BitsType(size), ir.IntType(size), size // 32
 
-    def address(context: Any, builder: Any, array: Any, arguments: Any, of: Any) -> Any:
-        data = context.make_array(array)(context, builder, arguments[0]).data
+    def address(builder: Any, array: Any, arguments: Any, of: Any) -> Any:
+        data = field_of(builder, array, arguments[0], "data")
         return builder.bitcast(builder.gep(data, [arguments[1]]), of.as_pointer())
 
     def only(typing: Any, cell: Any) -> Any:
@@ -68,20 +69,20 @@ def bitboards(size: int) -> Bitboards:
 
     def load(typing: Any, words: Any, start: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.load(address(context, builder, words, arguments, integer), align=4)
+            return builder.load(address(builder, words, arguments, integer), align=4)
 
         return kind(words, types.int64), lower
 
     def store(typing: Any, words: Any, start: Any, bits: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            builder.store(arguments[2], address(context, builder, words, arguments, integer), 4)
+            builder.store(arguments[2], address(builder, words, arguments, integer), 4)
 
         return types.none(words, types.int64, kind), lower
 
     def where_positive(typing: Any, words: Any, start: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
             vector = ir.VectorType(WORD, size)
-            cells = builder.load(address(context, builder, words, arguments, vector), align=4)
+            cells = builder.load(address(builder, words, arguments, vector), align=4)
             return builder.bitcast(builder.icmp_signed(">", cells, vector(None)), integer)
 
         return kind(words, types.int64), lower

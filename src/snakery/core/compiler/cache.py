@@ -24,7 +24,7 @@ ONLY_ENTRY = "code"
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
-    def __init__(self, function: Any, options: dict[str, bool]) -> None:
+    def __init__(self, function: Any, options: dict[str, Any]) -> None:
         self._function, self._options = function, options
         self._fixed_fingerprint = ""
 
@@ -32,28 +32,40 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return self._fixed_fingerprint or f"{fingerprint(self._function, known)}{self._options}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        if not self._fixed_fingerprint:  # Numba reads the globals now, and never again.
-            self._fixed_fingerprint = self.fingerprint({})
-            # Two kernels of one name would get the same symbol in the machine code.
-            self._function.__qualname__ += f"_{_digest(self._fixed_fingerprint)}"
         # Numba would first load its whole compiler, which doubles the start-up time.
-        with suppress(Exception):  # a file that is cut short can fail in many ways
-            if parts := self._files(signature, context).load(ONLY_ENTRY):
+        if parts := self._load(signature, context):
+            with suppress(Exception):  # It may name a module that cannot be imported here.
                 return CompileResult._rebuild(context, *parts)
         _announce_compiling(cache_folder().parent)
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # addresses that hold only in this process
-            return
-        files = self._files(signature, compiled.target_context)
+        self._save(signature, compiled.target_context, compiled._reduce())
+
+    def load_ir(self, signature: Any, context: Any) -> Any:
+        return self._load(("IR", signature), context)
+
+    def save_ir(self, signature: Any, context: Any, translation: Any) -> None:
+        self._save(("IR", signature), context, translation)
+
+    def _load(self, key: Any, context: Any) -> Any:
+        files = self._files(key, context)
+        with suppress(Exception):  # a file that is cut short can fail in many ways
+            return files.load(ONLY_ENTRY)
+
+    def _save(self, key: Any, context: Any, content: Any) -> None:
+        files = self._files(key, context)
         with suppress(OSError):  # a full disk costs only the next run's time
             cache_folder().mkdir(parents=True, exist_ok=True)
             files.flush()
-            files.save(ONLY_ENTRY, compiled._reduce())
+            files.save(ONLY_ENTRY, content)
 
-    def _files(self, signature: Any, context: Any) -> Any:
-        identity = self._fixed_fingerprint, signature, context.codegen().magic_tuple()
+    def _files(self, key: Any, context: Any) -> Any:
+        if not self._fixed_fingerprint:  # Numba reads the globals now, and never again.
+            self._fixed_fingerprint = self.fingerprint({})
+            # Two kernels of one name would get the same symbol in the machine code.
+            self._function.__qualname__ += f"_{_digest(self._fixed_fingerprint)}"
+        identity = self._fixed_fingerprint, key, context.codegen().magic_tuple()
         name = f"{self._function.__module__}.{self._function.__name__}.{_digest(identity)}"
         return IndexDataCacheFile(cache_folder(), name, source_stamp=None)
 

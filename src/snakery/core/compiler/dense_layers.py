@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 
 from snakery.core.compiler.jit import primitive
+from snakery.core.compiler.lowering import field_of
 
 LANES = 4
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -38,7 +39,7 @@ def forward_pass(
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         weights, readings, activity = (
-            context.make_array(kind)(context, builder, array).data
+            field_of(builder, kind, array, "data")
             for kind, array in zip(signature.args, arguments, strict=True)
         )
         code = Vectors(builder)

@@ -9,8 +9,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from snakery.core.compiler.cache import KernelCache
+from snakery.core.compiler.dispatcher import Kernel
 from snakery.core.compiler.plain_python import JIT_IS_OFF, as_plain_python
+from snakery.core.compiler.translator import is_built_in
 from snakery.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,6 +25,7 @@ unsigned: Any = (lambda number: int(number) % 2**64) if JIT_IS_OFF else np.uint6
 """As an index, this spares the test for a negative one, which keeps loops from vectorising."""
 
 OPTIONS = {
+    "nopython": True,
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -73,24 +75,9 @@ def primitive(in_python: Any, typer: Any) -> Any:
 def _new_kernel(function: Any, options: dict[str, Any]) -> Any:
     if JIT_IS_OFF:
         return as_plain_python(function)
-    if not function.__module__.startswith("snakery."):
+    if not is_built_in(function):
         if "random" in function.__code__.co_names:
             advice = "use `uniform` or `below` from snakery.kernels, which follow the seed"
             raise InputError(f"The kernel {function.__name__} names `random`: {advice}.")
         options = {"boundscheck": True} | options
-    compiled = numba.njit(**OPTIONS | options)(function)
-    compiled._cache = KernelCache(function, options)
-    _widen_arguments(compiled)
-    return compiled
-
-
-def _widen_arguments(compiled: Any) -> None:
-    """Have other kernels pass integers as int64, or each literal and width is compiled apart."""
-    resolve = compiled.get_call_template
-
-    def resolve_widened(arguments: Any, keywords: Any) -> Any:
-        kinds = map(numba.types.unliteral, arguments)
-        signed = numba.types.signed_domain
-        return resolve(tuple(numba.int64 if kind in signed else kind for kind in kinds), keywords)
-
-    compiled.get_call_template = resolve_widened
+    return Kernel(function, {}, OPTIONS | options)

@@ -4,8 +4,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.np.numpy_support import as_dtype
 
 from snakery.core.compiler.jit import primitive
+from snakery.core.compiler.lowering import field_of, new_array
 
 LANES = 8
 
@@ -31,13 +33,24 @@ def _clear(typing: Any, target: Any, start: Any, count: Any) -> Any:
 
 def _prefetch(typing: Any, source: Any, index: Any) -> Any:
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(source)(context, builder, arguments[0]).data
+        data = field_of(builder, source, arguments[0], "data")
         place = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [place.type, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(hint, [place, *map(cgutils.int32_t, (0, 3, 1))])  # data, to be read and kept
 
     return types.none(source, types.int64), lower
+
+
+def _view_as(typing: Any, source: Any, item: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, count = (field_of(builder, source, arguments[0], name) for name in ("data", "nitems"))
+        bits = builder.mul(count, count.type(source.dtype.bitwidth))
+        rows = builder.udiv(bits, count.type(item.dtype.bitwidth))
+        return new_array(builder, signature.return_type, data, rows, as_dtype(item.dtype))
+
+    if (source.ndim, source.layout) == (1, "C"):
+        return source.copy(dtype=item.dtype)(source, item), lower
 
 
 def _by_sign(
@@ -84,11 +97,12 @@ def _saturated(builder: Any, values: Any, bits: int) -> Any:
 
 
 def _address(context: Any, builder: Any, kind: Any, value: Any, start: Any, count: Any) -> Any:
-    array = context.make_array(kind)(context, builder, value)
     if context.enable_boundscheck:
         for index in (start, builder.sub(builder.add(start, count), count.type(1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.gep(array.data, [start])
+            cgutils.do_boundscheck(
+                context, builder, index, field_of(builder, kind, value, "nitems")
+            )
+    return builder.gep(field_of(builder, kind, value, "data"), [start])
 
 
 def _copy_in_python(target: Any, start: int, source: Any, first: int, count: int) -> None:
@@ -113,3 +127,5 @@ clear = primitive(lambda target, start, count: target.ravel()[start:][:count].fi
 """`clear(target, start, count)` zeroes so many items, as if the array were flat."""
 prefetch = primitive(lambda source, index: None, _prefetch)
 """`prefetch(source, index)` starts an item on its way to the cache. Any index is harmless."""
+view_as = primitive(lambda source, item: source.view(item), _view_as)
+"""`view_as(source, np.uint8)` is `source.view(np.uint8)`, which takes Numba long to compile."""

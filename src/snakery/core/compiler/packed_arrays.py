@@ -13,6 +13,7 @@ from numba.core import types
 from numba.extending import lower_builtin, type_callable
 
 from snakery.core.compiler.jit import Words
+from snakery.core.compiler.lowering import field_of, new_array
 from snakery.core.compiler.records import Layout, size_of
 
 G = TypeVar("G")
@@ -55,7 +56,7 @@ class Tables:
             return group(*(_view(memory, entry, row) for entry, row in entries))
 
         def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            words = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+            words = field_of(builder, signature.args[0], arguments[0], "data")
             views = [
                 _lower_view(context, builder, words, array, entry, row)
                 for array, (entry, row) in zip(arrays, entries, strict=True)
@@ -86,13 +87,4 @@ def _lower_view(
         builder.zext(builder.load(builder.gep(words, [constant(word)])), constant(0).type)
         for word in (entry, entry + 1)
     )
-    view = context.make_array(array)(context, builder)
-    context.populate_array(
-        view,
-        data=builder.bitcast(builder.gep(words, [start]), view.data.type),
-        shape=[rows, *map(constant, row.shape)],
-        strides=[constant(size) for size in (row.itemsize, row.base.itemsize)[: array.ndim]],
-        itemsize=constant(row.base.itemsize),
-        meminfo=None,
-    )
-    return view._getvalue()
+    return new_array(builder, array, builder.gep(words, [start]), rows, row)

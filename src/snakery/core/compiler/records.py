@@ -9,6 +9,7 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
 from snakery.core.compiler.jit import Words
+from snakery.core.compiler.lowering import field_of
 from snakery.core.compiler.plain_python import WideArray, WideRecord
 
 Layout = np.dtype[np.void]
@@ -49,14 +50,14 @@ def reader(record: Layout) -> Reader:
         return words[offset : offset + length].view(python_type)[0]
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        array = signature.args[0], arguments[0]
         offset = context.get_constant(types.intp, 0)
         if len(arguments) > 1:
             offset = context.cast(builder, arguments[1], signature.args[1], types.intp)
         if context.enable_boundscheck:
             for index in (offset, builder.add(offset, offset.type(length - 1))):
-                cgutils.do_boundscheck(context, builder, index, array.nitems)
-        address = builder.gep(array.data, [offset])
+                cgutils.do_boundscheck(context, builder, index, field_of(builder, *array, "nitems"))
+        address = builder.gep(field_of(builder, *array, "data"), [offset])
         return builder.bitcast(address, context.get_value_type(compiled_type))
 
     type_callable(read)(lambda context: lambda words, offset=None: compiled_type)

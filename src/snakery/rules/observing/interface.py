@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, wide
-from snakery.core.compiler.memory_ops import clear
+from snakery.core.compiler.memory_ops import clear, view_as
 from snakery.core.grid import board_of
 from snakery.core.moves import MAINTAIN
 from snakery.rules.observing import tile_grid
@@ -212,7 +212,7 @@ class _Part:
 
         @kernel
         def trial(state: Words, scratch: Words, seat: int) -> int:
-            return wide(sense(state, seat, scratch, scratch.view(np.float32)))
+            return wide(sense(state, seat, scratch, view_as(scratch, np.float32)))
 
         if not sensors.built_in:
             sensors.compile_in(trial)

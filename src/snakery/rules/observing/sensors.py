@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from snakery import plugins
 from snakery.core.compiler.function_pointers import address_of
 from snakery.core.compiler.jit import Words, inlined, kernel
+from snakery.core.compiler.memory_ops import view_as
 from snakery.core.end_reasons import NOT_DEATHS
 from snakery.core.grid import NOWHERE
 from snakery.errors import InputError, unknown
@@ -231,7 +232,7 @@ class JoinedSensors(Sensors):
 
         @inlined
         def place(state: Words, seat: int, scratch: Words, readings: Floats, start: int) -> int:
-            own = scratch[:room].view(np.float32)
+            own = view_as(scratch[:room], np.float32)
             heading = sense(state, seat, scratch[room:], own)
             for turn in range(passes):
                 for index in range(count):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
-from snakery.core.compiler.memory_ops import LANES, by_sign, clear, copy
+from snakery.core.compiler.memory_ops import LANES, by_sign, clear, copy, view_as
 from snakery.core.grid import GRID, NOWHERE, board_of
 from snakery.rules.observing.tiles import COLORS, Tile
 from snakery.rules.observing.workspace import RECIPROCAL_BITS, options_of, tables_of
@@ -102,7 +102,7 @@ def copy_from_map(
     state: Words, workspace: Words, left: int, top: int, start: int, out: Bytes
 ) -> bool:
     """For a board that wraps, and has its tiles from byte `start` on. Returns whether it could."""
-    board, options, tiles = board_of(state), options_of(workspace), state.view(np.uint8)
+    board, options, tiles = board_of(state), options_of(workspace), view_as(state, np.uint8)
     width, cells, rows, columns = board.width, board.cells, options.rows, options.columns
     if not (LANES <= columns <= min(2 * LANES, width - left) and 1 < rows <= board.height):
         return False

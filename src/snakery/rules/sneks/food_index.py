@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
+from snakery.core.compiler.memory_ops import view_as
 from snakery.core.grid import GRID, NOWHERE, row_of, wrapped
 from snakery.rules.sneks.state import entity_of, food_on, sneks_of
 
@@ -58,7 +59,7 @@ def nth_unindexed(state: Words, nth: int) -> int:
 def lists_of(state: Words) -> tuple[Any, Any, Any]:
     """The x, the y, and the used."""
     start, foods = 2 * sneks_of(state).food_index, sneks_of(state).indexed_foods
-    halves = state.view(np.int16)
+    halves = view_as(state, np.int16)
     return halves[start:], halves[start + foods :], halves[start + 2 * foods :]
 
 
@@ -102,11 +103,10 @@ def nearest_indexed(state: Words, head: int) -> int:
 @inlined
 def _search_list(state: Words, x: int, y: int) -> int:
     """It keeps to narrow numbers, so that it takes several foods at once."""
-    (xs, ys, _), least, number = lists_of(state), np.int32(LAST), np.int32(0)
+    (xs, ys, _), least = lists_of(state), np.int32(LAST)
     for nth in range(sneks_of(state).indexed_foods):
-        rank = _squared_gap(state, xs[nth] - x, ys[nth] - y) << LIST_BITS | number
+        rank = _squared_gap(state, xs[nth] - x, ys[nth] - y) << LIST_BITS | nth
         least = min(least, np.int32((rank | ys[nth] >> 15) & LAST))  # A used one is last.
-        number = np.int32(number + 1)
     return wide(least) & (1 << LIST_BITS) - 1
 
 

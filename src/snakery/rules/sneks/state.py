@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned, wide
+from snakery.core.compiler.memory_ops import view_as
 from snakery.core.compiler.records import layout, reader, record_in, size_of
 from snakery.core.grid import BOARD, GRID, NOWHERE
 from snakery.rules.observing.tiles import Tile
@@ -170,7 +171,8 @@ def claims(state: Words, cell: int) -> int:
 def is_claimed(state: Words, cell: int) -> bool:
     """A tile map is a quarter of the grid's size, so it is more likely to be in the cache."""
     if sneks_of(state).tile_map:
-        return bool(state.view(np.uint8)[unsigned(sneks_of(state).tile_map + cell)] == CLAIMED_TILE)
+        tile = view_as(state, np.uint8)[unsigned(sneks_of(state).tile_map + cell)]
+        return bool(tile == CLAIMED_TILE)
     return bool(state[unsigned(GRID + cell)] > 0)
 
 
@@ -192,7 +194,7 @@ def add_to_grid(state: Words, cell: int, amount: int) -> None:
     state[unsigned(GRID + cell)] = word
     if tile_map:
         tile = CLAIMED_TILE * (word > 0) + FOOD_TILE * (word < 0)
-        state.view(np.uint8)[unsigned(tile_map + cell)] = tile
+        view_as(state, np.uint8)[unsigned(tile_map + cell)] = tile
 
 
 @inlined
