@@ -208,3 +208,23 @@ def test_bad_steps_change_nothing():
         with pytest.raises(InputError, match=message):
             envs.step(actions)
     assert envs.game(0).ticks == 0
+
+
+@pytest.mark.parametrize("every", [1, 3, 50])
+def test_any_part_of_a_result_stays_as_it_was_for_as_long_as_it_is_held(every):
+    envs, twin = (make_parallel_vec("battlesnake", 3, copy=copy) for copy in (True, False))
+    envs.reset(seed=0), twin.reset(seed=0)
+    lots, held = np.random.default_rng(0), []
+    for tick in range(120):
+        actions = lots.integers(4, size=(3, 4))
+        ours, theirs = (
+            [*one[:4], *one[4].values()] for one in (envs.step(actions), twin.step(actions))
+        )
+        np.testing.assert_equal(ours, theirs)
+        assert ours[1].flags.writeable
+        if tick % every == 0:
+            part = lots.integers(len(ours))
+            held = [*held[-4:], (ours[part][1:], theirs[part][1:].copy())]
+        assert all(np.array_equal(*pair) for pair in held)
+        ours[1].flags.writeable = False  # This must not reach a later result.
+        del ours

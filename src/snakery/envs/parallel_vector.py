@@ -1,8 +1,11 @@
 """Every seat of many shared boards, with arrays in and out."""
 
 import functools
+from collections.abc import Callable
+from sys import getrefcount
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 
 from snakery.envs.batch_step import REWARD, SCORE, TERMINATED, TRUNCATED
@@ -10,6 +13,10 @@ from snakery.envs.episodes import Arrays
 from snakery.envs.multi_agent import learner_names, shared_board
 from snakery.envs.options import game_and_keywords
 from snakery.envs.vector import NEXT_STEP, Array, Results, SnakeVectorEnv
+
+SmallArrays = tuple[tuple[Array, ...], tuple[Array, ...], Callable[[Array], Array], int]
+"""The loop's arrays but the observations, their views in the caller's shapes, how the caller is
+given those, and how many references the arrays have while the caller has none."""
 
 
 def make_parallel_vec(env_id: Any, num_envs: int = 1, **keywords: Any) -> "SnakeParallelVectorEnv":
@@ -26,8 +33,7 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
     The `single_` spaces are one snake's.
     """
 
-    _kept: tuple[Array, ...] = ()
-    """The loop's small arrays, and then their views in the caller's shapes."""
+    _sets: tuple[SmallArrays, ...] = ()
 
     def __init__(
         self,
@@ -59,29 +65,35 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
         return self._episodes.states()
 
     def step(self, actions: Any) -> Results:
-        """By default, the loop fills the same small arrays each time, and the caller gets copies.
+        """By default the small arrays are not made and shaped anew, which would take longer.
 
-        That is quicker than making and shaping new ones.
+        The caller gets views of a set that nothing else refers to, or failing that, copies.
         """
         episodes, is_usual = self._episodes, self._copies and self.autoreset_mode is NEXT_STEP
         if not (is_usual and episodes.dealt) or self.render_mode == "human":
             return super().step(actions)
-        kept = self._kept or self._keep_arrays()
-        masks, numbers, flags, ends, rewards, terminated, truncated, mask, score, end = kept
-        observations = episodes.buffers.take()
+        for arrays, views, give, references in self._sets or self._make_sets():  # noqa: B007
+            if sum(map(getrefcount, arrays)) == references:
+                break
+        observations, (masks, numbers, flags, ends) = episodes.buffers.take(), arrays
         episodes.step(self._checked(actions), (observations, masks, numbers, flags, ends))
-        infos = {"action_mask": mask.copy(), "score": score.copy(), "end": end.copy()}
-        observations = observations.reshape(self._observed_shape)
-        return observations, rewards.copy(), terminated.copy(), truncated.copy(), infos
+        rewards, terminated, truncated, mask, score, end = map(give, views)
+        infos = {"action_mask": mask, "score": score, "end": end}
+        return observations.reshape(self._observed_shape), rewards, terminated, truncated, infos
 
     def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {"_kept": ()}
+        return super().__getstate__() | {"_sets": ()}
 
-    def _keep_arrays(self) -> tuple[Array, ...]:
-        arrays = self._episodes.new_arrays()
-        _, *outcomes, infos = self._results(arrays)
-        self._kept = *arrays[1:], *outcomes, *infos.values()
-        return self._kept
+    def _make_sets(self) -> tuple[SmallArrays, ...]:
+        """Two are lent, since a caller mostly holds one step's results as it takes the next."""
+        made = []
+        for give in (np.ndarray.view, np.ndarray.view, np.ndarray.copy):
+            arrays = self._episodes.new_arrays()
+            _, *outcomes, infos = self._results(arrays)
+            made.append((arrays[1:], (*outcomes, *infos.values()), give))
+        del arrays  # It would be counted as a reference.
+        self._sets = tuple((*one, sum(map(getrefcount, one[0]))) for one in made)
+        return self._sets
 
     def _batch_shape(self) -> tuple[int, ...]:
         return self.num_envs, self._episodes.learners
