@@ -179,6 +179,8 @@ def agents():
     for name in AGENTS:
         game = "serpent" if name in PRESETS else "battlesnake" if name == "tactician" else "classic"
         ticks = SHORT_TICKS if name in ("fsm", "tactician") else TICKS
+        if name == "ppo":  # Only in Sneks does its model take a board of any size.
+            game, ticks = "sneks", SHORT_TICKS
         if name != "greedy":
             yield contest(f"`{name}`, `{game}`", game, name, ticks, name in COMPILED_APART)
     yield contest("`perfect:effort=fast`, `classic`", "classic", "perfect:effort=fast")

@@ -7,7 +7,7 @@ from snakery import InputError
 from snakery.agents.built_in import AGENTS
 
 SETUPS = {
-    "classic": {"width": 8, "height": 8},
+    "classic": {"width": 10, "height": 10},
     "serpent": {},
     "sneks": {},
     "battlesnake": {"players": 1},

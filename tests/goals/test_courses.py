@@ -9,7 +9,8 @@ import pytest
 from reference_bots import GAMES, write_reference
 from support import write
 
-from snakery.goals import check, read_course
+from snakery import InputError
+from snakery.goals import Grading, check, read_course
 from snakery.players.handins import Finder
 from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
@@ -78,3 +79,18 @@ def test_in_a_trap_only_the_right_move_lasts_however_it_is_turned(course):
         game = course.spec.new(runner.settings, 0)
         lasting = [code for code in game.safe_moves(seat) if can_last(game, seat, code, 12)]
         assert lasting == [course.spec.move_codes[word] for word in right]
+
+
+@pytest.mark.parametrize(
+    ("game", "player", "points"),
+    [("classic", "floodfill", 20), ("battlesnake", "greedy", 10), ("sneks", "random", 20)],
+)
+def test_a_benchmark_gives_the_points_that_people_have_quoted(game, player, points):
+    course = read_course(f"{game}-Benchmark")
+    with Grading(course, [player], seed=1, jobs=1) as grading:
+        assert (grading.mark().players[0].points, course.points) == (points, 100)
+
+
+def test_a_game_with_no_benchmark_is_told_those_that_exist():
+    with pytest.raises(InputError, match="sneks-benchmark"):
+        read_course("space-benchmark")

@@ -2,7 +2,7 @@
 
 from snakery.agents.options import FsmOptions, PerfectOptions, TacticianOptions
 from snakery.agents.serpent_ladder.presets import PRESETS
-from snakery.agents.spec import AgentSpec
+from snakery.agents.spec import AgentSpec, TrainedSpec
 
 EVERY_GAME = ()
 
@@ -32,6 +32,12 @@ AGENTS = {
             "A brain on the general sensors, with up to ten weights that were set by hand.",
             EVERY_GAME,
             "snakery.brains.hand_set:HandSet",
+        ),
+        TrainedSpec(
+            "ppo",
+            "A small network that PPO trained, on 10 x 10 in classic and 11 x 11 in Battlesnake.",
+            ("classic", "sneks", "battlesnake"),
+            "snakery.policies.ppo.agent:Ppo",
         ),
         AgentSpec(
             "tactician",

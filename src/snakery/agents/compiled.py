@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snakery.agents.base import Agent
-from snakery.agents.registry import check_knows_rules, check_plays
+from snakery.agents.registry import check_agent_plays, check_plays
 from snakery.agents.spec import AgentSpec
 from snakery.core.compiler.function_pointers import address_of
 from snakery.core.compiler.jit import Words
@@ -53,7 +53,7 @@ class CompiledAgent(Agent):
         if self.plays_games:
             check_plays(self._name, self.plays_games, game.spec)
             if isinstance(spec := getattr(self, "spec", None), AgentSpec):
-                check_knows_rules(spec, game.spec)
+                check_agent_plays(self._name, spec, game.spec)
         built = self.build(game)
         decide, self.memory = built if isinstance(built, tuple) else (built, NO_MEMORY)
         if getattr(self.memory, "dtype", None) != NO_MEMORY.dtype or len(self.memory) < RNG_WORDS:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -95,17 +96,24 @@ def text_for(agent: Any) -> str | None:
 def check_plays(name: str, games: tuple[str, ...], game: GameSpec) -> None:
     """Refuse the wrong game for an agent, whose kernel would read its state out of bounds."""
     if games and not game.is_one_of(games):
-        played = [one.name for one in built_in_games().values() if one.is_one_of(games)] or games
-        raise InputError(f"{name} plays only {', '.join(played)}, not {game.name}. {_able(game)}")
+        played = [one.name for one in built_in_games().values() if one.is_one_of(games)]
+        raise _wrong_game(name, played or games, game)
 
 
-def check_knows_rules(spec: AgentSpec, game: GameSpec) -> None:
-    """Refuse a specialist in a variant of its game, where it would plan by the wrong rules."""
+def check_agent_plays(name: str, spec: AgentSpec, game: GameSpec) -> None:
+    """Also refuse a specialist in a variant of its game, where it would plan by the wrong rules."""
+    if not spec.is_for(game):
+        played = [one.name for one in built_in_games().values() if spec.is_for(one)]
+        raise _wrong_game(name, played or spec.games, game)
     if spec.is_specialist and game.hides_its_step:
         raise InputError(
             f"{spec.name} plans by the usual rules, so it does not play {game.name}, which has a "
             f"step of its own. {_able(game)}"
         )
+
+
+def _wrong_game(name: str, played: Iterable[str], game: GameSpec) -> InputError:
+    return InputError(f"{name} plays only {', '.join(played)}, not {game.name}. {_able(game)}")
 
 
 def _able(game: GameSpec) -> str:

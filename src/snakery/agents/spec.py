@@ -12,6 +12,7 @@ from typing import Any, cast, get_type_hints
 from snakery.agents.base import Agent
 from snakery.errors import InputError
 from snakery.lazy import load
+from snakery.rules.built_in import built_in_games
 from snakery.rules.spec import GameSpec
 from snakery.settings import About
 
@@ -52,9 +53,14 @@ class AgentSpec:
         """Whether it has the step of its games built into its search or its plan."""
         return self.is_built_in and bool(self.games)
 
+    def is_for(self, game: GameSpec) -> bool:
+        return not self.games or game.is_one_of(self.games)
+
     def plays(self, game: GameSpec) -> bool:
-        is_for_it = not self.games or game.is_one_of(self.games)
-        return is_for_it and not (self.is_specialist and game.hides_its_step)
+        return self.is_for(game) and not (self.is_specialist and game.hides_its_step)
+
+    def check_ready(self, game: GameSpec, settings: Any) -> None:
+        """Refuse settings that it cannot play, where that is known without compiling its moves."""
 
     def new(self, options: Any, seed: int) -> Agent:
         if isinstance(self.agent_class, str):
@@ -64,6 +70,17 @@ class AgentSpec:
             agent = self.agent_class(**vars(options))
         agent.reseed(seed)
         return cast(Agent, agent)
+
+
+class TrainedSpec(AgentSpec):
+    """It has a model for each of its games, which is of no use in their built-in relatives."""
+
+    def is_for(self, game: GameSpec) -> bool:
+        others = tuple(built_in_games().keys() - self.games)
+        return game.is_one_of(self.games) and not game.is_one_of(others)
+
+    def check_ready(self, game: GameSpec, settings: Any) -> None:
+        cast(Any, self.new(self.defaults, 0)).model_for(game.new(settings, 0))
 
 
 class BrainSpec(AgentSpec):

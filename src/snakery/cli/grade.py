@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from snakery.goals import Marks
 
 Goals = Annotated[
-    str, Argument(metavar="GOALS", help="A goals file, or a game's name for its own course.")
+    str,
+    Argument(
+        metavar="GOALS",
+        help="A goals file, a game's name for its course, or GAME-benchmark for its fixed test.",
+    ),
 ]
 Trust = Annotated[
     bool, Option("--trust", help="Let the goals file name a game or opponents that run unconfined.")

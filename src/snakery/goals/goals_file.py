@@ -33,6 +33,7 @@ from snakery.storage.toml_file import read_toml
 FORMAT = FileFormat("goals", 1, "correct it")
 MAX_GOALS, MAX_POSITIONS, MAX_STARTER_BYTES = 100, 100, 1 << 20
 USUAL_GAMES, USUAL_OPPONENT = 100, "greedy"
+BENCHMARK = "benchmark"
 FILE_KEYS = ("format", "game", "starter", "settings", "goal")
 TRUST = "If you wrote this goals file, or have read what it names, add --trust."
 
@@ -55,7 +56,7 @@ GOAL_KEYS = (*vars(PlainKeys()), "opponents", "settings", POSITION, "moves", "du
 
 
 def read_course(goals: str | os.PathLike[str] | GameSpec, trust: bool = False) -> Course:
-    """The course in a file, or a game's own.
+    """The course in a file, a game's own, or with a name like "classic-benchmark" its fixed test.
 
     Unless the file has `trust`, it cannot name anything that runs outside a confined process.
     """
@@ -63,6 +64,8 @@ def read_course(goals: str | os.PathLike[str] | GameSpec, trust: bool = False) -
         spec: GameSpec | None = goals
     elif isinstance(goals, str) and CLASS_IN_FILE.fullmatch(goals):
         spec = find_game(goals)
+    elif isinstance(goals, str) and (found := benchmark_named(goals)):
+        return _Reader(found[1], trust=True).course(found[0])
     else:
         path = files.as_path(goals, "GOALS").expanduser()
         if not (spec := game_named(goals) if isinstance(goals, str) else None):
@@ -74,11 +77,17 @@ def read_course(goals: str | os.PathLike[str] | GameSpec, trust: bool = False) -
     return _Reader(file, trust=True).course(spec)  # It comes with the code of the game itself.
 
 
-def course_file(spec: GameSpec) -> Path | None:
+def benchmark_named(name: str) -> tuple[GameSpec, Path] | None:
+    game, _, kind = name.lower().rpartition("-")
+    spec = game_named(game) if kind == BENCHMARK else None
+    return (spec, file) if spec and (file := course_file(spec, BENCHMARK)) else None
+
+
+def course_file(spec: GameSpec, kind: str = "course") -> Path | None:
     """A variant does not inherit a course, whose thresholds were set for other rules."""
     for names in (vars(spec), *map(vars, type(spec).__mro__)):
-        if "course" in names:
-            return Path(names["course"]) if names["course"] else None
+        if kind in names:
+            return Path(names[kind]) if names[kind] else None
         if "name" in names:
             break
     return None
@@ -101,12 +110,11 @@ def _goals_file_at(path: Path) -> Path:
     if path.is_dir():
         path /= "goals.toml"
     if not path.exists() and not path.suffix:
-        raise unknown("game or goals file", str(path), filter(_has_course, named_games()))
+        games = named_games().items()
+        known = [name for name, one in games if course_file(one)]
+        known += [f"{name}-{BENCHMARK}" for name, one in games if course_file(one, BENCHMARK)]
+        raise unknown("game or goals file", str(path), known)
     return path
-
-
-def _has_course(game: str) -> bool:
-    return course_file(named_games()[game]) is not None
 
 
 @contextmanager

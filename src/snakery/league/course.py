@@ -5,7 +5,7 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.goals import new_secret, read_course
 from snakery.goals.checking import warm_up
-from snakery.goals.goals_file import course_file
+from snakery.goals.goals_file import benchmark_named, course_file
 from snakery.league.database import Database
 from snakery.league.marks import Marks
 from snakery.league.rules import Rules
@@ -65,5 +65,5 @@ def _source(asked: str, rules: Rules) -> str:
         return NO_GOALS
     if asked in (rules.game, rules.spec.name) and course_file(rules.spec):
         return GAMES_OWN
-    path = Path(asked).expanduser()
-    return str(path.absolute()) if path.exists() and not game_named(asked) else asked
+    path, is_name = Path(asked).expanduser(), game_named(asked) or benchmark_named(asked)
+    return str(path.absolute()) if path.exists() and not is_name else asked

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from snakery.agents.base import Agent
-from snakery.agents.registry import check_knows_rules, check_plays, find_agent
+from snakery.agents.registry import check_agent_plays, find_agent
 from snakery.core.moves import MAINTAIN
 from snakery.frame import Figure, Reasoning
 from snakery.players.limits import Limits
@@ -44,8 +44,7 @@ class Person(Player):
     @classmethod
     def helped_by(cls, name: str | None, game: GameSpec) -> "Person":
         spec, options = find_agent(name or USUAL_AUTOPILOT)
-        check_plays(name or USUAL_AUTOPILOT, spec.games, game)
-        check_knows_rules(spec, game)
+        check_agent_plays(name or USUAL_AUTOPILOT, spec, game)
         return cls("you", Controls(spec.new(options, 0)))
 
     def take_seat(self, place: Place, seed: int, limits: Limits | None) -> Seat:

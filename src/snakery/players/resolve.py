@@ -16,7 +16,7 @@ from snakery.agents.built_in import AGENTS
 from snakery.agents.registry import (
     BRAIN_SUFFIX,
     WITH_SENSORS,
-    check_knows_rules,
+    check_agent_plays,
     check_plays,
     find_agent,
     named_agents,
@@ -287,8 +287,7 @@ def _names_agent(spec: str) -> bool:
 
 
 def _agent_player(name: str, spec: AgentSpec, options: Any, game: GameSpec) -> AgentPlayer:
-    check_plays(name, spec.games, game)
-    check_knows_rules(spec, game)
+    check_agent_plays(name, spec, game)
     return AgentPlayer(name, spec, options)
 
 

@@ -176,6 +176,10 @@ class Game(ABC):
     def height(self) -> int:
         return int(self._board["height"])
 
+    @property
+    def wraps(self) -> bool:
+        return bool(self._board["wrap"])
+
     def checksum(self) -> int:
         """A digest of the position that does not depend on how the state is laid out."""
         return zlib.crc32(np.concatenate([[self.ticks], *self._facts()]).astype("<i8").tobytes())
@@ -196,7 +200,7 @@ class Game(ABC):
         word = self.spec.snake_word
         names = names or [word + f" {n + 1}" * (not self.spec.solo) for n in range(self.seats)]
         result = result_of(names, self.standings()) if self.done else ()
-        board = self.ticks, self.width, self.height, bool(self._board["wrap"])
+        board = self.ticks, self.width, self.height, self.wraps
         drawn = tuple(self.figures(names)), tuple(self.gauges())
         if not self.spec.is_built_in:
             drawn = self._checked_drawing(drawn)

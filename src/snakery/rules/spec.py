@@ -86,6 +86,8 @@ class GameSpec:
     """For each other language, a starter, and a first lesson to replace the first part of that."""
     course: Path | None = None
     """Its own goals file. A game that is derived from it under another name has none."""
+    benchmark: Path | None = None
+    """A goals file that never changes, so that scores can be quoted. It too is not inherited."""
     turn_position: "Callable[[Any, Symmetry], str] | Lazy | None" = None
     """Given settings and a symmetry, this gives their position turned or mirrored."""
     starter_name = "submission.py"

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
+from snakery.agents.built_in import AGENTS
 from snakery.errors import InputError, unknown
 from snakery.league.access import ORGANISER, Holder
 from snakery.league.enrolment import Enrolment
@@ -93,6 +94,7 @@ def add_student(visit: Visit) -> Response:
 def add_agent(visit: Visit) -> Response:
     if (agent := visit.text("agent")) not in visit.site.rules.agents:
         raise unknown("agent", agent[:100], visit.site.rules.agents)
+    AGENTS[agent].check_ready(visit.site.rules.spec, visit.site.rules.runner.settings)
     visit.site.members.add_agent(agent)
     return visit.go_to(HOME, f"{agent} is on the ladder. It does not play in the final.")
 

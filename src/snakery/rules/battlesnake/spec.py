@@ -54,6 +54,7 @@ class Battlesnake(GameSpec):
         }
     )
     course = Path(__file__).with_name("course") / "goals.toml"
+    benchmark = Path(__file__).with_name("benchmark.toml")
     turn_position = Lazy(".position:turned")
     starter_name = "main.py"
     manual = ("games.md#battlesnake", "battlesnake.md#Python bots")

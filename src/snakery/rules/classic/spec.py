@@ -37,6 +37,7 @@ class Classic(GameSpec):
     starter = Path(__file__).with_name("starter.py")
     first_lesson = Path(__file__).with_name("first_lesson.py")
     course = Path(__file__).with_name("course") / "goals.toml"
+    benchmark = Path(__file__).with_name("benchmark.toml")
     turn_position = Lazy(".position:turned")
     manual = ("games.md#classic", "bots.md#One-snake bots", "bots.md#Looking ahead")
 

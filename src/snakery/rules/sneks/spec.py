@@ -35,6 +35,7 @@ class Sneks(GameSpec):
     starter = Path(__file__).with_name("starter.py")
     first_lesson = Path(__file__).with_name("first_lesson.py")
     course = Path(__file__).with_name("course") / "goals.toml"
+    benchmark = Path(__file__).with_name("benchmark.toml")
     turn_position = Lazy(".position:turned")
     manual = ("games.md#A tick in Sneks", "bots.md#Sneks bots", *ON_EXTRAS)
     unused_settings: Mapping[str, Any] = {

@@ -1,0 +1,1 @@
+"""The built-in player `ppo`. Its models come from examples/ppo.py: see docs/learning.md."""
