@@ -3,14 +3,15 @@
 pip install stable-baselines3 ".[envs,onnx]"
 python benchmarks/learning.py classic --seeds 1 2 --peers planes view --out models
 
-SB3 gets the same rewards, discount, layers and pool. The peer `planes` is its MlpPolicy on the
-planes. The peer `view` is given the example's head-centred view too, so only the training differs.
+SB3 gets the same layers and a pool. The peer `planes` is its MlpPolicy on the planes, with the
+game's own rewards. The peer `view` also gets the example's head-centred view, rewards and discount.
 """
 
 import argparse
 import copy
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import gymnasium
@@ -47,9 +48,9 @@ def test(game, player):
     return f"{scores.mean():.1f} ± {scores.std(ddof=1) / count**0.5:.1f}"
 
 
-def ours(game, seed, out):
+def ours(game, recipe, seed, out):
     """Test the network early in the run and at its end. Returns the CPU seconds of the run."""
-    recipe, began = ppo.RECIPES[game], time.process_time()
+    began = time.process_time()
     kept = [
         (time.process_time() - began, copy.deepcopy(network), env)
         for network, env in ppo.train(game, recipe, seed)
@@ -98,8 +99,11 @@ class Actor(torch.nn.Module):
         return self.layers(observations), None
 
 
-def theirs(game, seed, seconds, peer):
-    recipe, pool, began = ppo.RECIPES[game], Pool(["random"], limit=3), time.process_time()
+def theirs(game, recipe, seed, seconds, peer):
+    if peer == "planes":  # With the recipe's small reward for food, it learns only to circle.
+        settings = recipe.settings | {"rewards": {}}
+        recipe = replace(recipe, settings=settings, discount=0.99, gae_lambda=0.95)
+    pool, began = Pool(["random"], limit=3), time.process_time()
 
     def spent():
         return time.process_time() - began
@@ -136,17 +140,20 @@ def main():
     parser.add_argument("game", choices=TESTS)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--peers", nargs="*", choices=["planes", "view"], default=["view"])
+    parser.add_argument("--steps", type=int, help="default: those of the game's recipe")
     parser.add_argument("--out", type=Path, default=Path("models"))
     given = parser.parse_args()
+    recipe = ppo.RECIPES[given.game]
+    recipe = replace(recipe, steps=given.steps or recipe.steps)
     given.out.mkdir(parents=True, exist_ok=True)
     # A first, tiny run compiles the game, so that nobody pays for that.
-    next(ppo.train(given.game, ppo.replace(ppo.RECIPES[given.game], steps=1), 0))
+    next(ppo.train(given.game, replace(recipe, steps=1), 0))
     table("Player", "Seed", "CPU s", "Score")
     for baseline in ("random", "greedy", "floodfill", "handset"):
         row(baseline, "", "", test(given.game, baseline))
-    seconds = [ours(given.game, seed, given.out) for seed in given.seeds]
+    seconds = [ours(given.game, recipe, seed, given.out) for seed in given.seeds]
     for peer in given.peers:
-        theirs(given.game, given.seeds[0], max(seconds), peer)
+        theirs(given.game, recipe, given.seeds[0], max(seconds), peer)
 
 
 if __name__ == "__main__":

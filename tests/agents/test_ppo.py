@@ -16,9 +16,9 @@ from snakery.policies.ppo import agent
 SEARCH = runpy.run_path(str(ROOT / "examples/search.py"))
 
 
-def scores(game, players, games, **settings):
+def scores(game, agents, games, **settings):
     batch = snakery.Batch(game, games, seed=0, **settings)
-    batch.play(players)
+    batch.play(agents)
     return batch.scores.mean(axis=0)
 
 

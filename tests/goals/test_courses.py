@@ -83,7 +83,7 @@ def test_in_a_trap_only_the_right_move_lasts_however_it_is_turned(course):
 
 @pytest.mark.parametrize(
     ("game", "player", "points"),
-    [("classic", "floodfill", 20), ("battlesnake", "greedy", 10), ("sneks", "random", 20)],
+    [("classic", "floodfill", 20), ("battlesnake", "greedy", 10), ("sneks", "random", 30)],
 )
 def test_a_benchmark_gives_the_points_that_people_have_quoted(game, player, points):
     course = read_course(f"{game}-Benchmark")

@@ -95,3 +95,9 @@ def test_a_custom_mode_on_a_cluster(tmp_path):
         organiser.post("/finals", data={"games": "1"})
         wait_for(organiser, "/organiser/finals", "is finished")
         assert f"snakery run {game}" in words(organiser.get("/organiser/finals"))
+
+
+def test_an_agent_that_cannot_play_this_board_is_kept_off_the_ladder(tmp_path):
+    with League(tmp_path / "league", game="classic") as league:
+        refusal = league.organiser().post("/organiser/agents", data={"agent": "ppo"})
+        assert refusal.status_code == 400 and "set width=10 and height=10" in words(refusal)

@@ -220,7 +220,8 @@ class CompiledRunner(MatchRunner):
         agents: list[Any] = [
             seat.agent for seat in seating.seats.values() if type(seat) is AgentSeat
         ]
-        if len(agents) == len(seating.seats):  # These are all built in, and may read the real game.
+        # These are all built in, and may read the real game.
+        if sum(isinstance(agent, CompiledAgent) for agent in agents) == len(seating.seats):
             self_play = self._kept.self_play = self._kept.self_play or SelfPlay()
             return self_play.play(seating.game, agents, CHECKSUM_TICKS if record else 0)
         return seating.play()
