@@ -35,6 +35,7 @@ MAX_FAULT_REPORTS = 20
 CENTRE = 1000
 POINTS = 400 / math.log(10)
 BLOCKS = 10
+MOST_FITTING_STEPS = 10_000
 
 Shares = list[list[float | None]]
 
@@ -326,9 +327,20 @@ def _with_prior(counts: NDArray[np.float64], times: int = 1) -> NDArray[np.float
 
 
 def _fit(wins: NDArray[np.float64], start: NDArray[np.float64] | None) -> NDArray[np.float64]:
-    import choix
+    """The most likely log-strengths, by the iterative spectral method of Maystre and Grossglauser.
 
-    fitted = choix.ilsr_pairwise_dense(
-        _with_prior(wins), initial_params=start, max_iter=10_000, tol=1e-6 * len(wins)
-    )
-    return np.asarray(fitted)
+    Each step finds where a walk from losers to winners spends its time. Stored ratings depend on
+    when the steps stop.
+    """
+    players, losses = len(wins), _with_prior(wins).T
+    strengths = np.zeros(players) if start is None else start
+    for step in range(MOST_FITTING_STEPS):
+        weights = np.exp(strengths)
+        rates = losses / np.add.outer(weights, weights)
+        balance = (rates - np.diag(rates.sum(axis=1))).T
+        # Only their ratios matter, so the last player's share is taken as 1.
+        shares = np.log(np.append(np.linalg.solve(balance[:-1, :-1], -balance[:-1, -1]), 1))
+        before, strengths = strengths, shares - shares.mean()
+        if step and np.abs(strengths - before).sum() <= 1e-6 * players**2:
+            break
+    return strengths
