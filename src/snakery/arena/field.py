@@ -11,6 +11,7 @@ from snakery.arena.schedule import Match, has_bye, largest_table, schedule, tabl
 from snakery.errors import InputError, unknown
 from snakery.parallel import Pool, open_pool, sharing_the_process, usable_cores
 from snakery.parallel.fair import FairPool
+from snakery.players.consent import require_consent
 from snakery.players.handins import Entry, Finder, read_roster
 from snakery.players.in_process import process_state
 from snakery.players.limits import Limits
@@ -243,6 +244,7 @@ class Field(ExitStack):
         self._has_servers = bool(server)
         if server:
             self._check_confinement(server)
+        require_consent(self.players, self.limits)
         if self._has_workers and not self.options.debug:
             if self._executor is None and self._jobs() == 1:
                 start_fork_server(wait=False)  # it starts while the kernels load

@@ -31,7 +31,10 @@ Config = Annotated[
 ]
 Limit = Annotated[
     list[str] | None,
-    Option(metavar="KEY=VALUE", help="Change a bot's limit: move, bank, load, idle or memory."),
+    Option(
+        metavar="KEY=VALUE",
+        help="Change a bot's limit: move, bank, load, idle, memory, agents or unconfined.",
+    ),
 ]
 Seats = Annotated[
     int | None,

@@ -24,6 +24,7 @@ from snakery.envs.options import (
 from snakery.envs.pool import Pool, entries_of
 from snakery.envs.transitions import PlayedGame, Transitions, Viewpoint, transitions_of
 from snakery.errors import InputError, Mismatch, unknown
+from snakery.players.consent import require_consent
 from snakery.players.handins import Finder
 from snakery.players.limits import Limits
 from snakery.players.resolve import resolve_each
@@ -70,10 +71,11 @@ def collect(
         )
         if len(own) != 1:
             raise InputError(f"Collect the games of one player at a time, not of {len(own)}.")
-        seated = [*own, *others]
+        seated, allowed = [*own, *others], configure(Limits(), limits or {}, "limit")
+        require_consent(seated, allowed)
         viewpoint = Viewpoint(spec.new(settings, first, len(seated)), options)
         runner = _MoveKeeper(spec, values(settings))
-        referee = Referee(runner, seated, configure(Limits(), limits or {}, "limit"), False, [])
+        referee = Referee(runner, seated, allowed, False, [])
 
         def play(number: int) -> PlayedGame:
             label, dealt = f"game {number + 1}", first + number

@@ -16,7 +16,9 @@ from snakery.agents.compiled import RNG_WORDS, CompiledAgent, Decide, join_memor
 from snakery.core.compiler.jit import Words, kernel
 from snakery.envs.pool import GivenPlayer, Pool, entries_of
 from snakery.errors import InputError
+from snakery.players.consent import require_consent
 from snakery.players.handins import Finder
+from snakery.players.limits import Limits
 from snakery.players.player import Player
 from snakery.players.resolve import resolve_each
 from snakery.rules.game import Game
@@ -133,6 +135,7 @@ class Opponents:
             players = [
                 one for group in resolve_each(given, self._spec, self._finder) for one in group
             ]
+            require_consent(players, Limits())
             self._resolved[entry] = [
                 Opponent(entry, part, one, one.new_agent()) for part, one in enumerate(players)
             ]

@@ -25,7 +25,9 @@ class Limits:
     idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
     memory: int = setting(256, "megabytes", 32, 1 << 20)
     agents: bool = setting(False, "whether it may use the built-in agents")
-    unconfined: bool = setting(False, "whether a server may run where it cannot be confined")
+    unconfined: bool = setting(
+        False, "whether servers and a class may run where they cannot be confined"
+    )
 
     def in_game(self, api: BotApi, settings: Any) -> "Limits":
         """A game's protocol may have its own time for a move."""

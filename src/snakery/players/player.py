@@ -123,6 +123,8 @@ class FilePlayer(Player):
     """Holding this makes the entry's files last as long as the player."""
     options: Mapping[str, str] = field(default_factory=dict, kw_only=True, hash=False)
     """The bot gets these as environment variables, and none of the host's."""
+    is_in_class: bool = field(default=False, kw_only=True, compare=False)
+    """Whether it was found among others, so that the user may never have seen its code."""
 
     @property
     def is_bot(self) -> bool:

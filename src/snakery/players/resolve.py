@@ -27,7 +27,7 @@ from snakery.agents.registry import (
 from snakery.agents.spec import AgentSpec, BrainSpec, options_held_by
 from snakery.errors import InputError, unknown
 from snakery.lazy import load
-from snakery.players.handins import Finder
+from snakery.players.handins import Entry, Finder
 from snakery.players.handins.file_names import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
 from snakery.players.player_text import PathText, split_name, split_path
@@ -74,7 +74,7 @@ def _whole_class(players: list[Player], finder: Finder) -> list[Player]:
             whole.append(found)
         else:
             kept: dict[str, Any] = {"options": found.options, "given": found.given} if found else {}
-            whole.append(FilePlayer(entry.name, entry, finder.workspace, **kept))
+            whole.append(FilePlayer(entry.name, entry, finder.workspace, is_in_class=True, **kept))
     return whole
 
 
@@ -214,8 +214,14 @@ def _players_of(spec: Any, game: GameSpec, finder: Finder) -> list[Player]:
     found: list[Player] = [
         _agent_player(_brain_name(file), *find_agent(str(file)), game) for file in _brains_at(path)
     ]
-    found = found or [FilePlayer(one.name, one, finder.workspace) for one in finder.find(path)]
+    found = found or [*file_players(finder.find(path), finder)]
     return [replace(player, longer_names=_with_folders(player.name, path)) for player in found]
+
+
+def file_players(entries: Sequence[Entry], finder: Finder) -> list[FilePlayer]:
+    """The players of the entries that were found in one place."""
+    is_class = len(entries) > 1
+    return [FilePlayer(one.name, one, finder.workspace, is_in_class=is_class) for one in entries]
 
 
 def _version_of(parts: PathText, game: GameSpec, finder: Finder) -> list[Player]:

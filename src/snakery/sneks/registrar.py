@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from snakery.errors import InputError
+from snakery.players.consent import require_consent
 from snakery.players.handins import Entry, Finder
 from snakery.players.limits import Limits
-from snakery.players.player import FilePlayer, Player
-from snakery.players.resolve import name_apart
+from snakery.players.player import Player
+from snakery.players.resolve import file_players, name_apart
 from snakery.players.seats import Place, Seat
 from snakery.rules.registry import find_game
 from snakery.rules.sneks.bot_api.cell import Action
@@ -131,7 +132,8 @@ def _proxies(entries: list[Entry], finder: Finder) -> dict[str, type[Snek]]:
     for note in finder.notes:
         log.warning("%s", note)
     seed = match_setups[-1].seed if match_setups else random.getrandbits(64)
-    players = name_apart([FilePlayer(entry.name, entry, finder.workspace) for entry in entries])
+    players = name_apart(file_players(entries, finder))
+    require_consent(players, Limits())
     return {
         player.name: proxy_for(player.name, functools.partial(_seat, player, seed)).snek
         for player in players
