@@ -27,5 +27,5 @@ def require(extra: str, purpose: str) -> None:
         listed = " ".join(f'"{name}"' for name, _, when in needs if f"'{extra}'" in when)
         raise InputError(
             f'{purpose} needs the {extra} extra: in Snakery\'s folder, run pip install ".[{extra}]"'
-            f", or anywhere, pip install {listed}"
+            f", or anywhere, pip install {listed}. After `uv run`, add --extra {extra}"
         )
