@@ -107,12 +107,18 @@ def copy_from_map(
     if not (LANES <= columns <= min(2 * LANES, width - left) and 1 < rows <= board.height):
         return False
     cell, last = top * width + left, (rows - 1) * columns
-    wraps = top + rows > board.height  # The compiler makes a quicker loop for those that do not.
-    for row in range(rows - 1):  # What runs over a row's end, the next row covers.
-        copy(out, row * columns, tiles, start + cell, 2 * LANES)
-        cell += width
-        if wraps and cell >= cells:
-            cell -= cells
+    # What runs over a row's end, the next row covers.
+    if (
+        rows & 1 and top + rows <= board.height
+    ):  # Most windows do not wrap, and take two rows at a time.
+        for row in range(0, rows - 1, 2):
+            copy(out, row * columns, tiles, start + cell, 2 * LANES)
+            copy(out, (row + 1) * columns, tiles, start + cell + width, 2 * LANES)
+            cell += 2 * width
+    else:
+        for row in range(rows - 1):
+            copy(out, row * columns, tiles, start + cell, 2 * LANES)
+            cell += width - cells * (cell + width >= cells)
     copy(out, last, tiles, start + cell, LANES)
     copy(out, last + columns - LANES, tiles, start + cell + columns - LANES, LANES)
     return True
