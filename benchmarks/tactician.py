@@ -29,15 +29,15 @@ from llvmlite import binding
 
 import snakery
 import snakery.agents
-from snakery.agents.options import LEVEL_NODES
 from snakery.agents.registry import find_agent
+from snakery.agents.tactician.battlesnake.engine import LEVEL_NODES
 from snakery.agents.tactician.battlesnake.tree import workspaces
 from snakery.agents.tactician.battlesnake.workspace import root_of
 from snakery.core.compiler import clock
 from snakery.core.moves import MOVE_CODES
 from snakery.players.http_client import Connection
 
-SEED = int(os.environ.get("SEED", "20270103"))
+SEED = int(os.environ.get("SEED", "20270104"))
 PATIENCE_SECONDS = 30
 OPENING_TURNS = 12
 THREAD_CLOCK = ctypes.CFUNCTYPE(ctypes.c_double)(time.thread_time)
@@ -91,12 +91,13 @@ def openings(games=1000, player="tactician"):
 
 @functools.cache
 def class_at(revision):
-    """It unpacks the agent's package as it was then, under another name."""
+    """It unpacks the agent's package as it was then, under another name. Give it no `level`."""
     name, folder = f"tactician_{revision}", f"{revision}:src/snakery/agents/tactician"
     packed = subprocess.check_output(["git", "archive", "--format=zip", folder], cwd=HERE.parent)
     zipfile.ZipFile(io.BytesIO(packed)).extractall(home := Path(SCRATCH.name, name))
     for file in home.rglob("*.py"):
-        file.write_text(file.read_text().replace("agents.tactician", f"agents.{name}"))
+        text = file.read_text().replace("options.node_limit", "options.nodes")
+        file.write_text(text.replace("agents.tactician", f"agents.{name}"))
     snakery.agents.__path__.append(SCRATCH.name)
     return f"snakery.agents.{name}.agent:Tactician"
 

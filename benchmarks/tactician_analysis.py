@@ -15,7 +15,7 @@ from harness import row, table
 import snakery
 from snakery.analysis import USUAL_NODES, is_mistake, new_engine
 
-SEED = 20270103
+SEED = 20270104
 SIDE, PROOF_TURNS, PLAYOUTS = 7, 3, 16
 draws = random.Random(SEED)
 

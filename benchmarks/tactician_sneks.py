@@ -49,7 +49,18 @@ def targets():
 
 
 def levels():
-    against_floodfills([f"tactician:level={level}" for level in range(1, 5)], games(100))
+    table("Game", *(f"Level {level} against {level - 1}, %" for level in range(2, 6)))
+    for game in MEASURES:
+        row(f"`{game}`", *(score_of_level(game, level, games(40)) for level in range(2, 6)))
+
+
+def score_of_level(game, level, games):
+    """In duels with the level below. A game that neither wins counts half."""
+    field = {"own": f"tactician:level={level}", "rival": f"tactician:level={level - 1}"}
+    results = snakery.run(game, field, games=games, seed=SEED, jobs=1)
+    wins = {player.name: player.wins for player in results.players}
+    share = 0.5 + (wins["own"] - wins["rival"]) / games / 2
+    return f"{100 * share:.0f} ± {100 * math.sqrt(share * (1 - share) / games):.0f}"
 
 
 def example_class():

@@ -27,7 +27,7 @@ from snakery.agents.tactician.battlesnake.policy import policy_for
 from snakery.agents.tactician.battlesnake.root import best_move, choose, situation_at_root, take_up
 from snakery.agents.tactician.battlesnake.search import search_for
 from snakery.agents.tactician.battlesnake.tree import new_memory, search_of, tree_of, workspace_of
-from snakery.agents.tactician.battlesnake.workspace import tables_of
+from snakery.agents.tactician.battlesnake.workspace import root_of, tables_of
 from snakery.core.seeds import derive
 from snakery.kernels import PLAYING, below, kernel
 from snakery.rules.battlesnake.kernels import safe_moves
@@ -37,6 +37,8 @@ from snakery.rules.battlesnake.step import advance
 BATCH, RATE, POSITIONS_A_STEP = 512, 0.004, 50
 ROUNDS_KEPT, DECAY = 6, 0.95
 """A fit is to the games of so many rounds. DECAY is the lambda of TD(lambda)."""
+EXPLORATION, CONFIDENCE = 0.8, 1.0
+"""Self-play takes the networks at their word, or each round would make them less sure."""
 MOST_TURNS, MOST_RANDOM_TURNS, TURNS_A_RANDOM_MOVE = 1000, 8, 200
 MOVE_INPUTS = POLICY.inputs
 SIDES = {11: 0.92, 7: 0.07, 19: 0.01}
@@ -62,14 +64,14 @@ class Plan(NamedTuple):
 
 PLANS = {
     "standard duel": Plan(None, [24] * 8 + [48] * 8 + [96] * 12, 150_000),
-    "standard many": Plan("standard duel", [24] * 6 + [48] * 6 + [80] * 8, 100_000),
+    "standard many": Plan("standard duel", [24] * 6 + [48] * 6 + [80] * 6 + [160] * 4, 100_000),
     "hazards duel": Plan("standard duel", [32] * 4 + [64] * 6, 80_000),
     "wrapped duel": Plan("standard duel", [32] * 4 + [64] * 5, 80_000),
     "constrictor duel": Plan(None, [32] * 6 + [64] * 6, 60_000),
     "snail duel": Plan("hazards duel", [32] * 4 + [64] * 4, 60_000),
     "hazards many": Plan("standard many", [40] * 6, 50_000),
     "wrapped many": Plan("standard many", [40] * 6, 50_000),
-    "constrictor many": Plan("constrictor duel", [40] * 8, 50_000),
+    "constrictor many": Plan("constrictor duel", [40] * 8 + [100] * 10, 60_000),
     "snail many": Plan("hazards many", [40] * 6, 50_000),
 }
 
@@ -136,9 +138,11 @@ def self_play(name, networks, lines, positions, rng):
     def table(side, variant):
         settings = variants[variant] | {"width": side, "height": side}
         game = snakery.make("battlesnake", 0, seats, max_ticks=MOST_TURNS, **settings)
-        memory = new_memory(game, new_workspace(game, packed), 1 << 11)
+        workspace = new_workspace(game, packed)
+        root_of(workspace).confidence = CONFIDENCE
+        memory = new_memory(game, workspace, 1 << 11)
         search_of(memory).max_lines, search_of(memory).rng = lines, rng.integers(1 << 62)
-        search_of(memory).exploration, search_of(memory).hindsight = 0.8, 0.8
+        search_of(memory).exploration = EXPLORATION
         return game, memory, player_for(boards_for(game.state))
 
     shapes = (OWN,), (), (4, MOVE_INPUTS), (4,)

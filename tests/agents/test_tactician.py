@@ -2,13 +2,14 @@
 
 import copy
 import json
+import statistics
 
 import pytest
 from battlesnakes import main_py, position, request
 from support import ROOT, by_name, command, plain, write
 
 import snakery
-from snakery.agents.tactician.battlesnake.tree import search_of, workspaces
+from snakery.agents.tactician.battlesnake.tree import search_of, tree_of, workspaces
 from snakery.agents.tactician.battlesnake.workspace import root_of
 from snakery.core.moves import Move
 from snakery.frame import Mistake
@@ -297,3 +298,15 @@ def test_a_lone_snake_that_lives_has_every_chance(tmp_path):
 def test_analyse_refuses_other_games():
     with pytest.raises(snakery.InputError, match="this is classic"):
         snakery.analyse(ROOT / "tests" / "stored" / "classic-v1.replay")
+
+
+def test_on_a_packed_board_it_learns_which_rivals_are_careless():
+    names, strong, weak = ["tactician:level=4"] * 2 + ["floodfill"] * 2, [], []
+    for seed in range(12):
+        game = snakery.make("battlesnake", seed, 4, width=8, height=8, max_ticks=25)
+        agents = [snakery.agent(name, seed) for name in names]
+        while 0 in game.playing():
+            game.step([agent.move(game, seat) for seat, agent in enumerate(agents)])
+        beliefs = tree_of(agents[0].memory).carelessness
+        strong, weak = [*strong, beliefs[1]], [*weak, beliefs[2]]
+    assert statistics.mean(strong) + 0.2 < statistics.mean(weak)

@@ -8,7 +8,7 @@ from snakery.settings import setting
 
 MAX_DEPTH = 16
 MOST_THREADS = 8
-LEVEL_NODES = (1, 50, 300, 2_000, 20_000)
+LEVELS = 5
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class FsmOptions:
 
 @dataclass(frozen=True)
 class TacticianOptions:
-    level: int | None = setting(None, "evenly spaced strengths; none: 5", 1, len(LEVEL_NODES))
+    level: int | None = setting(None, "evenly spaced strengths; none: 5", 1, LEVELS)
     nodes: int | None = setting(None, "how much it searches for a move; repeats exactly", 1, 10**10)
     ms: float | None = setting(None, "milliseconds for a move; does not repeat", 0.01, 3_600_000)
     threads: int | None = setting(None, "in battlesnake; more do not repeat", 1, MOST_THREADS)
@@ -41,10 +41,6 @@ class TacticianOptions:
     @property
     def repeats(self) -> bool:
         return not self.ms and (self.threads or 1) == 1
-
-    @property
-    def node_limit(self) -> int:
-        return self.nodes or LEVEL_NODES[(self.level or len(LEVEL_NODES)) - 1]
 
     def check(self) -> None:
         if self.level and (self.nodes or self.ms):

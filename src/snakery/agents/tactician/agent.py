@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from snakery.agents.compiled import BuiltInAgent, Decide
-from snakery.agents.options import MOST_THREADS, TacticianOptions
+from snakery.agents.options import LEVELS, MOST_THREADS, TacticianOptions
 from snakery.core.compiler.jit import Words
 from snakery.errors import InputError
 from snakery.frame import Outlook, Reasoning
@@ -21,10 +21,11 @@ class Tactician(BuiltInAgent):
     def build(self, game: Any) -> tuple[Decide, Words]:
         name, options = next(one for one in ENGINES if game.spec.is_one_of((one,))), self.options
         on_the_clock = options.ms or (self._allowed < math.inf and options.is_default)
-        nodes = options.nodes if on_the_clock else options.node_limit
-        self._engine = load(__package__ + ENGINES[name])(nodes or NO_LIMIT)
+        self._engine, nodes = load(__package__ + ENGINES[name])(), options.nodes
+        if not (nodes or on_the_clock):
+            nodes = self._engine.level_nodes(game)[(options.level or LEVELS) - 1]
         self._room = options.threads or (self._cores if on_the_clock and not nodes else 1)
-        decide, memory = self._engine.build(game, self._room)
+        decide, memory = self._engine.build(game, nodes or NO_LIMIT, self._room)
         self._set_clock(memory)
         return decide, memory
 

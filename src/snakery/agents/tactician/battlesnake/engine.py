@@ -6,6 +6,7 @@ from typing import Any
 
 from snakery.agents.compiled import Decide
 from snakery.agents.tactician.battlesnake import network
+from snakery.agents.tactician.battlesnake.errors import observe_rivals
 from snakery.agents.tactician.battlesnake.features import USUAL_CELLS, describer_for
 from snakery.agents.tactician.battlesnake.model import boards_for, mark_hazards, new_workspace
 from snakery.agents.tactician.battlesnake.root import (
@@ -22,6 +23,7 @@ from snakery.agents.tactician.battlesnake.search import (
     search_for,
 )
 from snakery.agents.tactician.battlesnake.tree import (
+    NOBODY,
     OUT,
     find_situations,
     new_memory,
@@ -37,6 +39,7 @@ from snakery.frame import Outlook, Reasoning
 from snakery.rules.battlesnake.kernels import safe_moves
 from snakery.rules.battlesnake.state import battlesnake_of, snake_table
 
+LEVEL_NODES = (1, 50, 300, 2_000, 20_000)
 FEWEST_SITUATIONS, MOST_SITUATIONS = 1 << 9, 1 << 18
 MOST_RETRIES = 20
 CURIOSITY = 0.5
@@ -46,18 +49,18 @@ LEAST_CHANCE, HOPELESS = 0.005, 0.002
 
 
 class Engine:
-    def __init__(self, nodes: int) -> None:
-        self._nodes = nodes
+    def level_nodes(self, game: Any) -> tuple[int, ...]:
+        return LEVEL_NODES
 
-    def build(self, game: Any, threads: int) -> tuple[Decide, Words]:
+    def build(self, game: Any, nodes: int, threads: int) -> tuple[Decide, Words]:
         """A line counts as several nodes, so that a move takes about as long on any board."""
         line_cost = (game.seats + 1) * max(1, game.width * game.height // USUAL_CELLS)
-        lines = FEWEST_LINES + self._nodes // line_cost
+        lines = FEWEST_LINES + nodes // line_cost
         wanted = 1 << (2 * game.seats * lines).bit_length()
         situations = min(max(FEWEST_SITUATIONS, wanted), MOST_SITUATIONS)
         workspace = new_workspace(game, network.trained_networks())
         memory = new_memory(game, workspace, situations, threads)
-        search_of(memory).max_lines, search_of(memory).is_player = lines, True
+        search_of(memory).max_lines = lines
         return _decide_for(boards_for(game.state)), memory
 
     def set_clock(self, memory: Words, seconds: float) -> None:
@@ -71,6 +74,7 @@ class Engine:
         search_of(memory).seat, search_of(memory).threads = seat, threads
         if threads == 1:
             return _decide_for(boards)(state, memory, seat)
+        observe_rivals(state, memory)
         take_up(state, memory, boards.size // 32)
         with ThreadPoolExecutor(threads - 1) as pool:
             helpers = pool.map(functools.partial(search_for(boards), memory), range(1, threads))
@@ -81,13 +85,14 @@ class Engine:
     def outlooks(self, game: Any, memory: Words) -> dict[int, Outlook]:
         """One search tells of every snake, since each plays for itself in it."""
         search, boards = search_of(memory), boards_for(game.state)
-        search.threads, search.curiosity, search.is_player = 1, CURIOSITY, False
+        player, search.seat = search.seat, NOBODY
+        search.threads, search.curiosity = 1, CURIOSITY
         root_of(workspaces(memory)[0]).least_chance = LEAST_CHANCE
         take_up(game.state, memory, boards.size // 32)
         search_for(boards)(memory, 0)
         outlooks = {seat: _outlook(game, memory, seat) for seat in game.playing()}
         search.curiosity = root_of(workspaces(memory)[0]).least_chance = 0
-        search.is_player = True
+        search.seat = player
         return outlooks
 
     def reasoning(self, game: Any, memory: Words) -> Reasoning:
@@ -105,6 +110,7 @@ def _decide_for(boards: Bitboards) -> Decide:
     @kernel
     def decide(state: Words, memory: Words, seat: int) -> int:
         search_of(memory).seat = seat
+        observe_rivals(state, memory)
         take_up(state, memory, words)
         safe = safe_moves(state, seat)
         if safe & safe - 1:

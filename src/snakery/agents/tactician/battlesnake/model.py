@@ -36,6 +36,8 @@ DRAW = 0.25
 EACH_TURN_LIVED = 1e-5
 """A snake that must die still puts it off, since its rivals may fail."""
 LONE_LOG_ODDS = 1.0
+CONFIDENCE = 0.65
+"""The networks learn from quick games, in which a lead counts for more than in strong play."""
 WORD_BITS = np.left_shift(np.uint32(1), np.arange(32, dtype=np.uint32)).view(np.int32)
 SCORE, score_snake = VALUE.output, VALUE.forward
 
@@ -45,6 +47,7 @@ def new_workspace(game: Any, networks: tuple[Floats, Floats]) -> Words:
     masks = np.concatenate([as_words(bits, size) for bits in _fixed_masks(game) + [0] * seats])
     line = max(len(game.state), GRID + size), seats, seats, MAX_DEPTH + 1
     workspace = tables.pack(ModelTables(*line, masks, seats, seats, 4, SCORE + LANES, *networks))
+    root_of(workspace).confidence = CONFIDENCE
     if game.spec.is_variant:
         root_of(workspace).own_turn = address_of(game.spec.play_turn)
     return workspace
@@ -91,7 +94,7 @@ def judge_for(boards: Bitboards) -> Callable[[Words, Words], None]:
             score_snake(weights, model.inputs[index], model.activity)
             score = model.activity[SCORE]
             first = first if index else score
-            odds = math.exp(min(score - first, 30.0)) if index else 1.0
+            odds = math.exp(min(root.confidence * (score - first), 30.0)) if index else 1.0
             model.seats[model.fronts[index].seat].chance, total = odds, total + odds
         if snakes == 1:  # With nobody to beat, it aims to be no worse off than at the root.
             root.lone_score = first if game.ticks == root.ticks else root.lone_score

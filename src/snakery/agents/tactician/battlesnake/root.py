@@ -24,8 +24,8 @@ from snakery.rules.battlesnake.state import battlesnake_of, size_in_use, snake_a
 
 DOUBT = 0.2
 """A move's chance is marked down by this, over the root of how often it was chosen."""
-NEARLY_AS_GOOD = 0.8
-"""In a guess, it mixes the moves that have this share of the best one's chance."""
+NEARLY_AS_GOOD = 0.2
+"""In a guess, it mixes the moves that give up no more than this share of the best one's chance."""
 
 
 @kernel
@@ -93,7 +93,8 @@ def choose(memory: Words, seat: int) -> int:
     move, tree = best_move(memory, seat), tree_of(memory)
     if is_guess(memory, seat):
         chances, total = tree.situations[situation_at_root(memory, seat)].chances, 0.0
-        choices, enough = choices_of(memory, seat), NEARLY_AS_GOOD * chances[move]
+        choices = choices_of(memory, seat)
+        enough = chances[move] - NEARLY_AS_GOOD * abs(chances[move])
         for other in range(4):
             if safe_moves(tree.root, seat) >> other & 1 and chances[other] >= enough:
                 total += choices[other]

@@ -13,10 +13,17 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from snakery.agents.tactician.battlesnake.errors import (
+    HABIT,
+    charge_for_dying,
+    draw_careless_rivals,
+    erring_move,
+    slips,
+)
 from snakery.agents.tactician.battlesnake.model import judge_for, play
 from snakery.agents.tactician.battlesnake.policy import policy_for
-from snakery.agents.tactician.battlesnake.risks import any_of, charge_for_dying, errors_of
 from snakery.agents.tactician.battlesnake.tree import (
+    NOBODY,
     OUT,
     UNJUDGED,
     extended,
@@ -30,11 +37,11 @@ from snakery.core.compiler.bitboards import Bitboards
 from snakery.core.compiler.clock import now
 from snakery.core.compiler.jit import Words, inlined, kernel, unsigned
 from snakery.core.compiler.memory_ops import copy
+from snakery.core.end_reasons import PLAYING
 from snakery.core.rng import below, uniform
-from snakery.rules.battlesnake.state import battlesnake_of, size_in_use
+from snakery.rules.battlesnake.state import battlesnake_of, size_in_use, snake_at
 
 FEWEST_LINES, LINES_A_CLOCK_CHECK = 8, 32
-NOBODY = -1
 
 
 @functools.cache
@@ -51,13 +58,14 @@ def search_for(boards: Bitboards) -> Callable[[Words, int], None]:
             for seat in range(game.seats):
                 step = model.steps[unsigned(depth), unsigned(seat)]
                 if step.situation == OUT:
+                    if snake_at(model.position, seat).end == PLAYING:  # It is careless.
+                        model.moves[unsigned(seat)] = erring_move(workspace, seat, HABIT)
                     continue
                 situation = tree_of(memory).situations[unsigned(step.situation)]
                 if situation.visits == 0:
                     set_priors(model.position, workspace, seat, situation.priors)
-                errors = errors_of(memory, workspace, seat, depth, seat == prober)
-                if errors:
-                    step.move = any_of(root_of(workspace), situation, errors)
+                if slips(memory, workspace, seat, depth) or (seat == prober and depth == 0):
+                    step.move = erring_move(workspace, seat, 0.0)
                 else:
                     step.move = pick(root_of(workspace), situation, search_of(memory).exploration)
                     if depth == 0:
@@ -73,11 +81,12 @@ def search_for(boards: Bitboards) -> Callable[[Words, int], None]:
         own, seats = root_of(workspace), len(tables_of(workspace).seats)
         while has_time(limits, own.lines):
             go_to_root(memory, workspace)
+            careless_share = draw_careless_rivals(memory, workspace)
             # A prober tries a first move at random, unseen by the others, to learn its worth.
             prober = below(own, seats) if uniform(own) < limits.curiosity else NOBODY
             length = play_line(memory, workspace, prober)
             judge(tables_of(workspace).position, workspace)
-            charge_for_dying(memory, workspace)
+            charge_for_dying(memory, workspace, careless_share)
             learn(memory, workspace, length, prober)
             own.lines, own.turns = own.lines + 1, own.turns + length
 
@@ -92,7 +101,7 @@ def pick(stream: Any, situation: Any, exploration: float) -> int:
     """
     bonus = exploration * spread(situation) * math.sqrt(situation.visits + 1)
     dice = below(stream, 1 << 32)
-    best, best_promise = 0, -1.0
+    best, best_promise = 0, UNJUDGED
     for move in range(4):
         prior, tries = situation.priors[move], situation.tries[move]
         promise = situation.chances[move] if tries else situation.chance
@@ -120,9 +129,8 @@ def learn(memory: Words, workspace: Words, length: int, prober: int) -> None:
                 move = unsigned(step.move)
                 situation.visits += 1
                 situation.tries[move] += 1
-                situation.chances[move] += (chance - situation.chances[move]) / situation.tries[
-                    move
-                ]
+                surprise = chance - situation.chances[move]
+                situation.chances[move] += surprise / situation.tries[move]
                 situation.chance += (chance - situation.chance) / (situation.visits + 1)
         for seat in range(len(seats) if 0 < depth < length else 0):
             step = steps[unsigned(seat)]
@@ -161,7 +169,7 @@ def go_to_root(memory: Words, workspace: Words) -> None:
     copy(model.position, 0, tree.root, 0, size_in_use(tree.root))
     battlesnake_of(model.position).rng = root_of(workspace).rng >> unsigned(1)
     for seat in range(len(model.seats)):
-        model.seats[seat].route = tree.routes[seat]
+        model.seats[seat].route, model.seats[seat].is_careless = tree.routes[seat], False
 
 
 @inlined

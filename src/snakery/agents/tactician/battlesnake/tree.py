@@ -20,8 +20,8 @@ from snakery.rules.battlesnake.state import battlesnake_of, snake_at
 
 NEAR = 4
 """In a crowd, a snake heeds the heads that are within so many steps of its own."""
-EXPLORATION, HINDSIGHT = 0.8, 0.8
-UNJUDGED, OUT = -1.0, -1
+EXPLORATION, HINDSIGHT = 0.5, 0.8
+UNJUDGED, OUT, NOBODY = -1000.0, -1, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
 
 SEARCH = layout(
@@ -35,8 +35,7 @@ SEARCH = layout(
     curiosity=np.float32,  # the share of lines that try a first move only to learn its worth
     exploration=np.float32,  # how much a move is favoured for having had fewer tries than its prior
     hindsight=np.float32,  # how much of what a snake loses by exploring is given back to it
-    is_player=np.int32,  # whether the search is for the next seat's move, and not an analysis
-    seat=np.int32,
+    seat=np.int32,  # that is to move, or NOBODY in an analysis
     move=np.int32,  # the one that was chosen for that seat
 )
 SITUATION = layout(
@@ -55,6 +54,8 @@ class Tree(NamedTuple):
     root: Annotated[Any, np.int32]
     routes: Annotated[Any, np.uint64]
     """Each seat's hash at the root."""
+    carelessness: Annotated[Any, np.float32]
+    """The chance that each seat is careless, to judge by its moves so far."""
     workspaces: Annotated[Any, np.int32]
 
 
@@ -65,10 +66,11 @@ search_of, tree_of = reader(SEARCH), _tables.reader(Tree)
 def new_memory(game: Any, workspace: Words, situations: int, threads: int = 1) -> Words:
     """`situations` is a power of two."""
     size = len(tables_of(workspace).position)
-    memory = _tables.pack(Tree(situations, size, game.seats, np.tile(workspace, threads)))
+    seats, copies = game.seats, np.tile(workspace, threads)
+    memory = _tables.pack(Tree(situations, size, seats, seats, copies))
     search = search_of(memory)
     search.workspace_size, search.threads, search.seconds = len(workspace), 1, np.inf
-    search.exploration, search.hindsight = EXPLORATION, HINDSIGHT
+    search.exploration, search.hindsight, search.seat = EXPLORATION, HINDSIGHT, NOBODY
     return memory
 
 
@@ -92,13 +94,14 @@ def extended(route: Any, move: int) -> Any:
 
 @inlined
 def find_situations(memory: Words, workspace: Words, depth: int) -> bool:
-    """Note each snake's situation in the line's step. Returns whether one of them is new."""
-    model, is_new = tables_of(workspace), False
+    """Note each careful snake's situation. Returns whether one is new, or there are none."""
+    model, is_new, careful = tables_of(workspace), False, 0
     position = model.position
     game = battlesnake_of(position)
     for seat in range(game.seats):
         own, index, seen = snake_at(position, seat), OUT, unsigned(0)
-        if own.end == PLAYING:
+        if own.end == PLAYING and not model.seats[unsigned(seat)].is_careless:
+            careful += 1
             for other in range(game.seats):
                 snake = snake_at(position, other)
                 if snake.end == PLAYING and (
@@ -108,7 +111,7 @@ def find_situations(memory: Words, workspace: Words, depth: int) -> bool:
             index = slot_for(memory, extended(seen, seat), depth)
             is_new |= tree_of(memory).situations[unsigned(index)].chance == UNJUDGED
         model.steps[unsigned(depth), unsigned(seat)].situation = index
-    return is_new
+    return is_new or not careful
 
 
 @inlined

@@ -20,6 +20,7 @@ ROOT = layout(
     own_turn=np.int64,  # the address of a variant's `play_turn`, or 0
     lines=np.int64,  # how many this thread has played from the root
     turns=np.int64,  # and their turns in all
+    confidence=np.float32,  # the share of the network's log-odds that is believed
     networks=np.int32,  # the first row of this mode's
     ticks=np.int32,
     least_chance=np.float32,  # what it is worth just to be alive
@@ -28,6 +29,7 @@ ROOT = layout(
 SEAT = layout(
     route=np.uint64,  # a hash of its moves in this line
     chance=np.float32,  # of winning, at the end of the line
+    is_careless=np.int32,  # in this line
     choices=(np.float32, 4),  # how often it has chosen each first move, errors aside
 )
 STEP = layout(situation=np.int32, move=np.int32)

@@ -11,19 +11,25 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.errors import InputError
 from snakery.frame import Reasoning
 
+FEEDING_LEVELS = (1, 16, 50, 170, 20_000)
+FLYING_LEVELS = (1, 25, 550, 2_000, 20_000)
+FILLING_LEVELS = (1, 520, 800, 2_200, 20_000)
 FEWEST_ENTRIES, MOST_ENTRIES = 1 << 8, 1 << 18
 
 
 class Engine:
-    def __init__(self, nodes: int) -> None:
-        self._nodes = nodes
+    def level_nodes(self, game: Any) -> tuple[int, ...]:
+        """More search pays off at a different pace in each kind of game."""
+        if game.spec.growth:
+            return FILLING_LEVELS
+        return FLYING_LEVELS if game.settings.snek.has_momentum else FEEDING_LEVELS
 
-    def build(self, game: Any, threads: int) -> tuple[Decide, Words]:
+    def build(self, game: Any, nodes: int, threads: int) -> tuple[Decide, Words]:
         if threads > 1:
             raise InputError("tactician has threads only in battlesnake: leave that option out.")
         workspace, position_size, node_cost = set_up(game)
-        plan_within(workspace, self._nodes)
-        nodes = max(1, self._nodes // node_cost)
+        plan_within(workspace, nodes)
+        nodes = max(1, nodes // node_cost)
         entries = min(max(FEWEST_ENTRIES, 1 << nodes.bit_length()), MOST_ENTRIES)
         memory = new_memory(workspace, position_size, entries)
         search_of(memory).max_nodes = nodes

@@ -48,7 +48,7 @@ def set_up(game: Any) -> tuple[Words, int, int]:
 
 
 def plan_within(workspace: Words, nodes: int) -> None:
-    """The lower levels plan less, too. Each has about eight times the nodes of the one below."""
+    """With fewer nodes it plans less, too, since its plans matter more than its search."""
     root = root_of(workspace)
     root.flood_limit = min(nodes, MAX_FLOOD)
     root.foresight = min(int(math.log(nodes, 8)), MAX_FORESIGHT)
