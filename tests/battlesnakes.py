@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +9,8 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+from support import stop
 
 import snakery
 
@@ -68,7 +69,7 @@ def serving(player, *changes):
             server.url = server.stdout.readline().strip()
             yield server
         finally:
-            server.send_signal(signal.SIGINT)
+            stop(server)
             server.printed, server.said = server.communicate(timeout=60)
     assert "Traceback" not in server.said
 

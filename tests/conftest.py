@@ -1,10 +1,13 @@
+import os
 import shutil
 from pathlib import Path
 
 import hypothesis
 import pytest
 from pages import missing
+from support import SYSTEMS, WINDOWS, skip_unless
 
+from snakery.core.compiler.cache import cache_folder
 from snakery.rules.sneks.settings import in_force
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
@@ -12,6 +15,21 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 hypothesis.settings.register_profile("snakery", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("snakery")
 hypothesis.settings.register_profile("soak", derandomize=False, max_examples=2000)
+
+if not SYSTEMS["linux"]:
+    os.environ.update(SNAKERY_NO_DESKTOP="1", SNAKERY_UNCONFINED="1")  # The bots are our own.
+
+
+def pytest_runtest_setup(item):
+    for system in filter(item.get_closest_marker, SYSTEMS):
+        skip_unless(system)
+
+
+@pytest.fixture(scope="session", autouse=WINDOWS)
+def own_app_data(tmp_path_factory):
+    """Windows ignores XDG_DATA_HOME, by which tests keep away from the user's high scores."""
+    os.environ["SNAKERY_CACHE"] = str(cache_folder().parent)
+    os.environ["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(tmp_path_factory.mktemp("data"))
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 
 import httpx2
 import psutil
-from support import wait_until
+from support import skip_unless, wait_until
 
 TINY = ["turn_limit=40", "world.rows=12", "world.columns=16", "world.food_count=8"]
 SETTINGS = [f"--set={setting}" for setting in TINY]
@@ -28,6 +28,7 @@ SOON_SETTLED = (
 
 class League:
     def __init__(self, folder, *arguments, game="sneks", port=0, goals="none"):
+        skip_unless("linux")
         self.folder, self._log = folder, folder.with_name(f"{folder.name}.log")
         settings = (SETTINGS if game == "sneks" else []) + (["--goals", goals] if goals else [])
         line = [sys.executable, "-c", SOON_SETTLED, "league", folder, "--game", game, "--jobs=1"]

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from battlesnakes import main_py
 from pages import missing
+from support import skip_unless
 
 from snakery.players.servers.bubblewrap import why_no_confinement
 
@@ -41,6 +42,7 @@ def server_py(*lines, top="", first="pass", port=8080, protocol="HTTP/1.1"):
 
 
 def need_confinement():
+    skip_unless("linux")
     if why := why_no_confinement():
         missing(why)
 

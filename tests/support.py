@@ -1,6 +1,8 @@
 """What tests share: running the command, and writing bots."""
 
 import os
+import shlex
+import signal
 import subprocess
 import sys
 import textwrap
@@ -10,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+import pytest
 
 from snakery.rules.built_in import built_in_games
 
@@ -17,6 +20,11 @@ GAMES = built_in_games()
 ROOT = Path(__file__).parents[1]
 CLASS = ROOT / "examples" / "class"
 SNAKERY = [sys.executable, "-m", "snakery"]
+WINDOWS = sys.platform == "win32"
+SYSTEMS = {"linux": sys.platform == "linux", "posix": not WINDOWS}
+"""The markers of tests that need a kind of system, and whether this is one."""
+SIGKILL = getattr(signal, "SIGKILL", None)
+"""Windows has none, and still has to collect the tests that take it as a parameter."""
 
 SMALL = {"columns": 16, "rows": 10}
 SETUPS = {
@@ -33,8 +41,26 @@ FIRST_LINE = 7
 """Where `bot` puts the first line of the method, if there is at most one line on top."""
 
 
+def skip_unless(system):
+    """What the markers do, for a helper or a fixture."""
+    if not SYSTEMS[system]:
+        pytest.skip(f"needs {system}")
+
+
+def stop(process):
+    """End it as Ctrl-C would. Windows cannot send that to one process, so there it is killed."""
+    process.send_signal(signal.SIGTERM if WINDOWS else signal.SIGINT)
+
+
+def words_of(printed):
+    """Split a command that Snakery has printed. On Windows a backslash escapes nothing."""
+    return shlex.split(printed.replace("\\", "\\\\") if WINDOWS else printed)
+
+
 def command(*arguments, **options):
     line = [*SNAKERY, *map(str, arguments)]
+    if WINDOWS:
+        options["env"] = (options.get("env") or os.environ) | {"PYTHONIOENCODING": "utf-8"}
     return subprocess.run(line, capture_output=True, encoding="utf-8", timeout=300, **options)
 
 

@@ -7,10 +7,10 @@ import subprocess
 import sys
 
 import pyte
-import pytest
-from support import wait_until
+from support import WINDOWS, skip_unless, wait_until
 
-termios = pytest.importorskip("termios", reason="needs a Unix pseudo-terminal")
+if not WINDOWS:
+    import termios
 
 # A session's leader gets the first terminal that it opens, and with it Ctrl-C.
 IN_SESSION = (
@@ -22,6 +22,7 @@ IN_SESSION = (
 
 class Terminal:
     def __init__(self, arguments, environment, program=(sys.executable, "-m")):
+        skip_unless("posix")
         self.keys, self.device = os.openpty()
         self.screen, self.raw = pyte.Screen(80, 24), b""
         self.screen.write_process_input = self.type

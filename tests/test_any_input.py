@@ -199,7 +199,8 @@ def test_an_agents_options():
 def test_a_player(spec):
     with taken_or_refused() as folder, pytest.MonkeyPatch.context() as patch:
         write(folder, {"home/class/xq.py": bot()})
-        patch.setenv("HOME", str(folder / "home"))
+        for name in ("HOME", "USERPROFILE"):
+            patch.setenv(name, str(folder / "home"))
         patch.chdir(folder / "home" / "class")
         assert resolve_players([spec], GAMES["sneks"], Finder(GAMES["sneks"])) and spec
 

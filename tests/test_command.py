@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-import pty
 import re
 import signal
 import subprocess
@@ -12,7 +11,7 @@ from importlib.metadata import version
 
 import psutil
 import pytest
-from support import CLASS, GAMES, SNAKERY, bot, command, wait_until, write
+from support import CLASS, GAMES, SIGKILL, SNAKERY, bot, command, wait_until, write
 
 
 def test_json_has_the_promised_form_and_a_drawn_seed_repeats():
@@ -32,8 +31,9 @@ def test_json_has_the_promised_form_and_a_drawn_seed_repeats():
     assert json.loads(again.stdout)["players"] == results["players"]
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_a_progress_bar_and_a_leaderboard_that_fits():
-    screen, terminal = pty.openpty()
+    screen, terminal = os.openpty()
     line = [*SNAKERY, "run", "space", "greedy", "floodfill", "--games", "200"]
     environment = os.environ | {"COLUMNS": "80", "TERM": "xterm"}
     with subprocess.Popen(line, stdout=terminal, stderr=terminal, env=environment):
@@ -121,7 +121,8 @@ def is_alive(process):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, SIGKILL])
+@pytest.mark.linux
 def test_no_process_is_left_behind(tmp_path, stop, jobs):
     stubborn = "import signal; signal.signal(signal.SIGTERM, signal.SIG_IGN)"
     write(tmp_path, {"ada/submission.py": bot("while True: pass", top=stubborn), "tmp/a": ""})
@@ -138,6 +139,7 @@ def test_no_process_is_left_behind(tmp_path, stop, jobs):
     assert [path.name for path in (tmp_path / "tmp").iterdir()] == ["a"]
 
 
+@pytest.mark.posix
 def test_ctrl_c_is_heard_inside_an_endless_compiled_game():
     settings = ["--set", "starve_after=0", "--set", "width=1024", "--set", "height=1024"]
     line = [*SNAKERY, "run", "classic", "random", "--games", "9999", "--jobs", "1", *settings]

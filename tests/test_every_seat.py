@@ -15,7 +15,7 @@ from battlesnakes import bot_server, call, main_py, serving
 from leagues import League, wait_for
 from onnx_models import model
 from servers import need_confinement, server_py
-from support import ROOT, bot, wait_until, write
+from support import ROOT, bot, skip_unless, wait_until, write
 
 import snakery
 from snakery.arena.contest import Contest
@@ -197,6 +197,7 @@ def in_a_custom_mode(case, tmp_path):
 
 
 def in_a_try(case, tmp_path):
+    skip_unless("linux")
     rules = Rules(case.game, case.settings, {}, None)
     if case.kind == "agent":
         it = Contestant("it", agent=case.player)

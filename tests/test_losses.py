@@ -1,13 +1,12 @@
 """Summing up a player's losses, and saving their turning points as goals."""
 
 import json
-import shlex
 import shutil
 import zipfile
 from collections import Counter
 
 import pytest
-from support import ROOT, by_name, command
+from support import ROOT, by_name, command, words_of
 
 import snakery
 from snakery import InputError, Replay
@@ -77,7 +76,7 @@ def test_the_loser_misses_its_turning_points_and_a_strong_player_meets_them(duel
     done = command("analyse", duels[1], "--player", ADA, "--goals", tmp_path, "--most", 3)
     assert f"{ADA} lost" in done.stdout and done.stdout.count("Better was") == 3
     watch = next(line for line in done.stdout.splitlines() if "Watch: " in line)
-    assert ADA in Replay.load(shlex.split(watch)[-1]).players
+    assert ADA in Replay.load(words_of(watch)[-1]).players
     assert points_of(tmp_path, ["greedy", "tactician"]) == {"greedy": 0, "tactician": 3}
     with pytest.raises(InputError, match=r"already holds goals\.toml"):
         sum_up(duels[1], Wishes(ADA, tmp_path, 3, as_json=False))

@@ -255,4 +255,4 @@ def test_a_fault_and_its_post_mortem_give_the_tick_that_the_bot_saw(tmp_path):
     replay = snakery.Replay.load(next(tmp_path.glob("replays/*")))
     assert fault.where.endswith("tick 3") and "tick 3:" in replay.faults[0] and fault.tick == 4
     assert post_mortems(replay, 0)[0].headline == "At tick 3 its bot failed."
-    assert "#tick=3" in (tmp_path / "report.html").read_text()
+    assert "#tick=3" in (tmp_path / "report.html").read_text("utf-8")

@@ -29,6 +29,7 @@ def test_two_writers_of_one_file_do_not_share_a_temporary_one(tmp_path):
     assert names(tmp_path) == ["a"] and (tmp_path / "a").read_text() == "first"
 
 
+@pytest.mark.posix
 def test_a_name_may_be_as_long_as_the_system_allows(tmp_path):
     files.write_bytes(tmp_path / ("a" * 250), b"")
     assert names(tmp_path) == ["a" * 250]
@@ -44,7 +45,7 @@ def test_only_leftovers_of_the_named_files_are_removed(tmp_path):
     assert names(tmp_path) == [".1.partial.a.csv"]
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="makes a named pipe")
+@pytest.mark.posix
 def test_a_pipe_or_device_is_never_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(InputError, match="device or a pipe"):

@@ -2,13 +2,12 @@
 
 import json
 import re
-import shlex
 import shutil
 import sqlite3
 from contextlib import closing
 
 import pytest
-from support import bot, command, write
+from support import bot, command, words_of, write
 
 import snakery
 from snakery import InputError, Replay
@@ -59,7 +58,7 @@ def test_the_command_for_a_slow_move_profiles_it_in_the_state_that_it_had(work):
     report = (folder / "out/report.html").read_text("utf-8")
     assert '#tick=5&amp;follow=ada">Game 1, tick 5' in report and "--tick 5 --player ada" in report
 
-    done = command(*shlex.split(move["command"])[1:], cwd=folder)
+    done = command(*words_of(move["command"])[1:], cwd=folder)
     assert done.returncode == 0 and "did not choose" not in done.stderr
     assert re.search(r"drew \[.*\]", report)[0] in done.stdout
     assert re.search(r"% +1  ponder \(main.py:6\)", done.stdout)
@@ -76,7 +75,7 @@ def test_a_game_with_a_slow_move_is_kept_without_a_results_folder(tmp_path):
     found = re.search(
         r"ada\n  Its slowest move took .* game 1 at tick 3\.\n.*: snakery (.*)", printed
     )
-    _, bots, kept, *options = shlex.split(found[1])
+    _, bots, kept, *options = words_of(found[1])
     assert (bots, options) == ("class", ["--tick", "3", "--player", "ada", "--profile"])
     (replay := Replay.load(kept)).verify()
     answer, changed = ask_again(directly, tmp_path / "class", replay, 3, "ada")

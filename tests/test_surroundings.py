@@ -1,7 +1,6 @@
 """The command where things are not as they should be: the cache, the disk, the pipe."""
 
 import os
-import resource
 import shutil
 import subprocess
 import sys
@@ -77,6 +76,7 @@ def test_a_closed_pipe_ends_it_quietly(name, tmp_path):
         assert printing_to(pipe, PRINTING[name], tmp_path) == (141, [])
 
 
+@pytest.mark.posix
 def test_it_runs_with_no_output_at_all():
     assert command(*ONE_GAME[:-1], preexec_fn=lambda: os.close(1)).returncode == 0
 
@@ -90,6 +90,8 @@ def test_output_that_is_lost_is_an_error(name, tmp_path):
 
 
 def with_room_for(size):
+    import resource
+
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
         "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # Python would keep a cut .pyc
@@ -97,6 +99,7 @@ def with_room_for(size):
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.html"])
+@pytest.mark.posix
 def test_a_full_disk_leaves_the_earlier_recording(name, tmp_path):
     (tmp_path / name).write_text("earlier")
     run = command("record", REPLAY, name, cwd=tmp_path, **with_room_for(100))
@@ -104,6 +107,7 @@ def test_a_full_disk_leaves_the_earlier_recording(name, tmp_path):
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
 
 
+@pytest.mark.posix
 def test_a_full_disk_leaves_the_earlier_study(tmp_path):
     StudyFolder(tmp_path, []).replace_study({"old.csv": b"1", "report.html": b"earlier"})
     script = "from snakery.study.study_folder import *\n"

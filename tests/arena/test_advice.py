@@ -1,9 +1,7 @@
 """A fault's advice names its real cause, and a line only where there is one."""
 
-import sys
-
 import pytest
-from support import FIRST_LINE, ROOMIEST, bot, by_name, write
+from support import FIRST_LINE, ROOMIEST, bot, by_name, skip_unless, write
 
 import snakery
 from snakery.bots.faults import explain
@@ -101,6 +99,8 @@ def players(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CASES)
 def test_the_advice_fits_the_fault(players, name):
+    if name == "open files":
+        skip_unless("posix")
     _, kind, line, words = CASES[name]
     (fault,) = players[name].faults
     assert (fault.kind, fault.file, fault.line) == (kind, "submission.py", line)
@@ -139,7 +139,7 @@ def test_a_class_from_python_that_needs_arguments():
     assert "no arguments" in fault.fix
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs a memory limit that holds")
+@pytest.mark.linux
 @pytest.mark.parametrize(
     ("library", "megabytes"), [("numpy", 32), ("scipy.stats", 64), ("numba", 64)]
 )

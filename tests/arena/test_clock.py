@@ -1,10 +1,9 @@
 """The clock charges a bot for what it does, wherever it sits and however busy the machine is."""
 
 import os
-import sys
 
 import pytest
-from support import bot, by_name, write
+from support import bot, by_name, skip_unless, write
 
 import snakery
 
@@ -24,8 +23,7 @@ def play(folder, bots, ticks, **limits):
 
 @pytest.fixture
 def one_core():
-    if sys.platform != "linux":
-        pytest.skip("pins processes to a core")
+    skip_unless("linux")
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     yield
@@ -39,7 +37,7 @@ def test_a_helper_thread_that_queues_for_a_core_is_not_asleep(tmp_path, one_core
     assert [name for name, player in players.items() if player.faults] == []
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a sleep from a queue")
+@pytest.mark.linux
 def test_sleepers_are_charged_in_every_seat(tmp_path):
     sleep = ["time.sleep(1)"]
     players = play(tmp_path, {"ada": sleep, "kim": ["burn(1.2)"], "zoe": sleep}, 1, idle=0.3)

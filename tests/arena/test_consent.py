@@ -42,6 +42,7 @@ def hand_ins(tmp_path, monkeypatch):
 
 @pytest.fixture
 def unguarded(monkeypatch):
+    monkeypatch.delenv(consent.VARIABLE, raising=False)
     monkeypatch.setattr(consent, "missing_guards", lambda: [FILES])
 
 
@@ -155,6 +156,7 @@ def test_the_examples_are_known_by_their_text(tmp_path, unguarded):
 
 
 def test_a_classs_install_commands_need_consent_too(tmp_path, monkeypatch):
+    monkeypatch.delenv(consent.VARIABLE, raising=False)
     monkeypatch.setattr(installing, "why_no_confinement", lambda: "There is no bubblewrap")
     settings = f'run = "true"\ninstall = "echo {os.urandom(8).hex()}"'
     write(tmp_path, {f"{name}/bot.toml": settings for name in ("ada", "bo")})

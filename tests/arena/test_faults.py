@@ -6,7 +6,7 @@ import sys
 import time
 
 import pytest
-from support import FIRST_LINE, ROOMIEST, bot, by_name, write
+from support import FIRST_LINE, ROOMIEST, bot, by_name, skip_unless, write
 
 import snakery
 from snakery.bots.output import MAX_OUTPUT
@@ -113,6 +113,8 @@ def test_a_sound_bot_plays_on(results, name):
 
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_bot_is_out_with_its_own_line(results, name):
+    if name == "segfaults":  # On Windows, ctypes turns that into an exception.
+        skip_unless("posix")
     _, kind, line, tick, words = BROKEN[name]
     player = by_name(results)[name]
     (fault,) = player.faults
@@ -149,7 +151,7 @@ def test_naps_add_up(tmp_path):
     assert [fault.kind for fault in player.faults] == ["timeout"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="pins processes to a core")
+@pytest.mark.linux
 def test_a_busy_machine_costs_a_sound_bot_nothing(tmp_path):
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})

@@ -7,7 +7,7 @@ import pytest
 from support import bot, by_name, write
 
 import snakery
-from snakery.players.sandbox import launcher, transport
+from snakery.players.sandbox import transport
 
 
 def test_a_run_that_ends_leaves_another_threads_bots_alone(tmp_path):
@@ -29,7 +29,7 @@ def test_a_run_that_ends_leaves_another_threads_bots_alone(tmp_path):
     assert set(psutil.Process().children()) <= set(before)
 
 
-@pytest.mark.skipif(not launcher.CAN_FORK, reason="has no fork server")
+@pytest.mark.posix
 def test_no_bot_is_blamed_when_the_fork_server_dies(tmp_path):
     class Killer(snakery.Agent):
         def move(self, game, seat=0):
@@ -43,7 +43,7 @@ def test_no_bot_is_blamed_when_the_fork_server_dies(tmp_path):
         snakery.run("sneks", players, games=1, seed=0, jobs=1, turn_limit=9)
 
 
-@pytest.mark.skipif(not launcher.CAN_FORK, reason="has no signals")
+@pytest.mark.posix
 def test_a_bot_that_the_system_kills_for_memory_is_not_blamed(tmp_path, monkeypatch):
     write(tmp_path, {"submission.py": bot("os.kill(os.getpid(), 9)", top="import os")})
     (fault,) = snakery.run("sneks", tmp_path, games=1, jobs=1).players[0].faults

@@ -1,6 +1,5 @@
 import csv
 import json
-import resource
 import shutil
 import subprocess
 from html.parser import HTMLParser
@@ -54,7 +53,10 @@ def test_a_killed_run_resumes(tmp_path):
     assert first.stat().st_mtime_ns == written
 
 
+@pytest.mark.posix
 def test_a_run_that_cannot_write_stops_clearly_and_resumes(tmp_path):
+    import resource
+
     command(*arguments(tmp_path / "warm", games=1))
 
     def fill_the_disk():

@@ -1,11 +1,10 @@
 """One seed is one game in every command, and a fault says how to see it again."""
 
 import re
-import shlex
 from contextlib import closing
 
 import pytest
-from support import ROOMIEST, bot, command, write
+from support import ROOMIEST, bot, command, words_of, write
 from terminal import Terminal
 
 from snakery import Replay
@@ -31,7 +30,7 @@ def first_failure(output):
 
 
 def printed_command(output, title):
-    return shlex.split(re.search(rf"(?s)ValueError.*?{title}: snakery (.*?)\n", output)[1])
+    return words_of(re.search(rf"(?s)ValueError.*?{title}: snakery (.*?)\n", output)[1])
 
 
 @pytest.mark.parametrize(
@@ -44,7 +43,7 @@ def printed_command(output, title):
     ],
 )
 def test_the_printed_commands_repeat_a_failure(folder, line):
-    first = command(*shlex.split(line), cwd=folder).stdout
+    first = command(*words_of(line), cwd=folder).stdout
     failure, again = first_failure(first), printed_command(first, "Again")
     assert first_failure(command(*again, cwd=folder).stdout) == failure
     assert first_failure(command(*again, "--debug", cwd=folder).stdout) == failure
@@ -62,7 +61,7 @@ def test_the_printed_commands_repeat_a_failure(folder, line):
 
 
 def test_a_later_round_is_the_same_game_when_it_is_played_alone(folder):
-    line = shlex.split("run sneks class random greedy --seats 2 --seed 5 --set turn_limit=99")
+    line = words_of("run sneks class random greedy --seats 2 --seed 5 --set turn_limit=99")
     command(*line, "--games", 4, "--out", "results", cwd=folder)
     replays = map(Replay.load, (folder / "results" / "replays").glob("00004-*"))
     (stored,) = [replay for replay in replays if "ada lee" in replay.players]

@@ -3,10 +3,9 @@
 import json
 import os
 import subprocess
-import sys
 
 import pytest
-from support import SNAKERY, bot, by_name, write
+from support import SNAKERY, bot, by_name, skip_unless, write
 
 import snakery
 from snakery.worker import scratch
@@ -22,10 +21,9 @@ FILLERS = {
     "for file in kept: file.write(bytes(15 << 20))",
     "nests": "os.chdir(folder)\nfor _ in range(1100): os.mkdir('deep'); os.chdir('deep')",
 }
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
-@linux_only
+@pytest.mark.linux
 @pytest.mark.parametrize("name", FILLERS)
 def test_a_bot_that_fills_its_scratch_is_out_alone(tmp_path, name):
     filler = bot("print(folder)", "global kept", FILLERS[name], "while True: pass", top=TOP)
@@ -44,7 +42,7 @@ def test_a_bot_may_write_more_than_the_cap_if_it_deletes_as_it_goes(tmp_path):
     assert ada.faults == []
 
 
-@linux_only
+@pytest.mark.linux
 def test_removal_reaches_any_depth_and_follows_no_link(tmp_path, monkeypatch):
     write(tmp_path, {"marks/ada.txt": "A"})
     monkeypatch.chdir(folder := scratch.make_folder(str(tmp_path)))
@@ -59,6 +57,7 @@ def test_removal_reaches_any_depth_and_follows_no_link(tmp_path, monkeypatch):
 
 def on_a_small_disk(tmp_path, *arguments):
     """Run the command with a temp folder of 4 MB."""
+    skip_unless("linux")
     if subprocess.run("unshare -Urm true", shell=True, capture_output=True).returncode:
         pytest.skip("needs to mount a file system")
     (disk := tmp_path / "disk").mkdir()

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from battlesnakes import call, request, serving
-from support import bot, git, write
+from support import bot, git, skip_unless, write
 from typer.testing import CliRunner
 
 import snakery
@@ -162,8 +162,8 @@ def test_a_shallow_clone_is_named_as_the_cause(here, one):
 
 @pytest.mark.parametrize("folder", ["kim@uni.edu", "lr=0.1", "a=b@c", "C:bot", "ada:WORD=1"])
 def test_a_path_that_holds_the_signs_is_still_a_path(here, one, folder):
-    if ":" in folder and os.name == "nt":
-        pytest.skip("Windows has no such names")
+    if ":" in folder:
+        skip_unless("posix")
     write(here / folder, SAYS)
     assert (one(folder).name, one(folder).options) == (folder, {})
     assert one(f"{folder}:WORD=2").entry.origin == one(folder).entry.origin

@@ -1,13 +1,12 @@
 """Bots at URLs, against servers on loopback."""
 
 import json
-import shlex
 import threading
 import time
 
 import pytest
 from battlesnakes import bot_server, request
-from support import by_name, command
+from support import by_name, command, words_of
 
 import snakery
 from snakery.arena.columns import caption
@@ -42,7 +41,7 @@ def test_a_server_is_sent_the_official_json_on_one_connection(tmp_path):
     assert sent["board"]["snakes"][1]["shout"] == "turn 0" and sent["you"]["latency"].isdecimal()
     assert next(replay.frames()).figures[0].color == (0, 255, 0)
     assert not results.repeatable and by_name(results)["z"].latency.worst < 9000
-    assert "do not repeat from the seed" in (tmp_path / "report.html").read_text()
+    assert "do not repeat from the seed" in (tmp_path / "report.html").read_text("utf-8")
     assert not any(b"secret" in file.read_bytes() for file in tmp_path.glob("*.*"))
 
 
@@ -52,7 +51,7 @@ def test_a_servers_slowest_move_is_named_and_can_be_asked_for_again(tmp_path):
         results = snakery.run("battlesnake", [f"ada={server.url}/?key=k", "floodfill"], **settings)
         move, asked = results.slowest_moves["ada"], len(server.log)
         assert (move.game, move.tick) == (1, 2) and move.ms > 1000 and "key" not in move.command
-        done = command(*shlex.split(move.command)[1:])
+        done = command(*words_of(move.command)[1:])
     moves = [json.loads(body)["turn"] for path, body, _ in server.log[asked:] if path == "/move"]
     assert moves == [0, 1, 2] and "tick 2" in done.stdout and "--profile" not in move.command
 

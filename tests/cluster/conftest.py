@@ -9,7 +9,7 @@ from contextlib import suppress
 import distributed
 import psutil
 import pytest
-from support import wait_until
+from support import skip_unless, wait_until
 
 # Dask's own command, in a process that cannot read the folder named first. Nor can its children.
 FENCED_DASK = """
@@ -31,6 +31,7 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 class Cluster:
     def __init__(self, folder, home):
+        skip_unless("posix")
         self.folder, self._home, self._processes = folder, home, []
         (folder / "tmp").mkdir()
         file = folder / "scheduler.json"

@@ -11,7 +11,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import CLASS, ROOT, SNAKERY, bot, command, wait_until, write
+from support import CLASS, ROOT, SIGKILL, SNAKERY, bot, command, wait_until, write
 
 import snakery
 from snakery import InputError
@@ -121,7 +121,7 @@ def test_a_workers_own_failure_is_not_blamed_on_the_scheduler(own_cluster):
         snakery.run("classic", "greedy", executor=own_cluster.address)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+@pytest.mark.parametrize("how", [signal.SIGINT, SIGKILL], ids=["ctrl-c", "kill"])
 def test_stopping_leaves_nothing_on_the_workers(cluster, home, how):
     write(home, {"ada/submission.py": bot("while True: pass")})
     with start("run", "sneks", "ada", "--limit", "bank=999", "--cluster", cluster.address) as run:

@@ -96,6 +96,7 @@ def test_bots_stay_confined(cluster, home):
     assert kinds == {name: ["forbidden"] for name in attempts} | {"linker": ["exception"]}
 
 
+@pytest.mark.linux
 def test_a_worker_with_fewer_guards_than_home_is_refused(home, monkeypatch):
     write(home, {"site/pyseccomp.py": "raise RuntimeError('no libseccomp')"})
     monkeypatch.syspath_prepend(home / "site")
@@ -211,7 +212,9 @@ def test_a_game_named_by_its_file_plays_as_it_does_at_home(cluster, home):
 
 
 def test_the_docs_example(cluster):
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/cluster.md").read_text(), re.S)
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/cluster.md").read_text("utf-8"), re.S
+    )
     names = {}
     exec(example.replace("tcp://head:8786", cluster.address), names)
     assert names["results"].players[0].name == "Beeline"

@@ -12,7 +12,17 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import ROOT, SNAKERY, command, hold_open, little_memory, plain, wait_until, write
+from support import (
+    ROOT,
+    SIGKILL,
+    SNAKERY,
+    command,
+    hold_open,
+    little_memory,
+    plain,
+    wait_until,
+    write,
+)
 
 import snakery
 from snakery import Brain, InputError
@@ -51,7 +61,8 @@ def test_more_generations_equal_an_unbroken_run(recipe, tmp_path):
     assert contents(tmp_path / "parts") == contents(tmp_path / "whole")
 
 
-@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("sign", [SIGKILL, signal.SIGINT])
+@pytest.mark.posix
 def test_the_same_command_resumes_after_a_signal(sign, tmp_path):
     out, line = tmp_path / "broken", ["evolve", "--recipe", "ga", "--seed", "6", "--generations"]
     child = subprocess.Popen([*SNAKERY, *line, "1000000", "--out", out], stderr=subprocess.PIPE)

@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import pty
 import signal
 import socket
 import subprocess
@@ -16,7 +15,7 @@ import pytest
 from msgspec.json import encode
 from pages import SIZES, accessibility_faults, scrolls_sideways
 from playwright.sync_api import expect
-from support import SNAKERY, command, wait_until
+from support import SIGKILL, SNAKERY, command, skip_unless, wait_until
 
 from snakery.evolve import RECIPES, checkpoint, train
 from snakery.evolve.evolution import Evolution
@@ -67,6 +66,7 @@ class Run:
         assert any(line.strip() == words for line in self.child.stderr)
 
     def stop(self):
+        skip_unless("posix")
         self.child.send_signal(signal.SIGINT)
         return self.child.wait(60)
 
@@ -306,8 +306,9 @@ def test_a_pause_outlasts_its_tab_and_the_terminal_says_so(start, browser):
 
 @pytest.mark.parametrize(
     ("recipe", "slider", "ending"),
-    [("ga", "mutation_rate", signal.SIGINT), ("strong", "survivors", signal.SIGKILL)],
+    [("ga", "mutation_rate", signal.SIGINT), ("strong", "survivors", SIGKILL)],
 )
+@pytest.mark.posix
 def test_sliders_outlast_a_stop_in_mid_generation(start, browser, tmp_path, recipe, slider, ending):
     options = "--recipe", recipe, "--speed", 1, "--out", tmp_path
     run, page = start(*options), browser.new_page()
@@ -343,8 +344,9 @@ def test_a_run_resumed_after_a_slider_moved_equals_an_unbroken_one(tmp_path):
     assert resumed.history.tobytes() == steered(None, interrupt=False) != plain.history.tobytes()
 
 
+@pytest.mark.posix
 def test_a_terminal_shows_progress_and_the_result(tmp_path):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     line = [*SNAKERY, "evolve", "--recipe", "GA", "--generations", "20", "--set", "test_games=7"]
     result = subprocess.run(line, stdout=subprocess.PIPE, stderr=theirs, text=True, check=True)
     assert "Generation 1: score" in os.read(ours, 1 << 16).decode()
@@ -353,6 +355,7 @@ def test_a_terminal_shows_progress_and_the_result(tmp_path):
     assert "add --watch" in command("evolve", "--speed", 3).stderr
 
 
+@pytest.mark.posix
 def test_self_play_is_charted_against_a_fixed_opponent_and_the_page_outlasts_a_resume(
     browser, tmp_path
 ):

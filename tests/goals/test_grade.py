@@ -72,7 +72,7 @@ def test_a_class_with_a_team_and_an_absent_student(tmp_path):
     assert [one["id"] for one in players["Red"]["students"]] == ["1001", "1003"]
     assert players["Red"]["goals"][0].items() >= {"name": "Live <long>", "value": 20}.items()
     (own,) = (tmp_path / "out").glob("Bo*")
-    assert "it hit the border" in (own / "goals.txt").read_text()
+    assert "it hit the border" in (own / "goals.txt").read_text("utf-8")
     assert "Live <long>" not in (own / "goal-1.html").read_text("utf-8")
     Replay.load(own / "goal-1.replay").verify()
     serial = marks("in", roster="class.csv", seed=5)

@@ -118,6 +118,7 @@ def test_an_archive_cannot_write_outside_its_place(tmp_path_factory, pack, prefi
     workspace.close()
 
 
+@pytest.mark.posix
 def test_links_in_archives_lead_nowhere(tmp_path):
     secret = write(tmp_path, {"marks.csv": "A", f"source/{S}": BOT}) / "marks.csv"
     (tmp_path / "source/link").symlink_to("../marks.csv")

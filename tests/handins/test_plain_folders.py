@@ -106,6 +106,7 @@ def test_overlapping_folders_enter_nobody_twice(tmp_path):
         assert sorted(faults(tmp_path, tmp_path / part)) == ["ada", "bob", "cy", "di"]
 
 
+@pytest.mark.posix
 def test_links_to_hand_ins_are_followed_and_broken_ones_have_a_row(tmp_path):
     write(tmp_path, bots(f"elsewhere/{S}", f"class/bob/{S}"))
     (tmp_path / "class/ada").symlink_to(tmp_path / "elsewhere")

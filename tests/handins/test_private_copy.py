@@ -67,6 +67,7 @@ def test_a_lone_bot_that_misses_a_private_file_is_told_the_fix(tmp_path):
     assert "folder of their own" in faults(tmp_path / "kim.py")["kim"].fix
 
 
+@pytest.mark.posix
 def test_a_copy_has_hidden_data_but_no_links_and_no_clutter(tmp_path):
     clutter = [".git/HEAD", "__pycache__/a.pyc", "env/pyvenv.cfg", "env/bin/python", ".DS_Store"]
     write(tmp_path, PAIR | {f"ada/{name}": "" for name in [".weights", *clutter]})
@@ -83,6 +84,7 @@ def test_over_the_limits_the_largest_files_stay_behind(tmp_path, monkeypatch):
     assert len(found.files["bob"]) == 20 and found.bots["bob"] == S
 
 
+@pytest.mark.posix
 def test_very_deep_folders_are_not_searched(tmp_path):
     folder = write(tmp_path, PAIR) / "bob"
     for _ in range(200):
@@ -128,6 +130,7 @@ PROJECT = {S: "import a\nclass CustomSnek: 'z.txt'", "a.py": "", "a/b.txt": "1",
         ("bob.py", "38bb0c6d3332ccca"),
     ],
 )
+@pytest.mark.posix
 def test_fingerprints_are_those_that_stored_results_hold(tmp_path, path, stored):
     files = {f"ada/{name}": text for name, text in (PROJECT | {".hidden": ""}).items()}
     write(tmp_path, files | {"ada.zip": zipped(files), "bob.py": "class CustomSnek: pass"})

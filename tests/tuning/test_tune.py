@@ -1,12 +1,11 @@
 """`snakery tune`, with each kind of player and of game."""
 
 import json
-import shlex
 
 import pytest
 from battlesnakes import main_py
 from servers import need_confinement, server_py
-from support import bot, command, write
+from support import bot, command, words_of, write
 
 import snakery
 from snakery.players.servers import building
@@ -85,7 +84,7 @@ def test_the_command_prints_a_player_and_draws(tmp_path):
     answer = json.loads(as_json.stdout)
     assert answer["gained"] and answer["check"]["verdict"] == "better"
     use = next(line for line in shown.stdout.splitlines() if line.startswith("Use: "))
-    assert shlex.split(use)[1:] == [answer["player"]] == [f"{EATER}:pull={answer['best']['pull']}"]
+    assert words_of(use)[1:] == [answer["player"]] == [f"{EATER}:pull={answer['best']['pull']}"]
     assert (tmp_path / "out/effects.png").read_bytes().startswith(b"\x89PNG")
 
 

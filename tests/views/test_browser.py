@@ -3,7 +3,6 @@
 import http.client
 import os
 import shutil
-import signal
 import subprocess
 from urllib.parse import urlsplit
 
@@ -13,7 +12,7 @@ import pytest
 from pages import color_at
 from playwright.sync_api import expect
 from scenery import GOLD, GREEN, Thinker, played, rich_replay, short_game
-from support import GAMES, ROOT, SNAKERY, command
+from support import GAMES, ROOT, SNAKERY, WINDOWS, command, stop
 
 import snakery
 from snakery import Replay
@@ -28,18 +27,21 @@ def serving(*arguments):
     with psutil.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             address = server.stdout.readline().strip()
-            listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+            family = [server, *server.children()]  # On Windows a venv's Python starts the real one.
+            ports = [c for process in family for c in process.net_connections()]
+            listening = [c.laddr.ip for c in ports if c.status == "LISTEN"]
             assert listening == ["127.0.0.1"]
             yield address
         finally:
-            server.send_signal(signal.SIGINT)
+            stop(server)
 
 
 @pytest.fixture(scope="module")
 def library(run_folder, tmp_path_factory):
     folder = shutil.copytree(run_folder, tmp_path_factory.mktemp("served") / "results")
     rich_replay().save(folder.parent / "outside.replay")
-    (folder / "replays" / "link.replay").symlink_to(folder.parent / "outside.replay")
+    if not WINDOWS:
+        (folder / "replays" / "link.replay").symlink_to(folder.parent / "outside.replay")
     (folder / "replays" / "damaged.replay").write_text("no")
     for address in serving(folder):
         assert address.endswith("/report.html")

@@ -9,7 +9,9 @@ import sys
 import psutil
 import pytest
 from support import bot, wait_until, write
-from terminal import Terminal, termios
+from terminal import Terminal
+
+termios = pytest.importorskip("termios", reason="needs posix")
 
 CTRL_Z, RIGHT = "\x1a", "\x1b[C"
 

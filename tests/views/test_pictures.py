@@ -170,7 +170,7 @@ def test_watch_in_a_window_ends_by_itself(dummy_display, replay_file):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.linux
 def test_with_no_display_a_window_offers_record_and_a_script_says_so_once(replay_file):
     done = command("watch", replay_file, "--view", "window")
     assert done.returncode == 2 and "no display" in done.stderr and "record" in done.stderr

@@ -27,7 +27,7 @@ def test_a_game_hears_its_keys_and_then_that_its_page_has_gone(capsys, monkeypat
         connections.close()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends Ctrl-C as a signal")
+@pytest.mark.posix
 def test_two_quick_keys_the_autopilot_and_a_saved_game(browser, tmp_path):
     saved = tmp_path / "mine.replay"
     line = [sys.executable, "-m", "snakery", "play", "--view=browser", "--save", saved, "--speed=2"]

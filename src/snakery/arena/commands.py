@@ -1,6 +1,7 @@
 """Commands for a user to paste."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -10,8 +11,15 @@ from snakery.agents.built_in import AGENTS
 
 
 def command(*words: object) -> str:
-    join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return join(["snakery", *map(str, words)])
+    quote = quote_for_windows if sys.platform == "win32" else shlex.quote
+    return " ".join(["snakery", *(quote(str(word)) for word in words)])
+
+
+def quote_for_windows(word: str) -> str:
+    """Signs such as & and ' mean something to cmd or to PowerShell, so they are quoted too."""
+    if re.fullmatch(r"[\w+=:./\\-][\w+=:./\\@-]*", word):
+        return word
+    return '"' + subprocess.list2cmdline([f" {word}"])[2:]  # The space makes it add quotes.
 
 
 def as_argument(path: Path | str) -> str:

@@ -41,6 +41,7 @@ from snakery.cli import (
 )
 from snakery.errors import InputError
 from snakery.safe_text import printable
+from snakery.storage.files import is_closed_pipe
 
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 GRACE_SECONDS = 0.6
@@ -116,11 +117,11 @@ def main() -> None:
     signal.signal(signal.SIGINT, _interrupt)
     try:
         sys.exit(_run())
-    except BrokenPipeError:
-        _leave(CLOSED_PIPE)
     except InputError as error:
         _leave(BAD_INPUT, str(error))
     except OSError as error:
+        if is_closed_pipe(error):
+            _leave(CLOSED_PIPE)
         place = f": {error.filename}" if error.filename else ""
         _leave(BAD_INPUT, f"{error.strerror or error}{place}.")
     except MemoryError:
@@ -152,7 +153,7 @@ def _run() -> Any:
         return app(prog_name="snakery")
     except SystemExit as leaving:
         # Typer and Rich answer a closed pipe with 1, which here means that a check failed.
-        return CLOSED_PIPE if isinstance(leaving.__context__, BrokenPipeError) else leaving.code
+        return CLOSED_PIPE if is_closed_pipe(leaving.__context__) else leaving.code
     finally:
         sys.stdout.flush()
 

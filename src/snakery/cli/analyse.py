@@ -43,7 +43,7 @@ def analyse(
     from snakery import analysis
     from snakery.arena.misses import load_with_misses
     from snakery.cli import losses
-    from snakery.cli.display import progress_bar
+    from snakery.cli.display import print_json, progress_bar
     from snakery.errors import InputError, unknown
     from snakery.storage import files
     from snakery.style import style_of
@@ -71,7 +71,7 @@ def analyse(
     verdicts = [one for one in found.verdicts if player in (None, game.players[one.seat])]
     found = msgspec.structs.replace(found, mistakes=own, verdicts=verdicts)
     if as_json:
-        print(msgspec.json.encode({"players": game.players, **msgspec.to_builtins(found)}).decode())
+        print_json({"players": game.players, **msgspec.to_builtins(found)})
     else:
         _show(game, found)
     if out:

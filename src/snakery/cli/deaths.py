@@ -15,7 +15,6 @@ def deaths(
     as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
 ) -> None:
     """Explain each death in a replay, or sum up a player's losses in a results folder."""
-    import msgspec
 
     from snakery.arena.deaths import deaths_in
     from snakery.arena.misses import load_with_misses
@@ -41,7 +40,7 @@ def deaths(
             }
             for seat in seats
         ]
-        return print(msgspec.json.encode({"players": players}).decode())
+        return display.print_json({"players": players})
     for seat in seats:
         found, fault = deaths_in(stored, prints, seat), stored.faults[seat]
         verdict = "" if found or fault else " did not die."

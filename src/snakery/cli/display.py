@@ -1,11 +1,13 @@
 """Results and progress in the terminal. Users' text is never read as markup."""
 
+import json
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import msgspec
 from rich.console import Console, Group
 from rich.padding import Padding
 from rich.text import Text
@@ -28,6 +30,11 @@ SHOWN_SLOW_BOTS = 4
 def console() -> Console:
     width = None if sys.stdout.isatty() else PIPE_WIDTH
     return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def print_json(value: object) -> None:
+    """Print it in ASCII, which stays JSON in any encoding. A pipe on Windows is not in UTF-8."""
+    print(json.dumps(msgspec.json.decode(msgspec.json.encode(value))))
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """`snakery evolve` trains a brain and reports how it does on fresh games."""
 
 import itertools
-import shlex
 import signal
 from contextlib import ExitStack
 from pathlib import Path
@@ -145,13 +144,14 @@ def _report(trained: "Trained", recipe: "Recipe", as_json: bool) -> None:
 
 def _watch_command(game: str, recipe: "Recipe", brain: Path, opponents: list[str]) -> str:
     """The command that shows the brain playing under the settings that it was trained on."""
+    from snakery.arena.commands import command
     from snakery.evolve.opponents import SELF, YARDSTICK
     from snakery.settings import values
 
     origin, usual = recipe.build_network().sensors.origin, values(recipe.spec.defaults)
     rivals = itertools.cycle([one for one in opponents if one.lower() != SELF] or [YARDSTICK])
-    words = ["snakery", "watch", game, f"{brain}:sensors={origin}" if origin else str(brain)]
+    words = ["watch", game, f"{brain}:sensors={origin}" if origin else str(brain)]
     words += itertools.islice(rivals, min(recipe.seats - 1, 9))
     changed = sorted(item for item in values(recipe.game).items() if item[1] != usual[item[0]])
     words += (word for name, value in changed for word in ("--set", f"{name}={str(value).lower()}"))
-    return shlex.join(words)
+    return command(*words)

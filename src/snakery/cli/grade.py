@@ -152,16 +152,17 @@ def goals(
     trust: Trust = False,
 ) -> None:
     """Show a course's goals and hints, or copy it. This also checks a goals file."""
-    import shlex
     import textwrap
 
+    from snakery.arena.commands import command
     from snakery.goals.goals_file import copy_course, read_course
     from snakery.safe_text import printable
 
     course = read_course(goals, trust)
     if copy:
-        file = printable(shlex.quote(str(copy_course(course, copy))))
-        print(f"Wrote {file}. Edit it, and try it:\n\n  snakery grade {file} greedy")
+        file = copy_course(course, copy)
+        print(f"Wrote {printable(str(file))}. Edit it, and try it:\n")
+        print(" ", printable(command("grade", file, "greedy")))
         return
     for number, goal in enumerate(course.goals, 1):
         due = f", due {goal.due:%Y-%m-%d %H:%M %Z}" if goal.due else ""

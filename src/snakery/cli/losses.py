@@ -80,7 +80,7 @@ def sum_up(source: Path, wishes: Wishes) -> None:
         games = {"typical": typical, "turning_points": points}
         more = {key: [one.plain() for one in opened] for key, opened in games.items()}
         players = [msgspec.structs.asdict(one) | more for one in summaries]
-        print(msgspec.json.encode({"players": players, "goals": saved and str(saved)}).decode())
+        display.print_json({"players": players, "goals": saved and str(saved)})
     elif len(summaries) > 1:
         _show_everyone(out, summaries)
     else:

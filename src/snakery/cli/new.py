@@ -16,16 +16,15 @@ def new(
     ] = "python",
 ) -> None:
     """Write a starter bot that runs at once."""
-    import shlex
-
+    from snakery.arena.commands import command
     from snakery.players.starters import language_named, write_starter
     from snakery.rules.registry import find_game
     from snakery.safe_text import printable
 
     rules = find_game(game)
     file = write_starter(folder, rules, language_named(language, rules))
-    path = printable(shlex.quote(str(folder) if folder.is_absolute() else f"./{folder.as_posix()}"))
+    path = folder if folder.is_absolute() else f"./{folder.as_posix()}"
     print(f"Wrote {printable(str(file))}. Edit it, and try it:\n")
-    named = printable(shlex.quote(game)) if rules.file else rules.name
-    print(f"  snakery validate {path}" + f" --game {named}" * bool(rules.file))
-    print(f"  snakery run {named} {path} greedy floodfill")
+    named = game if rules.file else rules.name
+    print(" ", printable(command("validate", path, *["--game", named] * bool(rules.file))))
+    print(" ", printable(command("run", named, path, "greedy", "floodfill")))

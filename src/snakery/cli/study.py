@@ -30,6 +30,7 @@ def study(
     cluster: options.Cluster = None,
 ) -> None:
     """Run Serpent's ladder of agents, and report the evidence."""
+    from snakery.arena.commands import command
     from snakery.cli import display
     from snakery.safe_text import printable, say
     from snakery.storage.output_folder import REPORT
@@ -45,4 +46,4 @@ def study(
         say(note)
     for claim in claims:
         print(f"{claim.verdict:<13} {printable(claim.statement)}")
-    say(f"The report is {out / REPORT}. For its replays: snakery watch {out}")
+    say(f"The report is {out / REPORT}. For its replays: {command('watch', out)}")

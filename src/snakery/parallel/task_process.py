@@ -19,6 +19,7 @@ from typing import IO, NoReturn
 
 from snakery.parallel.pickling import pack
 from snakery.parallel.pool import run_task
+from snakery.players.ctrl_c import OWN_GROUP
 from snakery.players.sandbox.launcher import end_all_workers
 
 CLOSE_SECONDS = 2.0
@@ -48,7 +49,7 @@ class TaskProcess:
                 stdout=subprocess.PIPE,
                 cwd=self._scratch,
                 env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "TMPDIR": self._scratch},
-                start_new_session=True,
+                **OWN_GROUP,
             )
         except OSError:
             shutil.rmtree(self._scratch, ignore_errors=True)

@@ -4,6 +4,7 @@ import errno
 import itertools
 import logging
 import os
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -80,6 +81,13 @@ def encoding_of(content: bytes) -> str:
         max_bytes=len(content) or 1,
     )
     return found["encoding"] or "utf-8"
+
+
+def is_closed_pipe(error: BaseException | None) -> bool:
+    """Whether a write failed because its reader has gone. Windows calls that a bad argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not (error.filename or error.winerror)
+    return isinstance(error, BrokenPipeError)
 
 
 def check_target(path: Path) -> None:

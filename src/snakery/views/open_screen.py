@@ -30,6 +30,9 @@ def check_screen(view: str) -> None:
 
 
 def has_desktop() -> bool:
+    """Only Linux says whether it has one. Elsewhere, SNAKERY_NO_DESKTOP says that there is none."""
+    if os.environ.get("SNAKERY_NO_DESKTOP"):
+        return False
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 

@@ -3,13 +3,13 @@
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
 import imageio_ffmpeg
 
 from snakery.errors import InputError
+from snakery.storage.files import is_closed_pipe
 from snakery.views.quiet_pygame import pygame
 
 Pictures = Iterable[pygame.Surface]
@@ -43,12 +43,13 @@ def _encode(pictures: Pictures, fps: float, options: list[str], path: Path) -> N
         encoder = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, pipesize=PIPE_BYTES)
         assert encoder.stdin is not None
         try:
-            with suppress(BrokenPipeError), encoder.stdin as pipe:  # FFmpeg's log will say why.
+            with encoder.stdin as pipe:
                 for picture in chain([first], pictures):
                     pipe.write(picture.get_buffer())  # type: ignore[call-overload]
-        except BaseException:
-            encoder.kill()
-            raise
+        except BaseException as error:
+            if not is_closed_pipe(error):  # If FFmpeg has ended, its log will say why.
+                encoder.kill()
+                raise
         finally:
             encoder.wait()
         if encoder.returncode:

@@ -7,12 +7,15 @@ network in which it was made, so it also makes the sockets with which the host r
 
 import json
 import os
+import re
+import shlex
 import shutil
 import socket
 import subprocess
 import sys
 import threading
 from codecs import BOM_UTF8
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,6 +26,9 @@ SYSTEM_FILES = {
     "/etc/hosts": "127.0.0.1 localhost\n::1 localhost\n",
     "/etc/passwd": "bot:x:{0}:{0}::/tmp:/bin/sh\n",
 }
+QUOTED = re.compile(r"""("[^"]*")|'[^']*'(?:"'"'[^']*')*""")
+VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::-[^}]*)?\})")
+PROGRAM = re.compile(r"""(?:^|&&)\s*("[^"]*"|[\w./-]+)""")
 
 
 def main() -> None:
@@ -33,10 +39,10 @@ def main() -> None:
         _copy(*map(Path, job["copy"]))
     for installed in Path(job["libraries"]).iterdir() if job["libraries"] else ():
         with suppress(OSError):  # The bot's own files go first.
-            Path(job["folder"], installed.name).symlink_to(installed)
+            _link(Path(job["folder"], installed.name), installed)
     line = job["command"]
     if sys.platform == "win32":
-        line = line.replace("$PORT", "%PORT%").replace("python3 ", "python ")
+        line = for_cmd(line, job["variables"])
     elif job["is_server"] and set(line).isdisjoint(";&|(\n") and "=" not in line.split()[0]:
         line = f"exec {line.removeprefix('exec ')}"  # The shell would be one more process to time.
     command = subprocess.Popen(
@@ -47,6 +53,27 @@ def main() -> None:
         threading.Thread(target=_hand_out_sockets, args=[job["sockets"]], daemon=True).start()
     os.read(0, 1)
     _end(job, 1)
+
+
+def for_cmd(line: str, variables: Container[str]) -> str:
+    """A simple command for `sh`, with its quotes, variables and programs as Windows writes them."""
+
+    def variable(found: re.Match[str]) -> str:
+        name = found[1] or found[2]
+        return f"%{name}%" if name in variables else found[0]
+
+    line = QUOTED.sub(lambda found: found[1] or f'"{shlex.split(found[0])[0]}"', line)
+    line = PROGRAM.sub(lambda found: found[0].replace("/", "\\"), line)
+    return VARIABLE.sub(variable, line).replace("python3 ", "python ")
+
+
+def _link(link: Path, target: Path) -> None:
+    if sys.platform == "win32" and target.is_dir():  # A symbolic link takes a privilege there.
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))
+    else:
+        link.symlink_to(target)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from snakery.bots.faults import Fault
+from snakery.players.ctrl_c import OWN_GROUP
 from snakery.players.handins.file_names import MODEL, PYTHON, SOURCE, is_code
 from snakery.storage.file_transfer import FileBundle
 
@@ -182,7 +183,7 @@ class Workspace:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
-                start_new_session=True,
+                **OWN_GROUP,
             )
             self._delete = weakref.finalize(self, _delete, self._path, cleaner, os.getpid())
         return Path(tempfile.mkdtemp(dir=self._path))

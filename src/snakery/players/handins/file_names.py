@@ -30,7 +30,9 @@ TEACHERS_FILE = _ending(
 )
 """Nobody hands in tables, settings or data by themselves, so these are the teacher's."""
 README = re.compile("readme|license|makefile|requirements|notes", re.I)
-FORBIDDEN_CHARACTERS = r'[\0-\x1f:<>|"?*]|[. ]+$' if sys.platform == "win32" else r"\0"
+FORBIDDEN_ON_WINDOWS = r'(?i)[\0-\x1f:<>|"?*]|[. ]+$|^(?=(con|prn|aux|nul|com\d|lpt\d) *(\.|$))'
+"""It also matches the start of a name such as `aux.py`, which is a device there."""
+FORBIDDEN_CHARACTERS = FORBIDDEN_ON_WINDOWS if sys.platform == "win32" else r"\0"
 
 SUBMISSION, MODEL_FILE = "submission", "model.onnx"
 

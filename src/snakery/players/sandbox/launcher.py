@@ -16,6 +16,7 @@ from snakery.bots.output import read_log
 from snakery.core.compiler.cache import cache_folder
 from snakery.errors import InputError
 from snakery.lazy import load
+from snakery.players.ctrl_c import OWN_GROUP
 from snakery.worker.scratch import make_folder, remove_folder
 
 if sys.platform == "linux":
@@ -261,8 +262,8 @@ class _StandaloneWorker(Worker):
             cwd=self.sandbox.scratch,
             env=environment,
             bufsize=0,
-            start_new_session=True,
             pass_fds=[] if sys.platform == "win32" else [channel.fileno()],
+            **OWN_GROUP,
         )
         if sys.platform == "win32":
             self._send_line(channel.share(self._process.pid).hex())

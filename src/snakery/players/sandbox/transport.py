@@ -7,6 +7,7 @@ import json
 import marshal
 import os
 import shutil
+import sys
 import tempfile
 import warnings
 import weakref
@@ -25,6 +26,7 @@ from snakery.core.compiler.cache import cache_folder
 from snakery.core.moves import FORFEIT
 from snakery.lazy import load
 from snakery.players.bot_seat import Remark, Transport
+from snakery.players.ctrl_c import wait_for_data
 from snakery.players.handins import Entry
 from snakery.players.limits import Limits
 from snakery.players.sandbox import crash_report, launcher
@@ -246,6 +248,8 @@ class WorkerTransport(Transport):
     def _read(self, size: int) -> bytes:
         """This needs no timeout, since the watchdog ends a worker that keeps the game waiting."""
         try:
+            if sys.platform == "win32":
+                wait_for_data(self._channel)
             return self._channel.recv(size)
         except OSError:
             return b""

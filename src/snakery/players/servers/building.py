@@ -43,8 +43,11 @@ FOR_INSTALLERS = re.compile(
     re.I,
 )
 """The user's variables that say where packages come from."""
+OF_WINDOWS = ("APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "TEMP", "TMP", "USERPROFILE")
+"""Programs on Windows find their home and their temporary folder by these."""
 INSTALLERS_SETTINGS = (".npmrc", ".config/uv/uv.toml", ".m2/settings.xml")
 NO_LIBRARY = re.compile(r"ModuleNotFoundError|MODULE_NOT_FOUND|package \S+ does not exist")
+NO_PROGRAM = re.compile(r"([\w.+-]+)(: (command )?not found$|' is not recognized as)", re.M)
 OWN_FILES_FIX = "Check the spelling. A league installs no libraries for a bot."
 INSTALL_FIX = (
     "Install its libraries with `snakery install` and its folder, or add --install to `snakery "
@@ -93,7 +96,7 @@ class ServerSetup:
             return OWN_FILES_FIX if NO_LIBRARY.search(output) else "Correct its code."
         if self.lacks_libraries:
             return INSTALL_FIX
-        if missing := re.search(r"(?m)([\w.+-]+): (command )?not found$", output):
+        if missing := NO_PROGRAM.search(output):
             return f"Install `{missing[1]}` on this machine, or give another command in bot.toml."
         if "ModuleNotFoundError" in output:
             return "List that library in its requirements.txt, and run `snakery install` on it."
@@ -262,9 +265,11 @@ def _variables(libraries: Path, home: Path, programs: list[Path]) -> dict[str, s
     system = (
         os.environ["PATH"] if bubblewrap.why_no_confinement() else "/usr/local/bin:/usr/bin:/bin"
     )
+    usual = OF_WINDOWS if sys.platform == "win32" else ()
     return (
         launcher.ENVIRONMENT
         | launcher.inherited_variables()
+        | {name: os.environ[name] for name in usual if name in os.environ}
         | {
             "PATH": os.pathsep.join(map(str, [*pythons, *programs, system])),
             "HOME": str(home),

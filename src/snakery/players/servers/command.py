@@ -19,6 +19,7 @@ import psutil
 
 from snakery.bots.faults import MAX_MESSAGE, BotError, Fault
 from snakery.bots.output import END_BYTES
+from snakery.players.ctrl_c import OWN_GROUP
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher, watchdog
 from snakery.players.servers import bubblewrap
@@ -205,7 +206,7 @@ class Command:
             os.close(file)
             stack.callback(_remove_own, log := Path(name), self._owner)
             self._log = stack.enter_context(log.open("r+b", buffering=0))
-            output = theirs.enter_context(log.open("ab"))
+            self._output = output = stack.enter_context(log.open("ab", buffering=0))
             if job.sandbox:
                 self.sockets, far_end = socket.socketpair()
                 stack.enter_context(self.sockets).setblocking(True)
@@ -222,8 +223,8 @@ class Command:
                 stderr=output,
                 env=launcher.inherited_variables(),
                 bufsize=0,
-                start_new_session=True,
                 pass_fds=passed,
+                **OWN_GROUP,
             )
         stack.enter_context(self._process)
         told = vars(job) | {
@@ -262,6 +263,7 @@ class Command:
     def _empty_log(self) -> None:
         self._log.truncate(0)
         self._log.seek(0)
+        self._output.seek(0)  # Windows does not make the command append. It shares this position.
 
 
 class CommandClock(watchdog.Clock):

@@ -9,6 +9,7 @@ import httptools
 
 from snakery.bots.faults import BotError
 from snakery.bots.web_api import MAX_REPLY_BYTES, too_long
+from snakery.players.ctrl_c import wait_for_data
 
 HEAD = b"%b HTTP/1.1\r\nHost: 127.0.0.1:%d\r\nUser-Agent: snakery\r\n"
 POST = b"%bContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%b"
@@ -106,6 +107,8 @@ class Connection:
             if sys.platform == "linux" and not is_first:
                 # Python's own server holds back a reply's body until its head is acknowledged.
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+            if sys.platform == "win32":
+                wait_for_data(self._socket)
             if data := self._socket.recv(MAX_REPLY_BYTES):
                 return data
             is_unread = bool(self._socket.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR))
