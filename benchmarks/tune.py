@@ -1,7 +1,7 @@
 """What `snakery tune` gains, beside random search: python benchmarks/tune.py [NAME...] [SEED...]
 
 Both get the same ranges and the same number of games. Each answer then plays fresh seeds in
-`snakery.run`. docs/tune.md has the results.
+`snakery.run`. results/statistics.md has the figures.
 """
 
 import math

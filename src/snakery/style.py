@@ -33,11 +33,11 @@ def _palette() -> list[Color]:
 
 @dataclass(frozen=True)
 class ColorConfig:
-    background: Color = (25, 28, 26)
-    border: Color = (113, 121, 113)
-    invalid: Color = (186, 26, 26)
-    asteroid: Color = (50, 56, 52)
-    food: Color = (251, 253, 248)
+    background: Color = setting((25, 28, 26), "red, green and blue")
+    border: Color = setting((113, 121, 113), "the edge of the board")
+    invalid: Color = setting((186, 26, 26), "a crash")
+    asteroid: Color = setting((50, 56, 52), "fixed when the game is played")
+    food: Color = setting((251, 253, 248), "fixed when the game is played")
     snek_options: list[Color] = field(default_factory=_palette)
 
     def of_seat(self, seat: int) -> Color:
@@ -68,15 +68,18 @@ class Style:
     cell_size: int = setting(8, "pixels; 0 fits the board to the picture", 0, 256)
     padding: int = setting(1, "pixels between cells", 0, 64)
     step_delay: int = setting(40, "milliseconds a tick", 0, 10**7)
-    step_keypress_wait: bool = False
+    step_keypress_wait: bool = setting(False, "each tick waits for a key")
     end_delay: int = setting(1000, "milliseconds that the last frame stays", 0, 10**9)
-    end_keypress_wait: bool = False
+    end_keypress_wait: bool = setting(False, "the last frame stays until it is dismissed")
     record_fps: int = setting(12, "frames a second", 1, 1000)
     colors: ColorConfig = field(default_factory=ColorConfig)
-    tail_decoration: TailDecorationBehavior = TailDecorationBehavior.POSITION
-    draw_stars: bool = False
-    draw_names: bool = True
-    theme: Literal["dark", "light"] = "dark"
+    tail_decoration: TailDecorationBehavior = setting(
+        TailDecorationBehavior.POSITION,
+        "1: the body; add 2 for the last tick's travel, 4 for a trail",
+    )
+    draw_stars: bool = setting(False, "stars behind the board")
+    draw_names: bool = setting(True, "names beside the heads, for 2 to 100 snakes")
+    theme: Literal["dark", "light"] = setting("dark", "dark, or light for a bright room")
 
     def check(self) -> None:
         self.colors.check()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from snakery.cli import options
-from snakery.cli.listing import show_settings
+from snakery.cli.listing import rows_of, show_rows
 from snakery.errors import InputError
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def evolve(
     changed = recipe_named(recipe, game).changed(changes)
     if listed:
         print(f"{changed.name}: {changed.summary}")
-        return show_settings(changed, changed.setting_names())
+        return show_rows(rows_of(changed, changed.setting_names()))
     budget = configure(Budget(), {"generations": generations, "minutes": minutes, "jobs": jobs})
     training = Training(changed, budget, seed, out)
     evolution = training.evolution

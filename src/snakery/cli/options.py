@@ -31,10 +31,7 @@ Config = Annotated[
 ]
 Limit = Annotated[
     list[str] | None,
-    Option(
-        metavar="KEY=VALUE",
-        help="Change a bot's limit: move, bank, load, idle, memory, agents or unconfined.",
-    ),
+    Option(metavar="KEY=VALUE", help="Change a limit on bots; see `snakery list`. Repeatable."),
 ]
 Seats = Annotated[
     int | None,

@@ -19,10 +19,10 @@ SLOW_SECONDS = 0.025
 class Limits:
     """What a bot from a file may use in one game. Times are in seconds."""
 
-    move: float = setting(0.05, "CPU time for each move", 0.001, 3600)
-    bank: float = setting(3.0, "CPU time for the moves that take longer", 0, 86_400)
-    load: float = setting(5.0, "CPU time for importing the bot", 0.1, 3600)
-    idle: float = setting(5.0, "time spent sleeping or waiting", 0.1, 86_400)
+    move: float = setting(0.05, "CPU seconds for each move", 0.001, 3600)
+    bank: float = setting(3.0, "CPU seconds for the moves that take longer", 0, 86_400)
+    load: float = setting(5.0, "CPU seconds for importing the bot", 0.1, 3600)
+    idle: float = setting(5.0, "seconds spent sleeping or waiting", 0.1, 86_400)
     memory: int = setting(256, "megabytes", 32, 1 << 20)
     agents: bool = setting(False, "whether it may use the built-in agents")
     unconfined: bool = setting(
