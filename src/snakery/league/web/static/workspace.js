@@ -176,7 +176,8 @@ function upload({ target: chooser }) {
   const most = Number(chooser.dataset.most);
   chooser.value = "";
   const raising = `or ask the organiser for --upload ${Math.ceil((file.size + 1000) / 2 ** 20)}`;
-  if (file.size > most) say(`An upload may hold ${most >> 20} MB: send only the bot, ${raising}.`, true);
+  if (file.size > most)
+    say(`An upload may hold ${most >> 20} MB: send only the bot, ${raising}.`, true);
   else act(byId("upload"), "Uploading…", () => replaceDraft("upload", { file }));
 }
 
