@@ -1,6 +1,6 @@
 """All of Snakery in one table: python benchmarks/everything.py [games agents views envs commands]
 
-Every figure is CPU time, of all the processes involved. docs/performance.md has the method.
+Every figure is CPU time, of all the processes involved. results/speed.md has the method.
 """
 
 import functools

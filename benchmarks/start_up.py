@@ -1,6 +1,6 @@
 """A first install and first runs, beside an earlier commit: python benchmarks/start_up.py REVISION
 
-It measures REVISION and HEAD, each in a clone of its own. docs/performance.md has the method.
+It measures REVISION and HEAD, each in a clone of its own.
 """
 
 import os
