@@ -151,9 +151,10 @@ def main():
     table("Player", "Seed", "CPU s", "Score")
     for baseline in ("random", "greedy", "floodfill", "handset"):
         row(baseline, "", "", test(given.game, baseline))
-    seconds = [ours(given.game, recipe, seed, given.out) for seed in given.seeds]
-    for peer in given.peers:
-        theirs(given.game, recipe, given.seeds[0], max(seconds), peer)
+    for seed in given.seeds:
+        seconds = ours(given.game, recipe, seed, given.out)
+        for peer in given.peers:
+            theirs(given.game, recipe, seed, seconds, peer)
 
 
 if __name__ == "__main__":
