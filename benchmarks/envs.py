@@ -26,7 +26,7 @@ SECONDS, BURST_SECONDS = 0.6, 0.02
 OBSERVATIONS = ["planes", "window", "features", "pixels"]
 SMALL = {"width": 12, "height": 12}
 PUFFERLIB = 7.6e6
-"""Its C snake of October 2024, on the machine of docs/envs.md. It is not run here."""
+"""Its C snake of October 2024, on the machine of README.md. It is not run here."""
 
 
 def jumanji_python():
