@@ -54,7 +54,7 @@ def check_replay(file: Path) -> str:
 
 
 def check_ranking(folder: Path) -> str:
-    """Do as `check_replay` does, for a results folder."""
+    """Raise `Mismatch` if a folder's ranking is wrong, or return the line that says it is right."""
     if found := discrepancies(folder):
         more = f"; and {len(found) - MAX_SHOWN:,} more" if len(found) > MAX_SHOWN else ""
         raise Mismatch("; ".join(found[:MAX_SHOWN]) + more)
@@ -130,7 +130,7 @@ def _ranking_discrepancies(
         return
     true, _ = leaderboard.leaderboard({})
     stated = published.players[: len(true)]
-    # Such places came from other tests, so only the figures are checked.
+    # Older formats found their places by other tests, so only the figures are checked.
     if stored.version == 1 or (stored.version == 2 and published.clear is not None):
         order = {player.name: rank for rank, player in enumerate(true)}
         stated.sort(key=lambda player: order.get(player.played_as or player.name, -1))

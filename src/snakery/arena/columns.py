@@ -89,7 +89,7 @@ def _ids(player: PlayerResult) -> str:
 
 
 def _within(value: float, interval: Interval | None, digits: int) -> str:
-    """Both ends are shown, since one of them may stop at the lowest or highest possible value."""
+    """A value with both ends of its interval, which may be lopsided near a measure's bounds."""
     if not interval:
         return f"{value:z.{digits}f}"
     return f"{value:z.{digits}f} [{interval[0]:z.{digits}f}, {interval[1]:z.{digits}f}]"
@@ -110,7 +110,7 @@ def _missed(player: PlayerResult) -> str:
 
 
 def _ends(player: PlayerResult) -> str:
-    """Every death, which with respawning can be many a game, and how the other games ended."""
+    """Count each cause of death, and each other ending. A snake that respawns dies many times."""
     if not player.games:
         return f"cannot play: {player.faults[0].kind}"
     counts = sorted((player.ends | player.deaths).items(), key=lambda item: -item[1])

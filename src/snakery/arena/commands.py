@@ -16,7 +16,7 @@ def command(*words: object) -> str:
 
 
 def quote_for_windows(word: str) -> str:
-    """Signs such as & and ' mean something to cmd or to PowerShell, so they are quoted too."""
+    """Quote a word, also if it has a sign such as & or ' that cmd or PowerShell would act on."""
     if re.fullmatch(r"[\w+=:./\\-][\w+=:./\\@-]*", word):
         return word
     return '"' + subprocess.list2cmdline([f" {word}"])[2:]  # The space makes it add quotes.

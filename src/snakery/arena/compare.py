@@ -36,9 +36,12 @@ from snakery.storage.files import as_path
 MOST_GAMES = 20_000
 """With the usual margin, a test ends by itself long before this."""
 USUAL_OPPONENTS = ["floodfill", "greedy"]
-"""OLD itself joins these, since two strong bots would both beat them every time."""
+"""The old player joins these as an opponent, since two strong bots would always beat them both."""
 DOUBT = 3
-"""In standard deviations, how far over half of its games OLD has to fail in for an early stop."""
+"""A comparison stops early if the old player fails in clearly more than half of its games.
+
+This is by how many standard deviations.
+"""
 
 OnVerdict = Callable[[Verdict], object]
 
@@ -98,7 +101,7 @@ class Plan:
 
 
 class PairedField(Field):
-    """Its players are the new one, the old one, and then their opponents."""
+    """The players of a comparison: the new one, the old one, and then their opponents."""
 
     is_duel: bool
     board: int
@@ -160,7 +163,7 @@ class PairedField(Field):
 
 
 class PairedContest(Contest):
-    """It takes a `Plan` in place of a contest's players."""
+    """The contest behind a comparison. It takes a `Plan` in place of a list of players."""
 
     field: PairedField
     _field_class = PairedField
@@ -223,10 +226,11 @@ class PairedContest(Contest):
         return not self._judge.is_within_pair and (is_spoilt or self._judge.is_decided)
 
     def _spoilt_by(self, doubt: float = 0) -> str | None:
-        """The new player after any fault, or else the old one if it has had one in most games.
+        """The name of the player whose faults rule out a verdict, if there is one.
 
-        A repair has to be able to pass. But an old player that hardly ever works is more likely
-        to lack a file or time here, and then anything would beat it.
+        Any fault of the new player does that. The old one may have some, so that a repair can pass.
+        But if it fails in most games, it probably lacks a file or time on this machine, and
+        anything would beat it.
         """
         leaderboard, (new, old) = self._judge.leaderboard, self.field.players[:2]
         if self._plan.allow_faults or not (faults := leaderboard.faults()):

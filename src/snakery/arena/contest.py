@@ -31,7 +31,7 @@ MAX_LEAD = 3
 """How many tasks each worker may be sent ahead, so that none waits for a slow one."""
 
 REPORT_SECONDS, REPORT_SECONDS_EACH, REPORT_SECONDS_A_GAME = 5.0, 0.5, 0.002
-"""The time that a contest with an end keeps for its reports: in all, by player and by game."""
+"""The time that `within` keeps for the reports: a fixed part, each player's and each game's."""
 
 Progress = Callable[[int], object]
 OnForecast = Callable[[Forecast], object]
@@ -79,7 +79,10 @@ def run(
 
 
 class Contest(ExitStack):
-    """Checks its input when it is built, and holds its files and processes until it is closed."""
+    """One contest, which holds its files and processes until it is closed.
+
+    It checks its input when it is built.
+    """
 
     _field_class = Field
 
@@ -96,7 +99,7 @@ class Contest(ExitStack):
         roster: str | os.PathLike[str] | None = None,
         on_match: OnMatch | None = None,
     ) -> None:
-        """`on_match` is given each new match's round from 1, its players and its result."""
+        """`on_match` is called after each new match, with its round from 1, players and result."""
         super().__init__()
         self.ends_at = time.monotonic() + (options.within or math.inf)
         """It may be changed while the games are played."""
@@ -123,7 +126,7 @@ class Contest(ExitStack):
             if options.player and not options.round and field.seats > 1 and field.boards > 1:
                 field.options = dataclasses.replace(
                     options, round=1
-                )  # its rivals differ in each round
+                )  # The player's rivals differ in each round, so only the first is played.
             self.notes = [*field.notes, *self._choices(options)]
             self.push(stack.pop_all())
 
@@ -141,7 +144,7 @@ class Contest(ExitStack):
     def play(
         self, progress: Progress = lambda done: None, on_forecast: OnForecast | None = None
     ) -> Results:
-        """`progress` is told the number of matches played, after each."""
+        """Play and rank. After each match, `progress` is given the number that have been played."""
         field, leaderboard = self.field, self._new_leaderboard()
         matches, done = self._schedule(), 0
         log = MatchLog(self.store.folder if self.store else None)
@@ -218,7 +221,8 @@ class Contest(ExitStack):
             self._keep_format_1_defaults()
         field.admit(already_playing=stored.get("players", ()))
         identity = self._identity()
-        if store.version == 1 and identity["game"]:  # it knew nothing of a mode's other files
+        # Format 1 did not hash a custom mode's other files.
+        if store.version == 1 and identity["game"]:
             identity["game"] = identity["game"].partition(" + ")[0]
         if isinstance(old := stored.get("settings"), dict):
             usual = values(self.runner.spec.defaults)
@@ -226,7 +230,7 @@ class Contest(ExitStack):
         store.begin_contest(identity, field.rounds)
 
     def _keep_format_1_defaults(self) -> None:
-        """Such a folder carries on as it began: on one board, and for 20 games."""
+        """Let a folder of format 1 carry on as it began: on one board, and for 20 games."""
         options = self.field.options
         games = options.games or (
             None if options.until_clear or options.debug else SMALL_FIELD_GAMES
@@ -314,10 +318,11 @@ class Contest(ExitStack):
 def play_in_order(
     pool: Pool, matches: Iterator[Match], terms: Callable[[Match], Fixture]
 ) -> Iterator[tuple[Match, MatchResult]]:
-    """Each match's result, from a pool that shares a `Referee`.
+    """Each match's result, in the order of the schedule, from a pool that shares a `Referee`.
 
-    `terms` may depend on the results so far. A match that was started on terms which then changed
-    is played again. Timeouts are what changes them, so the lead grows only in games without one.
+    `terms` says who is on probation in a match, which depends on the timeouts so far. If that
+    changes after a match was started, it is played again. So the pool is sent further ahead only
+    after games with no timeout.
     """
     begun, without_timeout = deque[Fixture](), 0
     again: dict[Fixture, Any] = {}
@@ -332,7 +337,8 @@ def play_in_order(
     for played in pool.map(Referee.play, map(begin, matches), lead):
         fixture = begun.popleft()
         if (now := terms(fixture.match)) != fixture:
-            for old in () if now in again else (fixture, *begun):  # so that they too overlap
+            # Every outdated match is restarted now, so that these also run in parallel.
+            for old in () if now in again else (fixture, *begun):
                 if (new := terms(old.match)) != old and new not in again:
                     again[new] = pool.start(Referee.play, new)
             played = pool.finish(again.pop(now))

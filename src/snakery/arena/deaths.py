@@ -14,7 +14,7 @@ from snakery.replay import Replay
 from snakery.storage import files
 
 MAX_DEATHS, FEWEST_EACH, MOST_EACH = 300, 2, 20
-"""A field shares MAX_DEATHS, so that a report stays quick to write and to open."""
+"""The players share MAX_DEATHS among them, so that a report stays quick to write and to open."""
 LAST_LINES, LONGEST_LINE = 5, 200
 
 
@@ -44,7 +44,7 @@ class Deaths:
         load: Callable[[], tuple[Replay, SeatPrints]],
         path: str = "",
     ) -> list[Death]:
-        """Return the new ones. `load` is called only if the match has a death that is wanted."""
+        """Add a match's deaths, and return them. `load` is called only if any is wanted."""
         load, new = cache(load), []
         for name, outcome in zip(names, outcomes, strict=True):
             known = self.of.setdefault(name, [])

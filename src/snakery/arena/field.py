@@ -33,10 +33,10 @@ MOST_DEFAULT_GAMES = 400
 UNTIL_CLEAR_CAP = 1000
 MAX_PLAYERS = 1000
 MAX_WORKERS = 400
-"""At once, unless --jobs asks for more, so that many cores do not run out of memory."""
+"""The most workers at once, unless --jobs asks for more. Many cores could otherwise fill memory."""
 SPARRING_PARTNERS = ["floodfill", "greedy", "random"]
 LIFTED_BY_DEBUG = {"input", "forbidden", "timeout", "late", "memory", "crash"}
-"""The kinds of fault that a bot may not have when it runs with no guards."""
+"""The kinds of fault that the guards themselves can cause, and that may vanish under --debug."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ def board_size(runner: MatchRunner, options: ContestOptions, players: int) -> in
 
 
 class Field(ExitStack):
-    """Every command seats its players here, so that one seed is the same game in all of them.
+    """The players of a contest.
+
+    All commands seat theirs here, so a seed gives the same game.
 
     It holds the players' files and processes until it is closed. Call `admit` before `matches`.
     """
@@ -153,7 +155,8 @@ class Field(ExitStack):
         """
         self.pool = self.enter_context(self._open_pool())
         tried = [index for index in self.playing if self.players[index].is_bot]
-        if self.options.sparring or len(self.playing) < 2:  # it has nobody to disturb
+        # A failure here affects nobody else's games.
+        if self.options.sparring or len(self.playing) < 2:
             tried = []
         for index, failure in zip(tried, self.pool.map(Referee.hold_trial, tried), strict=True):
             if failure and not (self.options.debug and failure.fault.kind in LIFTED_BY_DEBUG):
@@ -171,7 +174,7 @@ class Field(ExitStack):
         return [index for index in range(len(self.players)) if index not in self.left_out]
 
     def matches(self, seed: int, rounds: int) -> Iterator[Match]:
-        """The schedule, less what the options's `round` and `player` leave out."""
+        """The schedule, or the part of it that the options `round` and `player` ask for."""
         playing, first = self.playing, (self.options.round or 1) - 1
         for match in schedule(len(playing), self.seats, rounds, seed, first):
             stand_in = None if match.stand_in is None else playing[match.stand_in]
@@ -247,7 +250,7 @@ class Field(ExitStack):
         require_consent(self.players, self.limits)
         if self._has_workers and not self.options.debug:
             if self._executor is None and self._jobs() == 1:
-                start_fork_server(wait=False)  # it starts while the kernels load
+                start_fork_server(wait=False)  # It starts while the kernels load.
             if open_to_bots := missing_guards():
                 self.notes.append(f"On this system, bots can {', and '.join(open_to_bots)}.")
         seats, takes = largest_table(max(1, len(self.playing)), self.seats), self.runner.seats
@@ -281,7 +284,11 @@ class Field(ExitStack):
         return self._has_workers and not (one_at_a_time or self._plays_in_turn())
 
     def _plays_in_turn(self) -> bool:
-        """A URL may answer one request at a time, and unconfined copies may want the same port."""
+        """Whether games should be played one at a time.
+
+        A bot at a URL may answer only one request at once, and the copies of an unconfined server
+        may all want the same port.
+        """
         if self._has_servers and why_no_confinement():
             return True
         return any(isinstance(one, ObjectPlayer) or one.is_remote for one in self.players)

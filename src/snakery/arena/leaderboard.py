@@ -42,13 +42,13 @@ Shares = list[list[float | None]]
 
 class Faults(Struct):
     games: int
-    """Those in which a player failed, or missed a move."""
+    """How many games the player failed in, or missed a move in."""
     first: str
     """What went wrong the first time, and where."""
 
 
 class Leaderboard:
-    """It has to be given the matches in the order of the schedule."""
+    """Adds up a contest's matches, which it has to be given in the order of the schedule."""
 
     def __init__(
         self,
@@ -58,7 +58,10 @@ class Leaderboard:
         bounds: Bounds,
         key: Callable[[Standing], float] = attrgetter("rank_key"),
     ) -> None:
-        """Players who play `apart` meet by playing the same seed. They are compared by `key`."""
+        """Players are compared by the `key` of their standings.
+
+        If they play `apart`, each alone on a board, those with the same seed count as rivals.
+        """
         self.rounds, self.counted_failures_last = 0, False
         self.comparison, self._key = comparison, key
         self._names, self._apart, self._bounds = names, apart, bounds
@@ -77,7 +80,7 @@ class Leaderboard:
         return cls(names, apart, kind(len(names)), bounds)
 
     def faults(self) -> dict[str, Faults]:
-        """Of those who have failed, or missed a move."""
+        """The faults of each player who has failed or missed a move."""
         return {
             name: Faults(totals.faulty_games, totals.first_fault)
             for name, totals in self._totals.items()
@@ -157,7 +160,10 @@ class Leaderboard:
         self._rivals.clear()
 
     def _rows_left_out(self, played: Sequence[PlayerResult]) -> list[PlayerResult]:
-        """They get zeros, or where scores are negative less, so that any sort puts them last."""
+        """The rows of those who could not play, with figures that any sort puts last.
+
+        They get zeros, or a score below the lowest if that is negative.
+        """
         rows, places = [], (len(played) + 1, len(played) + len(self._left_out))
         for name, totals in self._left_out.items():
             rows.append(row := totals.result(name, places, self._bounds))
@@ -248,7 +254,7 @@ class Totals:
 
     @property
     def order(self) -> tuple[float, float]:
-        """The best sorts first: the higher mean score, and then the fewer moves to a full board."""
+        """A sort key with the best first: a higher mean score, then fewer moves to a full board."""
         full_boards = self.ends["won"]
         return -self._sums["score"], self._ticks_to_win / full_boards if full_boards else math.inf
 
@@ -329,8 +335,8 @@ def _with_prior(counts: NDArray[np.float64], times: int = 1) -> NDArray[np.float
 def _fit(wins: NDArray[np.float64], start: NDArray[np.float64] | None) -> NDArray[np.float64]:
     """The most likely log-strengths, by the iterative spectral method of Maystre and Grossglauser.
 
-    Each step finds where a walk from losers to winners spends its time. Stored ratings depend on
-    when the steps stop.
+    Each step finds the stationary distribution of a Markov chain that moves from losers to winners.
+    Stored ratings depend on when the steps stop.
     """
     players, losses = len(wins), _with_prior(wins).T
     strengths = np.zeros(players) if start is None else start

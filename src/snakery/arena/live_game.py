@@ -26,7 +26,7 @@ from snakery.views.panel import title_of
 
 
 class SingleMatch(ExitStack):
-    """It plays the games that `snakery run` would with the same players and seed, one by one."""
+    """Plays, one at a time, the games that `snakery run` would with the same players and seed."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class SingleMatch(ExitStack):
         with ExitStack() as stack:
             everyone = [specs, person] if person else specs
             field = stack.enter_context(Field(runner, everyone, options, limits, False, roster))
-            if person:  # a person meets all the rivals that they name
+            if person:  # A person meets all the rivals that they name.
                 field.options = dataclasses.replace(options, seats=len(field.players))
             self._field, self.players = field, field.players
             self._check_apart(advice="leave the others out" if person else "name one, or --player")
@@ -89,7 +89,7 @@ class SingleMatch(ExitStack):
             )
 
     def _choose_round(self) -> None:
-        """A position was saved for one of its snakes, so begin where the user's bot has it."""
+        """Begin with the round in which the user's bot has the snake that a position is for."""
         field, runner = self._field, self.runner
         if not getattr(runner.settings, POSITION, None) or runner.solo or field.boards > 1:
             return
@@ -135,7 +135,7 @@ class LiveGame:
         options: ContestOptions | None = None,
         roster: Any = None,
     ) -> Iterator[str]:
-        """Gather the players, and give the person's name. News waits until the screen is closed."""
+        """Gather the players, and yield the person's name. Notes are printed after the block."""
         with SingleMatch(self.runner, specs, seed, limits, person, options, roster) as self._match:
             players = self._match.players
             yield next((player.name for player in players if isinstance(player, Person)), "")
@@ -165,7 +165,8 @@ class LiveGame:
             for name, outcome in zip(self._match.names, outcomes, strict=True)
             for fault in outcome.faults
         ]
-        if replay and (ticks or not self.replay):  # a game that never began replaces no other
+        # A game that never began does not replace an earlier replay.
+        if replay and (ticks or not self.replay):
             self.replay, self.prints = replay, prints
             if self._save:
                 files.write_bytes(self._save, replay)

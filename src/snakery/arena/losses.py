@@ -34,13 +34,13 @@ class Game(NamedTuple):
     replay: str
     names: list[str]
     standings: list[Standing]
-    """These and `names` are by seat."""
+    """These and `names` are in order of seat."""
     outcomes: dict[str, Outcome]
-    """Of all but the rival in a bye, which has a game of its own in that round."""
+    """The stand-in for a bye has none, since it has a game of its own in that round."""
 
     @classmethod
     def of_replay(cls, number: int, source: str, replay: Summary) -> "Game":
-        """`number` is used unless the file's name has the one that a contest gave it."""
+        """The game in a replay. If a contest named the file, its number there replaces `number`."""
         if named := CONTEST_NAME.fullmatch(Path(source).name):
             number = int(named[1])
         outcomes = dict(zip(replay.players, map(Outcome, replay.standings), strict=True))
@@ -55,12 +55,14 @@ class Loss(NamedTuple):
 
 
 class Stage(Struct):
+    """A range of ticks, and how often the snake died in it."""
+
     first_tick: int
     last_tick: int
     reached: int = 0
     """The games in which the snake was still playing by then."""
     losses: int = 0
-    """Those in which it died then. A game in which it was outscored has no stage."""
+    """The games in which it died in this stage. One in which it was outscored has no stage."""
 
 
 class Opponent(Struct):
@@ -73,7 +75,10 @@ class Opponent(Struct):
 
 
 class Losses(Struct, kw_only=True):
-    """A game is lost if a rival finishes higher, or if the snake dies without winning."""
+    """A summary of the games that one player lost.
+
+    A game is lost if a rival finishes higher, or if the snake dies without winning.
+    """
 
     name: str
     games: int
@@ -82,11 +87,14 @@ class Losses(Struct, kw_only=True):
     by_stage: list[Stage]
     by_opponent: list[Opponent]
     deaths: dict[str, int]
-    """In the games that it lost. A snake that respawns can die many times in one."""
+    """Its deaths in the games that it lost, by cause.
+
+    A snake that respawns can die often in one.
+    """
     with_missed_moves: int
     """The losses in which it missed a move."""
     faults: dict[str, int]
-    """The losses in which its bot had each fault, by the first one's words."""
+    """How many losses had each fault. A fault is worded as it was the first time."""
 
 
 class Tally:
@@ -133,7 +141,10 @@ class Tally:
         )
 
     def typical(self) -> list[Loss]:
-        """The causes take turns, the commonest first. Each begins with its median game."""
+        """The losses, the most typical first.
+
+        The causes take turns, the commonest first, and each begins with its game of median length.
+        """
         alike = defaultdict(list)
         for loss in sorted(self.lost, key=lambda loss: loss.tick):
             alike[loss.cause].append(loss)
@@ -144,7 +155,7 @@ class Tally:
         return [loss for turn in zip_longest(*groups) for loss in turn if loss]
 
     def _stages(self) -> Iterator[Stage]:
-        """They end at ticks 10, 30, 100, 300 and so on, so that two contests can be compared."""
+        """Stages that end at ticks 10, 30, 100, 300 and so on, so that contests can be compared."""
         died = Counter(loss.tick for loss in self.lost if loss.cause != OUTSCORED)
         first, latest = 0, max(died, default=-1)
         for last in (step * 10**power for power in count(1) for step in (1, 3)):
@@ -157,7 +168,7 @@ class Tally:
 
 
 def tally(games: Iterable[Game], player: str | None = None) -> list[Tally]:
-    """One for `player`, or else for everyone, in order of name."""
+    """The tally of `player`, or else everyone's in order of name."""
     tallies, names = dict[str, Tally](), set[str]()
     for game in games:
         names.update(game.outcomes)

@@ -44,7 +44,7 @@ TRIAL_GAMES, TRIAL_MOVES = 5, 3
 
 
 class Fixture(NamedTuple):
-    """A match, with the phases in which each of its players is on probation."""
+    """A match, with each player's probation: the phases, loading or moving, with tighter limits."""
 
     match: Match
     probation: tuple[frozenset[str], ...] = ()
@@ -71,21 +71,23 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 
     @property
     def faults(self) -> list[Fault]:
-        """The one that put it out, and those that only cost it moves."""
+        """The fault that put the player out, and those that only cost it moves."""
         return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
 
 
 class MatchResult(NamedTuple):
     outcomes: list[Outcome]
     replay: bytes | None
-    """There is one if it was asked for, and also if a bot made a slow move."""
+    """A replay is kept if it was asked for, and also if a bot made a slow move."""
     prints: SeatPrints
-    """By the seats of the replay, which holds none of them."""
+    """What the bots printed, by their seats in the replay. The replay itself holds no prints."""
     opponents: Sequence[tuple[str, Outcome]] = ()
     """The names and outcomes of those for whom the game does not count."""
 
 
 class MatchRunner(ABC):
+    """Plays one game's matches, on fixed settings. A spec may name a runner of its own."""
+
     in_process = False
     """Whether it runs the user's Python during a game, which threads cannot share."""
     plays_by_ticks = False
@@ -98,7 +100,7 @@ class MatchRunner(ABC):
         self.solo = self.seats[-1] == 1
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        """A game's file goes to a cluster with the neighbours that it names, and is run there."""
+        """Pickle a user's game as its file and the files that it names, to be run on a cluster."""
         if not self.spec.file:
             return super().__reduce_ex__(protocol)
         files = [FileBundle(file) for file in with_neighbours(self.spec.file)]
@@ -129,6 +131,8 @@ class _PerThread(threading.local):
 
 
 class CompiledRunner(MatchRunner):
+    """The usual runner, for a game whose rules are kernels."""
+
     plays_by_ticks = True
 
     def __init__(self, spec: GameSpec, changes: Mapping[str, Any]) -> None:
@@ -174,7 +178,7 @@ class CompiledRunner(MatchRunner):
     def play_by_ticks(
         self, game: Any, entrants: Sequence[Entrant], record: bool
     ) -> Generator[MatchResult | None, None, None]:
-        """`play`, for agents and a new game. It pauses before each tick, and yields the result."""
+        """Play a new game between agents, yielding None before each tick, and then the result."""
         game.introduce(names := [entrant.name for entrant in entrants])
         recorder = MoveRecorder(game) if record else None
         with Seating(game) as seating:
@@ -228,7 +232,7 @@ class CompiledRunner(MatchRunner):
 
 
 def _recorded_afterwards(game: Any, names: Sequence[str], codes: bytearray) -> MoveRecorder:
-    """Few games turn out to need a replay, and this spares the others the cost of one."""
+    """Record a finished game by playing its moves again, since few turn out to need a replay."""
     again = game.clone()
     again.reset(game.seed)
     again.introduce(names)
@@ -273,14 +277,18 @@ def _open_on_worker(files: list[Path], folder: Path, name: str, changes: Any) ->
 
 
 class LineUp(NamedTuple):
+    """Everyone who plays in a match, and where they sit."""
+
     players: list[Player]
-    """Those of the match come first."""
+    """The match's own players come first, and then those for whom it does not count."""
     order: Sequence[int]
-    """Which of them has each seat."""
+    """For each seat, the index of its player in `players`."""
     entrants: list[Entrant]
 
 
 class Referee:
+    """Seats a contest's players for each match, within their limits. A pool's workers share it."""
+
     def __init__(
         self,
         runner: MatchRunner,
@@ -302,7 +310,7 @@ class Referee:
         return vars(self), missing_guards(), self._ready_for_servers()
 
     def __setstate__(self, state: tuple[dict[str, Any], list[str], set[str]]) -> None:
-        """Refuse a remote machine that lacks what the user believes to be there."""
+        """Refuse a remote machine that lacks a guard, a program or a library that this one has."""
         vars(self).update(state[0])
         gaps = [gap for gap in missing_guards() if gap not in state[1]]
         if gaps and any(isinstance(player, FilePlayer) for player in self.players):
@@ -342,7 +350,7 @@ class Referee:
         seated = [*(self.players[index] for index in match.players), *self.partners]
         probation = dict(enumerate(fixture.probation))
         order: Sequence[int] = range(len(seated))
-        if self.partners:  # in the seats that a contest of these players would give them
+        if self.partners:  # They take the seats that a contest of these players would give them.
             order = rotated(sorted(order, key=lambda one: seated[one].name), match.round)
         elif match.uncounted:
             seated += [self.players[index] for index in match.uncounted]
@@ -398,12 +406,12 @@ class Referee:
         return users_game(seed, filter(_is_users, modules))  # type: ignore[arg-type]
 
     def explained(self) -> AbstractContextManager[None]:
-        """An error in a user's game gets one line, unless they are debugging it."""
+        """A context that cuts an error in a user's game to one line, unless they are debugging."""
         is_ours = self.runner.spec.is_built_in or self.debug
         return nullcontext() if is_ours else one_line_errors(self.runner.name)
 
 
 def _is_users(module: Any) -> bool:
-    """A notebook's module has no file, and nor have those that are built into Python."""
+    """Whether a module is the user's. A notebook's has no file, just as a built-in one has none."""
     file = getattr(module, "__file__", None)
     return is_own(Path(file), None) if file else getattr(module, "__name__", "") == "__main__"

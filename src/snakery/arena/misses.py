@@ -1,4 +1,4 @@
-"""Why bots missed moves in replays from before replays said so. Their results folder knows."""
+"""Older replays do not say why a bot missed a move. Their results folder still has the reasons."""
 
 import os
 from collections.abc import Mapping
@@ -18,7 +18,10 @@ from snakery.storage.folder_listing import RESULTS_DATABASE
 
 
 def with_misses(replay: Replay, outcomes: Mapping[str, Outcome]) -> Replay:
-    """An outcome has only the first fault of each kind, so a miss gets the latest before it."""
+    """The replay with a reason for each missed move, taken from the players' outcomes.
+
+    An outcome has only the first fault of each kind, so a miss is given the latest one before it.
+    """
     if replay.misses or replay.film:
         return replay
     misses, seats = {}, len(replay.players)
@@ -35,7 +38,7 @@ def with_misses(replay: Replay, outcomes: Mapping[str, Outcome]) -> Replay:
 
 
 def load_with_misses(source: str | os.PathLike[str]) -> Replay:
-    """Open a replay. If it lacks the reasons for missed moves, look in the folder round it."""
+    """Open a replay. If it lacks the reasons for missed moves, look in its results folder."""
     replay, path = Replay.load(source), Path(source).absolute()
     folder, spec = path.parent.parent, game_named(replay.game)
     if replay.misses or MAINTAIN not in replay.moves or not (folder / RESULTS_DATABASE).is_file():

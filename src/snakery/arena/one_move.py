@@ -28,7 +28,7 @@ from snakery.settings import MAX_POSITION_BYTES, POSITION
 from snakery.storage import files
 
 Call = Callable[[Callable[[], None], str], None]
-"""It is given a function that asks for the move, and the name of a bot's method."""
+"""A debugger or a profiler. It gets a function that asks for the move, and the method's name."""
 
 
 class Answer(NamedTuple):
@@ -36,10 +36,10 @@ class Answer(NamedTuple):
     """It is None if the bot failed."""
     is_safe: bool
     safe_moves: list[str]
-    """Those that it survives if every rival keeps going as it is."""
+    """The moves that the snake survives if every rival keeps going as it is."""
     is_lasting: bool
     lasting_moves: list[str]
-    """Those that lead into no trap."""
+    """The safe moves that lead into no trap."""
     fault: str | None
     printed: str
     has_rivals: bool

@@ -19,7 +19,7 @@ MAX_POSITIONS = 5000
 
 
 class PositionsRunner(MatchRunner):
-    """Its `settings` are those of its first position."""
+    """Plays each game from one of the positions. Its `settings` are those of the first."""
 
     def __init__(self, game: Any, changes: Mapping[str, Any], folder: Path) -> None:
         usual = open_runner(game, changes)
@@ -37,7 +37,7 @@ class PositionsRunner(MatchRunner):
                 )
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        """Its runners know how to take a user's game to a cluster."""
+        """Pickle it as its runners, each of which can take a user's game to a cluster."""
         return object.__new__, (PositionsRunner,), self.runners
 
     def __setstate__(self, runners: list[MatchRunner]) -> None:

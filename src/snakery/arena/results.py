@@ -57,7 +57,7 @@ class Latency(Struct):
 class PlayerResult(Struct, kw_only=True):
     name: str
     id: str | None = None
-    """Its student's, from the roster or the course site. A team has none."""
+    """Its student's id, from the roster or the course site. A team has none."""
     students: list[Student] = []
     played_as: str | None = None
     """The name in its games, if a league has changed it since."""
@@ -79,7 +79,7 @@ class PlayerResult(Struct, kw_only=True):
     faults: list[FaultReport]
     moves: int | None = None
     missed_moves: int | None = None
-    """Of its `moves`, in a game where a late or bad one does not put a bot out."""
+    """How many of its `moves` it missed, in a game where a late or bad one does not put it out."""
     latency: Latency | None = None
 
     def name_students(self, students: Sequence[Student]) -> None:
@@ -87,7 +87,7 @@ class PlayerResult(Struct, kw_only=True):
 
     @property
     def deaths_in_play(self) -> int:
-        """Those that no fault caused."""
+        """The deaths that no fault caused."""
         return sum(self.deaths.values()) - self.deaths.get("fault", 0)
 
     @property
@@ -107,7 +107,7 @@ class Results(Struct, kw_only=True):
     clear: bool | None
     """Whether `until_clear` settled the top places before the cap, if it was given."""
     failures_last: bool = False
-    """Whether some game in which a bot failed was counted below those of all who played on."""
+    """Whether any bot that failed in a game was ranked there below all who played on."""
     repeatable: bool = True
     """Whether the same seed gives the same games."""
     settings: dict[str, Any]
@@ -133,7 +133,7 @@ class Results(Struct, kw_only=True):
 
     @property
     def slowest_moves(self) -> dict[str, SlowMove]:
-        """Of each bot that is timed, the slowest first."""
+        """The slowest move of each bot that is timed, the slowest first."""
         timed = self.cpu | {one.name: one.latency for one in self.players if one.latency}
         moves = [(name, times.slowest_move) for name, times in timed.items() if times.slowest_move]
         return dict(sorted(moves, key=lambda named: -named[1].ms))
@@ -149,7 +149,7 @@ class Results(Struct, kw_only=True):
         files.write_bytes(path, spreadsheet(self.rows()))
 
     def to_dict(self) -> dict[str, Any]:
-        """As `--json` prints it, which leaves out the bots' output."""
+        """The results as `--json` prints them, without the bots' output."""
         text = msgspec.json.encode(replace(self, match_log=b""))
         plain: dict[str, Any] = msgspec.json.decode(text)
         del plain["output"], plain["match_log"]
@@ -180,7 +180,7 @@ class LoggedMatch(msgspec.Struct, array_like=True):
 
 
 class MatchLog:
-    """It compresses the matches as they end, since a contest may play millions."""
+    """Every match's outcome, compressed as it ends, since a contest may play millions."""
 
     def __init__(self, folder: Path | None) -> None:
         """The replays are in `folder`, if they are kept."""
@@ -202,7 +202,10 @@ class MatchLog:
 
 
 def _game_rows(log: bytes, apart: bool, ids: Mapping[str, str | None]) -> list[Row]:
-    """Every row has the same keys. Players who play `apart` are placed among those of one seed."""
+    """A row for each player and game, all with the same keys.
+
+    Players who play `apart` are placed among all who played the same seed.
+    """
     groups = groupby(_matches(log), lambda match: (match.round, 0 if apart else match.table))
     rows = [row for _, rivals in groups for row in _rows(list(rivals), apart, ids)]
     keys = dict.fromkeys(key for row in rows for key in row)
@@ -222,7 +225,7 @@ def _matches(log: bytes) -> Iterator[LoggedMatch]:
 
 
 def _rows(rivals: list[LoggedMatch], apart: bool, ids: Mapping[str, str | None]) -> Iterator[Row]:
-    """The standings are as the leaderboard counts them, so that the rows add up to it."""
+    """The rows of one game, with its standings counted as the leaderboard counts them."""
     seats = [(match, seat) for match in rivals for seat in range(len(match.names))]
     standings = with_failures_last([match.standings[seat] for match, seat in seats])
     keys = sorted((standing.rank_key for standing in standings), reverse=True)

@@ -81,7 +81,7 @@ class ResultsReader:
             return msgspec.json.decode(str(row[0]), type=dict[str, Any]) if row else {}
 
     def rounds_begun(self) -> int:
-        """Count replay files as well as rows, so that none is overwritten if its row has gone."""
+        """How many rounds have a row or a replay, so that no replay without a row is lost."""
         with self.explaining_errors():
             query = "SELECT count(DISTINCT round) FROM matches"
             rows = self._database.execute(query).fetchone()[0] if self.version else 0
@@ -183,7 +183,10 @@ class ResultsWriter(ResultsReader):
             )
 
     def _with_no_bot(self, identity: dict[str, Any]) -> dict[str, Any]:
-        """Format 1 seated those who had no bot, under a digest of their fault's wording."""
+        """Give today's fingerprint, NO_BOT, to the players of a format 1 folder who had no bot.
+
+        That format seated them, and took a digest of their fault's wording as their fingerprint.
+        """
         for game in itertools.takewhile(
             lambda one: self.version == 1 and not one.round, self.matches()
         ):
@@ -219,7 +222,7 @@ def replay_path(round: int, table: int, names: Sequence[str]) -> str:
 def without_newer_settings(
     settings: dict[str, Any], stored: dict[str, Any], defaults: dict[str, Any]
 ) -> dict[str, Any]:
-    """A setting that is newer than a folder changes nothing, as long as it has its default."""
+    """Leave out the settings that a folder is too old to know, if they have their defaults."""
     newer = settings.keys() - stored.keys()
     harmless = {name for name in newer & defaults.keys() if settings[name] == defaults[name]}
     return {name: value for name, value in settings.items() if name not in harmless}
@@ -276,7 +279,7 @@ class Compared(msgspec.Struct):
     against: dict[str, str | None]
     board: int
     positions: list[dict[str, Any]]
-    """The settings of each, if the games start from positions."""
+    """Each position's settings, if the games start from positions."""
 
 
 class Identity(msgspec.Struct):

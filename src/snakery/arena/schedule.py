@@ -11,7 +11,7 @@ from snakery.core.seeds import derive
 T = TypeVar("T")
 
 ENDLESS = 10**18
-"""A number of rounds for a schedule that its reader ends."""
+"""The number of rounds to ask for when the caller will decide when to stop."""
 
 
 class Match(NamedTuple):
@@ -24,7 +24,7 @@ class Match(NamedTuple):
     stand_in: int | None = None
     """The rival of a player who has the bye. This game counts only for that player."""
     opponents: tuple[int, ...] = ()
-    """Those whom a player in a comparison meets. The game does not count for them either."""
+    """The opponents of a player in a comparison. The game does not count for them."""
 
     @property
     def uncounted(self) -> tuple[int, ...]:
@@ -37,7 +37,7 @@ class Match(NamedTuple):
 
 
 def has_bye(players: int, seats: int) -> bool:
-    """Whether duels leave one player over. That one duels too, so that all have equal games."""
+    """Whether duels leave one player over. It duels a stand-in, so that all play equally often."""
     return seats == 2 < players and players % 2 == 1
 
 
@@ -54,8 +54,9 @@ def schedule(
 ) -> Iterator[Match]:
     """The matches from round `first` on.
 
-    With one seat, all get the same seeds. With fewer seats than players, they are mixed. Results
-    folders that have no `byes` put the odd player out of duels on a board of three.
+    With one seat, every player gets the same seeds. With fewer seats than players, they are mixed
+    anew in each round. Without `byes`, as in older results folders, the odd player out of duels
+    joins a board of three.
     """
     byes = byes and has_bye(players, seats)
     if 1 < seats < players and (byes or players > 3):
@@ -114,14 +115,17 @@ def rotated(table: list[int], turns: int) -> tuple[int, ...]:
 
 
 def mix(met: np.ndarray, seats: int, seed: int) -> list[list[int]]:
-    """Tables of even size. In a drawn order, each player joins those whom it has met least."""
+    """Split the players into tables of nearly equal size, and count the meetings in `met`.
+
+    In a drawn order, each player joins those whom it has met least.
+    """
     players = len(met)
     count = players if seats == 1 else min(tables_in_round(players, seats), players // 2)
     room = np.array([players // count + (index < players % count) for index in range(count)])
     tables: list[list[int]] = [[] for _ in range(count)]
     familiarity = np.zeros((count, players))
     for player in sorted(range(players), key=lambda player: derive(seed, player)):
-        # Measured against its average, so that a fuller table is not avoided for its size.
+        # Meetings are measured against the player's average, or fuller tables would be avoided.
         size = np.array([len(table) for table in tables])
         excess = familiarity[:, player] - size * met[player].sum() / (players - 1)
         index = int(np.argmin(np.where(size < room, excess, np.inf)))

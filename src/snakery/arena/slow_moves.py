@@ -21,7 +21,7 @@ from snakery.replay import Replay
 from snakery.storage import files
 
 MOST_KEPT = 500
-"""The cache keeps so many replays of slow moves, from contests that had no results folder."""
+"""The most replays of slow moves that the cache keeps for contests with no results folder."""
 
 
 class _Found(NamedTuple):
@@ -52,7 +52,7 @@ class SlowMoves:
                 self._slowest[name] = _Found(move, game, replay)
 
     def add_to(self, results: Results) -> None:
-        """Each goes beside its bot's other times, which differ from run to run as it does."""
+        """Put each slowest move beside its bot's other times, which also differ between runs."""
         # A league's names can be changed and erased later, so none is kept inside a command.
         players = (one for one in self._field.players if not str(one.given).endswith(LIST_SUFFIX))
         given = {player.name: player.given for player in players}
@@ -71,7 +71,7 @@ class SlowMoves:
                 results.cpu[name] = replace(results.cpu[name], slowest_move=move)
 
     def _command(self, bot: str, name: str, found: _Found) -> str | None:
-        """There is none if the replay holds frames, from which no game can be rebuilt."""
+        """The `snakery debug` command for this move. A replay that holds only frames has none."""
         with suppress(InputError, OSError):
             if self._folder and isinstance(found.replay, str):
                 replay = Replay.load(path := self._folder / found.replay)
@@ -88,7 +88,7 @@ class SlowMoves:
 
 
 def _keep(replay: bytes) -> Path:
-    """A slow bot often reads the clock, so a seed would not bring its game back."""
+    """Save a replay in the cache. A slow bot often reads the clock, so no seed repeats its game."""
     folder = cache_folder().parent / "slow-moves"
     folder.mkdir(parents=True, exist_ok=True)
     files.write_bytes(path := folder / f"{hashlib.sha256(replay).hexdigest()[:12]}.replay", replay)

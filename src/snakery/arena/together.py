@@ -1,7 +1,8 @@
 """Playing many matches a tick at a time, so that a policy is asked once for all of them.
 
-Each match would give a policy its own copy and its own random numbers. So the results are kept
-only if it used neither, and otherwise the matches are played again, one at a time.
+Played alone, each match gets its own copy of the policy and its own random numbers. So the results
+are kept only if the policy stayed unchanged and drew no random number. Otherwise the matches are
+played again, one at a time.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ from snakery.players.seats import Entrant, Place, Seat
 from snakery.policies.state import digest_of, global_randomness
 
 MATCHES = 64
-"""So many are played together. It is fixed, since a network's rounding may depend on its batch."""
+"""How many are played together. It is fixed, since a network's rounding may depend on its batch."""
 
 
 def can_play_together(referee: Referee) -> bool:
@@ -75,7 +76,8 @@ def _try_together(referee: Referee, matches: Sequence[Match]) -> list[MatchResul
     own = [player for player in referee.players if player.users_class]
     with referee.surroundings(matches[0].seed) as clocks, ExitStack() as stack:
         asked = {player.name: _Asked(player) for player in own}
-        # These are of second copies, which differ from the first if making one draws on chance.
+        # Second copies are hashed, so that an agent that draws on chance when it is made counts as
+        # changed.
         fresh = [digest_of(_agent_of(player)) for player in own]
         randomness = global_randomness()
 
@@ -104,7 +106,7 @@ def _try_together(referee: Referee, matches: Sequence[Match]) -> list[MatchResul
             try:
                 for one in asked.values():
                     one.decide()
-            except Exception:  # It may take only one row. If not, the error comes again.
+            except Exception:  # The model may refuse batches. Any other error recurs alone.
                 return None
             if (is_first or not running) and not is_unchanged():
                 return None

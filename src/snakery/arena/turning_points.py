@@ -15,18 +15,18 @@ from snakery.post_mortem.what_if import move_words, straight_on, surviving_moves
 from snakery.replay import Replay
 
 FAR = 40
-"""The ticks that are searched before a death, and that a right move has to last."""
+"""How many ticks before a death are searched, and how long a right move keeps the snake alive."""
 
 
 class TurningPoint(Struct, frozen=True, kw_only=True):
-    """It is judged by the position alone, and not by what the rivals then did."""
+    """A move that lost a game, judged by the position alone and not by what the rivals then did."""
 
     tick: int
     played: str | None
     """It is None if the bot gave no move."""
     right_moves: list[str]
     chances: tuple[float, float] | None = None
-    """Of winning, after the move that was played and after the best, if a search judged them."""
+    """The chances of winning after the played move and after the best, if a search judged them."""
     position: str
 
     @property
@@ -42,7 +42,7 @@ class TurningPoint(Struct, frozen=True, kw_only=True):
 
 
 def turning_point(replay: Replay, seat: int, death: PostMortem, nodes: int) -> TurningPoint | None:
-    """There is none if no one move was clearly to blame, or if the replay holds only frames."""
+    """The move that was clearly to blame for a death, if any. A replay of frames never has one."""
     if replay.film:
         return None
     if replay.game in ANALYSED_GAMES:
@@ -57,7 +57,7 @@ def turning_point(replay: Replay, seat: int, death: PostMortem, nodes: int) -> T
 
 
 def _by_search(replay: Replay, seat: int, death: PostMortem, engine: Any) -> TurningPoint | None:
-    """The last move that threw all of a chance away, or else the one that cost the most."""
+    """The last mistake that left no chance of winning, or else the one that cost the most."""
     costliest, most = None, 0.0
     for game, code in _going_back(replay, seat, death):
         chances = outlooks_of(engine, game)[seat].chances

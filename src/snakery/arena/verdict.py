@@ -29,7 +29,7 @@ class Question:
     risk: float = setting(RISK, "of each wrong verdict", 1e-9, 0.25)
     no_worse: bool = False
     measure: str | None = None
-    """One of the game's, with "-" before it if less is better. Duels go by Elo without one."""
+    """A measure of the game, with "-" before it if less is better. With none, duels go by Elo."""
 
     def check(self) -> None:
         if self.margin is not None and not SMALLEST_MARGIN <= self.margin <= LARGEST_MARGIN:
@@ -59,9 +59,9 @@ class Verdict(msgspec.Struct, kw_only=True):
     old: str
     against: list[str] = []
     faults: dict[str, Faults] = {}
-    """Of those of the two that failed, or missed moves."""
+    """The faults of either player, if it failed or missed moves."""
     spoilt_by: str | None = None
-    """The one whose faults are the reason that there is no verdict."""
+    """The player whose faults rule out a verdict, if there is one."""
     seed: int = 0
     notes: list[str] = []
     results: Results | None = None
@@ -89,7 +89,7 @@ class Verdict(msgspec.Struct, kw_only=True):
 
     @property
     def bound_in_words(self) -> str:
-        """The gain or loss that it rules out. That is the margin, unless the interval is wider."""
+        """The gain or loss that is ruled out: the margin, or the interval's end if that is more."""
         low, high = self.interval or (0, 0)
         reach = -low if self.verdict == NO_WORSE else high
         return f"{self._amount(max(self.margin, reach))} {self._unit}"
@@ -159,13 +159,13 @@ class Verdict(msgspec.Struct, kw_only=True):
         return ELO if self.unit == ELO else f"in {self.unit}"
 
     def _amount(self, value: float, sign: str = "") -> str:
-        """To the margin's second digit, which is as fine as the games can tell."""
+        """A value rounded at the margin's second digit, which is as fine as the games can tell."""
         digits = min(6, max(0, 1 - math.floor(math.log10(self.margin))))
         return f"{value:{sign}z,.{digits}f}"
 
 
 class Judge(Comparison):
-    """It asks the question of the first of two players. Its leaderboard tells it their games."""
+    """Tests whether the first of two players is better. Its `leaderboard` passes it their games."""
 
     def __init__(
         self,
@@ -205,7 +205,7 @@ class Judge(Comparison):
                 test.add(*pair)
 
     def better(self) -> Pairs:
-        """Only a lead in the score says anything about places."""
+        """Who is known to be ahead of whom. Only a lead in the score says anything about places."""
         better = np.zeros((2, 2), np.bool_)
         if self._measure == "score" and not self._question.no_worse:
             for first, test in enumerate(self._tests):
@@ -239,7 +239,7 @@ class Judge(Comparison):
         lowest, highest = (0, 1) if self.in_elo else self._bounds.get(self._measure, ANY)
         low, high = np.clip(test.interval, lowest - highest, highest - lowest).tolist()
         if self.in_elo:
-            # One drawn game more keeps the figure finite for a player that has won them all.
+            # One added draw keeps the figure finite for a player that has won every game.
             lead, low, high = map(_as_elo, (lead * games / (games + 1), low, high))
             margin = question.margin or USUAL_ELO_MARGIN
         return Verdict(
@@ -256,7 +256,7 @@ class Judge(Comparison):
         )
 
     def score(self, standing: Standing) -> float:
-        """What a game counts for. In Elo, only which of the two has more matters."""
+        """The value of one game to a player. In Elo, it matters only which player's is higher."""
         if self.in_elo:
             return standing.rank_key
         name, measures = self._measure.removeprefix("-"), standing.measures | {"won": standing.won}
@@ -266,7 +266,7 @@ class Judge(Comparison):
 
 
 def _as_elo(lead: float) -> float:
-    """`lead` is the share of wins less that of losses."""
+    """The Elo difference for a `lead`, which is the share of wins less the share of losses."""
     if abs(lead) >= 1:
         return math.copysign(MOST_ELO, lead)
     return max(-MOST_ELO, min(400 * math.log10((1 + lead) / (1 - lead)), MOST_ELO))

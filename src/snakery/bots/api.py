@@ -28,7 +28,7 @@ Said = Mapping[str, str]
 MAX_SAID = 256
 Message = list[int]
 Encoder = Callable[[int, int], bytes]
-"""The host's side. It takes a seat, and the bits of the optional parts that the bot wants."""
+"""Writes a message on the host, given a seat and a bit for each optional part that is wanted."""
 Fetch = Callable[[int], Message]
 """A session calls this for parts of this tick's message that it was not sent."""
 
@@ -46,7 +46,7 @@ class Session:
 
     wanted = 0
     call = MOVE
-    """This, `said` and `error` are of the latest message."""
+    """The latest message's call. `said` and `error` also belong to that message."""
     said: Said = MappingProxyType({})
     error: BaseException | None = None
     """An error that costs the bot only this move. One that puts it out is raised."""
@@ -81,7 +81,10 @@ class Host:
 
 
 class BotApi:
-    """By default a bot subclasses `Bot`, and is shown a `view` that is built from the messages."""
+    """A protocol: how a game's bots are written, and what they are sent.
+
+    By default a bot subclasses `Bot`, and is shown a `view` that is built from the messages.
+    """
 
     view: type[View] = BoardView
     base: type = Bot
@@ -94,7 +97,7 @@ class BotApi:
     functions: tuple[str, ...] = ()
     """If a bot may be a file of functions, their names."""
     secret_settings: tuple[str, ...] = ()
-    """A worker is not told these, since they show more than its snake sees."""
+    """The settings that a worker is not told, since they show more than its snake sees."""
     calls: tuple[int, ...] = (MOVE,)
     said_fields: tuple[str, ...] = ()
     """What a bot may say besides its move."""
@@ -133,7 +136,7 @@ class BotApi:
         return code
 
     def host(self, usual: Host, seed: int) -> Host:
-        """The host's side for a bot with this seed, given that of the game's own protocol."""
+        """The `Host` of a bot with this seed. `usual` is the one for the game's own protocol."""
         return usual
 
     def maker_of(self, file: Path) -> Callable[[], Any] | None:
@@ -156,11 +159,11 @@ class BotApi:
         """Set a process up before it is given a bot."""
 
     def in_process(self, settings: Any) -> AbstractContextManager[None]:
-        """What a bot that runs in the host's process needs round each of its calls."""
+        """The context for each call of a bot that runs in the host's process."""
         return nullcontext()
 
     def importing(self) -> AbstractContextManager[None]:
-        """What a user's file needs while it is imported."""
+        """The context in which a user's file is imported."""
         return nullcontext()
 
     def diagnose(self, error: BaseException, own_files: Sequence[str]) -> Diagnosis | None:

@@ -51,7 +51,7 @@ def check_calls(bot: type, file: Path, name: str, *arguments: str) -> None:
 
 
 def accepts(function: object, *arguments: str) -> bool:
-    """False only if calling it is sure to fail."""
+    """Whether a function may take these arguments. It is false only if the call is sure to fail."""
     if not inspect.isfunction(function):
         return callable(function) or hasattr(function, "__get__")
     code = function.__code__
@@ -65,7 +65,7 @@ def accepts(function: object, *arguments: str) -> bool:
 
 
 def _error_at_function(function: object, bot: type, file: Path, message: str, fix: str) -> BotError:
-    """An error at the function's line. One that a dataclass wrote has none, so its class's."""
+    """An error at the function's line, or at its class's if a dataclass generated the function."""
     code = getattr(function, "__code__", None)
     if code and Path(code.co_filename).is_file():
         return BotError("no method", message, fix, code.co_filename, code.co_firstlineno)

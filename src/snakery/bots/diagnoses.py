@@ -100,7 +100,7 @@ def _diagnose_limits(
 
 
 def raising_limit(memory: int) -> str:
-    """The figure is enough for a small model in PyTorch or scikit-learn."""
+    """Advice to raise the memory limit, far enough for a small PyTorch or scikit-learn model."""
     return f"The organiser can raise the limit, as with --limit memory={max(512, 2 * memory)}."
 
 

@@ -61,7 +61,7 @@ KINDS = {kind for kind, _ in FIXES.values()} | {
 
 
 def seen_tick(tick: int) -> int:
-    """For a fault's stored `tick`, that of the position which the bot was shown."""
+    """Turn a fault's stored `tick` into the tick of the position that the bot was shown."""
     return max(tick - 1, 0)
 
 
@@ -111,7 +111,7 @@ class BotError(Exception):
 
 
 def cause_and_fix(message: str) -> tuple[str, str]:
-    """The message of an `InputError` has its fix after its last colon."""
+    """Split the message of an `InputError`, which has its fix after its last colon."""
     cause, colon, fix = message.rpartition(": ")
     if not colon:
         return message, "Correct that, and hand it in again."

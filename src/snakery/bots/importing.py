@@ -31,7 +31,7 @@ def import_file(
 
     `code` is the file, if it has been compiled already.
     """
-    # Each page that a new worker touches is copied, so this does with as little code as it can.
+    # A new worker copies each page of memory that it touches, so this runs little code.
     folder, base_name = os.path.split(path := str(file))
     package = ModuleType(package_name)
     package.__path__, package.__spec__ = [folder], ModuleSpec(package_name, None, is_package=True)
@@ -59,7 +59,7 @@ def users_modules(root: str, since: int) -> dict[str, ModuleType]:
 
 
 def compile_file(file: Path) -> CodeType:
-    """It comes from the source, since a stale __pycache__ may lie beside it."""
+    """Compile a file from its source, since a stale __pycache__ may lie beside it."""
     if b"\0" in (source := file.read_bytes()):
         message = "It holds null bytes, as a file saved as UTF-16 does, and Python reads UTF-8."
         raise BotError("syntax", message, SAVE_AS_UTF8, str(file))

@@ -11,7 +11,7 @@ FetchGame = Callable[[], Any]
 
 
 def copy_game(fetch_game: FetchGame, seed: int | None) -> Any:
-    """Its future draws follow from `seed`, or else from the bot's own random numbers."""
+    """A copy of the game. Its future draws follow from `seed`, or else from the bot's `random`."""
     game = fetch_game()
     game.seed = random.getrandbits(63) if seed is None else seed
     game.reseed(game.seed)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 MAX_OUTPUT = 8_000
-"""Characters kept for each bot: the first half of them, and the last."""
+"""How many characters are kept for each bot: half from the start, and half from the end."""
 CUT = "\n[cut: the middle was not kept]\n"
 END_BYTES = 1 << 16
 """A log keeps this much at each end, which holds half of MAX_OUTPUT and its marks."""
@@ -23,7 +23,7 @@ Prints = dict[int, str]
 
 class _Log:
     moves: int | None = None
-    """Those that the bot has made. It is None in a process that has no bot."""
+    """How many moves the bot has made. It is None in a process that has no bot."""
     marked: int | None = None
 
 
@@ -73,7 +73,7 @@ def prints_in(content: bytes, first_tick: int) -> Prints:
 
 
 def both_ends(prints: Prints) -> Prints:
-    """The first and the last of it within MAX_OUTPUT, with a line at the cut."""
+    """The start and the end of the prints, within MAX_OUTPUT, with a line to mark the cut."""
     total = sum(map(len, prints.values()))
     if total <= MAX_OUTPUT:
         return prints

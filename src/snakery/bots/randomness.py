@@ -70,7 +70,8 @@ class ClockWatch:
             self._watch(vars(time), name)
         self._watch(vars(os), "urandom")
         self._watch(vars(os), "getpid")
-        self._watch(vars(random), "_urandom", from_anywhere=True)  # NumPy's unseeded generators
+        # NumPy's unseeded generators draw from this.
+        self._watch(vars(random), "_urandom", from_anywhere=True)
 
     def look_into(self, modules: Iterable[ModuleType]) -> None:
         """Watch the clocks that users' modules have imported by name, and note any others."""
@@ -99,7 +100,7 @@ class ClockWatch:
 
 
 class _Watched:
-    """It is not a function, which would become a method if a class kept it as an attribute."""
+    """A watched clock. A plain function would become a method if a class kept it."""
 
     def __init__(self, original: Callable[..., Any], watch: ClockWatch, always: bool) -> None:
         self._original, self._watch, self._always = original, watch, always

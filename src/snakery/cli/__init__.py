@@ -110,7 +110,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # it was closed
+        if (stream := getattr(sys, name)) is None:  # The stream was closed.
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -139,7 +139,7 @@ def _hash_as_workers_do() -> None:
         [sys.executable, *sys.orig_argv[1:]],
         {**os.environ, "PYTHONHASHSEED": "0"},
     )
-    if sys.platform == "win32":  # its exec does not wait for the new process
+    if sys.platform == "win32":  # There, exec does not wait for the new process.
         import subprocess
 
         signal.signal(signal.SIGINT, lambda number, frame: None)
@@ -162,7 +162,8 @@ def _leave(status: int, message: str = "") -> NoReturn:
     if message:
         with suppress(OSError):
             print(f"Error: {printable(message)}", file=sys.stderr, flush=True)
-    for stream in (sys.stdout, sys.stderr):  # or Python would try again to write what they hold
+    # Python would otherwise try again to write what they hold.
+    for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
 

@@ -57,7 +57,7 @@ def progress_bar(
     task, drawn = bar.add_task("Playing", total=total), 0.0
     quiet = {"auto_refresh": False, "redirect_stdout": False, "redirect_stderr": False}
     with Live(whole, console=Console(stderr=True), transient=True, **quiet) as live:  # type: ignore[arg-type]
-        live.console.show_cursor()  # or Ctrl-Z would leave the shell without one
+        live.console.show_cursor()  # Ctrl-Z would otherwise leave the shell without one.
 
         def update(done: int) -> None:
             nonlocal drawn
@@ -176,4 +176,4 @@ def show_faults(out: Console, results: Results, player: PlayerResult, again: Aga
         for text, indent, style in [*lines, (f"Fix: {fault.fix}", 2, "")]:
             out.print(Padding(printable(text), (0, 0, 0, indent), style=style, expand=False))
         for command in again.lines(results, player.name, fault):
-            out.print(f"  {printable(command)}", soft_wrap=True)  # one line, so that it pastes
+            out.print(f"  {printable(command)}", soft_wrap=True)  # It stays one line, for pasting.

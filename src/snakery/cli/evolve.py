@@ -89,7 +89,7 @@ def evolve(
     if out is None:
         say("Nothing will be kept: add --out DIR to save the brain.")
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # saving may take its time
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # Saving may take a while.
     try:
         with ExitStack() as stack:
             callbacks = []

@@ -24,7 +24,7 @@ from snakery.safe_text import printable, say
 TYPICAL = 3
 DEATHS_TRIED = 5
 TRIES_EACH = 4
-"""At most so many games are opened for each one that is wanted."""
+"""The most games that are opened for each one that is wanted."""
 SHOWN_OPPONENTS, SHOWN_FAULTS = 8, 3
 
 
@@ -118,7 +118,7 @@ def _examine(games: Tally, wishes: Wishes) -> tuple[list[_Opened], list[_Opened]
 
 
 def _opened(losses: list[Loss], nodes: int | None) -> Iterator[_Opened]:
-    """Of a snake that respawns, the first death with a turning point is told, or else the first."""
+    """Open each loss, at its first death with a turning point, or else at its first death."""
     for loss in losses:
         game = loss.game
         try:

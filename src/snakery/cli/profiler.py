@@ -16,7 +16,7 @@ from typing import Any
 from snakery.bots.faults import is_own
 
 MOST_SECONDS = 20
-"""A move is stopped after so long, since it may never end."""
+"""A move is stopped after this long, since it may never end."""
 SHOWN, LEAST_SHARE, LONGEST_SOURCE = 10, 0.005, 70
 
 Line = tuple[CodeType, int]

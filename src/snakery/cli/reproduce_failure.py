@@ -9,7 +9,7 @@ from snakery.arena.results import FaultReport, Results
 
 
 class Again(NamedTuple):
-    """What a `run` or `validate` command was given."""
+    """Writes commands that repeat a game, from what a `run` or `validate` command was given."""
 
     replay: Sequence[str]
     """The start of a command that plays the same games."""

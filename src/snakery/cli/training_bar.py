@@ -24,7 +24,7 @@ def training_bar(training: Training) -> Iterator[GenerationCallback]:
     with Progress(
         *columns, console=screen, auto_refresh=False, transient=True, disable=not live
     ) as bar:
-        screen.show_cursor()  # or Ctrl-Z would leave the shell without one
+        screen.show_cursor()  # Ctrl-Z would otherwise leave the shell without one.
         task = bar.add_task("", total=1)
 
         def show(played: Generation) -> None:

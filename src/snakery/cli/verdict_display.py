@@ -46,7 +46,7 @@ def evidence_bar(no_worse: bool, shown: bool) -> Iterator[Callable[[Verdict], No
         redirect_stdout=False,
         redirect_stderr=False,
     ) as live:
-        live.console.show_cursor()  # or Ctrl-Z would leave the shell without one
+        live.console.show_cursor()  # Ctrl-Z would otherwise leave the shell without one.
         yield lambda verdict: live.update(Text("\n".join(lines(verdict))), refresh=True)
 
 

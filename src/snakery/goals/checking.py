@@ -32,21 +32,21 @@ MOST_DEATHS = 3
 OVERRUNS = ("timeout", "late")
 """The kinds of fault of a bot that took too long."""
 TICKS_AFTER_A_MOVE = 10
-"""The replay of a goal that asks for one move goes on for so long, to show what comes of it."""
+"""If a goal asks for one move, its replay goes on for this many ticks, to show what comes of it."""
 
 
 class Example(Struct, frozen=True, kw_only=True):
     """A practice game, which a student may see in full."""
 
     falls_short: bool
-    """If it is false, none of the practice games that were tried did."""
+    """Whether this game falls short of the goal. If not, no other that was tried did either."""
     summary: str
     board: str = ""
     """The position, for a goal that asks for one move."""
     replay: bytes
     seat: int
     prints: SeatPrints
-    """Only the player's own."""
+    """What the player printed. Its opponents' prints are left out."""
     faults: list[Fault]
     deaths: list[Death]
 
@@ -68,7 +68,8 @@ def practise(
 ) -> Example:
     """The first practice game that falls short of the goal, or else the first of all.
 
-    With `failure`, one in which the bot fails is preferred. No `seed` gives a marking game.
+    With `failure`, one in which the bot fails is preferred. Whatever the `seed`, it is never a
+    marking game.
     """
     return Candidate(player, limits).practise(goal, seed, failure)
 
@@ -149,7 +150,7 @@ class Candidate:
         return _Attempt(deal, float(value), result)
 
     def _ask(self, deal: _Deal) -> _Attempt:
-        """A move is right if it has the effect of a right one, as an ignored reversal may."""
+        """Ask for one move. It is right if it acts like a right one, as an ignored reversal may."""
         spec, seat = deal.start.runner.spec, deal.seat
         game = spec.new(deal.start.runner.settings, deal.seed)
         # This takes a lock, which the other threads of a forked pool could never get.
@@ -224,7 +225,7 @@ class Candidate:
 
 
 def _check_opponents(goal: Goal, outcomes: list[Outcome]) -> None:
-    """An opponent that cannot make a first move would give the goal away to everyone."""
+    """Refuse an opponent that cannot make a first move, since everyone would then meet the goal."""
     for opponent, outcome in zip(goal.opponents, outcomes, strict=True):
         for fault in outcome.faults if _has_failed(outcome) else ():
             if fault.tick <= 1 and fault.kind not in OVERRUNS:
@@ -237,7 +238,7 @@ def _has_failed(outcome: Outcome) -> bool:
 
 
 def _was_trapped(result: MatchResult, seat: int) -> bool:
-    """Whether a bot failed only when it had no safe move, as one that picks from none does."""
+    """Whether a bot failed only once it had no safe move, as by choosing from an empty list."""
     outcome = result.outcomes[seat]
     if not result.replay or outcome.standing.counts_last:
         return False

@@ -30,7 +30,7 @@ class Lesson(NamedTuple):
 
 
 def claim_folder(folder: Path) -> None:
-    """Goals that were saved earlier may have been edited since."""
+    """Refuse a folder that holds saved goals, since they may have been edited."""
     OutputFolder(folder, "--goals").refuse_to_overwrite(GOALS_FILE)
 
 
@@ -66,7 +66,7 @@ def save_goals(game: str, lessons: Sequence[Lesson], folder: Path) -> Path:
 
 
 def _labelled(lessons: Sequence[Lesson]) -> Iterator[tuple[str, str, Lesson]]:
-    """Each with its goal's name and file. The games of one round share a number."""
+    """Each lesson, with a distinct name and file. The games of one round share a number."""
     seen = Counter[tuple[int, int]]()
     for lesson in lessons:
         game, tick = lesson.game, lesson.point.tick

@@ -113,7 +113,7 @@ class Marker(Referee):
 
 
 class Grading(ExitStack):
-    """It holds the players' files and processes until it is closed."""
+    """The marking of a class. It holds the players' files and processes until it is closed."""
 
     def __init__(
         self,
@@ -130,7 +130,7 @@ class Grading(ExitStack):
         super().__init__()
         if seed is not None:
             seed = given_or_drawn(seed)
-        elif not os.environ.get("CI"):  # There, a kept secret would be new in every run.
+        elif not os.environ.get("CI"):  # In CI, a kept secret would be new in every run.
             seed = kept_secret()
         options = configure(ContestOptions(sparring=True), {"jobs": jobs})
         runner, self._course = open_runner(course.spec, {}), course
@@ -144,7 +144,7 @@ class Grading(ExitStack):
         self.notes += [DUE_DATES] * any(goal.due for goal in course.goals)
 
     def mark(self, examples: int = 0, progress: Callable[[int], object] = int) -> Marks:
-        """Each player gets an example for so many of its missed goals, from the first."""
+        """Mark everyone. Each gets an example game for its first `examples` missed goals."""
         self._field.admit()
         marked, mark = [], functools.partial(Marker.mark, examples=examples)
         for player in self._field.pool.map(mark, range(len(self.players))):

@@ -13,7 +13,7 @@ SEED_VARIABLE = "SNAKERY_MARKING_SEED"
 
 
 def new_secret() -> int:
-    """It has 63 bits, which are too many to guess, and which SQLite can store."""
+    """A seed of 63 bits, which are too many to guess, and which SQLite can store."""
     return secrets.randbits(63)
 
 

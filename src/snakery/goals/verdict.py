@@ -8,17 +8,17 @@ from msgspec import Struct
 from snakery.goals.course import RIGHT_MOVES, Goal, Target
 
 CLEARLY_MET, CLEARLY_MISSED = 2.5, 3.0
-"""The standard errors between the mean and the threshold at which a check stops early."""
+"""A check stops early once its mean is this many standard errors past the threshold, or short."""
 LUCKY_LEAD = 3
-"""A lucky game is past the threshold by at most so many times what the worst falls short."""
+"""The most that the imaginary lucky game in `is_settled` leads by, in worst shortfalls."""
 MOST_DOUBT = 0.1
 """The benefit of the doubt is one standard error, and at most this share of the threshold."""
 HOPELESS_GAMES = 5
-"""A bot that fails in its first so many games is not asked to play more."""
+"""A bot that fails in this many games from the start is not asked to play more."""
 
 
 class Verdict(Struct, frozen=True, kw_only=True):
-    """It holds no text of the bot's, which could describe the marking games to its author."""
+    """Whether a bot met a goal. It holds no text from the bot, which could leak marking games."""
 
     met: bool
     value: float | None
@@ -97,7 +97,10 @@ class Tally:
         )
 
     def _doubt(self) -> float:
-        """There is none where luck plays no part, nor for a bot whose own failures spread it."""
+        """How far short the mean may fall and still pass.
+
+        It is 0 where luck plays no part, and for a bot whose own failures widen its spread.
+        """
         target = self._target
         is_exact = target.measure == RIGHT_MOVES or target.threshold == target.best
         if is_exact or self._failed or len(self._values) < 2:

@@ -16,7 +16,7 @@ CODE_ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 CODE_HALF = 5
 TOKEN_BYTES = 16
 MOST_KEPT = 100
-"""Each start of the league prints new links. This many earlier ones go on working."""
+"""Each start of the league prints new links. Only this many of someone's latest go on working."""
 
 
 class Holder(NamedTuple):

@@ -13,9 +13,9 @@ ERROR_LENGTH = 300
 class Activity(NamedTuple):
     time: float = 0
     error: str = ""
-    """That of their last Try, Check or Submit, if it had one."""
+    """The error in their last Try, Check or Submit, if it had one."""
     setbacks: int = 0
-    """How many of those in a row have failed or missed a goal."""
+    """How many of their latest runs in a row have failed or missed a goal."""
 
     @property
     def is_stuck(self) -> bool:
@@ -39,7 +39,10 @@ class Activities:
         )
 
     def note_run(self, player: int, faults: list[FaultReport], met: bool | None = None) -> None:
-        """A run with no fault and no goal ends a row of errors, but not one of missed checks."""
+        """Note a run.
+
+        A clean Try resets the setbacks after an error, but not after a missed goal.
+        """
         error = f"{faults[0].message[:ERROR_LENGTH]} ({faults[0].where})" if faults else ""
         if met or (met is None and not faults):
             setbacks = "0" if met else "setbacks * (error = '')"

@@ -43,7 +43,7 @@ def require_every_guard(where: str = "On this system") -> None:
 
 @dataclass
 class Stopwatch:
-    """The seconds that a bot may take in one game, and those that it has taken.
+    """The seconds that a bot may take in one game (`patience`), and those that it has taken.
 
     They are its own work and sleep, so a busy machine or a pause uses up none of them.
     """
@@ -127,7 +127,7 @@ class PrivateCopies:
         self._workspace.close()
 
     def _copy(self, rules: "Rules", files: BotFiles) -> Entry:
-        """It is copied as the final copies it, so that it plays the same there."""
+        """Make the entry just as the final does, so that the bot plays the same there."""
         folder, chooser = self._workspace.new_folder(), BotChooser(self._workspace, rules.spec)
         try:
             files.write_to(folder)

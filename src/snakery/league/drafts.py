@@ -22,7 +22,7 @@ Reason = Literal["typing", "deleting", "another tab", "set aside", "upload", "re
 """Why a draft was kept. Each reason has its own quota, so that typing pushes out no other."""
 
 REMEMBERED_WRITERS = 200
-"""A save that comes again after so many others have written is set aside, as if it were new."""
+"""How many writers a draft remembers. A repeated save from a forgotten one is set aside as new."""
 LARGE_DELETION = 80
 """The bytes of whole lines that one save has to remove for the draft before it to be kept."""
 EXCERPT_LENGTH = 80
@@ -50,7 +50,7 @@ class EarlierDraft(NamedTuple):
     time: float
     reason: Reason
     excerpt: str
-    """The first of its lines that the draft which took its place lacked."""
+    """Its first line that the next draft no longer had."""
 
 
 class Drafts:
@@ -121,7 +121,7 @@ class Drafts:
                 self._write(team, own)
 
     def take_away(self, team: int, student: int) -> None:
-        """A student goes on from the team's draft, and keeps both their earlier ones and its."""
+        """Give a student who leaves a team its draft, and add its earlier drafts to their own."""
         with self._database.transaction():
             if (shared := self.current(team)).files != self._starter:
                 self.replace(student, shared.files, "team")
@@ -186,7 +186,7 @@ class Drafts:
         return [(draft, Stamp(*stamp)) for draft, *stamp in rows]
 
     def _drop_continued(self, player: int, typed: Draft, seen: dict[str, int]) -> None:
-        """A text that was set aside lives on in the one that grew from it."""
+        """Delete the drafts that were set aside, if the `typed` one has grown from them."""
         for draft, stamp in self._aside(player):
             if stamp != typed.stamp and stamp.is_among(seen):
                 files = self.earlier_files(player, draft)
@@ -194,7 +194,7 @@ class Drafts:
                     self._database.change("DELETE FROM earlier_drafts WHERE id = ?", draft)
 
     def _keep(self, player: int, draft: Draft, reason: Reason, successor: BotFiles) -> None:
-        """Each content is stored once, so that a bot's data does not use up its history."""
+        """Keep an earlier draft. Each content is stored once, so data does not fill the quota."""
         if draft.files == self._starter:
             return
         digests = {name: digest_of(content) for name, content in draft.files.files.items()}

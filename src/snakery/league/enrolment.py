@@ -178,12 +178,12 @@ class Enrolment:
 
 
 def _record(member: Member) -> Student:
-    """One who joined with a code is known only by the name that they chose."""
+    """A member as a `Student`. One who joined with a code has only the name that they chose."""
     return member.student if member.student and member.student.name else member.as_student
 
 
 def _is_sure(student: Student, member: Member, basis: MatchedBy) -> bool:
-    """An id needs a name that does not contradict it, and a name needs such an id."""
+    """Whether a match is sure: by id unless the names clash, or by name unless both have ids."""
     if basis == MatchedBy.ID:
         listed = (member.student or student).name
         names = member.name, listed
@@ -196,7 +196,7 @@ def _says_nothing_new(new: Student, old: Student) -> bool:
 
 
 def _merged(old: Student, new: Student) -> Student:
-    """What is known stays as it was written, since a spreadsheet drops zeros and accents."""
+    """Join two records. Known spellings are kept, since a spreadsheet drops zeros and accents."""
     spellings = {plain_id(key): key for key in old.identifiers}
 
     def kept(key: str) -> str:

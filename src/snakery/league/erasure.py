@@ -38,7 +38,7 @@ class Erasure:
         return self._database.get(ERASING) is not None
 
     def request_student(self, student: Member) -> None:
-        """A team goes with them if nobody else has ever been in it."""
+        """Ask for a student's erasure. A team that nobody else has ever been in is erased too."""
         with self._database.revising():
             places = "SELECT player, team FROM past_teams UNION SELECT id, team FROM players"
             teams = self._database.rows(
@@ -114,7 +114,7 @@ class Erasure:
         return changed
 
     def _delete_rows(self, renaming: Renaming) -> None:
-        """Whatever table has a `player` or a `version` is cleared, so none can be forgotten."""
+        """Clear every table with a `player` or `version` column, so that none can be forgotten."""
         database = self._database
         with database.revising():
             database.change(
@@ -122,10 +122,10 @@ class Erasure:
             )
             database.change("DELETE FROM seats WHERE game NOT IN (SELECT id FROM games)")
             self._delete_copied_drafts()
-            # Every seat has to be stored, or a later erasure could not tell whose game it is.
+            # Seats get no trigger: a later erasure needs them all, to tell whose game it is.
             for table in self._tables_with("player") - {"seats"}:
                 database.change(f"DELETE FROM {table} WHERE player IN {ERASED}")
-                database.change(  # A practice game that is being played ends after this.
+                database.change(  # A practice game under way may end later, and must write nothing.
                     f"CREATE TRIGGER IF NOT EXISTS no_erased_{table} BEFORE INSERT ON {table} "
                     f"WHEN NEW.player IN {ERASED} BEGIN SELECT RAISE(IGNORE); END"
                 )
@@ -141,7 +141,7 @@ class Erasure:
                 database.change(statement, msgspec.json.encode(record), version)
 
     def _delete_copied_drafts(self) -> None:
-        """Their teams have copies of what they wrote alone."""
+        """Delete the copies that teams have of what the erased students wrote alone."""
         self._database.change(
             f"""DELETE FROM earlier_drafts WHERE player NOT IN {ERASED}
             AND writer IN (

@@ -35,7 +35,7 @@ FOLDER = "finals"
 MAX_GAMES = MAX_MINUTES = 10_000
 PROGRESS_SECONDS = 1.0
 ERASING = "erasing"
-"""The key of an erasure that has not ended. Until it has, the finals' folders are its own."""
+"""The database's key for an unfinished erasure. The finals' folders are left to it meanwhile."""
 
 Status = Literal["running", "stopped", "finished", "released"]
 """Students see a final only once it is released."""
@@ -62,7 +62,7 @@ class Final(NamedTuple):
     ends_at: float | None
     """When it has to have ended, if the organiser has said."""
     note: str
-    """What that did to it."""
+    """What that time limit did to the final."""
 
 
 class Finals:
@@ -270,7 +270,7 @@ def _what_the_end_did(games: int, planned: int, is_late: bool) -> str:
 
 
 def _students_of(finalist: Finalist, members: dict[int, Member]) -> tuple[Student, ...]:
-    """Those who played for it, as they are known now. One who was removed gets no mark."""
+    """A finalist's students, as they are known now. One who was removed gets no mark."""
     team = None if members[finalist.player].student else members[finalist.player].name
     present = (members[one] for one in finalist.students if not members[one].is_removed)
     return tuple(replace(one.as_student, team=team) for one in present)

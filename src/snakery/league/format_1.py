@@ -55,7 +55,7 @@ def keep_the_files_that_played(connection: sqlite3.Connection) -> None:
         with closing(Workspace()) as workspace:
             bot.write_to(folder := workspace.new_folder())
             chooser = BotChooser(workspace, None)
-            chooser.servers = None  # It ran none.
+            chooser.servers = None  # Format 1 ran no servers.
             main = chooser.choose([Upload.of(folder)]).bot or bot.main
         statement = "UPDATE versions SET files = ? WHERE id = ?"
         connection.execute(statement, (BotFiles(main, bot.files).encode(), *version))

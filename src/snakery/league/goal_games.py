@@ -36,7 +36,7 @@ class CheckReport(Struct, kw_only=True):
     verdict: Verdict | None
     """It is None if the bot took too long for a check."""
     falls_short: bool = False
-    """Whether the game that is shown does."""
+    """Whether the game that is shown falls short of the goal."""
     summary: str = ""
     board: str = ""
     faults: list[FaultReport] = []

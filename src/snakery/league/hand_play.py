@@ -35,7 +35,7 @@ assert sys.platform != "win32"
 
 SLOWEST, FASTEST = 3, 8
 CROSSING_SECONDS = 3
-"""Within those speeds, in ticks a second, a snake takes this long to cross the board."""
+"""A snake takes this long to cross the board, unless that speed is beyond SLOWEST or FASTEST."""
 
 _computing = threading.Lock()
 """One game computes at a time. Otherwise every call of a kernel would switch threads."""
@@ -102,7 +102,7 @@ def _play(rules: Rules, connection: socket.socket) -> None:
 
 
 class _YieldingScreen(BrowserScreen):
-    """Other games compute while it waits for its page."""
+    """A screen that lets other games compute while it waits for its page."""
 
     def key(self, timeout: float) -> str | None:
         with _waiting():

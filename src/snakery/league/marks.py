@@ -31,10 +31,10 @@ class Mark(NamedTuple):
     """How one player stands with one goal."""
 
     number: int
-    """The goal's, counted from 1."""
+    """The goal's number, counted from 1."""
     goal: Goal
     due: float | None
-    """With the player's extension."""
+    """When the goal is due, with the player's extension."""
     counted: list[Marked]
     """The version that was entered at the due date, and the one at the extended date.
 
@@ -59,7 +59,7 @@ class Mark(NamedTuple):
 
     @property
     def decisive(self) -> Marked | None:
-        """The version that its state speaks of."""
+        """The version that met the goal in time, or else the one that is entered."""
         return next((one for one in self.counted if one.is_met), self.entered)
 
     def unmarked(self) -> list[Version]:
@@ -136,7 +136,7 @@ class Marks:
 
 
 def _entered_at(versions: list[Version], *moments: float) -> list[Version]:
-    """The version that each of their players had entered at each moment. The first is preferred."""
+    """The version that each player had entered at each moment. Earlier `versions` are preferred."""
     entered: dict[tuple[int, float], Version] = {}
     for version in versions:
         for moment in moments:

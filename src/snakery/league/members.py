@@ -63,7 +63,7 @@ DERIVED = {
     "is_dissolved": """student IS NULL AND agent IS NULL
         AND id NOT IN (SELECT team FROM players WHERE team)""",
 }
-"""The fields of a member that have no column."""
+"""The fields of a member that are worked out, and have no column in the database."""
 
 
 class Members:

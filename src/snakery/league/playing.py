@@ -73,7 +73,7 @@ def hold_trial(rules: Rules, board: Board) -> Fault | None:
 
 
 def open_pool(rules: Rules, cores: int, bots_each: int) -> FairPool:
-    """A pool for games with so many bots each. Threads cannot share a custom mode's Python."""
+    """A pool for games of `bots_each` bots. Threads cannot share a custom mode's Python."""
     return FairPool((rules,), cores, MAX_WORKERS // bots_each, threads=not rules.runner.in_process)
 
 

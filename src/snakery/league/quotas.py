@@ -20,7 +20,7 @@ VERSIONS = 500
 STORAGE_BYTES = 20 << 20
 """The most that all of a student's versions may take together."""
 EARLIER_DRAFTS = 100
-"""So many are kept for each reason that there is to keep one."""
+"""How many earlier drafts are kept for each reason, such as typing or an upload."""
 DRAFT_BYTES = 20 << 20
 """The most that a student's earlier drafts may take together. Equal files count once."""
 DRAFT_MINUTES = 5
@@ -29,16 +29,16 @@ DRAFT_MINUTES = 5
 PRACTICE_SECONDS = 10
 """How long a bot may work or sleep in a practice game, over all its moves."""
 CHECK_SECONDS = 20
-"""The same, over all the games of one check of a goal."""
+"""How long a bot may work or sleep over all the games of one check of a goal."""
 COMPARISON_GAMES = 400
-"""Two versions that are still tied after so many games each are called equal."""
+"""Two versions that are still tied after this many games each are called equal."""
 
 HAND_GAMES = 250
 """The most games that the whole class may be steering by hand. Each person has one."""
 HAND_GAMES_OF_A_MODE = 30
-"""The same in a custom mode, where each game takes a process."""
+"""The most hand-steered games of a custom mode, in which each game takes a process."""
 HAND_IDLE_SECONDS = 60
-"""Such a game is closed when no key has come for so long."""
+"""A hand-steered game is closed when no key has come for this long."""
 
 RATES = {
     "request": "600/minute",
@@ -63,7 +63,7 @@ def in_proportion(size: int, upload: Quota) -> int:
 
 
 def how_to_raise(size: int) -> str:
-    """A sentence with the option under which an upload of so many bytes would fit, if any."""
+    """A sentence that says how to allow an upload of `size` bytes, or that nothing can."""
     megabytes = math.ceil(size / 2**20)
     if megabytes > MOST_UPLOAD_MB:
         return f"No league takes more than {MOST_UPLOAD_MB} MB."

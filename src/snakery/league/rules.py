@@ -49,7 +49,7 @@ class Rules:
         """The organiser's, which goes before the course's."""
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """The rules are pickled only for a cluster, whose machines have to do as this one does."""
+        """Unpickle the rules on a cluster's machine, which must be able to run their servers."""
         vars(self).update(state)
         require_servers(self.servers, self.limits, f"the worker {socket.gethostname()}")
 
@@ -79,7 +79,7 @@ class Rules:
         return [one for one in LANGUAGES.values() if one == PYTHON or one.name in self.servers]
 
     def starter_in(self, language: Language) -> BotFiles:
-        """No language may begin with goals met that Python's starter leaves to the student."""
+        """The starter in a language. None may meet goals that Python's leaves to the student."""
         if language == PYTHON:
             return self.starter
         source = server_lesson if self.course or self.own_starter else starter_source
@@ -99,7 +99,7 @@ class Rules:
         return board_size(self.runner, self.options, players)
 
     def partners(self, players: int) -> list[str]:
-        """The practice opponents that join so many players."""
+        """The practice opponents that join this number of players."""
         return self.spec.rivals_for(self.runner.settings, SPARRING_PARTNERS, players)
 
     def score_range(self, players: int) -> Interval:

@@ -1,4 +1,4 @@
-"""Trying whether a machine can run a league's servers, confined."""
+"""Checking that a machine can run a league's servers in confinement."""
 
 import shlex
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ HAS_RUN = "The language is there."
 def require_servers(
     languages: Sequence[str], limits: Limits, where: str, secret: Path | None = None
 ) -> None:
-    """A confined command runs each language, and looks for `secret`.
+    """Refuse a machine on which a confined command cannot run a language, or can see `secret`.
 
     Each is tried alone, since a server is shown the folders of the programs that it runs.
     """

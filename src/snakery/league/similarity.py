@@ -28,7 +28,7 @@ FEWEST_RUNS = 120
 """About 20 lines. Bots that share less than this may well be alike by chance."""
 LEAST_SHARE = 0.7
 COMMON_SHARE, COMMON_FEWEST = 0.25, 10
-"""A run that more bots have than both of these came from a lesson or a hint."""
+"""A run is taken to come from a lesson if more than this share and this number of bots have it."""
 
 Line = tuple[str, int]
 """A file's name, and a line's number in it."""
@@ -46,9 +46,9 @@ class Pair(NamedTuple):
     second: int
     """These are positions in the list of bots."""
     share: float
-    """How much of the shorter one's own code the other has too."""
+    """How much of the shorter bot's own code the other has too."""
     runs: NDArray[np.int64]
-    """Those that both have."""
+    """The runs that both bots have."""
 
 
 def fingerprint(*bots: BotFiles) -> Fingerprint:

@@ -71,7 +71,7 @@ class Submissions:
         return self._database.value(f"{query} WHERE ? IN (id, team)", player) or 0
 
     def extend(self, player: int, seconds: float) -> None:
-        """A team's students each get it too, and keep it if they leave."""
+        """Give a player an extension. A team's students each get it too, and keep it on leaving."""
         with self._database.revising():
             statement = "REPLACE INTO extensions SELECT id, ? FROM players WHERE ? IN (id, team)"
             self._database.change(statement, seconds, player)

@@ -102,7 +102,7 @@ class Teams:
             )
 
     def _set_name_free(self, typed: str) -> int | None:
-        """Number a dissolved team that has this name, and return its id."""
+        """Free a name that a dissolved team has, by numbering it. Returns that team's id."""
         for one in self._members.all():
             if one.is_dissolved and comparable(one.name) == comparable(typed.strip()):
                 self._members.rename(one.id, take_name(one.name, self._members.taken_names()))
@@ -111,5 +111,5 @@ class Teams:
 
 
 def _listed_in(member: Member, team: str | None) -> Member:
-    """A later roster with no column of teams goes by this name."""
+    """The member with this team in their record, which a later roster with no teams goes by."""
     return member._replace(student=replace(member.student or Student(""), team=team))

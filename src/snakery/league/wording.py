@@ -17,7 +17,7 @@ SENTENCE = re.compile(r".+?(?:[.?!]\s+|\Z)", re.S)
 
 
 def in_browser(text: str) -> str:
-    """Any sentence that still needs a command line once it is reworded is left out."""
+    """Reword advice for the browser, and drop any sentence that still needs a command line."""
     if not re.search(f"{COMMAND_LINE}|give its URL|bot.toml", text):
         return text
     for pattern, replacement in REWORDED.items():
@@ -26,7 +26,7 @@ def in_browser(text: str) -> str:
 
 
 def for_organiser(text: str) -> str:
-    """An organiser has the options of `snakery league`, which keeps its own results folders."""
+    """Drop the sentences about options that do not apply to `snakery league`."""
     return _without_sentences(r"--out\b|unconfined=true", text) or text
 
 

@@ -26,7 +26,7 @@ from snakery.parallel.shares import Claim, Shares
 from snakery.parallel.task_threads import Order, Report, TaskThreads
 
 SPARE_PROCESSES = 16
-"""Where each game needs a process, so many more than the cores can be under way."""
+"""If each game needs its own process, this many more games than cores can be under way."""
 MAX_AHEAD = 2000
 """The most tasks that `map` begins while it waits for a slow one."""
 SLOW_TASK_SECONDS = 1.0
@@ -135,7 +135,7 @@ class FairPool(Pool):
                     continue
                 self._shares.charge(task, report.usage, time.monotonic())
                 if report.usage.cpu + report.usage.asleep > SLOW_TASK_SECONDS:
-                    self.task_seconds = 0  # Slow games in one task could not overlap.
+                    self.task_seconds = 0  # Each game now gets a task, so that slow ones overlap.
                 if report.is_done:
                     self._end(task, report.result)
             self._share_out()
@@ -161,7 +161,7 @@ class FairPool(Pool):
                 task.work = None
 
     def _place(self, task: _Task) -> bool:
-        """Give it the first of the least busy processes, if any is free to take it."""
+        """Assign a task to the least busy process, and return whether any could take it."""
         loads = dict.fromkeys(range(len(self._senders)), 0.0)
         for other in self._tasks.values():
             if other.has_started and self._threads:

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 TELL_SECONDS = 0.25
 SLOW_SECONDS = 2.0
-"""A bot is named as slow if it works or sleeps for so long in a game."""
+"""A bot is named as slow if it works or sleeps for this long in a game."""
 MOST_NAMED = 12
 UNITS = {"h": 3600, "m": 60, "s": 1}
 AMOUNT = r"(\d+(?:\.\d+)?)\s*(h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"

@@ -102,7 +102,7 @@ class Pool(ExitStack):
         return set()
 
     def bots_times(self) -> dict[str, float]:
-        """For each bot in a game that is under way, the most seconds that it has taken in one."""
+        """For each bot, the most seconds that it has taken in any game that is under way."""
         return {}
 
     def _has_room(self, pending: int, wanted: int) -> bool:

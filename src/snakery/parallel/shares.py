@@ -9,15 +9,15 @@ from typing import Any
 from snakery.parallel.task_threads import Usage
 
 MEMORY_SECONDS = 10.0
-"""What an owner used so long ago counts for 1/e of what they use now."""
+"""Past use fades: CPU time from this long ago counts for 1/e of CPU time now."""
 HEAD_START = 0.1
-"""A running task gives way only to one whose owners have used so many seconds less."""
+"""A running task gives way only to one whose owners have used this many seconds less."""
 DEMAND_SECONDS = 0.1
-"""A task's demand is judged by about so much of its latest time."""
+"""A task's demand is averaged over about this much of its latest time."""
 MOSTLY_ASLEEP = 0.15
 """A task that needs less of a core than this is never paused."""
 SLACK = 0.2
-"""Demands are rough, so less of a core than this is no room for another task."""
+"""Demands are rough, so the cores count as full once less than this share of one is free."""
 BACKGROUND_SHARE = 0.5
 
 
@@ -30,13 +30,13 @@ class Claim:
     has_started: bool = False
     is_running: bool = False
     demand: float = 1
-    """The part of a core that it would use. Unlike what it does use, this ignores the load."""
+    """The share of a core that it would use if it never had to queue for one."""
     usage: Usage = field(default_factory=Usage)
     _cpu: float = 0
     _asleep: float = 0
 
     def bills(self) -> dict[Hashable, float]:
-        """An owner pays for the CPU time of the bot that has their name, and all share the rest."""
+        """The CPU time charged to each owner: their own bot's, and an equal share of the rest."""
         bots: Mapping[Any, tuple[float, float]] = self.usage.bots
         own = {owner: bots.get(owner, (0, 0))[0] for owner in self.owners}
         rest = self.usage.cpu - sum(own.values())
@@ -70,7 +70,7 @@ class Shares:
             self._used[owner] += seconds - before[owner]
 
     def choose(self, claims: Collection[Claim]) -> set[Claim]:
-        """Those that should run. Of equal claims, the one that is given first wins."""
+        """The claims that should run now. Of equal claims, the one that is given first wins."""
         room = self._capacity - sum(claim.has_started for claim in claims)
         background_room = BACKGROUND_SHARE * self._capacity - sum(
             claim.has_started and claim.is_background for claim in claims
@@ -92,7 +92,10 @@ class Shares:
         return chosen
 
     def _rank(self, claim: Claim) -> tuple[bool, float]:
-        """Owners count by what they pay, so a slow game is judged by its slow bot's owner."""
+        """A sort key: the owners' recent use, weighted by their bills for this task.
+
+        So a slow game is judged by the owner of its slow bot.
+        """
         weights = {owner: seconds + 1e-6 for owner, seconds in claim.bills().items()}
         used = sum(self._used[one] * weights[one] for one in weights) / (sum(weights.values()) or 1)
         return claim.is_background, max(0, used - HEAD_START * claim.is_running)

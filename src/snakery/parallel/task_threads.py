@@ -16,7 +16,7 @@ class Usage(NamedTuple):
     """The seconds that a task has taken so far."""
 
     cpu: float = 0
-    """That of its thread and its bots together."""
+    """The CPU time of its thread and its bots together."""
     asleep: float = 0
     bots: dict[str, tuple[float, float]] = {}  # noqa: RUF012
     """Each confined bot's CPU time and time asleep, by its player's name."""
@@ -33,7 +33,7 @@ class Report(NamedTuple):
     usage: Usage
     is_done: bool = False
     result: Any = None
-    """An exception stands for itself."""
+    """The task's result, or the exception that it raised."""
 
 
 class _Task:

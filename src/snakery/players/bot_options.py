@@ -18,19 +18,19 @@ OF_THE_SYSTEM = re.compile(
     "(LC|LD|DYLD|GLIBC|MALLOC|XDG|OPENBLAS|NUMBA|SNAKERY|PYDEVD|DEBUGPY)_.*",
     re.I,
 )
-"""The variables that Python, its libraries and a debugger run by."""
+"""The variables that control Python, its libraries or a debugger."""
 OF_A_SERVER = re.compile(
     "PORT|HOST|IFS|ENV|BASH_ENV|GCONV_PATH|(HTTPS?|ALL|NO)_PROXY|VIRTUAL_ENV|NODE_(OPTIONS|PATH)|"
     "CLASSPATH|(_JAVA|JDK_JAVA|JAVA_TOOL)_OPTIONS|JAVA_HOME|RUBY(OPT|LIB)|PERL5(OPT|LIB)|"
     "GO(FLAGS|PATH|ROOT|DEBUG|MAXPROCS)|RUSTFLAGS|(CARGO|DOTNET|ASPNETCORE)_.*",
     re.I,
 )
-"""Those that tell a server where to listen, or another language what to load."""
+"""The variables that tell a server where to listen, or another language's runtime what to load."""
 MAX_VALUE = 10_000
 
 
 def checked_options(name: str, entry: Entry, options: Mapping[str, Any]) -> dict[str, str]:
-    """The options as text. One that would do nothing, or more than set a value, is refused."""
+    """The options as text. A key that the bot never reads, or that controls its run, is refused."""
     texts = {key: str(value) for key, value in options.items()}
     for key, value in texts.items():
         if not (isinstance(key, str) and KEY.fullmatch(key)):

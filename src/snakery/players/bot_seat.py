@@ -15,7 +15,7 @@ from snakery.players.limits import CpuUse, TimedMove
 from snakery.players.seats import Place, Replies, Seat
 
 MAX_RESTARTS = 2
-"""Where a fault only misses a move, a bot that hangs or crashes is started again so often."""
+"""How often a bot that hangs or crashes is restarted, in a game where that only costs it a move."""
 
 
 class Remark(Struct):
@@ -26,15 +26,15 @@ class Remark(Struct):
 
 
 class Transport(ABC):
-    """The way to one run of a bot: in this process, in a confined worker, or at a URL."""
+    """Carries the calls to one run of a bot: in this process, in a confined worker, or by HTTP."""
 
     is_timed = keeps_prints = False
     repeats = True
     cpu: CpuUse | None = None
     slowest: TimedMove | None = None
-    """With none, the seat goes by the "latency" in its remarks."""
+    """Its slowest move. With None, the seat works that out from the "latency" in the remarks."""
     remark: Remark | None = None
-    """It is of the latest answer, and the seat takes it away."""
+    """The remark that came with the latest answer. The seat clears it once it has read it."""
     fault: Fault | None = None
     """Why the bot has stopped for good. It is then sent nothing more."""
     has_loaded = False

@@ -38,7 +38,7 @@ def require_consent(players: Iterable[Player], limits: Limits) -> None:
 
 
 def class_among(players: Iterable[Player]) -> list[Entry]:
-    """The entries that can play, less the few that the user has named one by one."""
+    """The entries that need consent: all that can play, less a few that were named one by one."""
     bots = [one for one in players if isinstance(one, FilePlayer) and not one.entry.fault]
     count = len({one.entry.origin for one in bots})
     if count > MOST_NAMED:
@@ -47,7 +47,7 @@ def class_among(players: Iterable[Player]) -> list[Entry]:
 
 
 def ask(entries: Sequence[Entry], gaps: Sequence[str], limits: Limits) -> None:
-    """Return only if the user agrees to run these entries, which could then do all in `gaps`."""
+    """Return only if the user agrees to run these entries. `gaps` says what they could then do."""
     if limits.unconfined or os.environ.get(VARIABLE) == "1":
         return
     if (wanted := {(entry.origin, entry.fingerprint()) for entry in entries}) <= _agreed:

@@ -33,7 +33,7 @@ a bot API's settings, the working folder and the import path."""
 
 @contextmanager
 def users_game(seed: int, modules: Iterable[ModuleType] = ()) -> Iterator[ClockWatch]:
-    """Give one game the process's state to itself, with the global generators seeded.
+    """Lock the process's shared state for one game, and seed the global generators.
 
     `modules` are those of the users' classes, whose clocks are watched.
     """

@@ -10,7 +10,7 @@ from snakery.settings import setting, values
 
 LOADING, MOVING = "loading", "moving"
 STRIKES = 2
-"""Timeouts in one phase after which a bot is on probation, so that it cannot stall a contest."""
+"""After this many timeouts in one phase, a bot is on probation, so it cannot stall a contest."""
 PROBATION_SHARE = 0.05
 SLOW_SECONDS = 0.025
 
@@ -30,7 +30,7 @@ class Limits:
     )
 
     def in_game(self, api: BotApi, settings: Any) -> "Limits":
-        """A game's protocol may have its own time for a move."""
+        """These limits, with the game's own time for a move if its protocol has one."""
         return replace(self, move=timeout) if (timeout := api.timeout(settings)) else self
 
     def figures(self) -> dict[str, float]:
@@ -53,9 +53,9 @@ class Limits:
 
 class TimedMove(Struct, frozen=True, array_like=True):
     seconds: float
-    """As its limit counts them."""
+    """The time that the move took, measured as its limit measures it."""
     tick: int
-    """That of the position in which the bot was asked."""
+    """The tick of the position in which the bot was asked."""
     limit: float
 
     @property
@@ -70,22 +70,22 @@ class SlowMove(Struct, frozen=True, kw_only=True):
     game: int
     """Its round, counted from 1."""
     tick: int
-    """That of the position in which the bot was asked."""
+    """The tick of the position in which the bot was asked."""
     is_slow: bool
     """Whether it took long enough to be worth a look."""
     command: str | None
-    """It makes the move again, under the profiler. There is none if its game was not kept."""
+    """A command that makes the move again, under the profiler. It is None if no replay was kept."""
 
     def __str__(self) -> str:
         return f"{self.ms:,.1f} ms, in game {self.game} at tick {self.tick}"
 
 
 class CpuUse(Struct, frozen=True):
-    """Times are in seconds, and differ from run to run."""
+    """What a confined bot used, in seconds. It differs from run to run."""
 
     moves: int
     total: float
-    """For all its moves."""
+    """The CPU time of all its moves."""
     slowest: float
     bank: float | None
     """The most of its bank that one game took. It is None in a game that has no bank."""
@@ -114,7 +114,7 @@ class CpuUse(Struct, frozen=True):
         return CpuUse(moves, total, slowest, bank, load, self.asleep + other.asleep)
 
     def against(self, limits: dict[str, float]) -> dict[str, str]:
-        """Each figure as text, by its title."""
+        """Each figure beside its limit, as text, by its title."""
         move = f"of {1000 * limits['move']:,g} ms"
         bank = {} if self.bank is None else {"bank": f"{self.bank:.2f} of {limits['bank']:g} s"}
         return {

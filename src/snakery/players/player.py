@@ -30,7 +30,7 @@ class Player(ABC):
     longer_names: tuple[str, ...] = field(default=(), kw_only=True)
     """What to call it if another player has the same name, the shortest first."""
     given: str = field(default="", kw_only=True, compare=False)
-    """The PLAYER that finds it again in a command, perhaps among others, if there is one."""
+    """The PLAYER that enters it in a command, if any. That may be a folder with others in it."""
 
     @property
     def users_class(self) -> type | None:
@@ -60,7 +60,7 @@ class Player(ABC):
         """With no `limits`, a bot from a file runs in this process."""
 
     def entrant(self, game_seed: int, seat: int, limits: Limits | None) -> Entrant:
-        """Its own seed follows from the game's and from its seat, in every way of playing."""
+        """This player in one game. Its own seed follows from the game's seed and its seat."""
         seed = derive(game_seed, "seat", seat)
         return Entrant(self.name, functools.partial(self.take_seat, seed=seed, limits=limits))
 

@@ -116,7 +116,8 @@ def resolve_one(spec: Any, game: GameSpec, finder: Finder) -> Player:
 def name_apart(players: Sequence[Player]) -> list[Player]:
     """Sort by name, and give namesakes the names of `with_distinct_names`.
 
-    The order decides the seating, so it goes by the first name and ignores who else is entered.
+    The order decides the seating. So it goes by each player's original name, which does not depend
+    on who else is entered.
     """
     return list(_named_apart(players).values())
 
@@ -128,7 +129,7 @@ def with_distinct_names(players: Sequence[Player]) -> list[Player]:
 
 
 def _named_apart(players: Sequence[Player]) -> dict[int, Player]:
-    """By their indices, in order of name."""
+    """The players with distinct names, keyed by their indices in `players`, in order of name."""
     namesakes: dict[str, list[int]] = defaultdict(list)
     for index, player in enumerate(players):
         namesakes[_shown(player.name)].append(index)
@@ -255,9 +256,9 @@ def _with_own_sensors(brains: list[Path], path: Path, text: str, game: GameSpec)
 
 
 def _with_folders(name: str, path: Path) -> tuple[str, ...]:
-    """A name under more and more of the folders that it came from, and last the path itself."""
+    """Longer and longer names, each with one more of its folders. The last is the path itself."""
     folders = [Path(part).stem if "." in part else part for part in path.resolve().parts[1:]]
-    if name in folders[-2:]:  # the path leads to the player's own folder or file
+    if name in folders[-2:]:  # The path leads to the player's own folder or file.
         del folders[len(folders) - 1 - folders[::-1].index(name) :]
     nested = ["/".join([*folders[-depth:], name]) for depth in range(1, len(folders) + 1)]
     return (*nested, path.as_posix())
@@ -341,5 +342,5 @@ def _brains_at(path: Path) -> list[Path]:
 
 
 def _brain_name(file: Path) -> str:
-    """Every run has a `best`, so that one takes the name of its run too."""
+    """A brain's name. Every training run has a `best`, so that one gets its run's name too."""
     return f"{file.resolve().parent.name}/best" if file.stem == "best" else file.stem

@@ -1,4 +1,4 @@
-"""Seats, each of which is one player in one game, and the life that they all go through."""
+"""Seats, each of which is one player in one game, and how they are started, asked and ended."""
 
 import copy
 import sys
@@ -47,7 +47,7 @@ class Replies(Struct, omit_defaults=True):
     moves: int = 0
     missed: int = 0
     faults: list[Fault] = []
-    """The first of each kind and line."""
+    """The first fault of each kind at each line."""
     latencies: dict[int, int] = {}
     """For a bot at a URL: how many moves took each whole number of milliseconds."""
 
@@ -64,7 +64,10 @@ class Replies(Struct, omit_defaults=True):
 
 
 class Seat:
-    """Only a `Seating` drives it. One whose bot is out keeps the `fault`, and answers FORFEIT."""
+    """One player in one game, which only a `Seating` drives.
+
+    Once its bot is out, it keeps the `fault` and answers FORFEIT.
+    """
 
     info: Said | None = None
     """What it said of itself when it was greeted."""
@@ -74,9 +77,9 @@ class Seat:
     repeats = True
     """Whether the same seed would make it play this game again, as far as can be told."""
     is_timed = False
-    """Whether its clock runs until its answer is collected, which must then be done first."""
+    """Whether its clock runs until its answer is collected. Such seats are collected first."""
     keeps_prints = False
-    """If so, it can be asked before a frame is shown, so that the frame has what it printed."""
+    """Whether it keeps its bot's prints. If so, it is asked before a frame is shown with them."""
 
     def __init__(self, place: Place, fault: Fault | None = None) -> None:
         self.game, self.index, self.host = place
@@ -88,7 +91,7 @@ class Seat:
 
     @property
     def faults(self) -> list[Fault]:
-        """The one that put it out, and those that only cost it moves."""
+        """The fault that put its player out, and those that only cost it moves."""
         return [*filter(None, [self.fault]), *(self.replies.faults if self.replies else ())]
 
     @property
@@ -115,7 +118,7 @@ class Seat:
         pass
 
     def allow(self, seconds: float, cores: int = 1) -> None:
-        """The next answer is due in so many seconds, and so many cores are free for it."""
+        """Say how many seconds and cores the next answer may use."""
 
     def ask(self) -> None:
         pass
@@ -183,7 +186,7 @@ class Seating:
         seats = [self.seats[index] for index in indices]
         if self._any_timed:
             seats.sort(key=lambda seat: not seat.is_timed)
-        for seat in reversed(seats):  # When the first has answered, most then have.
+        for seat in reversed(seats):  # The first is asked last, so most answer before it does.
             seat.ask()
         for seat in seats:
             codes[seat.index] = seat.answer()
@@ -199,7 +202,7 @@ class Seating:
     def play_for(
         self, spectator: Spectator, note: Callable[[dict[int, Reasoning]], object]
     ) -> Iterator[list[int]]:
-        """`play`, showing each position with the reasons for the moves to come."""
+        """Play as `play` does, and show each position with the reasons for the coming moves."""
         game, seats, names = self.game, self.seats, list(self.names.values())
         while True:
             playing, codes = [] if game.done else self._playing(), [UP] * game.seats
@@ -214,7 +217,7 @@ class Seating:
             yield codes
 
     def raise_fault(self, role: str = "{} failed") -> None:
-        """Stop at any fault, where a game in which a player has failed is worth nothing."""
+        """Raise the first fault of any seat, for callers to whom such a game is worth nothing."""
         for index, seat in self.seats.items():
             for fault in seat.faults:
                 raise InputError(f"{role.format(self.names[index])}: {fault.with_fix}")
@@ -283,7 +286,7 @@ class UsersAgentSeat(AgentSeat):
 
 
 class NamedAgentSeat(UsersAgentSeat):
-    """For a user's agent that was named by text, as in a command. It fails in one line."""
+    """The seat of a user's agent that was named by text. Its errors are cut to one line."""
 
     def answer(self) -> int:
         with one_line_errors(type(self.agent).__name__), redirect_stdout(sys.stderr):

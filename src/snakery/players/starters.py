@@ -24,7 +24,7 @@ AFTER_THE_LESSON = re.compile(r"(?m)^ *// You can leave the rest")
 
 
 def language_named(typed: str, game: GameSpec) -> Language:
-    """One that this game has a starter in."""
+    """The language of this name, if the game has a starter in it."""
     name, known = typed.strip().lower(), [PYTHON.name, *game.server_starters]
     if name not in LANGUAGES and game.server_starters:
         raise unknown("language", typed, known)
@@ -79,7 +79,7 @@ def game_for(bots: Path | str) -> str:
 
 
 def _game_of(entry: Entry) -> str:
-    """The one that the starter's first line names, or else the first that its bot is best for."""
+    """The game that a bot's first line names, or else the first whose API it fits best."""
     if entry.server:
         return next(name for name, game in built_in_games().items() if game.bot_api.server_code)
     for model in filter(MODEL.search, entry.contents if entry.protocol else ()):

@@ -20,24 +20,24 @@ class Miss(Struct, frozen=True):
 
 
 class PostMortem(Struct, frozen=True, kw_only=True):
-    """Names in it are users' text, which whoever shows it has to escape."""
+    """How a snake died. The names in it are users' text, which whoever shows it has to escape."""
 
     tick: int
     """The first tick that shows it dead."""
     last_tick: int
-    """That of the position in which it chose its last move, which `board` shows."""
+    """The tick of the position in which it chose its last move, which `board` shows."""
     cause: str
-    """As the results' `ends` name it."""
+    """The cause, as the results' `ends` name it."""
     hit: str | None
     """What it ran into, in words such as "its own body" or "the head of ada"."""
     hit_seat: int | None
     """The seat of the snake that it ran into, which may be its own."""
     last_moves: list[str]
-    """The oldest first. One that its bot did not give is "missed"."""
+    """Its last moves, the oldest first. One that its bot did not give is "missed"."""
     miss: Miss | None = None
     """The move at its last way out, if its bot missed that, or else the last that it missed."""
     safe_moves: list[str] | None
-    """Those that it would have survived, had the others moved as they did.
+    """The moves that it would have survived, had the others moved as they did.
 
     It is None if the replay holds frames and not moves, since the rules cannot then be asked.
     """

@@ -42,7 +42,7 @@ class Scene:
         }
 
     def _cell(self, spot: Point) -> int | None:
-        """The cell so far right of and below the head, or None if that is off the board."""
+        """The cell at this offset from the head, or None if that is off the board."""
         width, height = self._before.width, self._before.height
         x, y = self._head % width + spot[0], self._head // width + spot[1]
         inside = self._before.wrap or (0 <= x < width and 0 <= y < height)
@@ -56,7 +56,10 @@ class Scene:
         return x, y
 
     def _span(self, axis: int, side: int) -> range:
-        """The offsets that are drawn: no cell twice, and one line of a border."""
+        """The offsets that are drawn along an axis.
+
+        They repeat no cell, and show one line of wall.
+        """
         if self._before.wrap:
             return range(max(-RADIUS, -(side // 2)), min(RADIUS + 1, side - side // 2))
         at = divmod(self._head, self._before.width)[1 - axis]

@@ -21,7 +21,7 @@ from snakery.rules.spec import GameSpec
 
 LAST_MOVES = 8
 STRIDE = 250
-"""So many ticks at a time are played in compiled code, until they hold a death."""
+"""Ticks are played in compiled code in runs of this many, until a run holds a death."""
 
 
 def post_mortems(replay: Replay, seat: int, most: int | None = None) -> list[PostMortem]:

@@ -6,9 +6,9 @@ from typing import Any
 from snakery.post_mortem.what_if import after_move, deaths_so_far, straight_on, surviving_moves
 
 AHEAD = 20
-"""A move lasts if the snake can stay alive for so many ticks after it."""
+"""A move lasts if the snake can stay alive for this many ticks after it."""
 MOST_TRIES = 300
-"""A move also lasts if so many positions are too few to show that it does not."""
+"""The most positions that are searched. If they show no trap, the move is taken to last."""
 
 Played = Sequence[Sequence[int]]
 """Every seat's moves in the coming ticks. After those, rivals turn only to save themselves."""

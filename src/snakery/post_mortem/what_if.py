@@ -8,7 +8,7 @@ from snakery.core.moves import MAINTAIN
 
 
 def deaths_so_far(game: Any, seat: int) -> tuple[int, bool]:
-    """This changes when the snake dies, whether or not it comes back."""
+    """A value that changes when the snake dies, whether or not it comes back."""
     kernels = game.spec.kernels
     return kernels.crashes(game.state, seat), kernels.status(game.state, seat)[0] not in NOT_DEATHS
 
@@ -19,7 +19,11 @@ def survives(game: Any, seat: int, moves: Sequence[int], code: int) -> bool:
 
 
 def surviving_moves(game: Any, seat: int, moves: Sequence[int]) -> list[int]:
-    """Of several with one effect, such as a turn into the neck that is ignored, one is given."""
+    """The moves that the snake survives.
+
+    Of several with one effect, such as going straight and an ignored turn into the neck, only one
+    is given.
+    """
     plain, by_effect = game.safe_moves(seat), dict[int, int]()
     for code in sorted(move_words(game), key=lambda code: (code not in plain, code)):
         if survives(game, seat, moves, code):

@@ -18,7 +18,7 @@ CHECK_OR_SAVE = "check the address, or save the game's frames and open that file
 
 
 def as_address(path: os.PathLike[str]) -> str:
-    """An address that has been through a `Path` has lost a slash, or has backslashes."""
+    """Repair an address that has been through a `Path`, which drops or reverses slashes."""
     return re.sub(r"(?i)(https?):/+", r"\1://", os.fspath(path).replace("\\", "/"))
 
 

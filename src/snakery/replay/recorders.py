@@ -29,7 +29,7 @@ class MoveRecorder:
         self._expected = carried_on(thoughts)
 
     def add(self, moves: Any) -> None:
-        """Add move codes in seat order. They may span ticks, but no multiple of CHECKSUM_TICKS."""
+        """Add move codes in seat order. They may span ticks, but not cross a checksum's tick."""
         self._moves += (
             moves.astype(np.uint8).tobytes() if hasattr(moves, "astype") else bytes(moves)
         )

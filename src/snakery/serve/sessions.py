@@ -27,9 +27,12 @@ T = TypeVar("T")
 
 MAX_GAMES = 64
 IDLE_SECONDS, IDLE_SECONDS_IF_FULL = 120, 10
-"""A game is dropped once its next request is so long overdue, since its `/end` may never come."""
+"""A game is dropped once its next request is this late, since its `/end` may never come."""
 BUSY_SECONDS, GAMES_A_CORE = 5, 2
-"""With more games than this that have had a request so lately, each thinks for less time."""
+"""A game is busy if it had a request within BUSY_SECONDS.
+
+With more than GAMES_A_CORE busy games for each core, each thinks for less time.
+"""
 
 
 class ServerFull(InputError):
@@ -139,7 +142,7 @@ class Session:
         return self._thread.submit(run)
 
     def _show_prints_and_faults(self, seat: Seat) -> None:
-        """They are shown before the answer goes out, so that stopping the server loses none."""
+        """Show them before the answer goes out, so that stopping the server loses none."""
         if text := seat.take_output():
             print(printable(text, keep="\n\t"), end="", flush=True)
         faults = seat.faults
@@ -183,7 +186,10 @@ class Sessions(ExitStack):
             self._open.pop(key).end()
 
     def share_of_time(self) -> float:
-        """Many searches at once would starve the thread that reads requests and answers them."""
+        """The share of its time that each game may think for.
+
+        Many searches at once would starve the thread that reads requests and answers them.
+        """
         return min(1, GAMES_A_CORE * self._cores / self._busy())
 
     def cores_each(self) -> int:

@@ -42,7 +42,7 @@ def _contents(top: Path) -> Contents:
                 f"{top} is over the limit of {MAX_BYTES >> 20} MB or {MAX_FILES:,} files for "
                 "sending to workers: keep there only what the games need."
             )
-        if path.is_symlink():  # never followed: it could lead to another entrant's work
+        if path.is_symlink():  # A link is never followed, since it could lead to another's work.
             contents[_parts(path)] = _parts(real(path))
         else:
             contents[_parts(path)] = path.read_bytes() if path.is_file() else None
@@ -65,7 +65,7 @@ def _parts(path: Path) -> Parts:
 def _unpack(top: Parts, contents: Contents) -> Path:
     for parts, content in contents.items():
         path = _unpacking_folder().joinpath(*parts)
-        if os.path.lexists(path):  # several entries may share a helper
+        if os.path.lexists(path):  # Several entries may share a helper.
             continue
         path.parent.mkdir(parents=True, exist_ok=True)
         if content is None:

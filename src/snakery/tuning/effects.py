@@ -32,7 +32,7 @@ class Effect(Struct):
 
     range: Range
     values: list[float]
-    """They span those that were tried."""
+    """The values at which the curve is drawn, which span those that were tried."""
     gains: list[float]
     errors: list[float]
     """The half-width of each gain's 95% interval."""
@@ -55,7 +55,7 @@ def effects_of(
     _, generations = np.unique([trial.generation for trial in scored], return_inverse=True)
 
     def centred(columns: Numbers) -> Numbers:
-        """Each generation had its own seeds and rival."""
+        """Subtract each generation's mean, since each had its own seeds and rival."""
         means = [columns[generations == one].mean(axis=0) for one in range(generations.max() + 1)]
         return np.asarray(columns - np.array(means)[generations])
 

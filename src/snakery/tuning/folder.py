@@ -1,4 +1,4 @@
-"""The folder of a search. It keeps the trials, from which the optimiser's state follows again."""
+"""The folder of a search. It keeps the trials, from which the optimiser's state is rebuilt."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -33,7 +33,7 @@ class Record(msgspec.Struct, kw_only=True):
 
 class TuningFolder(OutputFolder):
     def resume(self, new: Record, keep_seed: bool) -> Record:
-        """The record that is here, or else `new`. That of another search is refused."""
+        """The stored record, or else `new`. A record of another search is refused."""
         if not (file := self.path / TRIALS).exists():
             self.refuse_to_overwrite(EFFECTS, detail=f", but no {TRIALS} to resume from")
             self.prepare(TRIALS, EFFECTS)
@@ -52,5 +52,5 @@ class TuningFolder(OutputFolder):
             files.write_bytes(self.path / TRIALS, msgspec.json.encode(record))
 
     def for_check(self, games: int, margin: float | None) -> Path:
-        """A results folder. A longer search has another answer, and so another check."""
+        """The results folder of the final check. A longer search has another answer and folder."""
         return self.path / (f"{CHECK}{games}" + (f"-margin-{margin:g}" if margin else ""))

@@ -29,7 +29,7 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     options: dict[str, int | float]
     games: int
     score: float | None = None
-    """Its mean, or in duels its mean lead. A candidate that failed has none."""
+    """Its mean score, or in duels its mean lead. A candidate that failed has none."""
     fault: str | None = None
 
     @property
@@ -42,7 +42,7 @@ class _Series(NamedTuple):
 
     options: Options
     rival: Options
-    """Those of the other player, in every second pair of duels."""
+    """The options that the other player has in every second pair of duels."""
     matches: Sequence[Match]
     allow_faults: bool
 
@@ -61,9 +61,9 @@ class Trials:
     def play(
         self, generation: int, candidates: Sequence[Options], rival: Options, games: int, seed: int
     ) -> Iterator[Trial]:
-        """Each candidate plays the same starts, seats and opponents, up to its first failure.
+        """Play each candidate on the same starts, seats and opponents, up to its first failure.
 
-        Its duels are with the player as given, and half of them with the options of `rival`.
+        In duels it meets the player as given, which has the options `rival` in half of them.
         """
         if not candidates:
             return
@@ -77,7 +77,9 @@ class Trials:
             scores: list[float] = []
             fault = None
             for played, failure in islice(results, len(parts)):
-                if fault is None:  # Or the result would depend on how the games were shared out.
+                # Games after a failure are ignored, or the result would depend on how they were
+                # shared out.
+                if fault is None:
                     scores, fault = [*scores, *map(self._score, played)], failure
             mean = None if fault else statistics.fmean(scores)
             yield Trial(generation, dict(options), len(scores) + bool(fault), mean, fault)
@@ -85,7 +87,7 @@ class Trials:
     def are_too_easy(self, scores: Iterable[float]) -> bool:
         """Whether candidates win so many duels that they need a stronger rival to be told apart.
 
-        Until then they do better without one, since what beats it may not beat the first player.
+        Until then none is used, since what beats such a rival may not beat the player as given.
         """
         return self._judge.in_elo and 50 + statistics.fmean(scores) >= EASY_WIN_RATE
 

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
 
 
 class Progress(NamedTuple):
-    """As text, it is a line for a person."""
+    """How far a search has come. As text, it is a line for a person."""
 
     games: int
     most_games: int
     seconds_left: float | None
-    """At most, since the check may end early."""
+    """An upper bound, since the check may end early."""
     generation: int
     generations: int
     best: dict[str, float]
@@ -36,7 +36,7 @@ class Progress(NamedTuple):
 
 
 class Tuned(msgspec.Struct, kw_only=True):
-    """As text, it is a few sentences for a person."""
+    """What a search found. As text, it is a few sentences for a person."""
 
     best: dict[str, float]
     """The search's answer, by key. `gained` says whether to use it."""
@@ -44,12 +44,12 @@ class Tuned(msgspec.Struct, kw_only=True):
     """That answer as a PLAYER, unless the player was an object."""
     start: dict[str, float | None]
     games: int
-    """Those of the search and of the check."""
+    """How many games the search and the check played."""
     seed: int
     check: Verdict
     """The answer against the player as it was given, on seeds that the search never saw."""
     unit: str
-    """That of the effects and of the trials' scores."""
+    """The unit of the effects and of the trials' scores."""
     effects: list[Effect]
     trials: list[Trial]
     notes: list[str]

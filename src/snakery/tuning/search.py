@@ -19,11 +19,14 @@ Values = tuple[float, ...]
 """A value for each range."""
 
 FIRST_STEP = 0.3
-"""As a share of each range. It is wide, because the starting values may be far from the best."""
+"""The first step's size, as a share of each range. It is wide, since the start may be far off."""
 AVERAGED_SHARE = 0.2
 PULL_INSIDE = 5
-"""A draw outside a range plays as its end. For the square of the gap it loses so many standard
-deviations, or the search would drift off to where all its draws play alike."""
+"""The penalty for a draw outside a range, in standard deviations, times the square of the gap.
+
+Such a draw plays as the range's end. With no penalty, the search would drift off to where all its
+draws play alike.
+"""
 
 
 class Search:
@@ -42,7 +45,7 @@ class Search:
         return self._values(self._origin + self._state["average"])
 
     def candidates(self) -> list[Values]:
-        """This generation's, each once. Draws of whole numbers are often the same."""
+        """This generation's distinct candidates. Draws of whole numbers are often the same."""
         return list(dict.fromkeys(map(self._values, self._draws())))
 
     def advance(self, scores: Mapping[Values, float | None]) -> None:

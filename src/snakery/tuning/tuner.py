@@ -31,7 +31,10 @@ from snakery.tuning.search import Search
 
 USUAL_GAMES = 3000
 CHECK_SHARE = 0.2
-"""Of the usual games, this is about what a comparison needs to tell that nothing was gained."""
+"""The share of the games that is kept for the final check.
+
+At the usual number of games, that is about enough to tell that nothing was gained.
+"""
 POPULATION, FEWEST_CANDIDATES, FEWEST_GAMES_EACH = 24, 4, 4
 
 OnProgress = Callable[[Progress], object]
@@ -83,7 +86,10 @@ def tune(
 
 
 class Tuner(ExitStack):
-    """Checks its input when it is built, and holds its files and processes until it is closed."""
+    """One search, which holds its files and processes until it is closed.
+
+    It checks its input when it is built.
+    """
 
     def __init__(
         self,
@@ -217,7 +223,7 @@ class Tuner(ExitStack):
             yield trial
 
     def _check(self, tell: Callable[[Verdict], None]) -> tuple[Verdict, list[str]]:
-        """Compare the answer with the player as it was given. The notes are of what happened."""
+        """Compare the answer with the player as given. Returns the verdict, and notes on it."""
         asked = self._options
         plan = replace(self._plan, new=self._plan.new.with_options(self.best))
         games = (asked.games - self._search_games) // self._field.boards

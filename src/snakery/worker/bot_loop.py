@@ -86,7 +86,7 @@ def configure(game: str) -> Prepared:
     home, name, settings, rules, libraries = json.loads(game)
     for bit, library in enumerate(LIBRARIES):
         if libraries >> bit & 1:
-            with suppress(Exception):  # The bot may have claimed one that is not there.
+            with suppress(Exception):  # A bot may have reported one that is not installed.
                 import_module(library)
     if home.lower().endswith(".py"):
         api: BotApi = load("snakery.plugins:class_in_file")(home, name)()
@@ -192,7 +192,8 @@ class _BotsGame:
         own = users_modules(job.root, since=known)
         hooks.clocks.look_into(own.values())
         if not sys.stdlib_module_names.isdisjoint(own):
-            return session, 0  # A preloaded library would have imported the real one.
+            # It hides a standard module, whose real one a preloaded library would have imported.
+            return session, 0
         imported = (name.partition(".")[0] in sys.modules for name in protocol.LIBRARIES)
         return session, sum(is_used << bit for bit, is_used in enumerate(imported))
 
@@ -227,7 +228,7 @@ class _BotsGame:
 
 
 def load_bot(file: Path, api: BotApi, code: CodeType | None = None) -> Callable[[], Any]:
-    """What makes the bot in a file, in a worker or under --debug. That is usually its class."""
+    """A function that makes a file's bot, usually its class. Workers and --debug both use this."""
     if maker := api.maker_of(file):
         return maker
     module = import_file(file, code=code)

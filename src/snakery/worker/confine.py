@@ -42,7 +42,7 @@ def limit_files_and_stacks() -> None:
 
 
 def limit_memory(size: int, most: int, pid: int = 0) -> None:
-    """The limit can later be raised as far as `most`, by the host. seccomp stops a bot."""
+    """Limit a process's memory. The host can later raise that to `most`, and a bot cannot."""
     _limit("RLIMIT_DATA", size, most, pid)
     _limit("RLIMIT_AS", size + LIBRARY_ADDRESS_SPACE, most + LIBRARY_ADDRESS_SPACE, pid)
 

@@ -51,7 +51,8 @@ def _prepare(control: socket.socket) -> None:
     if sys.platform == "linux":
         linux.drop_privileges()
         sys.modules["_multiprocessing"] = multiprocessing_shim
-        with suppress(OSError):  # A worker then does not interrupt a host that is asking others.
+        # A worker that wakes then does not take the core from a host that is asking others.
+        with suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
@@ -109,6 +110,6 @@ def _become_worker(
 
 def _end(pid: int) -> int:
     os.kill(pid, signal.SIGKILL)
-    with suppress(OSError):  # Where it was able to start processes, they are in its group.
+    with suppress(OSError):  # If it could start processes, they are in its group.
         os.killpg(pid, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])

@@ -126,7 +126,7 @@ def _forbidden_call() -> None:
 
 def _rules(seccomp: Any) -> Any:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
-    with suppress(OSError):  # The kernel takes in a tree in half the time that a list takes.
+    with suppress(OSError):  # The kernel loads a tree of rules twice as fast as a list.
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, BINARY_TREE)
 
     def refuse(call: str | int, *conditions: Any, error: int = errno.EPERM) -> None:
@@ -148,7 +148,7 @@ def _rules(seccomp: Any) -> Any:
     # A filter cannot see the flags of these calls. The C library falls back to older ones.
     for call in ("clone3", "openat2"):
         refuse(call, error=errno.ENOSYS)
-    # The C library writes the blocks instead, which is slow enough for the host to keep count.
+    # The C library then writes the blocks, which is slow enough for the host to measure.
     refuse("fallocate", error=errno.EOPNOTSUPP)
 
     # These ways to open a file can empty it, and an early Landlock does not count them as writing.

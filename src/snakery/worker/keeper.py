@@ -77,7 +77,7 @@ def _link(link: Path, target: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """A zip or a cluster does not keep which files are programs, so all may be run."""
+    """Copy the bot with every file executable, since a zip or a cluster loses that permission."""
     if source.is_symlink():
         target.symlink_to(source.readlink())
     elif source.is_dir():
@@ -99,9 +99,9 @@ def _guard(job: dict[str, Any]) -> None:
     limits = {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: job["memory"] << 20}
     if job["sandbox"]:
         prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # The server cannot then write to this one's memory.
-        limits[resource.RLIMIT_NPROC] = job["threads"]  # It counts those in the namespace.
+        limits[resource.RLIMIT_NPROC] = job["threads"]  # This counts only those in the namespace.
         for name, text in SYSTEM_FILES.items():
-            with suppress(OSError):  # One that may use the network has the system's own.
+            with suppress(OSError):  # A command with the network has the system's own files.
                 Path(name).write_text(text.format(os.getuid()), "ascii")
     for kind, most in limits.items():
         with suppress(ValueError, OSError):  # It is lower already.
@@ -109,7 +109,7 @@ def _guard(job: dict[str, Any]) -> None:
 
 
 def _wait_for(command: subprocess.Popen[bytes], job: dict[str, Any]) -> int:
-    """Its exit status. A server's command may end well, and leave the server in the background."""
+    """The command's exit status. A server's command may succeed, and leave it in the background."""
     if sys.platform != "linux":
         return command.wait()
     with suppress(ChildProcessError):

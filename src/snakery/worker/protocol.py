@@ -34,7 +34,7 @@ LENGTH_BYTES = 4
 REQUEST = struct.Struct("qq")
 """After the handshake, a fork server's requests and answers are a serial number and a value."""
 START = 0
-"""This value comes with a worker's open files, and is answered with its process id.
+"""The request for a new worker, which comes with its open files and is answered with its id.
 
 A higher value is the id of a worker to end, and is answered with its exit code. A lower one is
 minus the length of a game's text that follows, which holds for the workers that start later."""
@@ -53,7 +53,7 @@ class Job(NamedTuple):
     memory: int
     """The memory limit, in bytes."""
     barred_modules: tuple[str, ...]
-    """Those of the built-in agents, unless it may use them."""
+    """The modules of the built-in agents, unless the bot may use them."""
     seat: int
     code: bytes
     """The file's code, marshalled, or no bytes if it has to be compiled."""

@@ -15,9 +15,9 @@ from snakery.rules.standing import result_of
 
 LATEST_GAMES = 300
 GAMES_EACH = 10
-"""Besides the latest, this many of each player's games stay, and as many in which it failed."""
+"""Besides the ladder's latest games, this many of each player's are kept, and as many failures."""
 LINKED_VERSIONS = 5
-"""So does the first game of each fault, for this many of each player's latest versions."""
+"""For this many of each player's latest versions, the first game of each fault is kept too."""
 PRUNE_EVERY = 50
 
 GAMES_OF = "SELECT game FROM seats WHERE player = ?"
@@ -57,7 +57,7 @@ class NewGame(NamedTuple):
 
 
 class Part(NamedTuple):
-    """What is private of one player's part in a game."""
+    """One player's seat and faults in a game, which are private."""
 
     seat: int
     faults: list[Fault]
@@ -100,7 +100,7 @@ class GameLog:
         return self._select(f"WHERE id IN ({GAMES_OF} AND ending = 'fault')", player, GAMES_EACH)
 
     def first_faults(self, version: Version) -> set[int]:
-        """The games that stay because a version's faults lead to them."""
+        """The games that are kept because each is the first to show a fault of this version."""
         query = f"SELECT game FROM seats WHERE player = ? AND number = ? AND {LINKED}"
         return {game for (game,) in self._database.rows(query, version.player, version.number)}
 
@@ -120,7 +120,7 @@ class GameLog:
         return None
 
     def _select(self, condition: str, *values: object) -> list[Game]:
-        """The last value is the most games to return. The latest comes first."""
+        """The games that meet a condition, the latest first. The last of `values` limits them."""
         rows = self._database.rows(
             f"SELECT id, time, {', '.join(Appearance._fields)} FROM seats JOIN "
             f"(SELECT id, time FROM games {condition} ORDER BY id DESC LIMIT ?) ON id = game "

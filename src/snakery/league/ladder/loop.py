@@ -24,7 +24,7 @@ BOARDS_PER_WORKER = 4
 SLOW_SHARE = 0.75
 """Slow games may fill this part of the room in a pool, and the rest is kept for quick ones."""
 REST_SECONDS = 3.0
-"""A settled ladder plays one game in this time, and leaves the machine alone."""
+"""A settled ladder plays only one game in this time, so that the machine is mostly idle."""
 
 
 class Ladder:
@@ -61,7 +61,10 @@ class Ladder:
                 self._count(self._running.pop(future), self._pool.finish(future))
 
     def _has_room(self) -> bool:
-        """One game is kept ready for the next free core. A slow one that is paused is not that."""
+        """Whether to start another game.
+
+        One should be waiting for the next free core, and a paused slow game does not count as that.
+        """
         if not self._pool.pauses:
             return len(self._running) <= self._pool.size
         held_back = self._pool.held_back() & self._running.keys()
@@ -78,7 +81,7 @@ class Ladder:
                     _release(self._running.pop(future))
 
     def _next_table(self) -> list[Contender] | None:
-        """A new version comes first, alone, for its trial."""
+        """The players of the next game. A new version comes first, alone, for its trial."""
         for one in self._scoreboard.contenders.values():
             if one.record.status == "untried" and not one.boards:
                 one.boards += 1
@@ -111,7 +114,7 @@ class Ladder:
                 one.boards += 1
 
     def _busy(self) -> set[Contender]:
-        """The slow ones who have to wait. Each has one game at a time."""
+        """The slow bots that have to wait, since each may have only one game at a time."""
         seated = [slow for table in self._running.values() if (slow := self._slow & set(table))]
         is_full = self._pool.pauses and len(seated) >= SLOW_SHARE * self._pool.capacity
         return self._slow if is_full else set().union(*seated)

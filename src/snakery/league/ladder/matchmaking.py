@@ -1,6 +1,6 @@
-"""Who plays next. New versions come first, and then those whose places are least settled.
+"""Who plays next: new versions first, and then those whose places are least settled.
 
-Need decides only who is in a round. The arena's schedule then mixes them without regard to
+That order decides only who is in a round. The arena's schedule then mixes them without regard to
 strength, so everyone meets the same kind of opponents and mean scores can be compared.
 """
 
@@ -17,7 +17,7 @@ FIRST_GAMES = 20
 """A version is new until it has played this many."""
 QUICK_SECONDS = 0.25
 SLOW_FACTOR = 4
-"""A bot is slow if it takes this many times as long as most do, and is not quick."""
+"""A bot is slow if it takes this many times as long as the median, and more than QUICK_SECONDS."""
 
 
 def allowance(field: Sequence[Contender]) -> float:
@@ -26,7 +26,7 @@ def allowance(field: Sequence[Contender]) -> float:
 
 
 def slow_ones(field: Sequence[Contender], times: Mapping[str, float]) -> set[Contender]:
-    """`times` is what bots have taken in games that are under way, so none has to end first."""
+    """The slow bots. `times` has their seconds in unfinished games, so that none need end first."""
     most = allowance(field) if field else 0
     return {c for c in field if max(c.record.cost, times.get(c.contestant.name, 0)) > most}
 
@@ -34,7 +34,8 @@ def slow_ones(field: Sequence[Contender], times: Mapping[str, float]) -> set[Con
 def thinned(field: Sequence[Contender], chance: random.Random) -> list[Contender]:
     """Those who may play now, in a pool that can neither watch nor pause a game.
 
-    A new bot has one game at a time, and a slow one plays as much less often as it is slower.
+    A new bot has one game at a time. Slow bots play fewer games, in proportion to their slowness,
+    so that each student gets the same share of the machine.
     """
     most = allowance(field)
     return [
@@ -65,6 +66,6 @@ def deal_round(
 
 
 def _urgency(one: Contender, chance: random.Random) -> tuple[int, float]:
-    """Sorting by this draws players in proportion to what one more game would tell of them."""
+    """A random sort key that favours new versions, and then those whose places are least sure."""
     played, counted = one.record.games + one.boards, len(one.record.scores) + one.boards
     return min(played, FIRST_GAMES), chance.expovariate(one.open_places / (counted + 1))

@@ -26,7 +26,7 @@ class Record(Struct):
     status: Literal["untried", "playing", "cannot play"] = "untried"
     games: int = 0
     scores: list[float] = []
-    """Those of the latest games, the newest first."""
+    """The scores of its latest games, the newest first."""
     tie_breaks: list[float] = []
     """For each score, the little that a quick win adds to it in a ranking. It is never shown."""
     newest_versions: list[int] = []
@@ -92,7 +92,7 @@ class Contender:
         return any(fault.game == game for fault in self.record.faults)
 
     def drop_games_before(self, version: int) -> None:
-        """Stop counting those from before that version came, but keep enough for a place."""
+        """Stop counting the games from before a version came, but keep enough for a place."""
         record = self.record
         kept = max(FEWEST_ROUNDS, sum(newest >= version for newest in record.newest_versions))
         del record.scores[kept:], record.tie_breaks[kept:], record.newest_versions[kept:]

@@ -16,7 +16,11 @@ from snakery.league.submissions import Submissions, Version
 from snakery.rules.standing import Standing, with_failures_last
 
 SHOW_ANY_SECONDS, SHOW_EACH_SECONDS = 3, 60
-"""A game is kept if none was for so long, or none of one of its players. Most are only counted."""
+"""Most games are only counted, and not kept for watching.
+
+One is kept if no game has been for the first of these times, or no game of one of its players for
+the second.
+"""
 SOLO_RIVALS = 20
 MOST_NEWER = 0.25
 """A game counts until more than this share of the versions on the ladder are newer than it."""
@@ -47,7 +51,8 @@ class Scoreboard:
         able = [one for one in everyone if one.record.status == "playing"]
         if len(able) == 1 and any(one.record.status == "untried" for one in everyone):
             return []
-        return able if any(one.contestant.files for one in able) else []  # Agents alone rest.
+        # Agents play only once a student has a bot.
+        return able if any(one.contestant.files for one in able) else []
 
     def is_current(self, one: Contender) -> bool:
         return self.contenders.get(one.version.player) is one
@@ -117,7 +122,7 @@ class Scoreboard:
             standings.save_rows(self._database, rows)
 
     def _drop_outdated_games(self) -> None:
-        """Or else an early entrant would keep the scores that it made against a smaller field."""
+        """Drop old games, or an early entrant would keep its scores against a smaller field."""
         field = self.playing()
         newest_first = sorted((one.version.id for one in field), reverse=True)
         for one in field:
@@ -135,7 +140,10 @@ class Scoreboard:
         return one
 
     def _as_counted(self, board: list[Standing]) -> list[Standing]:
-        """A bot that fails alone on its board counts below the latest who played on."""
+        """The standings as they count.
+
+        A bot that fails alone ranks below recent ones that do not.
+        """
         if len(board) > 1:
             return with_failures_last(board)
         if not board[0].counts_last:

@@ -43,12 +43,12 @@ from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.bundle import bundle
 
 MOST_CORES = 16
-"""The site's own games, and its drawing of games, each use at most so many."""
+"""The most cores for the site's own games, and the most for drawing games."""
 ACE_FILES = "static/django_ace/ace"
 PLAY_SCRIPT = "views/web/scripts/play/play.js"
 PAGE_THREADS = 40
 SESSION_SECONDS = 90 * DAY
-"""A browser is signed out once it has not visited for so long."""
+"""A browser is signed out once it has not visited for this long."""
 LOCAL_PROXIES = ["127.0.0.1", "::1", "::ffff:127.0.0.1"]
 """Only a proxy on this machine is believed about a visitor's address."""
 

@@ -56,7 +56,7 @@ def draft(visit: Visit) -> Response:
 
 
 def save(visit: Visit) -> Response:
-    """If the text that was sent is not the draft now, the answer has the one that is."""
+    """Save a draft. If another text is now the draft, the answer holds that one."""
     if "save" not in visit.form:
         sent_files(visit)
         return Response(status_code=204)
@@ -216,7 +216,7 @@ def _uploaded(visit: Visit, file: UploadFile) -> BotFiles:
 
 
 def _starter(visit: Visit) -> BotFiles:
-    """That of the language that is asked for, or else of the draft's."""
+    """The starter in the language that is asked for, or else in the draft's."""
     rules, draft = visit.site.rules, visit.site.drafts.current(visit.author.id).files
     taken = {one.name: one for one in rules.languages}
     if asked := visit.text("language"):

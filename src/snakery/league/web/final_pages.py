@@ -46,7 +46,7 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 @functools.lru_cache(maxsize=2)
 def _public_results(folder: Path, written: int) -> Results:
-    """It is read again once it has been `written` again, with other names."""
+    """A final's public results. `written` only keys the cache, so that new names are read."""
     return public_results(folder)
 
 
@@ -133,7 +133,7 @@ def game(visit: Visit) -> Response:
 
 
 def without_name(link: str) -> str:
-    """A solo game's file ends with its player's name. The game is served without that too."""
+    """A game's link without the player's name that ends a solo game's file. Both links work."""
     return re.sub(r"(\d+-\d+)-\w+", r"\1", link)
 
 

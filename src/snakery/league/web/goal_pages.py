@@ -14,7 +14,7 @@ from snakery.league.web.site import Visit, found
 
 
 def panel(visit: Visit) -> Response:
-    """The goal that is asked for comes first, or else the next one to meet."""
+    """The panel of goals, open at the one that is asked for, or else at the next one to meet."""
     progress = visit.site.marks.progress(visit.author.id)
     asked = visit.request.query_params.get("goal")
     chosen = next((one for one in progress.marks if str(one.number) == asked), None)
@@ -54,7 +54,7 @@ def checked_game(visit: Visit) -> Response:
 
 
 def marks(visit: Visit) -> Response:
-    """For `snakery submit`. A bot could spell out its marking games in its score, so none shows."""
+    """The marks for `snakery submit`. They have no scores, in which a bot could leak its games."""
     progress = visit.site.marks.progress(visit.student.id)
     goals = [
         {"name": one.goal.name, "task": one.goal.task, "hint": one.goal.hint}

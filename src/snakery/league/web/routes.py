@@ -37,6 +37,8 @@ TYPED = 2
 
 
 class Page(NamedTuple):
+    """One route: its method and path, who may call it, and how large its request may be."""
+
     method: str
     path: str
     roles: Roles
@@ -44,7 +46,7 @@ class Page(NamedTuple):
     most_bytes: int = FORM_BYTES
     too_large: str = "That is more text than this form takes: shorten it."
     uploads: int = 0
-    """If it takes a bot, how many times the league's limit on an upload it takes besides."""
+    """If it takes a bot, its limit grows by this many times the league's limit on an upload."""
 
     def limit(self, upload: Quota) -> int:
         return self.most_bytes + self.uploads * upload.size

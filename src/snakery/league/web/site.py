@@ -47,7 +47,7 @@ MAX_WAITING = 300
 """The most requests that wait for a game at once. Each holds a thread."""
 PAGES_AT_ONCE = 2
 MAX_DIGITS = 18
-"""SQLite takes any number of so many digits."""
+"""Any number with this many digits fits SQLite's integers."""
 ORGANISERS_BOT = Member(-1, "Organiser", None, None, None, True, False)
 """It has a draft and practice games. It is not among the players, so nothing ranks or marks it."""
 
@@ -158,11 +158,11 @@ class Visit:
         return self.part(name, notice=self.request.session.pop("notice", None), **values)
 
     def part(self, name: str, status: int = 200, **values: Any) -> Response:
-        """Unlike `page`, this leaves any notice for the next one."""
+        """Render a part of a page. Unlike `page`, this leaves any notice for the next page."""
         return HTMLResponse(render(name, visit=self, rules=self.site.rules, **values), status)
 
     def go_to(self, path: str, notice: str = "", *secrets: str) -> Response:
-        """Lead on to a page, which shows the notice and the secrets once."""
+        """Redirect to a page, which shows the notice and the secrets once."""
         if notice:
             self.request.session["notice"] = [notice, *secrets]
         return RedirectResponse(path, 303)

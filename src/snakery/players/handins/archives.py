@@ -169,7 +169,7 @@ def _zip(file: IO[bytes]) -> Iterator[Item]:
     archive = _open_zip(file)
     for info in archive.infolist():
         name = info.filename
-        if not info.flag_bits & 0x800:  # macOS and `zip` write UTF-8 without this flag
+        if not info.flag_bits & 0x800:  # macOS and `zip` write UTF-8 without this flag.
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
         if info.flag_bits & 1:

@@ -12,7 +12,7 @@ from snakery.players.handins.sites import HandIn
 
 class Attendance:
     def __init__(self, students: Sequence[Student], has_teams: bool) -> None:
-        """Unless it `has_teams` for sure, the students' groups may be only tutorial groups."""
+        """Unless `has_teams` is true, the students' groups may turn out to be tutorial groups."""
         self._students, self._has_teams = students, has_teams
         self._matcher = Matcher(students)
         self._present: set[int] = set()
@@ -36,7 +36,7 @@ class Attendance:
         return [one for one in handins if not one.may_be_teachers], teachers
 
     def join_teams(self, entries: list[Entry], notes: list[str]) -> list[Entry]:
-        """Make one entry of each team's, whether they bear the team's name or a student's."""
+        """Give each team one entry, whether its hand-ins bear the team's name or a student's."""
         by_team: dict[str | None, list[Entry]] = defaultdict(list)
         for entry in entries:
             teams = {one.team for one in entry.students}

@@ -175,7 +175,7 @@ class BotChooser:
         return choice
 
     def _consider_models(self, choice: Choice) -> None:
-        """A model plays if there is no complete bot, or only an earlier one without it."""
+        """Choose a model if there is no complete bot, or only an older one that does not use it."""
         files, bot = choice.files, choice.bot
 
         def rank_key(name: str) -> tuple[object, ...]:
@@ -268,7 +268,7 @@ class BotChooser:
         return entry, list(self._notes(choice, choice.bot, problems))
 
     def _has_bot(self, choice: Choice) -> bool:
-        """A lone script is tried if nothing better is found, but it may only train a model."""
+        """Whether the chosen file holds a bot. As a last resort, any lone script is chosen."""
         if not choice.bot or MODEL.search(choice.bot):
             return bool(choice.bot)
         is_broken = self.outline(choice.files[choice.bot].path).broken
@@ -278,7 +278,7 @@ class BotChooser:
         which = "the latest " if bot in choice.resubmitted else ""
         yield from choice.server.notes() if choice.server else ()
         if choice.server and choice.server.commands and not choice.passed_over:
-            pass  # That note has named its file.
+            pass  # The note on the server has named its file already.
         elif choice.passed_over:
             yield f"using {which}{bot}, not {listing(choice.passed_over)}."
         elif which or not (
@@ -321,7 +321,7 @@ class BotChooser:
         def recency(name: str) -> tuple[object, ...]:
             return files[name].attempt, file_names.preference(name)
 
-        # A file that an equally good one imports holds its base class.
+        # If an equally good file imports this one, this one holds only its base class.
         best_importer: dict[str, Completeness] = {}
         for name in sorted(bots, key=rated.__getitem__):
             if not file_names.is_backup(name):
@@ -346,7 +346,7 @@ class BotChooser:
 
 
 def pickled_model_among(names: Iterable[str]) -> str | None:
-    """The first that only the library which saved it could open. If it is in a zip, that zip."""
+    """The first of these files that is a pickled model, or the zip that holds it."""
     name = next(filter(PICKLED_MODEL.search, sorted(names)), None)
     return name and re.sub(r"(?i)(?<=\.zip)/policy[\w.]*$", "", name)
 

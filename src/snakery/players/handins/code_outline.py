@@ -17,7 +17,7 @@ MAX_SOURCE_BYTES = 1 << 20
 
 ANY_API = [game.bot_api for game in built_in_games().values()]
 FIXED_NAMES = {api.class_name for api in ANY_API if api.class_name}
-"""A class of such a name is a bot, whatever it holds."""
+"""A class with one of these names is a bot, whatever it holds."""
 BASES = {api.base.__name__ for api in ANY_API}
 TELLTALE_METHODS = {method for api in ANY_API for method in api.telltale_methods}
 POLICY_BASES = {"Policy", "OnnxPolicy", "Checkpoint"}
@@ -76,7 +76,11 @@ class Outline:
     broken: bool = False
 
     def rate_functions(self, apis: Sequence[BotApi] = ANY_API) -> Completeness:
-        """A helper may be called `move`, so a bot needs more of the names, or the parameter."""
+        """Rate the file as a bot of functions.
+
+        A helper may also be called `move`, so a bot needs more of the API's names, or its
+        parameter.
+        """
         rate, names = Completeness.NO_BOT, self.functions.keys() | self.imports
         for api in (api for api in apis if api.functions):
             found = names & {*api.functions}
@@ -177,7 +181,7 @@ def _add(statement: ast.AST, outline: Outline, aliases: dict[str, str]) -> None:
 
 def _outline_broken_code(text: str, outline: Outline) -> None:
     """Outline code that does not parse, so that its error is reported and no other file plays."""
-    text = text.replace("\0", "")  # UTF-16 has these between its letters
+    text = text.replace("\0", "")  # UTF-16 has these between its letters.
     outline.broken = True
     methods = frozenset(re.findall(r"\bdef +(\w+)", text))
     found = [

@@ -65,17 +65,17 @@ class ServerCommands:
     manifests: tuple[str, ...] = ()
     """The files that `install` reads. It is given no others."""
     python: str | None = None
-    """If it has a Python environment, the version that it asks for, or "" for any."""
+    """The version of Python that its environment needs: "" for any, or None if it has none."""
     lacks: tuple[str, ...] = field(default=(), repr=False)
-    """The libraries without which it cannot play as it should, unless they are installed."""
+    """The libraries that it needs and this machine lacks, until `install` has been run."""
     path: str = ""
     """The path under which it answers."""
     environment: tuple[tuple[str, str], ...] = ()
     has_old_api: bool = False
     why: str = field(default="", repr=False)
-    """If it has functions that a worker could call, what it does that a worker would not."""
+    """Why a worker cannot simply call its functions, if it has any."""
     is_fixed: bool = field(default=False, repr=False)
-    """Whether a league chose them. The bot's own files then have no say in them."""
+    """Whether a league chose these commands. The bot's own files then have no say in them."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ LABEL = re.compile(
     re.I,
 )
 UNNUMBERED = (1, 100)
-"""`bot` is later than `bot_v1`, which was saved from it, and earlier than `bot_v2`."""
+"""The version of a name with no number: `bot` is later than `bot_v1`, and earlier than `bot_v2`."""
 
 
 def is_code(name: str) -> bool:
@@ -88,7 +88,8 @@ def stem(path: Path) -> str:
 
 def safe_parts(name: str) -> tuple[str, ...]:
     """Split an untrusted path into names that cannot lead out of the folder they are put in."""
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))  # PowerShell writes `\`
+    # PowerShell writes backslashes into the names in a zip.
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
     kept = (part for part in parts if part not in ("", ".", ".."))
     return tuple(re.sub(FORBIDDEN_CHARACTERS, "_", part) for part in kept)
 

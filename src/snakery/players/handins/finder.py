@@ -42,7 +42,7 @@ MAX_WRAPPERS = 8
 PROJECT_PART = re.compile("|".join(["src|source|code|submission|main|index", *BASES]), re.I)
 """The usual names inside a project, which say nothing about whose it is."""
 MAY_BE_TEACHERS = ("dockerfile", ".replit")
-"""The other files that say how a server is run are never found in a class's own folder."""
+"""Of the files that say how a server is run, only these may also lie in a class's own folder."""
 
 
 class Finder:
@@ -82,7 +82,7 @@ class Finder:
         return entries
 
     def whole_class(self, found: list[Entry]) -> list[Entry]:
-        """Given all that `find` found, one entry for each team, and one for whoever is absent."""
+        """Join the entries that were found into teams, and add an empty one for each absentee."""
         if not self._attendance:
             return found
         entries = self._attendance.join_teams(found, self.notes)
@@ -162,13 +162,16 @@ class Finder:
         )
 
     def _read_beside(self, folder: Path) -> tuple[list[HandIn], list[Path], dict[str, list[Path]]]:
-        """A site's hand-ins in a folder, its children, and their owners if it is a class's."""
+        """What lies in a folder: a course site's hand-ins, its children, and who owns each child.
+
+        The owners are given only if the folder holds a class.
+        """
         children = self._children(folder)
         owned = {} if self._is_one_students(children) else self._owners(children)
         return read_download(folder.name, children)[0], children, owned
 
     def _single_file(self, file: Path, name: str, own: list[Path], beside: list[Path]) -> HandIn:
-        """A bot's file, with what it names of `own`, as far as that cannot be private."""
+        """The hand-in of a single file, with the files of `own` that it names and may be given."""
         if MODEL.search(file.name):
             return HandIn((Student(name),), [Upload(real(file), file.name)], bot=file.name)
         usable = [path for path in own if path.is_dir() or may_go_with(file, path.name)]
@@ -252,7 +255,8 @@ class Finder:
         sizes = {container: self._count_downloaded(container) for container in filled}
         downloads = [container for container, students in sizes.items() if students]
         others = len(sizes) - len(downloads) + len(self._bot_files(children))
-        # They must hold most of the class, or one student could enter many by imitating a site.
+        # The downloads must hold most of the class, or one student could enter many by imitating a
+        # site.
         if others and max(sizes.values(), default=0) < max(2, others):
             return []
         downloads.sort(key=lambda one: (int(one.stat().st_mtime), file_names.preference(one.name)))
@@ -290,7 +294,10 @@ class Finder:
         return handins, others
 
     def _owners(self, children: list[Path]) -> dict[str, list[Path]]:
-        """Things of one name are one student's, and `bob_brain.py` is Bob's if `bob.py` uses it."""
+        """Group a folder's children by student.
+
+        Things of one name are one student's, and `bob_brain.py` is Bob's if `bob.py` uses it.
+        """
         owned, bots = defaultdict[str, list[Path]](list), self._bot_files(children)
         for child in children:
             owned[stem(child)].append(child)
@@ -352,7 +359,7 @@ class Finder:
         chooser = self._chooser
         code = {path.name: path for path in children if is_code(path.name) and path.is_file()}
         entry_points = {file for file in code.values() if chooser.is_entry_point(file, file.name)}
-        # Beside `submission.py`, a bot for another game is the same student's. Else it is not.
+        # A bot for another game is the same student's only if it lies beside `submission.py`.
         rated = {code[n]: rate for n, rate in chooser.rate(code, not entry_points).items() if rate}
         models = [path for path in children if MODEL.search(path.name) and path.is_file()]
         usual = [path for path in models if file_names.is_usual_model(path.name)]
@@ -367,7 +374,7 @@ class Finder:
         mains_own = used & set(map(stem, rated)) if main in entry_points else {stem(main)}
 
         def goes_with_main(file: Path) -> bool:
-            """It is a version of the entry point, or holds main's base class, logic or tests."""
+            """Whether a file is a version of the main one, or its base class, logic or tests."""
             is_linked = stem(file) in used or bool(mains_own & imports[stem(file)])
             is_part = rated[file] < Completeness.COMPLETE or chooser.outline(file).rate_functions()
             return file in entry_points or bool(is_linked and is_part)
@@ -379,7 +386,7 @@ class Finder:
         return self._has_no_classmates(owners, 2 if main in entry_points else 1, children)
 
     def _has_no_classmates(self, owners: set[str], most: int, children: list[Path]) -> bool:
-        """Whether these, and the folders and archives with a bot, are at `most` so many."""
+        """Whether `owners` and the folders and archives with a bot number no more than `most`."""
         chooser = self._chooser
         for child in _containers(children):
             if len(owners) > most or is_label(stem(child)) or not chooser.holds_bot(child):

@@ -29,13 +29,13 @@ NOT_TAKEN = "Write it in a language that the league takes, or ask the organiser 
 def choose_in_league(
     chooser: BotChooser, game: GameSpec, uploads: list[Upload], main: str, servers: Collection[str]
 ) -> Choice:
-    """`servers` names the languages in which a bot may be a server."""
+    """Choose how the file `main` plays. `servers` names the languages that may be servers."""
     choice, language = chooser.choose(uploads, main), language_of(main)
     if not language or (language != PYTHON and language.name not in servers):
         what = language.title if language else "its language"
         choice.server = _refused(main, f"This league does not take {what}.", NOT_TAKEN)
         return choice
-    # It is shown none of the files that list libraries or commands.
+    # The files that list libraries or commands are left out, so they have no say.
     code = Project({n: f.path for n, f in choice.files.items() if language.endings.search(n)})
     commands = commands_for(code, main, game.bot_api.server_code or "(?!)")
     if language == JAVASCRIPT:  # Its server may be in a file that this one loads.

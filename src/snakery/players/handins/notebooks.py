@@ -145,7 +145,7 @@ class Statement:
     binds: set[str] = field(default_factory=set)
     reads: set[str] = field(default_factory=set)
     reads_later: set[str] = field(default_factory=set)
-    """Those of `reads` that are in functions and classes, which may run after the last cell."""
+    """The names in `reads` that functions and classes use, which may be after the last cell."""
     alters: set[str] = field(default_factory=set)
     """The objects that it may change: `table` in `table[0] = 1` and in `table.append(1)`."""
     calls: dict[str, set[str]] = field(default_factory=dict)

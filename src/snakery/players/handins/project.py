@@ -14,7 +14,7 @@ LIBRARY_LISTS = ("requirements.txt", "pyproject.toml", "Pipfile", "package.json"
 
 class Project:
     def __init__(self, files: Mapping[str, Path], folder: str = "") -> None:
-        """`files` go by their names under `folder`, which is a place in the hand-in."""
+        """`files` are keyed by their paths under `folder`, which is a folder of the hand-in."""
         self.files, self.folder = files, folder
         self.text = functools.cache(self._read)
         self.mentions = functools.cache(self._mentions)
@@ -39,7 +39,7 @@ class Project:
         return self.under(str(next(tops, nearest)))
 
     def relative(self, name: str) -> str:
-        """The name here of a file of the whole hand-in."""
+        """Turn a file's path in the whole hand-in into its path in this project."""
         return str(PurePosixPath(name).relative_to(self.folder))
 
     def is_named_in(self, command: str) -> bool:

@@ -103,7 +103,8 @@ def python_install(project: Project, run: str) -> Libraries | None:
         wanted = ["-r", "requirements.txt"]
     else:
         lists, wanted = [], _listed_in_toml(project) or sorted(imported & FRAMEWORKS)
-    wanted += sorted(FRAMEWORKS & {*run.split()})  # Its authors may have that among their tools.
+    # The framework that the command runs may be listed only among the authors' tools.
+    wanted += sorted(FRAMEWORKS & {*run.split()})
     wanted += _limits_for_old_flask(" ".join([project.text("requirements.txt"), *wanted]))
     if not (wanted and (used or "python3" in run or "flask" in run)):
         return None
@@ -115,7 +116,7 @@ def python_install(project: Project, run: str) -> Libraries | None:
 
 
 def _limits_for_old_flask(listed: str) -> list[str]:
-    """The official starter long pinned a Flask that breaks with its libraries' later versions."""
+    """Cap Flask's own libraries, whose later versions break the Flask that old starters pin."""
     limits = (
         one for flask in OLD_FLASK if re.search(flask, listed, re.I) for one in OLD_FLASK[flask]
     )
@@ -129,7 +130,7 @@ def python_version(project: Project) -> str:
 
 
 def why_it_needs_its_server(project: Project, name: str, starter: Path) -> str | None:
-    """What would go otherwise if the functions in this file were called with no server."""
+    """What would differ if this file's functions were called with no server, if anything."""
     blocks = [block for block in _main_blocks(project, name) if not _is_starters(block, starter)]
     if not all(_only_starts_server(statement) for block in blocks for statement in block.body):
         return "its `__main__` block does more than the starter's"
@@ -277,7 +278,10 @@ def _listed_in_toml(project: Project) -> list[str]:
 
 
 def _is_installed(name: str) -> bool:
-    """A folder beside the user, such as a rival's, would pass for a package with no file."""
+    """Whether a library is installed.
+
+    A plain folder in the working directory, such as a rival's, must not pass for a package.
+    """
     with suppress(ValueError, ImportError):
         found = find_spec(name)
         return bool(

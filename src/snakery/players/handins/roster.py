@@ -84,7 +84,7 @@ def read_roster(given: str | os.PathLike[str], content: bytes | None = None) -> 
         if kinds[index] and (long := next((cell for cell in cells if "\n" in cell), None)):
             fix = "close its quotation mark, or put it on one line"
             raise InputError(f"In {path}, the cell {long[:40]!r} runs over several lines: {fix}.")
-    # Unknown headings can be told from a first student only above ids or emails.
+    # Unknown headings can be told from a first student only if ids or emails stand below.
     keys = "".join(heading for heading, kind in zip(header, kinds, strict=True) if kind in KEYS)
     if not (named or any(map(_kind, header)) or re.fullmatch(WORDS, keys)):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Choose whether one student's bot plays as a server, and as which of those in the hand-in."""
+"""Choose whether one student's bot plays as a server, and which one if the hand-in has several."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -22,15 +22,15 @@ NO_SERVER_NEEDED = "run_server = None  # Snakery calls the bot's functions itsel
 
 
 class ServerChoice(NamedTuple):
-    """With neither `commands` nor a `fault`, the file's functions are called in a worker."""
+    """How a bot runs. With no `commands` and no `fault`, a worker calls the file's functions."""
 
     file: str
     commands: ServerCommands | None = None
     why: str = ""
-    """What a Python bot does that a worker would not repeat."""
+    """What a Python bot's server does that a worker would not do."""
     fault: Fault | None = None
     skips_server: bool = False
-    """Whether it imports the starter's server, and so Flask, though it has no use for them."""
+    """Whether it imports the starter's server, which needs Flask, although that is never run."""
 
     def notes(self) -> Iterator[str]:
         if commands := self.commands:
@@ -44,7 +44,7 @@ class ServerChoice(NamedTuple):
             yield f"it has no server to start, so only its functions are called, though {self.why}."
 
     def prepare(self, file: Path) -> None:
-        """In the private copy, a package takes the place of the server's module."""
+        """In the private copy, hide the starter's server behind a package that needs no Flask."""
         if self.skips_server:
             (package := file.with_name(python_servers.STARTER_SERVER)).mkdir(exist_ok=True)
             (package / "__init__.py").write_text(NO_SERVER_NEEDED, "ascii")
@@ -68,7 +68,10 @@ class ServerChooser:
         bot: str | None,
         is_given: bool,
     ) -> ServerChoice | None:
-        """`bot` is the best Python bot, if there is one. With None, this has nothing to say."""
+        """Choose among the servers in a hand-in and `bot`, its best Python bot, if it has one.
+
+        It returns None if the hand-in has neither.
+        """
         everything, telltale = Project(_readable(files)), self._api.server_code
 
         def recency(name: str, folder: str) -> tuple[object, ...]:
@@ -127,13 +130,13 @@ class ServerChooser:
 
 
 def files_used(files: Mapping[str, Path], commands: ServerCommands) -> list[str]:
-    """Those that a server's command names, and the Python that they import."""
+    """The files that a server's command names, and the Python files that those import."""
     project = Project(files)
     return python_servers.used_files(project, project.named_in(commands.run))
 
 
 def _goes_first(everything: Project, name: str, bot: str, own: ServerCommands | None) -> bool:
-    """A project's own file outranks a Python bot beside it, as does the server that imports it."""
+    """Whether a server outranks a Python bot: it has a project file, or it imports that bot."""
     if is_project_file(name):
         return True
     return not own and bot in python_servers.used_files(everything, [name]) and name != bot
@@ -154,5 +157,5 @@ def _no_commands(name: str) -> ServerChoice:
 
 
 def _readable(files: Mapping[str, Path]) -> dict[str, Path]:
-    """A hidden file may say how a server runs, but a hidden folder is some tool's."""
+    """Leave out hidden folders, which are tools' own. A hidden file may say how a server runs."""
     return {n: f for n, f in files.items() if not file_names.is_hidden(n.rpartition("/")[0])}

@@ -72,7 +72,7 @@ def _dockerfile(project: Project, text: str) -> str | None:
 
 
 def _go_mod(project: Project, text: str) -> str | None:
-    """Go names a program after its folder, or at the top after the module."""
+    """The program that Go builds, which is named after its folder, or else after the module."""
     module = re.sub(r"/v\d+$", "", _first(r'^module\s+"?([^\s"]+)', text) or "")
     folder = _go_main(project)
     return folder and shlex.quote(f"bin/{PurePosixPath(module, folder).name}")
@@ -179,7 +179,7 @@ def _from_toml(project: Project, own: str, name: str, telltale: str) -> ServerCo
         raise BadCommands(name, str(error).replace(str(project.files[own]), own)) from None
     if run := _tidy(project, given.get("run", "")):
         found = _with_libraries(project, ServerCommands(own, project.folder, run))
-    else:  # It only adds to what the other files say.
+    else:  # With no `run`, it only adds to what the other files say.
         others = {one: path for one, path in project.files.items() if one != own}
         guesses = (one for _, one in find_servers(others, telltale) if not one.folder)
         if not (guess := next(guesses, None)):
@@ -250,7 +250,7 @@ def _with_libraries(project: Project, found: ServerCommands) -> ServerCommands:
 
 @functools.lru_cache(maxsize=8)
 def _go_main(project: Project) -> str | None:
-    """The folder of the program that serves, which is the shallowest that imports for it."""
+    """The folder of the server's `main`: the top one, or else one that is named like a server."""
     sources = [name for name in project.files if name.endswith(".go") and "vendor/" not in name]
     mains = [name for name in sources if re.search(MAIN_FILES[".go"], project.text(name))]
     folders = [str(PurePosixPath(name).parent) for name in mains]

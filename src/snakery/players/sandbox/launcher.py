@@ -34,16 +34,17 @@ INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE")
 
 
 class Preloads(NamedTuple):
-    """What a worker has loaded before its bot. Each kind has a fork server, which never plays.
+    """What a worker has loaded before its bot.
 
-    So every game starts clean, and bots that need little stay quick to fork.
+    Each combination has its own fork server, which never plays. So every game starts clean, and
+    bots that need little stay quick to fork.
     """
 
     rules: bool = False
     libraries: int = 0
     """A bit for each of `protocol.LIBRARIES`."""
     protocol: str = ""
-    """That of the entry, since one that is not the game's own has libraries too."""
+    """The entry's protocol, if it is not the game's own. It may import libraries too."""
 
 
 def start_worker(root: Path, game: str, preloads: Preloads) -> "Worker":
@@ -162,7 +163,8 @@ def inherited_variables() -> dict[str, str]:
 
 def _environment(with_rules: bool) -> dict[str, str]:
     inherited = inherited_variables()
-    if with_rules:  # It loads the host's compiled code, and turns to another cache before any bot.
+    # The worker loads the host's compiled code, and switches to another cache before any bot runs.
+    if with_rules:
         inherited["SNAKERY_CACHE"] = str(cache_folder().parent.absolute())
     return ENVIRONMENT | inherited | {"TMPDIR": tempfile.gettempdir()}
 
@@ -202,7 +204,7 @@ class _SharedServer:
 
 _shared = _SharedServer()
 at_end: list[Callable[[], None]] = []
-"""These end the other processes that are kept between games, when the fork servers end."""
+"""These are called when the fork servers end, to end other processes kept between games."""
 if sys.platform != "win32":
     os.register_at_fork(after_in_child=_shared.reset_after_fork)
 
@@ -239,7 +241,7 @@ class _StandaloneWorker(Worker):
     def __init__(self, root: str, game: str, with_rules: bool) -> None:
         self._game, self._with_rules = game, with_rules
         super().__init__(Sandbox(root, tempfile.gettempdir()))
-        if with_rules:  # Its clock must not start until it has loaded them.
+        if with_rules:  # Its clock must not start until it has loaded the rules.
             self.channel.recv(1)
 
     def ask_for_stack(self) -> None:

@@ -1,4 +1,4 @@
-"""The way to a bot in a confined worker, where nothing that it does can stop the host."""
+"""Running a bot in a confined worker, where nothing that it does can stop the host."""
 
 import compileall
 import errno
@@ -194,7 +194,8 @@ class WorkerTransport(Transport):
             return self._end_with_fault(error)
         program = self._program
         if launcher.CAN_FORK and reply[1] and not self._preloads.libraries:
-            # It starts again, so that its first game begins just as the later ones will.
+            # The worker is restarted with its libraries preloaded, so that its first game begins as
+            # the later ones will.
             libraries = program.preloads.libraries or reply[1]
             program.preloads = program.preloads._replace(libraries=libraries)
             self._release()
@@ -203,7 +204,7 @@ class WorkerTransport(Transport):
         self.has_loaded = True
 
     def _take_notice(self, kind: int) -> None:
-        """Each kind but a remark comes at most once, so a bot cannot stall a game with them."""
+        """Act on a notice. Only remarks may come more than once, so notices cannot stall a game."""
         self._monitor.awaits_reply = True  # The answer is still to come.
         may_remark = self.has_loaded and (self._is_lenient or self._call == INFO)
         if kind == protocol.REMARK and may_remark and not self.remark:
@@ -246,7 +247,7 @@ class WorkerTransport(Transport):
         self._monitor.awaits_reply = True
 
     def _read(self, size: int) -> bytes:
-        """This needs no timeout, since the watchdog ends a worker that keeps the game waiting."""
+        """Read with no timeout, since the watchdog ends a worker that keeps the game waiting."""
         try:
             if sys.platform == "win32":
                 wait_for_data(self._channel)
@@ -332,7 +333,7 @@ def _rules_of(game: Any) -> tuple[str, dict[str, Any], int] | None:
 
 
 def _game_text(game: Any, api: BotApi, preloads: Preloads) -> str:
-    """What `preload.configure` is told. It seldom changes, so the last text is kept."""
+    """The JSON for `bot_loop.configure`. It seldom changes, so the last text is kept."""
     spec, settings, seats, text = _texts.get(preloads, (None, None, 0, ""))
     if spec is not game.spec or settings is not game.settings or seats != game.seats:
         rules = _rules_of(game) if preloads.rules else None

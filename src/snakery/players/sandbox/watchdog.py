@@ -41,15 +41,16 @@ REPORT_SECONDS = 1.0
 
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 this_thread = threading.local()
-"""If a thread gives it a list of `monitors`, those that the thread makes are added to the list."""
+"""If a thread sets `monitors` here to a list, each monitor that it makes is added to that list."""
 
 
 class Clock:
-    """The seat calls `end_turn` when its bot answers, and the watchdog's thread calls `check`.
+    """The time that one bot has used in one game, held against its limits.
 
-    Turn 0 is the loading of the bot, and each later turn is a call, most of which are moves. On a
-    `lenient` clock a slow move is only late, its sleep counts, and every move may draw on the
-    whole bank before it counts as hung.
+    The seat calls `end_turn` when its bot answers, and the watchdog's thread calls `check`. Turn 0
+    is the loading of the bot, and each later turn is a call, most of which are moves. On a
+    `lenient` clock a slow move is only late, its sleep counts, and every move may draw on the whole
+    bank before it counts as hung.
     """
 
     def __init__(self, pid: int, limits: Limits, lenient: bool = False) -> None:
@@ -210,7 +211,7 @@ def cpu_time(pid: int) -> float:
 def thread_states(pid: int) -> set[bytes]:
     """Read Linux's letter for the state of each thread, since a bot may work in any of them."""
     states = set()
-    with suppress(OSError):  # The process, or below the thread, has just ended.
+    with suppress(OSError):  # The process or one of its threads has just ended.
         for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
             with suppress(OSError), open(f"/proc/{pid}/task/{thread}/stat", "rb", 0) as file:  # noqa: PTH123
                 states.add(file.read(200).rpartition(b") ")[2][:1])
@@ -238,7 +239,7 @@ class Monitor:
         count_for_task(self)
 
     def set_paused(self, is_paused: bool) -> None:
-        """A game pauses between ticks, so only a bot that is past a move's time is frozen."""
+        """Freeze or thaw the bot. Games pause between ticks, so only a long move needs this."""
         with self._lock:
             freeze = is_paused and self.clock.is_in_long_turn and self._kill_at == math.inf
             if sys.platform == "linux" and not self._is_over and freeze != self._is_frozen:
@@ -310,7 +311,10 @@ class Monitor:
         return False
 
     def _for_want_of_memory(self, reason: Exception) -> BotError | None:
-        """A numerical library that is refused a buffer may ask again for ever."""
+        """The fault of a bot that timed out with its memory nearly full, if this one did.
+
+        A numerical library that is refused a buffer may ask again for ever.
+        """
         with suppress(psutil.Error, OSError):
             held = getattr(psutil.Process(self._worker.pid).memory_info(), "data", 0)
             is_full = held > max(self.memory - BUFFER_BYTES, self.memory / 2)

@@ -34,7 +34,7 @@ HOME_OF = {
     "rustc": ["--print", "sysroot"],
     "node": ["-p", "path.dirname(path.dirname(process.execPath))"],
 }
-"""These are often reached through a version manager, so each is asked where it really is."""
+"""A version manager often hides where these programs really are, so each is asked."""
 NEEDED_BY = {"cargo": "rustc", "npm": "node", "npx": "node", "yarn": "node", "mvn": "java"}
 FORBIDDEN_CALLS = """
     ptrace process_vm_readv process_vm_writev pidfd_getfd unshare setns mount io_uring_setup bpf
@@ -177,7 +177,7 @@ def call_filter() -> bytes:
         for call in ("clone3", *FORBIDDEN_CALLS):  # Runtimes do without what a system lacks.
             if has_call(seccomp, call):
                 rules.add_rule(seccomp.ERRNO(errno.ENOSYS), call)
-        # Programs then write the blocks instead, which is slow enough for the host to keep count.
+        # Programs then write the blocks, which is slow enough for the host to measure.
         rules.add_rule(seccomp.ERRNO(errno.EOPNOTSUPP), "fallocate")
         new_user = seccomp.Arg(0, seccomp.MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER)
         rules.add_rule(seccomp.ERRNO(errno.EPERM), "clone", new_user)

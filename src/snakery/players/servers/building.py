@@ -29,7 +29,7 @@ from snakery.players.servers.command import Command, Job
 from snakery.storage import files
 
 RUNTIME_MEGABYTES = 768
-"""A server has this for its language and its framework, besides the limit on a bot's memory."""
+"""The memory that a server gets for its language and framework, besides a bot's usual limit."""
 BUILD_MEGABYTES = 4096
 BUILD_LIMITS = Limits(load=3600, idle=600)
 LEAGUE_BUILD_LIMITS = Limits(load=60, idle=60)
@@ -84,7 +84,7 @@ class ServerSetup:
         return msgspec.json.decode(outcome.read_bytes(), type=Fault | None)
 
     def server_job(self, folder: Path, variables: Mapping[str, str]) -> Job:
-        """`folder` takes an unconfined server's copy of the bot. A confined one's is in memory."""
+        """The job that runs the server. If it is unconfined, the bot is copied to `folder`."""
         source = self.scratch / "built" if self.commands.build else self.entry.root
         memory = self.limits.memory + RUNTIME_MEGABYTES
         job = self._job(self.commands.run, source, folder, memory, [])
@@ -130,7 +130,7 @@ class ServerSetup:
         return is_ours and bool(re.fullmatch(rf"{GO_BUILD}[\w./ ]*", commands.build))
 
     def _compiler_cache(self) -> Path:
-        """Bots share one only for Go's usual command, which runs none of their code."""
+        """The compiler's cache. Bots share it only for a usual Go build, which runs no bot code."""
         if self._is_usual_go_build:
             return _servers_folder() / "compiled" / "go"
         if self.entry.original and "cargo" in self.commands.build:
@@ -184,7 +184,8 @@ def install(entry: Entry) -> Fault | None:
         job = _install_job(commands, folder, python, Path(scratch))
         with closing(Command(job, Path(scratch))) as installer:
             if installer.finish(BUILD_LIMITS):
-                (folder / INSTALLED).unlink(missing_ok=True)  # It may have left a link there.
+                # The installer may have left a link here.
+                (folder / INSTALLED).unlink(missing_ok=True)
                 files.write_bytes(folder / INSTALLED, str(python or "").encode())
                 return None
             fix = "Correct its list of libraries, or give the right `install` in bot.toml."

@@ -85,7 +85,7 @@ class Command:
         return self._process.poll() is not None
 
     def cpu_time(self) -> float:
-        """That of all its processes. Those that have ended are summed under the id 0."""
+        """The CPU time of all its processes. Those that have ended are summed under the id 0."""
         for pid in self.pids:
             try:  # noqa: SIM105
                 self._cpu[pid] = watchdog.cpu_time(pid)
@@ -154,7 +154,7 @@ class Command:
                 self.stop(reason)
 
     def find_processes(self) -> None:
-        """A private namespace lists its own cheaply, so the search is made only upon a change."""
+        """Update `pids`. The search is slow, so it waits until the sandbox's own list changes."""
         with self._lock, suppress(psutil.Error, OSError, IndexError):
             if not self._keeper:
                 first = psutil.Process(self._process.pid)
@@ -281,7 +281,10 @@ class CommandClock(watchdog.Clock):
 
 
 def with_last_lines(fault: Fault, output: str, job: Job) -> Fault:
-    """The message gets the one that names an error, since some reports show only the message."""
+    """Add the command's last lines to a fault, as its trace.
+
+    The line that names an error also joins the message, since some reports show only that.
+    """
     lines = [
         line[:MAX_MESSAGE].rstrip() for line in COLOUR.sub("", output).splitlines() if line.strip()
     ]

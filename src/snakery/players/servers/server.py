@@ -23,13 +23,13 @@ from snakery.worker.keeper import SOCKETS_AT_ONCE
 
 USUAL_PORT = 8000
 START_FACTOR = 6
-"""A server has so many times a bot's limits on loading and waiting, since it may compile."""
+"""A server may compile as it starts, so its limits on loading and waiting are this much larger."""
 OTHER_PORT_SECONDS = 2.0
 LISTENING = "0A"
 SHARE_OF_MEMORY, MAX_WAITING = 0.25, 100
-"""Copies that wait for a game may take this much of the machine's memory, and be so many."""
+"""The share of the machine's memory that idle copies may take, and the most that are kept."""
 REST_SECONDS = 0.25
-"""A copy with no game is checked only so often, since there may be many."""
+"""The time between checks on an idle copy, which is long since there may be many."""
 CPU_BETWEEN_GAMES = 2.0
 """A copy that uses more seconds than this while it has no game is ended."""
 
@@ -76,9 +76,10 @@ class Server(Command):
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _answers(self) -> bool:
-        """Find the port that gives the bot's info. It may have others, as for a page of its own.
+        """Whether the server is ready, which it is once one of its ports gives the bot's info.
 
-        A server need not give any, so another port will do once it has nothing left to start.
+        It may have other ports, as for a page of its own. A server need not give any info, so after
+        a wait, any port that answers will do if the server is idle.
         """
         self.find_processes()
         now, ports = time.monotonic(), self._ports()
@@ -182,7 +183,7 @@ class WaitingCopies:
 
 @functools.cache
 def _room_for_copies() -> float:
-    """Each core's process has copies of its own."""
+    """The bytes that this process's idle copies may take. Each core's process has its own."""
     return SHARE_OF_MEMORY * psutil.virtual_memory().total / (os.cpu_count() or 1)
 
 

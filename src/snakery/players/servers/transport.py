@@ -1,4 +1,4 @@
-"""The way to a bot that is a server, which Snakery starts."""
+"""Asking a bot that is a server, which Snakery starts, for its moves."""
 
 import functools
 import sys
@@ -110,7 +110,7 @@ class ServerTransport(Transport):
         return prints
 
     def set_paused(self, is_paused: bool) -> None:
-        """A game pauses between ticks, when a server has nothing to do."""
+        """Do nothing, since a game pauses between ticks, when a server is idle anyway."""
 
     def close(self) -> None:
         if server := self._server:
@@ -148,7 +148,7 @@ class ServerTransport(Transport):
         return self.api.from_old_server(code) if self._is_old and self._call != INFO else code, said
 
     def _owes_reply(self) -> bool:
-        """The watchdog asks this, and so sees when an answer came that is read only later."""
+        """Whether an answer is still to come. It also notes when one has arrived unread."""
         if self._awaits_reply and not self._connection.has_news():
             self._answered_by = 0.0
             return True

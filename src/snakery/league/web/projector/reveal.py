@@ -11,15 +11,15 @@ from snakery.views.short_names import short_names
 
 NAME_LENGTH = 16
 ONE_BY_ONE, AT_ONCE = 10, 5
-"""Below the first so many, players are revealed about so many at once."""
+"""The top ONE_BY_ONE players are revealed singly, and the rest about AT_ONCE at a time."""
 TOP_GAMES = 3
 
 
 def steps(players: Sequence[PlayerResult]) -> list[list[dict[str, Any]]]:
-    """The rows that each press reveals. `players` has the best first.
+    """The rows that each press reveals, given `players` with the best first.
 
-    Those with the same range of places come together, and so do all who may be first, since the
-    order of coming would otherwise name a winner that the games have not.
+    Players with the same range of places are revealed together, and so are all who may be first.
+    Otherwise their order would name a winner that the games have not found.
     """
     names = short_names((one.name for one in players), NAME_LENGTH)
     groups: list[list[PlayerResult]] = []
