@@ -35,7 +35,7 @@ def start_and_leave(arguments):
     words = ["terminal" if word == "window" else word for word in arguments]
     words += ["--port=0"] * (words[0] == "league")
     with closing(Terminal(["snakery", *words], {})) as terminal:
-        serves = terminal.see("Tick|Ctrl-C stops")[0] != "Tick"
+        serves = terminal.see("Tick|Ctrl-C")[0] != "Tick"
         terminal.type("\x03" if serves else "q")
         wait_until(lambda: terminal.text() and terminal.process.poll() is not None)
         assert terminal.process.returncode in ((0, 130) if serves else (0,)), terminal.text()

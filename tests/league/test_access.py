@@ -26,7 +26,7 @@ ALLOWED = {
     EDITORS: """GET /bot, GET /bot/status, GET /bot/game, POST /bot/draft, POST /bot/upload,
         POST /bot/restore, POST /bot/try, POST /bot/compare, GET /bot/compare,
         GET /bot/compare/game, POST /bot/compare/stop, GET /bot/draft, GET /bot/drafts,
-        GET /bot/goals, POST /bot/check, GET /bot/check/game""",
+        GET /bot/goals, POST /bot/check, GET /bot/check/game, GET /bot/limit""",
     "ada": "GET /bot/drafts/{draft}, GET /bot/drafts/{draft}/zip",
     CLASS: """GET /rules, GET /ladder, GET /ladder/live, GET /projector, GET /games/{game},
         GET /players/{player}, GET /finals/{final}, GET /finals/{final}/replays/{name},
