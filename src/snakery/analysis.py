@@ -14,10 +14,11 @@ from snakery.replay import Replay
 
 USUAL_NODES = 20_000
 COSTLY = 0.25
-"""A move is a mistake if it cost this much of a chance, or nearly all of a fair one."""
+"""A move is a mistake if it lowered the chance of winning by this much, or lost nearly all of a
+chance that was at least FAIR."""
 FAIR, NEARLY_NONE = 0.1, 0.1
 SUDDEN = 0.6
-"""A game was lost in one turn if that took this share of a good chance, for good."""
+"""A game was lost in one turn if that took this share of a good chance, which never came back."""
 NEARLY_EVEN = 0.7
 """A guess is not a mistake if it had this share of the best move's chance."""
 ANALYSED_GAMES = ("battlesnake",)
@@ -77,7 +78,10 @@ def new_engine(nodes: int) -> Any:
 
 
 def outlooks_of(engine: Any, game: Any) -> dict[int, Outlook]:
-    """With nobody to beat, all that matters about a move is whether the snake can live."""
+    """Each living snake's outlook.
+
+    With nobody to beat, all that matters about a move is whether the snake can live.
+    """
     outlooks: dict[int, Outlook] = {} if game.done else engine.outlooks(game)
     if len(outlooks) == 1:
         ((seat, (chances, _)),) = outlooks.items()
@@ -121,7 +125,7 @@ def _verdicts(turns: list[Turn]) -> Iterator[Verdict]:
 
 
 def _blame(turn: Turn, after: float) -> Verdict | None:
-    """There is none if the snake's own choice does not explain its fall to `after`."""
+    """Blame a turn, unless the snake's own choice does not explain its chance's fall to `after`."""
     move = turn.move
     is_poor = move.chance_played < NEARLY_EVEN * turn.best
     if not (is_poor or (turn.is_guess and move.chance_better > NEARLY_NONE * turn.best)):

@@ -28,7 +28,7 @@ from snakery.rules.starts import check_alike, game_at, listed, rules_of
 from snakery.settings import configure
 
 AGENTS_KEPT = 4
-"""For each seat: a pupil and its teachers, say. More could fill the memory."""
+"""How many agents' memories are kept for each seat. More could fill the computer's memory."""
 BESIDE_STATES = "done", "_gone", "_seeds", "_origins"
 """The other arrays that have a row for each game."""
 
@@ -265,7 +265,7 @@ class Batch:
         return self._views[key]
 
     def _mover(self, given: Any, seat: int) -> Mover:
-        """Each is kept with its agent, so that no other object can take that one's id."""
+        """The cached mover for an agent. The agent is kept too, so that its id is not reused."""
         kept = self._movers.setdefault(seat, {})
         key = given if isinstance(given, str | os.PathLike) else id(given)
         if key not in kept:

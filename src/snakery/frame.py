@@ -39,9 +39,9 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     thickness: Annotated[int, Meta(ge=1, le=64)] = 1
     """Each of its cells is the top left of a square of this side."""
     health: Annotated[int, Meta(ge=0, le=100)] | None = None
-    """A snake's, as a percentage, in a game that has it."""
+    """A snake's health as a percentage, in a game that has it."""
     ground: bool = False
-    """It tints its cells, and other figures may lie on top of it."""
+    """Whether it only tints its cells, so that other figures may lie on top of it."""
     crash_cause: str | None = None
     """Why it crashed in this tick, if it has respawned and so has no `end` to say."""
 
@@ -80,7 +80,7 @@ class Placing(NamedTuple):
     seat: int
     name: str
     score: str
-    """As text, so that every view shows the same digits."""
+    """The score as text, so that every view shows the same digits."""
     end: str | None
 
 
@@ -88,7 +88,7 @@ class Outlook(NamedTuple):
     """What a search makes of one snake's choice."""
 
     chances: dict[int, float]
-    """Of winning, after each move that is not fatal at once."""
+    """The chance of winning after each move that is not fatal at once."""
     is_guess: bool = False
     """Whether the turn hangs on which way a near rival goes."""
 
@@ -102,7 +102,7 @@ class Mistake(Struct, frozen=True):
     """A move that threw away a player's chances, which are from 0 to 1."""
 
     tick: int
-    """That of the position in which it was chosen."""
+    """The tick of the position in which the move was chosen."""
     seat: int
     played: int
     better: int
@@ -206,7 +206,7 @@ class Frame(Struct, frozen=True):
 
 
 def carried_on(thoughts: Thoughts) -> Thoughts:
-    """The thoughts a tick later, if every agent keeps to its plan. Only others are stored."""
+    """The thoughts a tick later if every agent keeps to its plan. Replays need not store these."""
     return {index: replace(plan, path=plan.path[1:]) for index, plan in thoughts.items()}
 
 

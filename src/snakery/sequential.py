@@ -21,13 +21,13 @@ Values = Any
 MOST_STAKED = 0.9
 """The share of its wealth that the gambler may lose in one round."""
 PRIOR_ROUNDS = 40
-"""The guess at the spread counts for as much as so many rounds."""
+"""The first guess at the spread has the weight of this many rounds."""
 EARLY_SPREAD = 30
-"""In margins, the spread that the first bet allows for."""
+"""The spread that the first bet allows for, as a multiple of the margin."""
 USUAL_MARGIN = 0.22
-"""In standard deviations of a score. Equal players then need about 300 games each."""
+"""The default margin, in standard deviations of a score. Equals then need about 300 games each."""
 LEAST_MARGIN = 0.02
-"""As a share of the range of the scores, so that players whose scores hardly vary finish too."""
+"""The smallest margin, as a share of the scores' range, so that very steady players finish too."""
 CAUTION = 0.7
 """A margin that is estimated may be too large, so its verdict gets only this share of the risk."""
 WIDENING = 1.15
@@ -38,7 +38,7 @@ TINY = 1e-100
 
 
 class Evidence:
-    """That the mean of some leads is above zero: the logarithm of the gambler's wealth."""
+    """The evidence that the mean lead is above zero, as the logarithm of the gambler's wealth."""
 
     def __init__(self) -> None:
         self.log_wealth: Values = 0.0
@@ -68,7 +68,7 @@ class Evidence:
 
 
 class SequentialComparison(Comparison):
-    """Asks it of every pair in a field, with no margin: any lead is found in the end."""
+    """Compares every pair of players with no margin, so any real lead is found in the end."""
 
     def __init__(self, players: int) -> None:
         self._evidence, self._rounds = Evidence(), 0

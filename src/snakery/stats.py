@@ -72,8 +72,8 @@ MAX_BLOCKS = 1000
 SIZE_STEPS = 50
 """The exact test rounds each difference to one of this many sizes, to bound its cost."""
 NORMAL_TAIL_FACTOR = 3.18
-"""Random signs pass a bar at most this much more often than a normal variable does (Bentkus and
-Dzindzalieva, 2015)."""
+"""A sum with random signs exceeds a threshold at most this many times as often as a normal variable
+does (Bentkus and Dzindzalieva, 2015)."""
 
 Pairs = NDArray[np.bool_]
 
@@ -165,7 +165,7 @@ def sign_flip_chance(differences: Numbers) -> float:
     """The chance that random signs would give these sizes a total as far from zero."""
     steps = np.rint(differences * (SIZE_STEPS / np.abs(differences).max())).astype(np.int64)
     losses = -int(steps[steps < 0].sum())
-    ways = np.zeros(losses + 1)  # to lose each total, up to the one that was seen
+    ways = np.zeros(losses + 1)  # how many choices of signs lose each total, up to the one seen
     ways[0] = 1
     sizes = np.abs(steps[steps != 0]).tolist()
     for size in sizes:

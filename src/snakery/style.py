@@ -23,8 +23,8 @@ PALETTE = """
     f03c87 5a87ff 3cc3a5 6987a5 b42dd2 7869e1 0f9678 ffc3d2 e17887 8769ff ffe1b4 965a5a
     c37800 879669 0fffff 965ac3
 """
-"""The seats' colours. Each is as far as can be from those before it, on a dark and a light board,
-to usual eyes and to the three kinds of colour-blind ones."""
+"""The seats' colours. Each differs as much as it can from those before it, on a dark and a light
+board, with normal vision and with each of the three kinds of colour blindness."""
 
 
 def _palette() -> list[Color]:

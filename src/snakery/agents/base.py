@@ -19,7 +19,7 @@ class Agent(ABC):
         """The move for `seat`, in a form that `game.step` takes."""
 
     def reasoning(self, game: Any) -> "Reasoning | None":
-        """What lay behind the latest move, for a viewer to draw."""
+        """What lay behind the agent's latest move, for a viewer to draw."""
         return None
 
     def allow(self, seconds: float) -> None:  # noqa: B027

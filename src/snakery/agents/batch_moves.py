@@ -20,10 +20,9 @@ from snakery.rules.game import Game
 
 Indices = NDArray[np.int64]
 Mover = Callable[[Words, Indices], Words]
-"""Given every game's state, it returns a move for each of the games at these indices.
-
-One that has `forget(indices)` is told when other games take those places. Any other is made anew.
-"""
+"""A function that is given every game's state, and returns a move for the games at some indices.
+When other games take those places, its `forget(indices)` is called. If it has no such method, it is
+made anew."""
 
 
 def mover_for(agent: Agent, model: Game, games: int, seat: int, seed: int, max_bytes: int) -> Mover:

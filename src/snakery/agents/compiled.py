@@ -38,7 +38,7 @@ class CompiledAgent(Agent):
     _lock: threading.Lock
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
-        """This sets it up, so that a subclass's constructor need not call another."""
+        """Set the agent up here, so that a subclass's `__init__` need not call `super()`."""
         agent = super().__new__(cls)
         agent.seed, agent.memory, agent._lock = 0, NO_MEMORY, threading.Lock()
         agent._spec = agent._settings = None
@@ -66,7 +66,7 @@ class CompiledAgent(Agent):
         self.seed, self._settings = seed, None
 
     def notice(self, game: Game) -> None:
-        """This is called before each `move`, as the game may have changed in other hands."""
+        """A hook that runs before each `move`, since other code may have changed the game."""
 
     def move(self, game: Game, seat: int = 0) -> int:
         if game.done or not 0 <= seat < game.seats:
@@ -102,7 +102,7 @@ class CompiledAgent(Agent):
 
 class BuiltInAgent(CompiledAgent):
     options: Any
-    """Its `AgentSpec` sets these."""
+    """The agent's options, which its `AgentSpec` sets."""
 
 
 def join_memories(

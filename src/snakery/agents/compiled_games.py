@@ -30,7 +30,7 @@ class SelfPlay:
         self_play(game.state, advance, np.zeros((1, 3), np.int64), nothing, nothing)
 
     def play(self, game: Game, agents: Sequence[CompiledAgent], pause: int = 0) -> Iterator[Words]:
-        """Play to the end, yielding the moves of each burst. One ends every `pause` ticks."""
+        """Play to the end, yielding each burst's moves. A burst also ends every `pause` ticks."""
         seats, memory = join_memories(agents, game)
         advance = address_of(game.spec.kernels.advance)
         while not game.done:

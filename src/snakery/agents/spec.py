@@ -29,14 +29,14 @@ class AgentSpec:
     name: str
     summary: str
     games: tuple[str, ...]
-    """The games that it plays, or none if it plays all."""
+    """The games that the agent plays. It is empty if the agent plays all."""
     agent_class: str | type[Agent]
     """A built-in agent is named as "module:Class", so that listing it does not load Numba."""
     defaults: Any = NoOptions()
 
     @classmethod
     def of_class(cls, name: str, kind: Any) -> "AgentSpec":
-        """For a user's agent, whose options are the parameters of its constructor."""
+        """The spec of a user's agent, whose options are the parameters of its constructor."""
         if not (isinstance(kind, type) and issubclass(kind, Agent)):
             raise InputError(f"{name} is not an agent's class: give a subclass of snakery.Agent.")
         if missing := sorted(kind.__abstractmethods__):
@@ -73,7 +73,7 @@ class AgentSpec:
 
 
 class TrainedSpec(AgentSpec):
-    """It has a model for each of its games, which is of no use in their built-in relatives."""
+    """An agent with a model for each of its games. It does not play their built-in relatives."""
 
     def is_for(self, game: GameSpec) -> bool:
         others = tuple(built_in_games().keys() - self.games)
@@ -84,7 +84,7 @@ class TrainedSpec(AgentSpec):
 
 
 class BrainSpec(AgentSpec):
-    """A saved brain is built in but for its weights, which take the place of options."""
+    """A saved brain, which is like a built-in agent with weights in place of options."""
 
     is_specialist = False
 
@@ -106,7 +106,7 @@ def options_held_by(agent: Any) -> dict[str, Any]:
 
 
 def _default_options(kind: type) -> Any:
-    """As settings, they are checked and listed like any others. A dataclass keeps its help."""
+    """Turn a constructor's defaults into settings, to be checked and listed like any others."""
     declared = getattr(kind, "__dataclass_fields__", {})
     hints, fields = get_type_hints(kind if declared else kind.__init__), []  # type: ignore[misc]
     for name, parameter in inspect.signature(kind).parameters.items():

@@ -84,7 +84,7 @@ class Brain(CompiledAgent):
             self.prepare(game)
 
     def fingerprint(self) -> str:
-        """A user's sensors count by what they read."""
+        """A digest of the brain, in which a user's sensors are identified by what they read."""
         is_own = not self.network.sensors.built_in
         return f"{self!r} {signature_digest(self.network, *self._board()) if is_own else ''}"
 

@@ -15,11 +15,11 @@ from snakery.rules.spec import GameSpec
 
 SAFE_AND_GREEDY = {"fatal": -100, "shut in": -10, "nearer to food": 1, "turn": 0.01}
 WARY = {"longer head near": -10, "shorter head near": 1, "territory": 1}
-"""These weights count on a shared board. Then come the game's own `hand_set_weights`."""
+"""These weights are added on a shared board. The game's `hand_set_weights` are applied last."""
 
 
 def hand_set_brain(sensors: Sensors, weights: Mapping[str, float]) -> Brain:
-    """It has no hidden layer, and all its other weights are 0."""
+    """A brain with no hidden layer, in which every weight that was not set by hand is 0."""
     genome = [0, *(weights.get(label, 0) for label in sensors.labels)]
     return Brain(Network(sensors, Shape(hidden=())), np.array(genome, np.float32))
 
@@ -30,7 +30,7 @@ def usual_brain(spec: GameSpec) -> Brain:
 
 
 class HandSet(BuiltInAgent):
-    """It plays each game with that game's brain."""
+    """The agent `handset`, which plays each game with that game's hand-set brain."""
 
     def build(self, game: Any) -> tuple[Decide, Words]:
         self._brain, self._seats = usual_brain(game.spec), game.seats

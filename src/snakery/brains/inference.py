@@ -27,7 +27,7 @@ class BrainTables(NamedTuple):
     gene_places: Annotated[Any, np.uint32]
     """The index in `weights` of each gene, since the layers are padded."""
     scratch: Annotated[Any, np.int32]
-    """It belongs to the sensors."""
+    """Scratch space for the sensors."""
 
 
 # Every agent has a random stream, which a brain leaves alone. The padding aligns the weights.

@@ -25,7 +25,8 @@ Signature = Sequence[float | None]
 @functools.cache
 def signature(network: Network, width: int, height: int) -> Signature:
     """Sum up what the sensors read. Give the board they were trained on, which they may rely on."""
-    move_kernel(network, network.sensors.game)  # This explains sensors that cannot be compiled.
+    # This gives a clear error if they cannot be compiled.
+    move_kernel(network, network.sensors.game)
     first, second = (_weighted_sums(network, width, height) for _ in range(2))
     return [a if a == b and math.isfinite(a) else None for a, b in zip(first, second, strict=True)]
 

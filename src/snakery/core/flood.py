@@ -10,10 +10,10 @@ def scratch_size(cells: int) -> int:
 
 @kernel
 def room(state: Words, start: int, enough: int, sight: int, scratch: Words) -> int:
-    """How many open cells can be reached from `start`, itself included, up to `enough`.
+    """Count the open cells that can be reached from `start`, itself included, up to `enough`.
 
-    An area that goes on for `sight` steps counts as enough. `scratch` starts and ends with its
-    first half zeroed.
+    An area that goes on for `sight` steps counts as enough. `scratch` has two words for each cell.
+    Its first half must be zeros, and is left so.
     """
     if 2 * enough < board_of(state).width and _row_has_room(state, start, enough):
         return enough

@@ -40,7 +40,7 @@ def self_play_each(
     fresh: Words,
     log: Words,
 ) -> int:
-    """Play games one after another for as many ticks as `log` could hold, and return how many.
+    """Play games one after another until the ticks would fill `log`, and return the ticks played.
 
     `cursor` holds the game to go on with, and whether it has begun. Each game begins with the
     agents' `fresh` memory, and with random streams of its own.

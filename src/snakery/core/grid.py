@@ -61,7 +61,7 @@ def wrapped_neighbours(state: Words, cell: int) -> tuple[int, int, int, int]:
 
 @inlined
 def wrapped(place: int, size: int) -> int:
-    """`place % size`, with no division for a place that is less than a lap out."""
+    """`place % size`, which skips the division if `place` is less than `size` out of range."""
     place += size * ((place < 0) - (place >= size))
     return place if unsigned(place) < unsigned(size) else place % size
 
@@ -81,7 +81,7 @@ def is_open(state: Words, cell: int) -> bool:
 
 @kernel
 def shortest(difference: int, size: int) -> int:
-    """The shorter way round an axis that wraps. At half a lap the sign is kept."""
+    """The shorter way round an axis that wraps. If both ways are as long, the sign is kept."""
     if 2 * difference > size:
         return difference - size
     return difference + size if 2 * difference < -size else difference
@@ -163,7 +163,8 @@ def tour_move(state: Words, cell: int) -> int:
     last_row = board.height - 1
     if x == 0:
         return UP if y > 0 else RIGHT
-    if board.height % 2 and y >= last_row - 1:  # an odd row over: zigzag through the last two
+    # With an odd number of rows, zigzag through the last two.
+    if board.height % 2 and y >= last_row - 1:
         if x % 2:
             return LEFT if y == last_row else DOWN
         return UP if y == last_row else LEFT

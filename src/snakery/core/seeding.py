@@ -28,7 +28,7 @@ ZERO, ENDING = u64(ord("0")), u64(int.from_bytes(b"/rules", "little"))
 
 @kernel
 def next_seed(seed: Any) -> Any:
-    """The seed of the episode after. It visits every seed before it repeats one."""
+    """The next episode's seed. The sequence goes through every seed before it repeats one."""
     return seed * u64(6364136223846793005) + u64(1442695040888963407)
 
 

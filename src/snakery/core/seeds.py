@@ -1,4 +1,4 @@
-"""Seeds. Each stream hashes its own, so no stream reveals another."""
+"""Seeds. Each random stream gets a hash of the run's seed, so no stream reveals another."""
 
 import operator
 import random

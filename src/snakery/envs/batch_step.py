@@ -39,23 +39,24 @@ EPISODE_SIZE = size_of(EPISODE)
 episode_at, stream_at = reader(EPISODE), reader(layout(rng=np.uint64))
 
 PLAY, SKIP, LOOK, DEAL, DEAL_NEXT = range(5)
-"""What happens to a game. A reset gives each an order in place of actions."""
+"""The orders that say what happens to a game. A reset passes one for each game in place of
+actions."""
 FINE, LOG_FULL, BAD_ACTION = range(3)
 REWARD, SCORE = range(2)
 TERMINATED, TRUNCATED, PRESENT = range(3)
-"""The rows of `numbers` and of `flags`. From PRESENT on, a flag says that an info was written."""
+"""The first rows of `flags`. From PRESENT on, a flag says that an info was written."""
 
 STAGE_GAMES = 64
 """Games go through each stage in groups: short loops run faster, and so does clearing in bulk."""
 CACHED_BYTES, AHEAD = 1 << 18, 6
-"""Past this size, the games so many rows ahead are fetched from memory early."""
+"""If the rows take more than CACHED_BYTES, the game AHEAD rows further on is prefetched."""
 _SEAT_GAP = np.uint64(0xD1B54A32D192ED03)
 
 Integers = NDArray[np.int64]
 Numbers = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Span = tuple[Words, Words, Integers, bool, int, int]
-"""The rows, the workspace, the actions or orders, which of those they are, and a range of games."""
+"""The rows, the workspace, the actions or orders, whether they are orders, and a range of games."""
 
 
 def episode_ids(episodes: Any, seats: int) -> Integers:
@@ -67,7 +68,7 @@ def episode_ids(episodes: Any, seats: int) -> Integers:
 
 @functools.cache
 def loop_for(kernels: Kernels, solo: bool, observe: Observe, on_zeros: bool) -> Callable[..., int]:
-    """It is made for one game and one observation, so that their kernels are inlined."""
+    """Build the loop for one game and one observation, so that their kernels are inlined."""
     progress, show = _progress_for(kernels, solo), _show_for(kernels, solo, observe, on_zeros)
 
     @kernel

@@ -81,7 +81,7 @@ class Episodes:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._model = still_playing(rules.new(settings, 0, self.learners + len(self.opponents)))
         self._largest = self._model
-        """Of the games that have been started, the one whose state needs the most room."""
+        """Of the games that have been started, the one whose state is the largest."""
         self._settings_given = settings_among(rules, keywords)
         self._placed: dict[int, dict[int, Game]] = {}
         """For each game, its latest episodes that began at a position, by their numbers."""
@@ -113,7 +113,7 @@ class Episodes:
         if not is_compiled and 0 <= actions.min() <= actions.max() < self.interface.choices:
             self._asker = self._asker or Asker(self.opponents, self._model)
             self._asker.ask(self._rows, self.episode_info, self._start_of)
-        if self.threads == 1:  # `_run`, and the star in its call, would take longer.
+        if self.threads == 1:  # Call the loop directly, since going through `_run` is slower.
             rows, workspace, log, n = self._rows, self._workspaces[0], self._log, self.count
             seen, masks, numbers, flags, ends = arrays
             status = self._loop(
@@ -262,7 +262,7 @@ class Episodes:
         return [start + word for start in self.opponents.starts for word in (DRAWN, PLAYED)]
 
     def _lay_out_again(self, largest: Game) -> None:
-        """Follow the pools, and make room for that game's state. If this fails, nothing changes.
+        """Apply changes to the pools, and make room for `largest`. If this fails, nothing changes.
 
         Episodes that are under way keep their opponents.
         """

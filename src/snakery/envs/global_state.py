@@ -30,7 +30,7 @@ class GlobalState:
         self._draw = _drawer_for(game.spec.kernels, own.whole_board or _no_more)
 
     def space(self, *games: int) -> spaces.Box:
-        """For one game, or for so many."""
+        """The space of one game's state, or of a batch of them."""
         single = spaces.Box(0, 1, self._shape, np.float32)
         return BatchedBox(single, *games) if games else single
 

@@ -25,14 +25,15 @@ from snakery.rules.game import Game
 from snakery.rules.spec import GameSpec
 
 DRAWN, PLAYED = -2, -1
-"""Of the members, the one in this episode, and the one in the latest episode that has a move."""
+"""Where a seat keeps two members' numbers, counted from the start of its memory: the member in this
+episode, and the one in the latest episode that has a move."""
 NOBODY = -1
 
 
 class Opponent(NamedTuple):
     entry: GivenPlayer
     part: int
-    """An entry that is a folder holds many players."""
+    """Its index among the entry's players, since an entry that is a folder holds many."""
     player: Player
     agent: Agent | None
 
@@ -112,7 +113,7 @@ class Opponents:
         return len(self._ranges)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A player may hold files, so a copy finds its own."""
+        """Pickle it without the players, which may hold files. The copy finds them again."""
         kept = ("_spec", "_given", "_rooms", "_odds", "_ranges", "pools")
         return {name: getattr(self, name) for name in kept} | {
             "members": [member[:2] for member in self.members]
@@ -143,7 +144,7 @@ class Opponents:
 
 
 class _Relay(CompiledAgent):
-    """It plays the move that has been put in its memory."""
+    """An agent that plays the move that has been put in its memory."""
 
     def build(self, game: Any) -> tuple[Decide, Words]:
         return _relay, np.zeros(RNG_WORDS + 1, np.int32)

@@ -16,7 +16,7 @@ UNEXPECTED = "Got an unexpected keyword argument"
 
 
 class UnexpectedKeyword(InputError, TypeError):
-    """Clients such as TorchRL offer a keyword, and drop it on Python's usual error and words."""
+    """TorchRL and others try a keyword, and drop it if they get Python's usual TypeError text."""
 
 
 def game_and_keywords(given: Any, keywords: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

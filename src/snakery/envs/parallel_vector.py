@@ -15,8 +15,8 @@ from snakery.envs.options import game_and_keywords
 from snakery.envs.vector import NEXT_STEP, Array, Results, SnakeVectorEnv
 
 SmallArrays = tuple[tuple[Array, ...], tuple[Array, ...], Callable[[Array], Array], int]
-"""The loop's arrays but the observations, their views in the caller's shapes, how the caller is
-given those, and how many references the arrays have while the caller has none."""
+"""A set of reusable result arrays: all that the loop fills but the observations, their views in the
+caller's shapes, the function that hands one out, and their reference count while unused."""
 
 
 def make_parallel_vec(env_id: Any, num_envs: int = 1, **keywords: Any) -> "SnakeParallelVectorEnv":
@@ -65,7 +65,7 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
         return self._episodes.states()
 
     def step(self, actions: Any) -> Results:
-        """By default the small arrays are not made and shaped anew, which would take longer.
+        """Step every game. By default the small result arrays are reused, which saves time.
 
         The caller gets views of a set that nothing else refers to, or failing that, copies.
         """
@@ -85,7 +85,7 @@ class SnakeParallelVectorEnv(SnakeVectorEnv):
         return super().__getstate__() | {"_sets": ()}
 
     def _make_sets(self) -> tuple[SmallArrays, ...]:
-        """Two are lent, since a caller mostly holds one step's results as it takes the next."""
+        """Make two sets to lend and one to copy. A caller often holds the last step's set."""
         made = []
         for give in (np.ndarray.view, np.ndarray.view, np.ndarray.copy):
             arrays = self._episodes.new_arrays()

@@ -63,7 +63,7 @@ class Pool:
     def __init__(self, players: Any = (), limit: int | None = None) -> None:
         self.limit = None if limit is None else whole_number("limit", limit, 1, MOST)
         self.changes = 0
-        """How often it has been changed."""
+        """How many times the pool has been changed."""
         self._entries: dict[str, tuple[GivenPlayer, float]] = {}
         self._added = 0
         for entry in entries_of(players):

@@ -36,7 +36,7 @@ def games_at(
 
 
 def _game_like(model: Game, position: Any, given: Mapping[str, Any]) -> Game:
-    """A position brings settings of its own. All but its board give way to the environment's."""
+    """A game at this position, with the environment's settings in place of the position's own."""
     spec, seats, rules = model.spec, {"players": model.seats}, rules_of(model)
     game = game_at(position, spec, 0, {**given, **seats})
     if (game.width, game.height) != (model.width, model.height):

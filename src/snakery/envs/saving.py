@@ -55,7 +55,7 @@ def save_model(model: Any, path: str | os.PathLike[str], env: Any) -> None:
 
 
 def _episodes_of(env: Any) -> Episodes:
-    """They are found through any wrappers that leave the observations and the actions alone."""
+    """Find the `Episodes` under any wrappers that leave the observations and actions alone."""
     inner = env
     while held := getattr(inner, "__dict__", None):
         if isinstance(episodes := held.get("_episodes"), Episodes):

@@ -62,7 +62,7 @@ class Screen:
         self._window = self._caption = None
 
     def _open_window(self) -> Any:
-        """None where there is no display."""
+        """Open a window, or return None where there is no display."""
         try:
             return self._stack.enter_context(open_screen("window", self._style))
         except InputError:

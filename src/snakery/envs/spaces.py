@@ -20,7 +20,7 @@ class BatchedBox(spaces.Box):
 
 
 def observation_space(interface: Interface, *games: int) -> spaces.Box:
-    """For one game, or for so many."""
+    """The space of one game's observation, or of a batch of them."""
     low, high = interface.bounds
     single = spaces.Box(low, high, interface.shape, interface.dtype)
     return BatchedBox(single, *games) if games else single

@@ -53,7 +53,7 @@ def writer_for(kernels: Kernels, solo: bool, observe: Observe) -> Callable[..., 
 
     @kernel
     def goes_straight(state: Words, workspace: Words, seat: int, head: int, heading: int) -> bool:
-        """Whether a reversal was ignored, or coasting carried the snake on."""
+        """Whether the snake went straight on, after an ignored reversal or by coasting."""
         tables = tables_of(workspace)
         new_head, new_heading, _ = snake(state, seat)
         if tables.moves[seat] != MAINTAIN:

@@ -24,7 +24,7 @@ from snakery.rules.observing.interface import Interface
 from snakery.rules.observing.options import Options
 
 BURST_TICKS = 4096
-"""A kernel cannot be interrupted, so it plays at most so many ticks in one call."""
+"""A kernel cannot be interrupted, so it plays at most this many ticks in one call."""
 STEP_BYTES = 32
 """About what a step takes besides its observation."""
 
@@ -65,7 +65,7 @@ class PlayedGame(NamedTuple):
     players: dict[int, str]
     """The seats to learn from, and who sat there."""
     checksum: int | None = None
-    """That of its last position, if its moves have yet to be checked."""
+    """The checksum of its last position, if its moves have yet to be checked."""
     annotated: Replay | None = None
     """Its replay, if that may change the board between ticks, as another program's food does."""
 

@@ -40,7 +40,7 @@ class Evaluator:
     counts_steps: bool = True
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Its tables hold addresses in this process, so they stay behind."""
+        """Pickle it without its tables, whose addresses are valid only in this process."""
         return Evaluator, tuple(getattr(self, field.name) for field in dataclasses.fields(self))
 
     @cached_property
@@ -125,7 +125,7 @@ class Runner:
         return self._played == self.stats.size
 
     def play(self, ticks: int) -> None:
-        """Play on for at most so many ticks."""
+        """Play on for at most `ticks` ticks."""
         first, is_shared = self._played, not self._evaluator.spec.solo
         stop = first + 1 if is_shared else self.stats.size
         try:

@@ -22,7 +22,7 @@ class GameResults(NamedTuple):
     """How games went. Each array has a row for each brain, and a column for each of its games."""
 
     ticks: Counts
-    """Those in which the snake was playing."""
+    """The ticks in which the snake was playing."""
     toward: Counts
     """Steps that brought the nearest food nearer, meals included."""
     away: Counts
@@ -30,7 +30,7 @@ class GameResults(NamedTuple):
     spare: Counts
     """The ticks that were left before starving, summed over the meals."""
     score: Numbers
-    """As `snakery run` reports it."""
+    """The game's score, as `snakery run` reports it."""
     length: Counts
     won: Flags
     hit_wall: Flags
@@ -49,7 +49,8 @@ class GameResults(NamedTuple):
 
 
 Fitness = Callable[[GameResults], Any]
-"""One that sets `uses_steps = False` gets 0 for `toward`, `away` and `spare`, which saves time."""
+"""A fitness function. Setting `uses_steps = False` saves time, and gives it 0 for `toward`, `away`
+and `spare`."""
 
 
 @dataclass(frozen=True)

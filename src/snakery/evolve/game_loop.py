@@ -50,7 +50,7 @@ class Table(NamedTuple):
     seating: Words
     """Each seat's row in `agents`."""
     memory: Words
-    """That of all the agents, the learner's first."""
+    """The memory of all the agents, the learner's first."""
     fresh_memory: Words
     cut_off: int
     counts_steps: bool

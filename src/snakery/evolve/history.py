@@ -11,7 +11,7 @@ History = NDArray[np.void]
 ROW = np.dtype(
     [
         ("generation", "<i8"),
-        ("steps", "<i8"),  # of training so far
+        ("steps", "<i8"),  # training steps so far
         ("best_fitness", "<f8"),
         ("mean_fitness", "<f8"),
         ("best_score", "<f8"),

@@ -47,14 +47,14 @@ class Opponents:
 
     @property
     def fixed_names(self) -> str:
-        """Those whom champions are measured against."""
+        """The names of the opponents that champions are measured against."""
         return ", ".join(dict.fromkeys(player.name for player in self.for_validation))
 
     def __str__(self) -> str:
         return ", ".join(player.name if player else SELF for player in self.for_training)
 
     def fingerprint(self) -> str:
-        """Text that changes when they do, as far as that can be told."""
+        """Text that changes when the opponents do, as far as that can be told."""
         texts = (one.fingerprint() or one.name if one else SELF for one in self.for_training)
         return ", ".join(text.removesuffix(f" {NoOptions()}") for text in texts)
 

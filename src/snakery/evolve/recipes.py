@@ -38,7 +38,7 @@ GAMES_GROW_UNTIL = 3000
 PARTS = ("sensors", "fitness", "optimiser")
 ON_SHARED_BOARDS = ("players", "pool", "pool_every")
 USUAL_PLAYERS, MOST_PLAYERS = 4, 10
-"""A board grows to seat all the opponents, unless that would take more than the most."""
+"""A board grows to seat all the opponents, unless that would take more than MOST_PLAYERS."""
 USUAL_GAME = find_game(DEFAULT_GAME)
 NAMED_PARTS: dict[str, Any] = {
     kind.__name__: kind for kind in (Classroom, FillQuickly, Lead, Cma, Genetic, Strategy)
@@ -117,7 +117,7 @@ class Recipe:
             )
 
     def changed(self, changes: Mapping[str, Any]) -> "Recipe":
-        """Copy it with other parts and settings, each named in full or by its end."""
+        """A copy with other parts and settings. A dotted name may be shortened to its last part."""
         parts = {
             name: part
             for name, part in changes.items()
@@ -202,7 +202,7 @@ def _fingerprint(part: Any) -> str:
 
 
 def _general(spec: GameSpec) -> Recipe:
-    """It leaves out the sensors that would always read 0 in this game."""
+    """The `general` recipe, without the sensors that would always read 0 in this game."""
     has = {"items": bool(spec.hints and spec.hints.has_items), "rivals": not spec.solo}
     return Recipe(
         name=GENERAL,
@@ -224,7 +224,7 @@ def _general(spec: GameSpec) -> Recipe:
 
 
 def recipes_for(spec: GameSpec) -> dict[str, Recipe]:
-    """The game's own, the usual one first, and `general`, whose defaults it may change."""
+    """A game's recipes: its own, the usual one first, and `general` with any changes it makes."""
     recipes = {}
     for name, data in ({**spec.recipes} | {GENERAL: spec.recipes.get(GENERAL, {})}).items():
         fields = {**data, "game": dataclasses.replace(spec.defaults, **data.get("game", {}))}

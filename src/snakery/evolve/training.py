@@ -108,7 +108,8 @@ class Training:
         self.evolution = resumed or Evolution(recipe, drawn)
         evaluator = self.evolution.evaluator
         if not (resumed or evaluator.network.sensors.built_in):
-            evaluator.warm_up()  # This explains sensors that do not compile, or that fail at once.
+            # This gives a clear error for sensors that do not compile, or fail at once.
+            evaluator.warm_up()
             board = evaluator.template_game
             check_readings(evaluator.network, board.width, board.height)
         usual = recipe.generations if budget.minutes is None else MAX_GENERATIONS

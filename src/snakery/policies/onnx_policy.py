@@ -58,7 +58,10 @@ class OnnxPolicy(Policy):
         return best
 
     def fingerprint(self) -> str | None:
-        """A subclass may play otherwise than its file."""
+        """A digest of the file.
+
+        A subclass has none, since it may play differently from its file.
+        """
         return hashlib.sha256(self._content).hexdigest() if type(self) is OnnxPolicy else None
 
     @property
@@ -93,5 +96,5 @@ class OnnxPolicy(Policy):
 
 
 def _fixed_sides(shape: list[Any]) -> tuple[int | None, ...]:
-    """Those after the batch's. A side that may vary has a name in place of its length."""
+    """The sides of a shape after the batch's. One that may vary has a name in place of a length."""
     return tuple(side if isinstance(side, int) else None for side in shape[1:])

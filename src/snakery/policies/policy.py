@@ -35,7 +35,7 @@ class Fit(Struct, frozen=True, omit_defaults=True):
     """What a network takes and gives, as far as that is known."""
 
     shape: tuple[int | None, ...] | None = None
-    """That of one observation. A side that is None may have any length."""
+    """The shape of one observation. A side that is None may have any length."""
     actions: int | None = None
     board: tuple[int, int] | None = None
     """The width and height that it was trained on."""

@@ -142,7 +142,7 @@ class PolicyHost(Host):
                     f"{view.shape}: choose a smaller one."
                 )
         self._view_of = views.view_of
-        self.request(MOVE)  # Whatever has to be compiled is, before any rival's clock runs.
+        self.request(MOVE)  # Compile now, before any rival's clock runs.
         return {}
 
     def hear(self, said: Said) -> None:

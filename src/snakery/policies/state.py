@@ -25,7 +25,7 @@ def outside_weights(policy: Any) -> str | None:
 
 
 def digest_of(policy: Any) -> bytes | None:
-    """It changes if the policy remembers something. There is none if that cannot be told."""
+    """A digest of the policy's state, or None if it cannot be pickled."""
     generators = [value for _, value in _outside(policy) if _is_generator(value)]
     try:
         _Describer(description := io.BytesIO()).dump((policy, generators))
@@ -35,14 +35,14 @@ def digest_of(policy: Any) -> bytes | None:
 
 
 def global_randomness() -> bytes:
-    """It changes when anything is drawn from the generators that a game seeds."""
+    """The state of the global generators, which changes when anything is drawn from them."""
     torch = sys.modules.get("torch")
     states = random.getstate(), np.random.get_state(), torch and torch.get_rng_state().numpy()
     return pickle.dumps(states)
 
 
 class _Describer(pickle.Pickler):
-    """It writes equal objects alike. What it writes is never read back."""
+    """A pickler that gives equal objects the same bytes, which are only ever hashed."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
@@ -114,7 +114,7 @@ def _names_in(code: CodeType) -> set[str]:
 
 
 def _is_users(module: str) -> bool:
-    """A notebook's module has no file."""
+    """Whether code is the user's own. That includes a notebook's module, which has no file."""
     file = getattr(sys.modules.get(module), "__file__", None)
     return is_own(Path(file), None) if file else module not in sys.stdlib_module_names
 

@@ -22,7 +22,10 @@ def options_from(given: Mapping[str, Any]) -> Options:
 
 
 def options_as_data(options: Options) -> dict[str, Any]:
-    """What is stored of them, as JSON. Rewards do not change how a trained policy plays."""
+    """The options to store, as JSON.
+
+    Rewards are left out, since they do not change a policy's play.
+    """
     data = {k: v for k, v in values(options).items() if k.partition(".")[0] != "rewards"}
     check_names_no_code(data)
     return data

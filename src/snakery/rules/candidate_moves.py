@@ -61,7 +61,7 @@ def move_rater(kernels: Kernels) -> Callable[[Words, Words, int], int]:
 
 @kernel
 def heeds_cost(memory: Words) -> bool:
-    """If not, a game may spare itself the work of rating the moves that it offers."""
+    """Whether the agent looks at costs. If not, a game need not rate the moves that it offers."""
     return bool(choices_of(memory).policy != RANDOM)
 
 

@@ -107,7 +107,7 @@ class Game(ABC):
         return self.state.copy() if self.hides_nothing else None
 
     def state_for_bot(self, seat: int) -> Words | None:
-        """`seen_by`, without the random stream whatever that does."""
+        """The result of `seen_by`, with the random stream zeroed even if a subclass keeps it."""
         if (state := self.seen_by(seat)) is not None:
             record_in(state, BOARD)["rng"] = 0
         return state
@@ -269,20 +269,26 @@ class Game(ABC):
         raise InputError(f"A game of {self.name} cannot be saved as a position.")
 
     def introduce(self, names: Sequence[str]) -> None:  # noqa: B027
-        """Before a match, the game is told its players' names."""
+        """Tell the game its players' names, before a match."""
 
     def hear(self, seat: int, said: Mapping[str, str]) -> None:  # noqa: B027
-        """A bot has said something besides its move, such as its colour."""
+        """Tell the game what a bot has said besides its move, such as its colour."""
 
     def annotations(self) -> Any:
         """Plain data that a replay has to keep besides the seed and the moves, or None."""
         return None
 
     def annotate(self, annotations: Any) -> None:  # noqa: B027
-        """Take those back from a replay, at the start. Raise ValueError if they are damaged."""
+        """Restore `annotations` from a replay, at the start.
+
+        Raise ValueError if they are damaged.
+        """
 
     def _checked_drawing(self, drawn: Any) -> Any:
-        """Bots see only the figures, so food that is missing there would make a contest unfair."""
+        """Check what a user's game draws.
+
+        Bots see only the figures, so food that is missing there would make a contest unfair.
+        """
         maker = f"{type(self).__name__}.figures or gauges"
         figures, gauges = checked(drawn, tuple[tuple[Figure, ...], tuple[Gauge, ...]], maker)
         on_grid = np.flatnonzero(self.state[GRID : GRID + self.width * self.height] < 0)

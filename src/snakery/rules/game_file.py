@@ -9,12 +9,12 @@ if TYPE_CHECKING:
     from snakery.rules.game import Game
 
 Get = Callable[[str], bytes]
-"""It returns what is at an address, or raises `InputError`."""
+"""A function that downloads what is at an address, or raises `InputError`."""
 
 
 class StoredGame(NamedTuple):
     game: "Game"
-    """At its start."""
+    """The game at its start."""
     players: list[str]
     moves: "Words"
     """One code for each seat in each tick."""
@@ -22,13 +22,13 @@ class StoredGame(NamedTuple):
 
 class GameFile(NamedTuple):
     suffix: str
-    """`record` writes this format to a file that ends so."""
+    """`record` writes this format to a file whose name has this suffix."""
     opening: re.Pattern[bytes]
     """How such a file starts. It has to be JSON."""
     read: Callable[[bytes, Any], StoredGame]
     """`read(content, spec)` raises ValueError for damage, and `Mismatch` for a broken rule."""
     write: Callable[[Iterable[Any]], Iterator[bytes]]
-    """It is given the game at its start, and again after each tick."""
+    """A function that is given the game at its start, and again after each tick."""
     other_opening: re.Pattern[bytes] | None = None
     """How a file starts that `read` also takes if it is named, but that is not looked for."""
     download: Callable[[str, Get], bytes] | None = None

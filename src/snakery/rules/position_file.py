@@ -17,7 +17,7 @@ FORMAT = FileFormat("position", 1, "correct it, or save it again with `snakery p
 SOURCE = "The position"
 
 Count = Annotated[int, Meta(ge=0, le=10**9)]
-"""This leaves room in 32 bits for the game to go on counting."""
+"""A count with a limit that leaves room in 32 bits for the game to go on counting."""
 LongCount = Annotated[int, Meta(ge=0, le=10**15)]
 P = TypeVar("P", bound="SavedPosition")
 
@@ -29,7 +29,7 @@ class _Version(Struct):
 class SavedPosition(_Version, kw_only=True):
     game: str
     settings: dict[str, Any] = {}
-    """Those that differ from the game's defaults."""
+    """The settings that differ from the game's defaults."""
     tick: LongCount = 0
     you: Count = 0
     """The seat that it was saved for."""

@@ -38,7 +38,7 @@ def named_games() -> dict[str, GameSpec]:
 
 
 def game_named(name: str) -> GameSpec | None:
-    """Looking for plug-ins takes time, so a built-in game is found without."""
+    """Find a game by name. Built-in games come first, since looking for plug-ins takes time."""
     return built_in_games().get(name.lower()) or named_games().get(name.lower())
 
 

@@ -54,13 +54,14 @@ class GameSpec:
     seats = range(1, 2)
     """How many players a board can take."""
     board_seats: int | None = None
-    """The usual number on one board, if there is one. A larger field is split into such boards."""
+    """The usual number of players on one board, if any. A larger field is split into such
+    boards."""
     is_duel = False
     """Whether a game of two is a fair test of skill, so that `compare` plays them by default."""
     move_codes: Mapping[object, int] = MOVE_CODES
     ends: tuple[str | None, ...] = (*ENDS[:RIVAL], "snake", *ENDS[RIVAL + 1 :])
     ends_without_crash: tuple[str, ...] = ("starved", "fault", "rule")
-    """A post-mortem does not look for what a snake hit if it ended so."""
+    """The ends for which a post-mortem does not look for what the snake hit."""
     rewards = Rewards(score=1)
     unused_settings: Mapping[str, str] = MappingProxyType({})
     """Settings that a contest refuses, each with what to use in its place."""
@@ -70,7 +71,7 @@ class GameSpec:
     game: "type[Game] | Lazy"
     kernels: "Kernels | Lazy"
     observers: "Observers | Lazy | None" = None
-    """With none, environments show what the grid holds."""
+    """What learners observe. With none, environments show what the grid holds."""
     sensors: "Mapping[str, Sensors] | Lazy" = MappingProxyType({})
     """The sets of sensors besides `general`, by name. The first is an env's usual features."""
     hints: "Hints | Lazy | None" = None
@@ -89,7 +90,7 @@ class GameSpec:
     benchmark: Path | None = None
     """A goals file that never changes, so that scores can be quoted. It too is not inherited."""
     turn_position: "Callable[[Any, Symmetry], str] | Lazy | None" = None
-    """Given settings and a symmetry, this gives their position turned or mirrored."""
+    """A function of settings and a symmetry, which gives their position turned or mirrored."""
     starter_name = "submission.py"
     manual: tuple[str, ...] = ("bots.md#One-snake bots",)
     """The sections of Snakery's docs that a league shows its students, as "page.md#Title"."""

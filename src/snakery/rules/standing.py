@@ -66,7 +66,7 @@ def result_of(names: Sequence[str], standings: Sequence[Standing]) -> tuple[Plac
 
 
 def shown_measure(counted: Collection[str]) -> str:
-    """What stands in for a score that adds up the `counted` measures, until the game's end."""
+    """The measure that views show until the game ends, for a score that adds up `counted`."""
     return next((name for name in ("Length", "Distance") if name.lower() in counted), "Age")
 
 

@@ -11,7 +11,7 @@ from snakery.settings import POSITION, describe
 
 
 def listed(given: Any) -> list[Any]:
-    """One thing stands for a list of it."""
+    """`given` as a list. A single thing becomes a list of one."""
     is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
     return list(given) if is_many else [given]
 
@@ -27,7 +27,10 @@ def game_at(position: Any, game: Any, seed: int, settings: Mapping[str, Any]) ->
 
 
 def rules_of(game: Game) -> dict[str, Any]:
-    """All about a game but where it stands. A position may set the size in place of a setting."""
+    """A game's name and settings, without its position.
+
+    The size is read from the board, since a position may set it in place of a setting.
+    """
     settings = {one.name: one.value for one in describe(game.settings) if one.name != POSITION}
     board = {"width": game.width, "height": game.height, "players": game.seats}
     return {"game": game.name} | settings | board

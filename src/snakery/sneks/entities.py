@@ -37,11 +37,11 @@ class Entity(ABC):
     steps = Column("steps", int)
     count_ended = Column("crashes", int)
 
-    # A subclass that is a dataclass compares its fields. This one keeps two entities unequal.
+    # Dataclasses compare their fields, so this field keeps two entities unequal.
     _identity: object = field(init=False, repr=False)
 
     _kind: ClassVar[int] = STATIC
-    if TYPE_CHECKING:  # or they would be fields of the dataclass
+    if TYPE_CHECKING:  # At run time, these would become fields of the dataclass.
         _board: Board | None = field(init=False)
         _index: int = field(init=False)
         _own_row: Any = field(init=False)

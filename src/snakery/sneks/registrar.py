@@ -107,7 +107,10 @@ def get_custom_snek(prefix: Path) -> tuple[str, type[Snek]] | tuple[None, None]:
 
 
 def _entries(finder: Finder, prefix: Path) -> list[Entry]:
-    """The hand-ins under `prefix`. In groups, as `team/alice` is, they are named by their paths."""
+    """The hand-ins under `prefix`.
+
+    Those in groups, such as `team/alice`, are named by their paths.
+    """
     folders = {file.parent.relative_to(prefix) for file in get_submission_files(prefix)}
     outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
     groups = {folder.parts[:1] for folder in outermost}

@@ -1,4 +1,7 @@
-"""The study of Serpent: the ladder on common seeds, two sweeps, and what their games show."""
+"""The study of Serpent: a ladder of agents on common seeds, two sweeps, and what they show.
+
+N is a snake's length, q is its thickness, and N q^2 is its pressure.
+"""
 
 from typing import TYPE_CHECKING
 

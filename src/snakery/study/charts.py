@@ -26,7 +26,7 @@ from snakery.views.short_names import short_names
 WIDTH, SMALL = 4.4, (2.2, 1.8)
 INK, SOFT, LINE = "#010101", "#020202", "#030303"
 PAGE_COLORS = {INK: "var(--ink)", SOFT: "var(--soft)", LINE: "var(--line)"}
-"""These stand for the page's colours, which depend on its theme."""
+"""These colours are placeholders for the page's own, which depend on its theme."""
 COLORS = dict(
     zip(
         LADDER,
@@ -38,7 +38,7 @@ COLORS = dict(
     )
 )
 OWN_COLORS = ("#e6007e", "#7a3cff", "#00a3a3", "#b8860b", "#ff6f61", "#5c8001")
-"""For the user's players, whose lines are also dashed."""
+"""The colours of the user's players, whose lines are also dashed."""
 HOLDER_COLORS = dict(
     zip((*MEASURES, UNTUNED), ("#3a7bc8", "#f28e1c", "#1f9a55", "#9467bd", "#8c8c8c"), strict=True)
 )

@@ -71,12 +71,12 @@ def evaluate_claims(study: Study) -> list[Claim]:
 
 
 def _called(agent: str) -> str:
-    """The controller is named after a quantity that the claims also speak of."""
+    """An agent's name in a sentence. The controller's would be mistaken for the quantity."""
     return f"the {agent} agent" if agent == CONTROLLER else agent
 
 
 def _sentence(words: str) -> str:
-    """Other agents' names keep their small letter."""
+    """Start a sentence with a capital, unless it starts with an agent's name."""
     return re.sub("^the ", "The ", words)
 
 
@@ -138,7 +138,7 @@ def _outscores(games: GamesByAgent, agent: str, rival: str | None) -> Claim:
 
 
 def _about_player(study: Study, player: str) -> Iterator[Claim]:
-    """A user's player is held to the ladder's claims, and changes none of their verdicts."""
+    """Test the ladder's claims on a user's player, without changing the ladder's verdicts."""
     yield _outscores(study.ladder | {player: study.players[player]}, player, None)
     yield from islice(_pressure_control(study, player), 2)
 
@@ -347,7 +347,10 @@ def _most_changed(study: Study, variants: dict[str, GamesByAgent]) -> list[GameR
 def _robustness(
     study: Study, what: str, variants: dict[str, GamesByAgent], affected: set[str]
 ) -> Claim:
-    """Finding no reversal counts only if the sweep's games reproduce the ladder's ranking."""
+    """The claim that no variant reverses the ranking.
+
+    Finding no reversal counts only if the sweep's games reproduce the ladder's ranking.
+    """
     at_stake = {pair for pair in clearly_ahead(study.ladder) if affected.intersection(pair)}
     ordered = clearly_ahead(study.baseline)
     shown = len(at_stake & ordered)

@@ -30,7 +30,7 @@ class StudySize:
     games: int = setting(200, "for each agent of the ladder", 2, 10_000)
     sweep_games: int = setting(16, "for each agent at each point of a sweep", 2, 10_000)
     sweep_ticks: int = setting(12_000, "cuts a sweep's games off", 1, MAX_TICKS)
-    """Trimming pays only once the agents that grow have died, so much less would rank it last."""
+    """Trimming pays only after the growing agents have died, so much shorter games rank it last."""
     tuning_games: int = setting(8, "for each choice of options, in each kind of game", 1, 10_000)
     jobs: int | None = setting(None, "games at once", 1, 1024)
 

@@ -29,7 +29,7 @@ class ThesisGames(NamedTuple):
     """Each candidate's mean score on the seeds for tuning."""
     chosen: dict[str, Candidate]
     games: dict[str, GamesByAgent]
-    """For each kind of game, those of each measure's chosen controller, and those of UNTUNED."""
+    """For each kind of game, the games of each measure's chosen controller, and of UNTUNED."""
 
 
 class Study:

@@ -71,7 +71,7 @@ def coverage(records: list[GameRecord]) -> Estimate:
 
 
 def places_of(agents: list[str], clear: set[tuple[str, str]]) -> dict[str, str]:
-    """Each one's place, or the range of places that the `clear` pairs leave open."""
+    """Each agent's place, or the range of places that the `clear` pairs leave open."""
     beats, beaten = Counter(better for better, _ in clear), Counter(worse for _, worse in clear)
     ranges = {agent: (1 + beaten[agent], len(agents) - beats[agent]) for agent in agents}
     return {agent: f"{a} to {b}" if a < b else str(a) for agent, (a, b) in ranges.items()}

@@ -14,7 +14,7 @@ BASELINE = "unchanged"
 
 
 class Reversal(NamedTuple):
-    """A pair that the ladder and the baseline both order clearly, and a variant the other way."""
+    """Two agents that the ladder and the baseline both order clearly, and that a variant swaps."""
 
     winner: str
     loser: str

@@ -1,4 +1,6 @@
-"""The experiment on the study's thesis, that N q^2 is the best thing for a snake to hold level.
+"""The experiment on the study's thesis: a snake does best to keep its pressure level.
+
+Pressure is N q^2, where N is the snake's length and q its thickness.
 
 At one thickness the rival measures are the same but for their units. So each controller gets one
 set of options for games of every thickness, and the better measure is the one that carries over.

@@ -18,7 +18,7 @@ MAX_BYTES = 64 << 20
 
 class Death(NamedTuple):
     number: int
-    """That of the first frame to show it."""
+    """The number of the first frame that shows it."""
     snake: int
 
 

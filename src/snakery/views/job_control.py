@@ -70,9 +70,8 @@ else:
 
         That happens if a stopped program is killed, or a launcher such as `uv run` stops first.
         """
-        mask = signal.pthread_sigmask(
-            signal.SIG_BLOCK, [signal.SIGTTOU]
-        )  # It may do so at any time.
+        # The shell may take the terminal at any moment, and SIGTTOU would then stop this process.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTTOU])
         try:
             if _in_foreground(terminal):
                 termios.tcsetattr(terminal, termios.TCSAFLUSH, modes)

@@ -30,7 +30,7 @@ class Lettering:
         return render(text, self.tone(color), self.scaled(size), room)
 
     def title(self, text: str, color: Color, size: int, room: int) -> pygame.Surface:
-        """As `text`, but it first gives up to a third of its size to stay whole."""
+        """As `text`, but it shrinks the font by up to a third before it leaves anything out."""
         for fitted in range(size, size * 2 // 3 - 1, -1):
             if _font(self.scaled(fitted)).size(text[:MAX_TEXT])[0] <= room:
                 break

@@ -63,7 +63,7 @@ class Painter:
         self._panel = PanelPainter(board, self.lettering, height, with_status)
         self.picture = new_picture(self.area.right + MARGIN + self._panel.width, height)
         self.stage = pygame.Rect(0, 0, self.area.right + MARGIN, height)
-        """All of the picture but the panel."""
+        """The whole picture except the panel."""
         self._board = self.picture.subsurface(self.area)
         self._background = self._paint_background(board)
         self._sides = _sides(board)

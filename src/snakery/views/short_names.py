@@ -9,7 +9,7 @@ from snakery.safe_text import printable
 TAG_LENGTH = 14
 """A name beside a head has at most this many characters."""
 PIECE = 4
-"""This much of a name's end stays, since names often differ only there."""
+"""This many characters stay at a name's end, since names often differ only there."""
 
 
 def short_names(names: Iterable[str], length: int = TAG_LENGTH) -> dict[str, str]:

@@ -194,7 +194,7 @@ class Show:
         return any(self.follow in (None, death.snake) for death in self._history.deaths[known:])
 
     def _type_tick(self, key: str) -> None:
-        """Any key that is no part of a number gives up."""
+        """Take a key of the tick number that is being typed. Any other key cancels it."""
         typed, self._typed, self.paused = self._typed, "", True
         if key.isdecimal():
             self._typed = (typed + key)[:MAX_DIGITS]

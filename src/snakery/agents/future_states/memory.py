@@ -17,7 +17,7 @@ HEADER = layout(
     depth=np.int32,
     final_only=np.int32,
     safe=np.int32,
-    bulk=np.int32,  # how many last moves may be counted without walking them
+    bulk=np.int32,  # how many of a path's last moves may be counted without walking them
     length=np.int32,  # of the real snake
     free_cells=np.int32,  # cells with neither snake nor apple
     surplus=np.int32,  # apples beyond the game's `foods`, which are not replaced
@@ -40,7 +40,7 @@ class Tree(NamedTuple):
     beside: Annotated[Any, (np.uint32, 4)]
     numbers: Annotated[Any, np.int32]  # as `number_cells` writes them
     path: Annotated[Any, PATH_STEP]  # by time
-    path_counts: Annotated[Any, (np.int64, 2)]  # to each cell, at even and odd times
+    path_counts: Annotated[Any, (np.int64, 2)]  # the paths to each cell, at even and odd times
 
 
 class Flood(NamedTuple):

@@ -25,12 +25,12 @@ class Effort(NamedTuple):
     """How hard to search. The defaults are those of `effort=best`."""
 
     beam_width: int = 192
-    per_node: int = 12  # beam candidates that may be on one cell at one time
-    extra_steps: int = 48  # that a path may take beyond the estimated fewest
+    per_node: int = 12  # the most candidates of the beam on one cell at one time
+    extra_steps: int = 48  # how many steps a path may take beyond the estimated fewest
     detour_tries: int = 9000
     opening_walks: int = 48
     reach_margin: float = 0.3  # the share of the best path's reach cost that another might save
-    max_nodes: int = 1 << 21  # while an apple is too far for so many, the snake follows the tour
+    max_nodes: int = 1 << 21  # while an apple is too far for a graph of this size, follow the tour
 
 
 _quick = functools.partial(Effort, opening_walks=0, max_nodes=1 << 18)

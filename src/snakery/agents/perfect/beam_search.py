@@ -21,7 +21,7 @@ from snakery.core.compiler.jit import Words, kernel, wide
 
 NONE = -1
 CUTOFF = 2.0
-"""A candidate is dropped once it costs this many sides of the board more than a finished path."""
+"""A candidate is dropped once it costs CUTOFF x the board's side more than a finished path."""
 
 
 @kernel

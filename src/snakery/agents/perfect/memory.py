@@ -49,7 +49,7 @@ SEGMENT = layout(
 PLACE = layout(
     x=np.float32,  # from the middle of the board
     y=np.float32,
-    rim=np.float32,  # the squared distance from there, over its mean
+    rim=np.float32,  # the squared distance from the middle, divided by its mean
     walls=np.float32,
 )
 AGE = layout(edge=np.float32, wall=np.float32, soon=np.float32, late=np.float32)
@@ -58,7 +58,7 @@ NODE = layout(
     after=(np.uint32, 2),  # the node behind each exit
     to_go=np.float32,
     meal=np.int32,  # when the cheapest path from here reaches an apple
-    candidates=np.int32,  # of the beam that are here
+    candidates=np.int32,  # how many of the beam's candidates are here
 )
 CANDIDATE = layout(
     node=np.uint32,

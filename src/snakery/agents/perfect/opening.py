@@ -93,7 +93,7 @@ def _random_walk(state: Words, memory: Words, longest: int) -> int:
 
 @kernel
 def _mean_distance(scratch: Words, memory: Words) -> float:
-    """The mean steps to a free cell, lanes aside. An unreachable one counts a body length more."""
+    """The mean steps to a free cell, ignoring lanes. An unreachable one adds the body's length."""
     game, off = classic_of(scratch), off_lane_of(memory)
     numbers, frontier = off.numbers, off.frontier
     number_cells(scratch, numbers)

@@ -21,8 +21,9 @@ RESCUE_TRIES = 400_000
 def prove_retreat(state: Words, memory: Words) -> int:
     """Put in `retreat` a way back that works wherever the one apple is. Returns its steps, or 0.
 
-    In a corner, say, both ways must lead with the same move. That cell is taken to hold an apple;
-    if it does, the retreat stops there, where the same pair applies with no lead.
+    Sometimes, as in a corner, both ways must begin with the same move, which is called the lead.
+    Its cell is assumed to hold an apple. If it does, the retreat stops there, and the same pair of
+    ways then applies with no lead.
     """
     game, off = classic_of(state), off_lane_of(memory)
     for lead in range(NO_LEAD, 4):

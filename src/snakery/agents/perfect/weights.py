@@ -1,4 +1,4 @@
-"""The weights that steer the planner. They decide how soon it wins, never whether."""
+"""The weights that steer the planner. They decide how soon it wins, but never whether it does."""
 
 import functools
 import json

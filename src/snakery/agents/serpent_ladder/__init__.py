@@ -1,5 +1,5 @@
 """The strategy ladder: one agent, which a `Strategy` turns into any of several players.
 
-`priorities` decides which items it wants, `astar` finds a route to each, `route_scoring` simulates
-and scores the routes, and `agent` follows the best.
+`target_priorities` decides which items it wants, `astar` finds a route to each, `route_scoring`
+simulates and scores the routes, and `agent` follows the best.
 """

@@ -22,7 +22,7 @@ HEADER = layout(
     **dict.fromkeys(("picks_best", "meals", "bonuses", "hungry", "tail", "spare"), np.int32),
     **dict.fromkeys(("trimming", "low", "high", "holds", "prices_segments"), np.int32),
     # The priorities, which are updated before each plan.
-    slope=np.float64,  # lambda is this times the pressure
+    slope=np.float64,  # lambda, the price of pressure, is this times the pressure
     points=(np.float64, len(KINDS)),  # what the agent counts each kind of item as scoring
     net_values=(np.float64, len(KINDS)),  # those points, less the price of the pressure added
     item_costs=(np.int32, len(KINDS)),  # what hitting one adds to the cost of a route

@@ -99,7 +99,7 @@ def steps_to_tail(state: Words, memory: Words, spare: int) -> int:
 
 @kernel
 def gain(before: Words, after: Words, header: Any) -> float:
-    """Score change - lambda(P) x pressure change - travel cost, with lambda taken midway."""
+    """Score change - lambda x pressure change - travel cost, with lambda at the mean pressure."""
     old, new = serpent_of(before), serpent_of(after)
     # A change of thickness is left out: it is rare, and `takes_bonus` decides on it.
     area = segment_area(before, header)

@@ -143,7 +143,7 @@ def wanted_kinds(state: Words, header: Any) -> int:
         wanted |= 1 << BONUS
     pressure = counted_length(state, header) * segment_area(state, header)
     if header.trimming == PRICED and pressure > header.high:
-        wanted |= WALLS  # Below that, the walls on the way to rewards trim enough.
+        wanted |= WALLS  # Below `high`, the walls on the way to rewards trim enough.
     return wanted
 
 

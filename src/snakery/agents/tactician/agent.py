@@ -39,7 +39,8 @@ class Tactician(BuiltInAgent):
         return (self.options.threads or 1) == 1
 
     def allow(self, seconds: float) -> None:
-        if self._allowed == math.inf:  # Its memory was made for another kind of limit.
+        # Its memory was sized for a limit in nodes, so it is built again.
+        if self._allowed == math.inf:
             self._settings = None
         self._allowed = seconds
 
@@ -52,7 +53,7 @@ class Tactician(BuiltInAgent):
         self._set_clock(self.memory)
 
     def outlooks(self, game: Any) -> dict[int, Outlook]:
-        """What it makes of each living snake's moves, in Battlesnake."""
+        """The search's outlook on each living snake's moves, in Battlesnake."""
         if game.done or not game.spec.is_one_of(("battlesnake",)):
             raise InputError("Only a game of battlesnake that is not over has chances.")
         with self._lock:
@@ -64,7 +65,7 @@ class Tactician(BuiltInAgent):
         return self.outlooks(game).get(seat, Outlook({})).chances
 
     def reasoning(self, game: Any) -> Reasoning:
-        """It searches a copy of its memory, so that being watched does not change its play."""
+        """Search a copy of the memory, so that being watched does not change the agent's play."""
         return self._engine.reasoning(game, self.memory.copy())  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:

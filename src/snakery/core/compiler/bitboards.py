@@ -118,7 +118,7 @@ def _keep(typing: Any, bits: Any, wanted: Any) -> Any:
 
 count = primitive(int.bit_count, _count)
 keep = primitive(lambda bits, wanted: bits if wanted else 0, _keep)
-"""`keep(bits, wanted)` is empty unless it is wanted, and does not branch."""
+"""`keep(bits, wanted)` gives `bits` if `wanted` is true and else no bits, without a branch."""
 
 
 def _define(functions: Any, operands: Any, write: Any, result: Any = None) -> None:

@@ -18,7 +18,7 @@ from snakery.core.compiler.lowering import field_of
 LANES = 4
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 CHAINS = 4
-"""Independent sums to keep under way, so that no multiplier waits for the one before."""
+"""How many independent sums to interleave, so that no multiplication waits for the one before."""
 
 # The sigmoid is 1/2 + GAIN x (x² + a)(x² + b) / ((x² + c)(x² + d)), a fit that is within 0.0001.
 GAIN, ABOVE, BELOW, REACH = 0.01376462, (40.89969, 518.3511), (9.867401, 118.2669), 9.5

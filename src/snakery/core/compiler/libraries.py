@@ -20,7 +20,7 @@ class Part(NamedTuple):
     environments: list[Any]
     """The Python objects that the code refers to, which Numba looks up by name."""
     is_portable: bool
-    """Whether it holds in another process, and so may be cached."""
+    """Whether the code is valid in another process, and so may be cached."""
 
 
 class IrLibrary(JITCodeLibrary):  # type: ignore[misc]
@@ -42,7 +42,7 @@ class IrLibrary(JITCodeLibrary):  # type: ignore[misc]
         passes.add_sroa_pass()
         passes.add_aggressive_dce_pass()
         passes.add_simplify_cfg_pass()
-        passes.add_global_dead_code_eliminate_pass()  # Each callee's name leaves its address.
+        passes.add_global_dead_code_eliminate_pass()  # It drops the unused addresses of callees.
         passes.run(module, self.codegen._pass_builder())
 
     def finalize(self) -> None:
@@ -54,7 +54,8 @@ class IrLibrary(JITCodeLibrary):  # type: ignore[misc]
                 self.parts |= library.parts
             elif library is not rtsys.library:
                 module.link_in(library._get_module_for_linking(), preserve=True)
-                needs_set_up |= bool(vars(library).get("_reload_init"))  # as for Numba's threads
+                # Code that uses Numba's threads has to start them in each process.
+                needs_set_up |= bool(vars(library).get("_reload_init"))
         # Another process may give the name of one of Numba's own helpers to other code.
         _change_linkage(module, Linkage.linkonce_odr, Linkage.internal)
         self._finalize_dynamic_globals()
@@ -86,7 +87,7 @@ class MachineLibrary(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self.codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        """Numba's first, cheap round serves reference counting, which kernels do without."""
+        """Run only Numba's main passes. Its earlier ones only prune reference counting."""
         passes, builder = self.codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 

@@ -1,7 +1,7 @@
-"""Shorter IR for what kernels do most. It means what Numba's does, and is quicker to compile.
+"""Shorter IR for the commonest operations, which does the same and is quicker to compile.
 
-Numba copies an array's fields to the stack to read any of them, and compiles a helper function
-for each `min` and `max`.
+Numba copies an array's fields to the stack to read any of them, and compiles a helper function for
+each `min` and `max`.
 """
 
 import operator
@@ -24,7 +24,7 @@ def field_of(builder: Any, kind: Any, array: Any, name: str) -> Any:
 
 
 def new_array(builder: Any, kind: Any, data: Any, rows: Any, row: np.dtype[Any]) -> Any:
-    """A view of so many rows at `data`. A row is one item, or a flat array of items."""
+    """Build an array of `rows` rows at the address `data`. A row is one item, or a flat array."""
     model, size = default_manager[kind], row.base.itemsize
     fixed = {
         "itemsize": size,
@@ -51,7 +51,7 @@ class ShortLower(Lower):  # type: ignore[misc]
         return cgutils.alloca_once(self.builder, kind)
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
-        """There is no old value to release, and no debugger to tell."""
+        """Store a variable without counting references, which kernels do not do."""
         if name in self._singly_assigned_vars:
             self._blk_local_varmap[name] = value
         else:

@@ -60,7 +60,7 @@ def _by_sign(
         count, positive, negative = arguments[4:]
         to = _address(context, builder, target, arguments[0], arguments[1], count)
         origin = _address(context, builder, words, arguments[2], arguments[3], count)
-        # Two halves, which overlap unless the count is the highest.
+        # Load the words as two vectors, which overlap unless `count` is 2 * LANES.
         places = count.type(0), builder.sub(count, count.type(LANES))
         halves = [builder.load(_lanes_at(builder, origin, place), align=4) for place in places]
         values = builder.shuffle_vector(*halves, _lane_numbers(range(2 * LANES)))

@@ -13,7 +13,7 @@ _unfinished: list[Any] = []
 
 @contextmanager
 def compiling(function: Any) -> Iterator[None]:
-    """Kernels nest, so the line is wiped when the outermost one is done."""
+    """Show the kernel's name. Compiling a caller compiles its callees, so these blocks nest."""
     if function not in _unfinished:
         _show(f"Kernel {next(_begun)}: {function.__module__}.{function.__name__}")
     _unfinished.append(function)

@@ -29,7 +29,7 @@ def layout(base: Layout | None = None, /, **fields: Any) -> Layout:
 
 
 def size_of(record: Layout) -> int:
-    """In words, rounded up so that what follows stays aligned for 64-bit fields."""
+    """A record's size in 32-bit words, rounded up so that what follows is aligned to 64 bits."""
     return (record.itemsize + 7) // 8 * 2
 
 

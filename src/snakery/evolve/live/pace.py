@@ -13,7 +13,8 @@ from snakery.evolve.live.wall import last_tick
 FIRST_TAB_SECONDS = 60
 """How long a run that was started at a speed waits for a tab before its clock starts."""
 REPLAY_SPEED, REPLAY_SECONDS = 30, 6
-"""While training is flat out, the wall plays at this speed, or faster to end in this time."""
+"""While training runs at full speed, the wall plays at REPLAY_SPEED, or faster if it must in order
+to end within REPLAY_SECONDS."""
 LINGER_TICKS = 8
 """The clock runs on for this many ticks after the last death, so that it can be seen."""
 

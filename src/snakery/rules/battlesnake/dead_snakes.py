@@ -23,7 +23,7 @@ def dead_in(request: Request, before: Request | None = None, is_asked: bool = Tr
         return set()
     board, you = request.board, request.you.id if request.you else None
     still = _lying_still(request, before) if before else set()
-    if you in still:  # These are positions that somebody made up, and no game.
+    if you in still:  # No real game asks a dead snake, so these positions were made by hand.
         before, still = None, set()
     moved = [snake for snake in board.snakes if snake.id not in still]
     arrived = [snake for snake in moved if snake.health > 0 and board.holds(snake.body[0])]
@@ -37,7 +37,10 @@ def dead_in(request: Request, before: Request | None = None, is_asked: bool = Tr
 
 
 def _lying_still(request: Request, before: Request) -> set[str]:
-    """Over several turns a living snake can circle back, but not with the same health."""
+    """The ids of the snakes that have not moved since `before`.
+
+    Over several turns a living snake can circle back, but not with the same health.
+    """
 
     def marks(snake: Snake) -> object:
         return snake.body[0] if before.turn + 1 == request.turn else (snake.health, snake.body)
@@ -47,7 +50,7 @@ def _lying_still(request: Request, before: Request) -> set[str]:
 
 
 def _unhurt(snakes: list[Snake]) -> list[Snake]:
-    """Those that survive the collisions, if all of these have just moved."""
+    """The snakes that survive the collisions, assuming that all of them have just moved."""
     bodies = {point for snake in snakes for point in snake.body[1:]}
     return [one for one in snakes if one.body[0] not in bodies and not _loses_head_on(one, snakes)]
 
@@ -69,7 +72,7 @@ def _overlap(snakes: list[Snake]) -> bool:
 
 
 def _likeliest_alive(request: Request, snakes: list[Snake], you: str | None) -> list[Snake]:
-    """Snakes that share no cell, out of a request that is known to list the dead."""
+    """Choose living snakes that share no cell, from a request that is known to list dead ones."""
     in_step = [snake for snake in snakes if not _is_out_of_step(request, snake)]
     if you in {snake.id for snake in snakes} - {snake.id for snake in in_step}:
         in_step = snakes  # The game did not begin on the usual cells.
@@ -82,7 +85,10 @@ def _likeliest_alive(request: Request, snakes: list[Snake], you: str | None) -> 
     ]
 
     def doubt(snake: Snake) -> tuple[bool, int]:
-        """A head on a body has likely just hit it, and the dead have stopped growing."""
+        """Sort the likeliest to be alive first.
+
+        A head on a body has likely just hit it, and the dead have stopped growing.
+        """
         has_hit = any(snake.body[0] in one.body for one in rivals if one is not snake)
         return has_hit, -len(snake.body)
 
@@ -100,7 +106,10 @@ def _has_met(snake: Snake, snakes: list[Snake]) -> bool:
 
 
 def _is_out_of_step(request: Request, snake: Snake) -> bool:
-    """A living head goes from an even cell to an odd one, and back, with every turn."""
+    """Whether a head is on a cell of the wrong parity for this turn.
+
+    A living head goes from an even cell to an odd one, and back, with every turn.
+    """
     if "wrapped" in request.game.ruleset.name or not _starts_evenly(request.board):
         return False
     return (snake.body[0].x + snake.body[0].y + request.turn) % 2 == 1

@@ -42,7 +42,8 @@ HAZARD_COLORS = {
     "deadly hazard": (255, 50, 40),
 }
 DEEP, DEADLY = MAX_HEALTH // 2, MAX_HEALTH - 1
-"""The health that a stack of each of those kinds takes, besides the 1 that any turn does."""
+"""The health that a stack of hazards must take to be drawn as deep or deadly, besides the 1 that
+any turn takes."""
 FIELDS = {name: index for index, name in enumerate(SNAKE.names or ())}
 
 
@@ -53,7 +54,7 @@ class BattlesnakeGame(Game):
     settings: BattlesnakeSettings
     measure = "Length"
     revision = 0
-    """It rises whenever a request changes other than by a move."""
+    """A count that rises whenever the requests change other than by a move."""
     _header = BATTLESNAKE
     _transcript: Transcript | None
     _names: Sequence[str]
@@ -220,7 +221,7 @@ class BattlesnakeGame(Game):
         return state
 
     def snakes_as(self, *fields: str) -> list[tuple[int, ...]]:
-        """These fields of each snake. Reading a NumPy record would cost as much as a turn."""
+        """These fields of each snake, read by column since a NumPy record is slow to read."""
         columns = [self._columns[FIELDS[field]].tolist() for field in fields]
         return list(zip(*columns, strict=True))
 

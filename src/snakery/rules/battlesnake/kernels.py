@@ -18,7 +18,7 @@ from snakery.rules.candidate_moves import SPARE_ROOM, heeds_cost, offer, start_c
 from snakery.rules.kernels import Kernels
 
 HEAD_ON_COST, HAZARD_COST = 100, 2
-"""For the baselines, beside the 1 that a step toward food gains."""
+"""The baseline agents' costs for these dangers, where one step of distance from food costs 1."""
 LOWEST_MOVE = sum(((bits & -bits).bit_length() - 1) << 2 * bits for bits in range(1, 16))
 """A table, two bits an entry, of the lowest move in each set of moves."""
 
@@ -31,7 +31,7 @@ def snake(state: Words, seat: int) -> tuple[int, int, int]:
 
 @kernel
 def status(state: Words, seat: int) -> tuple[int, float, int]:
-    """A place is known only at the end, so this gives the length, which views show."""
+    """A snake's place is known only at the end, so its length stands in for its score."""
     own = snake_at(state, seat)
     return wide(own.end), float(own.length), wide(own.meals)
 
@@ -43,7 +43,8 @@ def read_scores(states: Words, scores: Numbers) -> None:
     for game in range(len(states)):
         state = states[game]
         for seat in range(rivals + 1):
-            own, halves = _lasted(state, seat), -1  # It ties with itself.
+            # The loop counts a tie with itself, which this cancels.
+            own, halves = _lasted(state, seat), -1
             for other in range(rivals + 1):
                 halves += (own > _lasted(state, other)) + (own >= _lasted(state, other))
             alone = min(own, battlesnake_of(state).ticks)
@@ -58,7 +59,7 @@ def _lasted(state: Words, seat: int) -> int:
 
 @inlined
 def safe_moves(state: Words, seat: int) -> int:
-    """The moves that it survives, unless a rival's head comes to the same cell."""
+    """A bit for each move that the snake survives, unless a rival's head enters the same cell."""
     own, moves = snake_at(state, seat), 0
     if own.end == PLAYING:
         may_starve = own.health <= 1 or battlesnake_of(state).has_hazards

@@ -1,7 +1,8 @@
 """Finding the moves that an official file leaves out, such as the last of a snake that goes out.
 
-Each such snake has up to four, and 16 snakes may go out at once. But what becomes of a snake or a
-food depends only on the snakes beside it, so the search steps back straight to one of those.
+Each such snake has up to four possible moves, and 16 snakes may go out at once. But what becomes of
+a snake or a food depends only on the snakes beside it, so on a contradiction the search backtracks
+straight to one of those.
 """
 
 from collections.abc import Mapping, Sequence
@@ -26,7 +27,7 @@ class Outcome(NamedTuple):
 
 
 def likeliest_first(game: BattlesnakeGame, seat: int, eaten: set[int]) -> list[int]:
-    """Onto food that was `eaten`, then to a free cell, then straight on, and backwards last."""
+    """Sort moves: onto `eaten` food, then to a free cell, then straight on, and backwards last."""
     (head, heading), safe = game.snakes_as("head", "heading")[seat], game.safe_moves(seat)
     food = game.cells()[1]
 
@@ -46,7 +47,10 @@ def likeliest_first(game: BattlesnakeGame, seat: int, eaten: set[int]) -> list[i
 def moves_to(
     game: BattlesnakeGame, choices: Sequence[Sequence[int]], outcome: Outcome
 ) -> list[int] | None:
-    """One of its `choices` for each seat that gives the outcome. Earlier choices are preferred."""
+    """Pick one of `choices` for each seat so that the turn has this outcome.
+
+    Earlier ones win ties.
+    """
     search = _Search(game, choices, outcome)
     blamed = search.broken_by(None)
     blamed = search.settle(0) if blamed is None else blamed
@@ -54,7 +58,10 @@ def moves_to(
 
 
 class _Search:
-    """Its methods return None if all is well, and otherwise the seats whose moves are to blame."""
+    """A backtracking search.
+
+    Its methods return None if all is well, and otherwise the seats whose moves are to blame.
+    """
 
     def __init__(
         self, game: BattlesnakeGame, choices: Sequence[Sequence[int]], outcome: Outcome
@@ -77,7 +84,7 @@ class _Search:
         }
 
     def settle(self, depth: int) -> set[int] | None:
-        """Choose moves for the open seats from this one on."""
+        """Choose a move for each undecided seat, from this one on."""
         if depth == len(self._open):
             return None
         seat, all_blamed = self._open[depth], set()
@@ -92,7 +99,7 @@ class _Search:
         return all_blamed
 
     def broken_by(self, seat: int | None) -> set[int] | None:
-        """Check the facts in which this is the last open seat to have a say."""
+        """Check the facts that depend on this seat's move and on no later seat's."""
         self._tries += 1
         if self._tries > MAX_TRIES:
             return set()

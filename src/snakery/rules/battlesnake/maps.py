@@ -23,11 +23,11 @@ SMALL_SIDE, USUAL_SIDE = 7, 11
 RING_POINTS = 8
 """Four corner points and four mid-side points, one cell in from the border."""
 FOOD_TRIES = 20
-"""After so many random cells are found taken, the free ones are counted instead."""
+"""After this many random cells turn out to be taken, the free ones are counted instead."""
 
 
 def most_snakes(width: int, height: int) -> int:
-    """As many as there are cells with an even x + y, but for the centre."""
+    """The most snakes that fit: one for each cell with an even x + y, except the centre."""
     return (width * height + 1) // 2 - ((width - 1) // 2 + (height - 1) // 2 + 1) % 2
 
 
@@ -94,7 +94,7 @@ def _draw_even_cell(state: Words) -> int:
 
 @kernel
 def _add_food_near(state: Words, head: int) -> None:
-    """On a free diagonal neighbour that is further from the centre on an axis, and no corner."""
+    """Put food diagonally beside `head`, further from the centre on some axis, but in no corner."""
     last, middle = board_of(state).width - 1, (board_of(state).width - 1) // 2
     head_x, head_y = head % (last + 1), last - head // (last + 1)
     chosen, seen = NOWHERE, 0
@@ -115,7 +115,8 @@ def add_food(state: Words) -> None:
     game = battlesnake_of(state)
     if game.has_food:
         wanted = game.minimum_food - game.food_count
-        if wanted <= 0:  # The official engine's chance is one short, and bots are tuned to it.
+        # The official chance is one point below its setting, and bots are tuned to that.
+        if wanted <= 0:
             wanted = below(board_of(state), 100) < game.food_chance - 1
         while wanted and _add_one_food(state):
             wanted -= 1
@@ -142,7 +143,7 @@ def _add_one_food(state: Words) -> bool:
 
 @kernel
 def takes_food(state: Words, cell: int) -> bool:
-    """Whether a cell is empty and not beside a living head. Beside does not cross an edge."""
+    """Whether a cell is empty and not beside a living head. Heads across an edge do not count."""
     game = battlesnake_of(state)
     for seat in range(game.seats):
         gap = abs(snake_at(state, seat).head - cell)
@@ -161,7 +162,7 @@ def shrink(state: Words) -> None:
 
 @kernel
 def move_side_in(state: Words, side: int) -> None:
-    """Royale's hazards are then all the cells outside the safe rectangle, one deep."""
+    """Shrink royale's safe rectangle on one side, and put one hazard on each cell outside it."""
     game = battlesnake_of(state)
     game.insets[side] += 1
     game.has_hazards = True

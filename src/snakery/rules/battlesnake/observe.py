@@ -43,7 +43,7 @@ HAZARD_TILE, LONGER_TILE, SHORTER_TILE = (
 MOVE_FEATURES = ("safe", "threatened", "hazard", "nearer food", "heading")
 LABELS = (*(f"{move}: {name}" for move in Move for name in MOVE_FEATURES), "health", "lead")
 FULL_LEAD = 5
-"""A lead in length over the longest rival reads 1 from this on."""
+"""A lead in length over the longest rival is divided by this, and clipped to between -1 and 1."""
 
 
 @kernel
@@ -73,7 +73,11 @@ def tiles(state: Words, workspace: Words, seat: int, out: Bytes) -> None:
 
 @kernel
 def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
-    """A segment reads the turns until it is gone, over the length. Health is at the head."""
+    """Write the board's planes.
+
+    A body cell holds the turns until it comes free, divided by the snake's length. A snake's health
+    is written on its head's cell.
+    """
     game, own = battlesnake_of(state), snake_at(state, seat)
     cells = game.cells
     for other in range(game.seats):
@@ -110,7 +114,7 @@ def read_moves(state: Words, seat: int, heading: int, out: Floats) -> None:
 
 @inlined
 def read_health(state: Words, seat: int, heading: int, out: Floats) -> None:
-    """What no window shows."""
+    """Write the snake's health and its lead in length, which a window does not show."""
     game, own, longest = battlesnake_of(state), snake_at(state, seat), 0
     for other in range(game.seats):
         if other != seat and snake_at(state, other).end in NOT_DEATHS:

@@ -32,7 +32,7 @@ OPENING = re.compile(rb'\s*[\[{].{0,4000}?"(?:Game|frames|Snakes|Food|Hazards)"\
 GAME_PATH = re.compile(r"(.*?)(?:/api)?/games?/([\w-]+)(?:/frames|/events|/details)?/?", re.ASCII)
 BETWEEN_PARTS = re.compile(r"[\s\ufeff]*")
 PAGE_FRAMES, LAST_TURN = 100, 5000
-"""The site sends so many frames at a time, and stops a game at that turn."""
+"""The site sends PAGE_FRAMES frames at a time, and stops a game at LAST_TURN."""
 MAX_FRAMES = 4 * LAST_TURN
 USUAL_SIDES = (7, 11, 19, MAX_SIDE)
 OTHER_MAP = "unknown"
@@ -94,7 +94,7 @@ def download(address: str, get: Get) -> bytes:
 
 
 def _api_address(address: str) -> str:
-    """It may be that of the game's page, of the board that the page shows, or of the API."""
+    """The API's address for a game, given that of its page, of the page's board, or of the API."""
     parts = urlsplit(address)
     query = {name: values[0] for name, values in parse_qs(parts.query).items()}
     if "engine" in query and re.fullmatch(r"[\w-]+", query.get("game", ""), re.ASCII):
@@ -153,7 +153,7 @@ def read(content: bytes, spec: Any) -> StoredGame:
     limit = len(frames) - 1 if frames[-1].turn == LAST_TURN else None
     try:
         stored = retraced(spec, _turns(frames, boards, rules), max_ticks=limit)
-    except Mismatch:  # Its food and hazards are then taken as they are.
+    except Mismatch:  # Try an unknown map, whose food and hazards are copied from the frames.
         ruleset = replace(rules.ruleset, name=rules.ruleset.name.replace("royale", "standard"))
         rules = replace(rules, ruleset=ruleset, map=OTHER_MAP)
         try:
@@ -265,7 +265,7 @@ def _guessed_rules(frames: Sequence[Frame], boards: Sequence[Board], id: str) ->
 
 
 def _damages(boards: Sequence[Board]) -> Iterator[int]:
-    """What one hazard cost, each time that a snake lived through some."""
+    """The health that one hazard took, for each time that a snake survived a stack."""
     for before, after in pairwise(boards):
         healths = {snake.id: snake.health for snake in before.snakes}
         for snake in after.snakes:

@@ -57,7 +57,7 @@ def put_items(state: Words, board: Board) -> None:
 
 
 def put_stacks(state: Words, stacks: Any) -> None:
-    """Replace the hazards by so many on each cell. Royale goes on shrinking from those."""
+    """Replace the hazards, given how many each cell has. Royale goes on shrinking from those."""
     game = battlesnake_of(state)
     if not stacks.any():
         hazard_stacks(state)[:] = game["insets"] = 0

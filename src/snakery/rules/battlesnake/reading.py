@@ -80,7 +80,7 @@ def read_position(text: str) -> Request:
 
 @functools.lru_cache(maxsize=64)
 def playable_position(text: str) -> str:
-    """The position with its guesses made and said, so that a replay of it stores the outcome."""
+    """Tidy a position and tell the user each guess, so that a replay stores the tidied one."""
     request, guesses = tidy(read_position(text))
     for guess in guesses:
         say(guess)
@@ -111,7 +111,10 @@ def tidy(request: Request, before: Request | None = None, is_asked: bool = True)
 
 
 def _filled_in(snake: Snake) -> Snake:
-    """The body is believed, where `head` or `length` says otherwise."""
+    """Fill in a snake's fields.
+
+    If `head` or `length` disagrees with the body, the body is right.
+    """
     return replace(
         snake,
         latency=str(snake.latency),
@@ -146,14 +149,14 @@ def has_known_ruleset(game: GameInfo) -> bool:
 
 
 def ruleset_of(game: GameInfo) -> str:
-    """One that Snakery lacks is played as the nearest that its name suggests."""
+    """The ruleset to play. For one that Snakery lacks, it is the nearest that the name suggests."""
     if (name := _ruleset_name(game)) in RULESETS:
         return name
     return "_".join(word for word in ("wrapped", "constrictor") if word in name) or "standard"
 
 
 def map_of(game: GameInfo) -> str | None:
-    """None if Snakery lacks it, or lacks it with this ruleset."""
+    """The game's map, or None if Snakery lacks it or cannot combine it with this ruleset."""
     is_mixed = (ruleset_of(game), game.map) == ("royale", "snail_mode")
     return game.map if game.map in MAPS and not is_mixed else None
 

@@ -28,7 +28,7 @@ class RequestWriter:
         self.info, self._stacks = _info_of(game), hazard_stacks(game.state)
         self._hazards: tuple[bytes, list[Point]] = b"", []
         if (start := game.settings.start()) and not game.settings.has_trails:
-            # Its own list keeps their order, and any that are off the board.
+            # Use the position's own list, which has their order and any that are off the board.
             self._hazards = hazard_stacks(game.blank).tobytes(), start.board.hazards
         self._last_seen: dict[int, tuple[int, Snake]] = {}
         self._moment, self._request = (-1, -1), b""

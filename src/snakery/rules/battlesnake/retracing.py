@@ -173,7 +173,7 @@ def check_draws(game: BattlesnakeGame, board: Board) -> None:
     if settings.shrinks and game.turn % settings.shrink_every == 0:
         possible = [_after_shrinking(game, side) for side in range(4)]
     put_items(state, board)
-    if settings.has_trails:  # A stack that was too deep to count has not got any lower.
+    if settings.has_trails:  # A stack at MAX_STACK may really be deeper, and so may stay there.
         stacks[(stacks == MAX_STACK) & (hazard_stacks(game.state) == MAX_STACK - 1)] -= 1
     if stacks.tobytes() not in possible:
         raise Mismatch(f"the hazards of turn {game.turn} could not have appeared")

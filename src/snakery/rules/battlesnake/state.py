@@ -19,15 +19,15 @@ FOOD = -1
 NOBODY = -1
 OWNER_BITS = 5
 MAX_STACK = 127
-"""A cell's hazards are counted in a byte. So many take or give all of a snake's health."""
+"""The most hazards on a cell. It fits a byte, and is enough to take or give all health."""
 FULL_DEPTH = 16
-"""On a map that stacks hazards, learners see a stack's depth over this, up to 1."""
+"""On a map that stacks hazards, learners see a stack's depth divided by this, and at most 1."""
 
 BATTLESNAKE = layout(
     BOARD,
     seats=np.int32,
     living=np.int32,
-    last_standing=np.int32,  # the game is over when no more than this are left
+    last_standing=np.int32,  # the game is over when no more snakes than this are left
     over=np.int32,
     max_ticks=np.int32,
     first_turn=np.int32,  # of the position that the game started from
@@ -36,7 +36,7 @@ BATTLESNAKE = layout(
     has_food=np.int32,
     food_chance=np.int32,
     minimum_food=np.int32,
-    has_hazards=np.int32,  # or may have
+    has_hazards=np.int32,  # whether the board has hazards, or may get some
     hazard_damage=np.int32,
     shrink_every=np.int32,  # or 0, if the board does not shrink
     insets=(np.int32, 4),  # how far royale's hazards reach in from each side, by move
@@ -57,7 +57,7 @@ SNAKE = layout(
     health=np.int32,
     meals=np.int32,
     end=np.int32,
-    out_at=np.int32,  # the tick
+    out_at=np.int32,  # the tick in which it went out
     by=np.int32,  # the seat of the snake that it ran into
 )
 battlesnake_of, _snake_at = reader(BATTLESNAKE), reader(SNAKE)

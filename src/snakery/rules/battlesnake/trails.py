@@ -17,13 +17,13 @@ from snakery.rules.battlesnake.state import (
 )
 
 CELL_BITS = 10
-"""A note has its cell in so many bits, and its depth above them."""
+"""A noted tail is one word: its cell is in this many low bits, and its trail's depth above."""
 EACH_BYTE = 0x01010101
 
 
 @kernel
 def note_tails(state: Words) -> None:
-    """Before the snakes move. A tail that is stacked stays where it is, and leaves nothing."""
+    """Note the tails before the snakes move. A stacked tail stays put, and leaves no trail."""
     game = battlesnake_of(state)
     for seat in range(game.seats):
         snake = snake_at(state, seat)

@@ -146,7 +146,7 @@ def has_food(state: Words, cell: int) -> bool:
 
 @kernel
 def add_food(state: Words, cell: int) -> None:
-    """A cell that has a snake or food gets none."""
+    """Put food on a cell, unless it has a snake or food already."""
     if _holds(state, cell) and state[GRID + cell] == 0:
         board.put_food(state, cell)
 
@@ -167,7 +167,7 @@ def snake_in(state: Words, seat: int) -> Snake:
 
 @kernel
 def set_health(state: Words, seat: int, health: int) -> None:
-    """It is kept within 0 to 100, and at 0 the snake is out."""
+    """Set a snake's health, which is kept within 0 to 100. At 0 the snake is out."""
     snake = _checked_snake(state, seat)
     if snake.end == PLAYING:
         snake.health = min(max(health, 0), MAX_HEALTH)

@@ -13,7 +13,7 @@ def vacated_in(state: Words, notes: Words, cell: int) -> int:
 
 @inlined
 def hunger(state: Words, seat: int) -> float:
-    """A snake that cannot starve still gets hungry, which keeps it from circling for ever."""
+    """Hunger grows even if the snake cannot starve, which keeps a brain from circling for ever."""
     game = classic_of(state)
     return float(min(1.0, game.hunger / (game.starve_after or 4 * game.cells)))
 

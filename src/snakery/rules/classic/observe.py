@@ -19,7 +19,7 @@ from snakery.rules.observing.tiles import Tile
 from snakery.rules.observing.workspace import options_of
 
 TILES_A_MARK = 6
-"""A scan covers so many tiles in the time that it takes to mark one."""
+"""Scanning this many tiles takes about as long as marking one."""
 
 
 @inlined

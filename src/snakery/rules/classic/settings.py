@@ -30,7 +30,7 @@ class ClassicSettings:
         return Position.parse(self.position, self.wrap) if self.position else None
 
     def patience(self, cells: int) -> int:
-        """The ticks without a meal that end a game on so many cells; 0 if none do."""
+        """The ticks without a meal that end a game on a board of this size, or 0 for no limit."""
         return 4 * cells if self.starve_after is None else self.starve_after
 
     def check(self) -> None:

@@ -43,7 +43,7 @@ class Classic(GameSpec):
 
     @property
     def recipes(self) -> Mapping[str, Mapping[str, Any]]:
-        """They were tuned for the usual rules, so a derived game has none."""
+        """The recipes were tuned for the usual rules, so a derived game has none."""
         return evolving.RECIPES if type(self) is Classic else {}
 
     @property

@@ -25,7 +25,7 @@ CLASSIC = layout(
     length=np.int32,
     heading=np.int32,
     score=np.int32,
-    ate=np.int32,  # in the last tick
+    ate=np.int32,  # whether it ate in the last tick
     end=np.int32,
 )
 classic_of = reader(CLASSIC)
@@ -57,7 +57,7 @@ def segment(state: Words, index: int) -> int:
 
 @kernel
 def vacated_in(state: Words, cell: int) -> int:
-    """The first tick in which the head may enter `cell`, meals aside: 0 if it is not body."""
+    """The first tick in which the head may enter `cell` if it eats nothing, or 0 if it is free."""
     game, mark = classic_of(state), state[unsigned(GRID + cell)]
     index = game.head_slot + 1 - mark
     # Sensors ask this of cells that the processor cannot predict, so it masks and does not branch.

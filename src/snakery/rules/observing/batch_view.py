@@ -25,7 +25,7 @@ Flags = NDArray[np.bool_]
 
 
 class BatchView:
-    """It serves any games that have the settings and seats of `model`."""
+    """Observations of any games that have the same settings and seats as `model`."""
 
     def __init__(self, model: Game, options: Options) -> None:
         interface = Interface(model, options)
@@ -66,7 +66,7 @@ class BatchView:
         return moves
 
     def _blank(self, count: int) -> tuple[Any, Any, Masks]:
-        """So many observations, the same as flat rows, and their masks."""
+        """New arrays for this many observations: shaped, the same as flat rows, and their masks."""
         if count > self._most:
             raise InputError(
                 f"There is room for {self._most:,} such observations: use fewer games."

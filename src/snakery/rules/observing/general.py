@@ -234,7 +234,7 @@ def read_rivals(scratch: Words, move: int, out: Floats) -> None:
 
 
 class GeneralSensors(Sensors):
-    """They belong to no game, so a brain that has them can play any."""
+    """The `general` sensors belong to no game, so a brain that has them can play any."""
 
     takes_seat = True
 

@@ -91,7 +91,7 @@ class _Part:
         self.names: tuple[str, ...] = ()
         self._relative = options.actions == "relative"
         self._grid_size = 0, 0
-        # A snake of one cell shows no heading, and where that matters the wake does.
+        # A snake of one cell shows no heading, so the cell that it came from is marked.
         self._wake = self._relative or self._observers.always_wake
         self.observe, (low, high, self.shape, self.dtype) = getattr(self, f"_{kind}")()
         self.bounds: tuple[Any, ...] = low, high

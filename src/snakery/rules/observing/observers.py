@@ -20,13 +20,14 @@ Observe = Callable[[Words, Words, int, Any], None]
 
 class Observers(NamedTuple):
     tiles: Observe
-    """It writes a `Tile` for each place in the tile grid. Windows and pictures come from this."""
+    """A kernel that writes a `Tile` for each place in the tile grid, for windows and pictures."""
     planes: Observe
-    """It writes one plane of the board's size for each name. `out` starts as zeros."""
+    """A kernel that writes one plane of the board's size for each name. `out` starts as zeros."""
     plane_names: tuple[str, ...]
     highest_tile: Tile = Tile.UNSEEN
     always_wake: bool = True
-    """If not, the cell that the head came from, and the last plane, need relative actions."""
+    """The wake is the cell that the head came from. If this is false, the wake and the last plane
+    are shown only with relative actions."""
     in_vision: Callable[[Words, int, int], Any] | None = None
     """If snakes see only part of the board: which tiles they see, with the head in the middle."""
     scratch_size: Callable[[Words], int] = lambda state: 0
@@ -37,7 +38,7 @@ class Observers(NamedTuple):
 
 @functools.cache
 def default_observers(kernels: Kernels) -> Observers:
-    """They show every blocked cell as an obstacle, since the grid does not say whose it is."""
+    """Observers that show every blocked cell as an obstacle, since the grid does not say whose."""
     snake = kernels.snake
 
     @kernel

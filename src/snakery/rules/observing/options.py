@@ -16,7 +16,7 @@ PICTURE_PIXELS, MOST_PIXELS = 84, 4096
 
 @dataclass(frozen=True)
 class Options:
-    """Once checked, they are plain data, but for a user's own `Sensors`."""
+    """An environment's options. Once checked they are plain data, except a user's own `Sensors`."""
 
     observation: Any = setting(None, "a kind, or a list; none: planes, or with sensors features")
     actions: Literal["absolute", "relative"] = "absolute"
@@ -58,12 +58,12 @@ class Options:
 
 
 def _is_sensors(given: Any) -> bool:
-    """Their class would load Numba, which a confined policy does without."""
+    """Recognise `Sensors` without importing them, which would load Numba in a confined policy."""
     return hasattr(given, "check_fits")
 
 
 def _parts(given: Any) -> tuple[Any, ...]:
-    """Text may list several, as in "window+features"."""
+    """Split an observation into its parts, as in "window+features"."""
     if isinstance(given, str):
         words = (word.strip(" '\"") for word in re.split("[+,]", given.strip("[]()")))
         return () if given.lower() in ("none", "null") else tuple(words)

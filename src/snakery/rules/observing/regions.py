@@ -35,7 +35,7 @@ def region_of(place: int, free: Bits) -> Bits:
 
 @inlined
 def nearest_of(goals: Bits, place: int, free: Bits) -> Bits:
-    """Those of `goals` that the shortest ways from a place lead to."""
+    """The members of `goals` that are the fewest steps from `place`."""
     reached = front = only(place)
     while front and not front & goals:
         front = beside(front) & free & ~reached

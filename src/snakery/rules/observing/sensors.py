@@ -84,7 +84,7 @@ class Sensors:
 
     @property
     def passes(self) -> int:
-        """How many times they are read in a tick."""
+        """How many times the sensors are read in a tick."""
         return len(TURNS) if self.each_move else 1
 
     @property
@@ -210,7 +210,7 @@ class JoinedSensors(Sensors):
         return sense
 
     def scratch(self, game: Any) -> Words:
-        """Where the second's part starts, and then for each its own readings and scratch."""
+        """An array of where the second part starts, then each set's readings and scratch."""
         first, second = (
             np.concatenate([np.zeros(_room(one), np.int32), own, np.zeros(len(own) % 2, np.int32)])
             for one in self._pair

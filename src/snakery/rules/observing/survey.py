@@ -23,7 +23,7 @@ SIDE, MARGIN = 16, 2
 PLACES = SIDE * SIDE
 BORDER = 2 * NEVER
 MAX_RIVALS = 16
-"""Only so many of the rivals whose heads are in the window are noted."""
+"""The most rivals that a survey notes, of those whose heads are in the window."""
 FOOD, BONUS, PENALTY = range(3)
 
 SURVEY = layout(
@@ -50,7 +50,7 @@ survey_of = reader(SURVEY)
 
 WINDOW = size_of(SURVEY)
 BITS = WINDOW + PLACES
-"""Room for one set of places, a bit each."""
+"""Where the scratch array has space for one set of places, with a bit for each."""
 NOTES = BITS + PLACES // 32
 
 
@@ -137,7 +137,11 @@ def surveyor(kernels: Kernels, hints: Hints) -> Callable[[Words, Words, int], No
 
 @inlined
 def _span(at: int, size: int, step: int, wrap: int) -> tuple[int, int, int, int]:
-    """Along one axis: the head's place, the range of those on the board, and the first's cell."""
+    """Fit the window along one axis.
+
+    Returns the head's place, the start and end of the places that are on the board, and the
+    coordinate of the first of those.
+    """
     if wrap:
         return SIDE // 2, 0, SIDE, (at - SIDE // 2 * step) % size
     before, after = at // step, (size - 1 - at) // step

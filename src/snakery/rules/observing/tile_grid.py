@@ -47,9 +47,10 @@ def corner(state: Words, workspace: Words, head: int) -> tuple[int, int]:
 
 
 def empty_windows(width: int, height: int, size: int) -> tuple[Bytes, Any, Any]:
-    """Every window on an empty board, and what the head's x and y add to where its own starts.
+    """The tiles of every window on an empty board, and two tables of offsets into them.
 
-    Those down one column overlap, and those that are clear of the border share their tiles.
+    A window starts at the sum of the offsets for the head's x and y. To save memory, the windows
+    down one column overlap, and those that are clear of the border share their tiles.
     """
     inside = np.zeros((min(height, size), min(width, size)), np.uint8)
     board = np.pad(inside, size // 2, constant_values=Tile.BORDER)
@@ -101,16 +102,18 @@ def scan(state: Words, workspace: Words, left: int, top: int, blocked: int, out:
 def copy_from_map(
     state: Words, workspace: Words, left: int, top: int, start: int, out: Bytes
 ) -> bool:
-    """For a board that wraps, and has its tiles from byte `start` on. Returns whether it could."""
+    """Copy the tiles of a board that wraps and stores them from byte `start`.
+
+    False if it cannot.
+    """
     board, options, tiles = board_of(state), options_of(workspace), view_as(state, np.uint8)
     width, cells, rows, columns = board.width, board.cells, options.rows, options.columns
     if not (LANES <= columns <= min(2 * LANES, width - left) and 1 < rows <= board.height):
         return False
     cell, last = top * width + left, (rows - 1) * columns
-    # What runs over a row's end, the next row covers.
-    if (
-        rows & 1 and top + rows <= board.height
-    ):  # Most windows do not wrap, and take two rows at a time.
+    # Each copy runs past the end of its row, and the next row overwrites the excess.
+    if rows & 1 and top + rows <= board.height:
+        # Most windows do not wrap, and are copied two rows at a time.
         for row in range(0, rows - 1, 2):
             copy(out, row * columns, tiles, start + cell, 2 * LANES)
             copy(out, (row + 1) * columns, tiles, start + cell + width, 2 * LANES)
@@ -126,7 +129,10 @@ def copy_from_map(
 
 @inlined
 def index_of(state: Words, workspace: Words, left: int, top: int, cell: int) -> Any:
-    """A cell's place in the tile grid. Those that do not show get the head's, so mark that last."""
+    """A cell's index in the tile grid.
+
+    A cell outside the grid gets the head's index, which saves a branch. So mark the head last.
+    """
     board, options = board_of(state), options_of(workspace)
     x, y = point(state, workspace, cell)
     column, row = x - left, y - top

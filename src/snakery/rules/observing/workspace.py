@@ -23,8 +23,8 @@ OPTIONS = layout(
     relative=np.int32,
     rows=np.int32,  # of the tile grid
     columns=np.int32,
-    head_tile=np.int32,  # if it is centred; of its repeats, the first
-    centred=np.int32,  # on the head; or else the tile grid is the board
+    head_tile=np.int32,  # the head's first place in a tile grid that is centred
+    centred=np.int32,  # whether the tile grid is centred on the head, and is not the board
     wake=np.int32,  # whether to mark the cell that the head came from
     cell_pixels=np.int32,
     highest_move=np.int32,
@@ -40,7 +40,7 @@ OUTCOME = layout(
     head=np.int32,
     food=np.int32,
 )
-"""What a tick brought one learner: its reward, score and end. The rest is how it stood before."""
+"""One learner's reward, score and end after a tick. The other fields are from before the tick."""
 
 
 class WorkspaceTables(NamedTuple):
@@ -48,7 +48,7 @@ class WorkspaceTables(NamedTuple):
     outcomes: Annotated[Any, OUTCOME]
     """There is one for each learner. The learners have the first seats."""
     opponents: Annotated[Any, (np.int64, 3)]
-    """For each one's seat: the range of members that may take it, and where its memory starts."""
+    """For each opponent's seat: the range of `members` that may take it, and its memory's start."""
     blank: Annotated[Any, np.int32]
     """The state before the deal."""
     empty_windows: Annotated[Any, np.uint8]
@@ -68,7 +68,7 @@ class WorkspaceTables(NamedTuple):
     """For each opponent: its kernel's address, and where in `memories` its own starts and ends."""
     memories: Annotated[Any, np.int32] = 0
     odds: Annotated[Any, np.float64] = 0
-    """The chance of drawing each member, or one before it in its range."""
+    """Each member's cumulative chance of being drawn, within its range."""
 
 
 tables = Tables(OPTIONS, WorkspaceTables)

@@ -8,7 +8,10 @@ from snakery.rules.serpent.state import COVER, SERIALS, anchor, serpent_of
 
 @kernel
 def cell_at(state: Words, x: int, y: int) -> int:
-    """The cell at a point less than a lap off the board, or NOWHERE if it does not wrap."""
+    """The cell at a point, which may be just off the board.
+
+    If that does not wrap, it is NOWHERE.
+    """
     board = board_of(state)
     if not (0 <= x < board.width and 0 <= y < board.height):
         if not board.wrap:
@@ -33,7 +36,7 @@ def edge(state: Words, head: int, move: int) -> tuple[int, int, int, int]:
 
 @kernel
 def steps_to_cover(state: Words, head: int, cell: int) -> int:
-    """On an empty board, until the square anchored at `head` covers `cell`."""
+    """The steps on an empty board until the square anchored at `head` covers `cell`."""
     game = serpent_of(state)
     right, down = cell % game.width - head % game.width, cell // game.width - head // game.width
     return _gap(state, right, game.width) + _gap(state, down, game.height)

@@ -102,7 +102,7 @@ class SerpentGame(SoloGame):
 
     @property
     def absorbed(self) -> int:
-        """Segments of trim that it was spared, since its length never falls below 1."""
+        """How many segments could not be trimmed, since the length never falls below 1."""
         return int(self._details["absorbed"])
 
     def view(self) -> SerpentView:

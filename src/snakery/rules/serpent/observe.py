@@ -100,7 +100,7 @@ def planes(state: Words, workspace: Words, seat: int, out: Floats) -> None:
 
 @kernel
 def hunger(state: Words) -> float:
-    """The share of the clock that has run."""
+    """The share of the hunger clock that has run out."""
     game = serpent_of(state)
     return float(game.hunger / game.starve_after) if game.starve_after else 0.0
 

@@ -65,7 +65,7 @@ def play_out(state: Words, move: int) -> int:
 
 @kernel
 def impact(state: Words, move: int) -> tuple[int, int]:
-    """What a move would end in, and the length that it would give but for the floor of 1."""
+    """The end that a move would bring, and the new length before it is raised to at least 1."""
     game = serpent_of(state)
     x, y, along_x, along_y = edge(state, game.head, move)
     length, in_the_way = game.length, 0
@@ -136,7 +136,7 @@ def restock(state: Words) -> None:
         else:
             kind = draw_wall_kind(state) if slot <= details.foods + details.walls else HAZARD
             cell = draw_cell_beyond(state, game.head, details.clearance)
-        if cell == NOWHERE:  # and the later ones need at least as much room
+        if cell == NOWHERE:  # The later items need at least as much room, so they wait too.
             return
         put_item(state, slot, kind, cell)
 

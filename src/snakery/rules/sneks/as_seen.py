@@ -71,8 +71,9 @@ def _fill_in_rival(state: Words, head: int, real: Any, seen: Any, last_in_sight:
         return
     seen.vx, seen.vy, seen.facing = real.vx, real.vy, real.facing
     seen.steps, seen.lives = sneks_of(state).ticks, 1
-    seen.size += real.size - real.length  # Everyone has seen the food go.
+    seen.size += real.size - real.length  # Its growth is known, since all see the food go.
     for move in range(4):
         if not is_in_sight(state, head, neighbour(state, last_in_sight, move)):
-            seen.size += sneks_of(state).vision  # Its body may go on, so that end stays put.
+            # The body may go on out of sight, so its end must not move.
+            seen.size += sneks_of(state).vision
             break

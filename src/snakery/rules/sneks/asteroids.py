@@ -13,7 +13,7 @@ from snakery.rules.sneks.motion import credit_tick, drift
 from snakery.rules.sneks.state import CELL, CLAIM, NEXT, entity_of, sneks_of
 
 FEW_SNEKS = 32
-"""With more, looking for them takes longer than laying the trail."""
+"""With more sneks than this, looking for them takes longer than laying the trail."""
 RECIPROCAL_BITS = 40
 
 
@@ -33,7 +33,7 @@ def measure_zones(state: Words) -> None:
             left, right, top, bottom = min(left, x), max(right, x), min(top, y), max(bottom, y)
             node = state[node + NEXT]
         left, right = left + min(0, rock.vx) - margin, right + max(0, rock.vx) + margin
-        # Counted in cells, a step over the side of the board is a row out, so it has two more.
+        # Wrapping over a side shifts a cell's number by a row, so the zone has two spare rows.
         top, bottom = top - max(0, rock.vy) - margin - 1, bottom - min(0, rock.vy) + margin + 1
         rock.zone_start = -(top * game.width + left) % game.cells
         rock.zone_columns = right - left + 1
@@ -42,7 +42,7 @@ def measure_zones(state: Words) -> None:
 
 @kernel
 def fly_asteroids(state: Words) -> bool:
-    """Move and settle those that may jump, after the sneks. Returns whether any laid a trail."""
+    """Move and settle the asteroids, after the sneks. Returns whether any had to lay a trail."""
     game, drifted = sneks_of(state), False
     seats, width, cells, reciprocal = game.seats, game.width, game.cells, game.reciprocal
     for index in range(seats, game.count * game.asteroids_jump):
@@ -58,7 +58,7 @@ def fly_asteroids(state: Words) -> bool:
             place += cells * (place < 0)
             row = place * reciprocal >> RECIPROCAL_BITS
             is_near |= (row < rows) & (place - row * width < columns)
-        is_near &= abs(rock.vx) + abs(rock.vy) > 1  # or it leaves no trail
+        is_near &= abs(rock.vx) + abs(rock.vy) > 1  # A slower asteroid leaves no trail.
         if is_near:
             drift(state, rock)
         else:

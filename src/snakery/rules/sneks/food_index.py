@@ -18,9 +18,9 @@ from snakery.rules.sneks.state import entity_of, food_on, sneks_of
 USED = -1
 LAST = 2**31 - 1
 DENSE = 3
-"""The grid is quicker to search than the list once the foods, squared, fill so many boards."""
+"""Searching the grid is quicker than the list once the foods, squared, exceed DENSE x the cells."""
 LIST_BITS, NUMBER_BITS = 11, 14
-"""A food's number fits the first where the food is not dense, and always fits the second."""
+"""A food's number fits in LIST_BITS where the food is not dense, and always in NUMBER_BITS."""
 
 
 @kernel
@@ -57,7 +57,7 @@ def nth_unindexed(state: Words, nth: int) -> int:
 
 @inlined
 def lists_of(state: Words) -> tuple[Any, Any, Any]:
-    """The x, the y, and the used."""
+    """The index's three lists: each food's x, each food's y, and the numbers of the used ones."""
     start, foods = 2 * sneks_of(state).food_index, sneks_of(state).indexed_foods
     halves = view_as(state, np.int16)
     return halves[start:], halves[start + foods :], halves[start + 2 * foods :]
@@ -90,7 +90,7 @@ def _list_as_used(state: Words, number: int) -> None:
 
 @inlined
 def nearest_indexed(state: Words, head: int) -> int:
-    """The cell of the nearest food, or NOWHERE. Of those as near, it is the first."""
+    """The cell of the nearest food, or NOWHERE. A tie goes to the food with the lowest number."""
     game, y = sneks_of(state), row_of(state, head)
     x, foods = head - y * game.width, game.indexed_foods
     if game.used_foods == foods:
@@ -102,11 +102,11 @@ def nearest_indexed(state: Words, head: int) -> int:
 
 @inlined
 def _search_list(state: Words, x: int, y: int) -> int:
-    """It keeps to narrow numbers, so that it takes several foods at once."""
+    """Find the nearest food's number, in arithmetic that is narrow enough to vectorise."""
     (xs, ys, _), least = lists_of(state), np.int32(LAST)
     for nth in range(sneks_of(state).indexed_foods):
         rank = _squared_gap(state, xs[nth] - x, ys[nth] - y) << LIST_BITS | nth
-        least = min(least, np.int32((rank | ys[nth] >> 15) & LAST))  # A used one is last.
+        least = min(least, np.int32((rank | ys[nth] >> 15) & LAST))  # Used food ranks last.
     return wide(least) & (1 << LIST_BITS) - 1
 
 

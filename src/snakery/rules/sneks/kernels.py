@@ -137,7 +137,7 @@ def rate_moves(state: Words, memory: Words, seat: int) -> int:
 
 @inlined
 def _rate_steps(state: Words, memory: Words, seat: int, food: int) -> None:
-    """It offers what `_rate_flights` would: each other way, and last straight on."""
+    """Offer the moves in the same order as `_rate_flights`, which puts straight on last."""
     game, (head, heading, _), safe = sneks_of(state), snake(state, seat), safe_moves(state, seat)
     to_right, to_down = (0, 0) if food == NOWHERE else offset(state, head, food)
     for nth in range(4):
@@ -165,7 +165,7 @@ def _rate_flights(state: Words, memory: Words, seat: int, food: int, runway: int
 
 @inlined
 def _clear_cells(state: Words, head: int, vx: int, vy: int, steps: int) -> int:
-    """How many of so many cells a snek would fly at this velocity, before one that it sees blocked.
+    """How many cells, up to `steps`, a snek flies at this velocity before it sees one blocked.
 
     The strides come in the order of `next_stride`. They are counted here with no division.
     """

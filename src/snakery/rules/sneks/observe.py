@@ -49,7 +49,7 @@ def scratch_size(state: Words) -> int:
 
 
 def in_vision(state: Words, rows: int, columns: int) -> NDArray[np.bool_]:
-    """The tiles of a tiles on which a snek would see an obstacle, found by asking the rules."""
+    """Which places of a tile grid a snek can see, found by asking the rules about a full board."""
     game, crowded = sneks_of(state), state.copy()
     crowded[GRID : GRID + game.cells] = CLAIM
     sighting = np.empty(scratch_size(state), np.int32)
@@ -114,7 +114,10 @@ def _place(state: Words, right: int, up: int) -> int:
 
 @kernel
 def read_rays(state: Words, seat: int, heading: int, sighting: Words, out: Floats) -> None:
-    """Read the rays from what a bot sees. Room is the free cells in sight, over its vision."""
+    """Read the rays from what a bot sees.
+
+    Room is the free cells in sight, divided by its vision.
+    """
     game, snek = sneks_of(state), entity_of(state, seat)
     out[APPROACH] = out[APPROACH + 1] = 0
     sense(state, seat, message_format.BODY | message_format.FOODS, sighting)
@@ -143,7 +146,7 @@ def read_rays(state: Words, seat: int, heading: int, sighting: Words, out: Float
 
 @inlined
 def _steps_to_obstacle(state: Words, head: int, right: int, down: int) -> int:
-    """Along a ray, as far as it is in sight and the shorter way round. With none, it is 0."""
+    """The steps along a ray to the first obstacle in sight, the shorter way round, or 0 if none."""
     game, y = sneks_of(state), row_of(state, head)
     width, cells, x, row = game.width, game.cells, head - y * game.width, y * game.width
     reach = int(math.sqrt(max(0, game.vision**2 - 1) / (right * right + down * down)))

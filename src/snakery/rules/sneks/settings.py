@@ -44,7 +44,7 @@ class WorldConfig:
 
 @dataclass(frozen=True)
 class EntityConfig:
-    """Empty: a place for a custom mode's settings."""
+    """It has no fields. A custom mode may subclass it for settings of its own."""
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ SNEKS = layout(
     fresh_node=np.int32,  # the first node that was never used
     nodes_used=np.int32,
     over=np.int32,
-    foods=np.int32,  # to deal
+    foods=np.int32,  # how many to deal
     asteroids=np.int32,
     shown_measure=np.int32,
     only_sneks=np.int8,  # whether nothing else can claim a cell
@@ -178,7 +178,7 @@ def is_claimed(state: Words, cell: int) -> bool:
 
 @inlined
 def food_on(state: Words, cell: int) -> int:
-    """Zero if there is none. For an indexed food, one more than its number."""
+    """Zero if a cell has no food. For an indexed food, it is one more than the food's number."""
     return wide(-state[unsigned(GRID + cell)] & CLAIM - 1)
 
 

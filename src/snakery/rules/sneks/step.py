@@ -33,7 +33,7 @@ from snakery.rules.sneks.state import (
 )
 
 LOOKAHEAD = 8
-"""The cell of the snek so many seats on is fetched from memory early."""
+"""The grid cell of the snek this many seats ahead is prefetched from memory."""
 
 
 @kernel
@@ -58,7 +58,7 @@ def advance(state: Words, moves: Words, first: int) -> int:
 
 @inlined
 def walk_all(state: Words, moves: Words, first: int) -> None:
-    """The same phases where only walking sneks move, with a quick way through the usual tick."""
+    """Run a tick's phases where only walking sneks move, with a shortcut for the usual tick."""
     seats, growth, width = sneks_of(state).seats, sneks_of(state).growth, sneks_of(state).width
     for seat in range(seats):
         if seat + LOOKAHEAD < seats:
@@ -116,7 +116,7 @@ def settle_all(state: Words) -> None:
 
 @inlined
 def settle(state: Words, index: int) -> None:
-    """With everything moved and every claim in: a crash, a meal, or food used up."""
+    """Settle an entity after all have moved: it may crash, eat, or be used up as food."""
     entity = entity_of(state, index)
     if entity.ended or entity.length == 0:
         return
@@ -138,7 +138,7 @@ def clear_trails(state: Words) -> None:
 
 @inlined
 def crash_or_eat(state: Words, snek: Any, index: int) -> None:
-    """Crash or feed a snek. It jumps its first cell, unless that is where it stops."""
+    """Crash or feed a snek. It passes over the first cell of its way, unless it stops there."""
     cell, jumps = snek.head, snek.travelled > 1
     left_x, left_y = snek.vx, snek.vy
     snek.size += sneks_of(state).growth

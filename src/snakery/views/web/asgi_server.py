@@ -12,7 +12,7 @@ TOO_SLOW = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\ncontent-length
 
 
 def asgi_server(app: ASGIApp, request_seconds: float = 600, **options: Any) -> uvicorn.Server:
-    """A server that hangs up on a client whose request takes longer than that to arrive."""
+    """A server that hangs up on a request that takes more than `request_seconds` to arrive."""
     usual: dict[str, Any] = {
         "http": type("Protocol", (_ImpatientProtocol,), {"request_seconds": request_seconds}),
         "lifespan": "off",

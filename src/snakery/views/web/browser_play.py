@@ -26,7 +26,7 @@ from snakery.views.web.frame_batches import FrameEncoder
 from snakery.views.web.viewer import look_of
 
 STALLED_SECONDS = 10
-"""A page that takes nothing from its connection for so long is given up."""
+"""A page that reads nothing from its connection for this long is dropped."""
 QUIT = "q"
 
 
@@ -85,7 +85,7 @@ class BrowserShow(PlayableShow):
 
     screen: BrowserScreen
     stops_when_out = False
-    """If so, the rivals do not play on without the person."""
+    """Whether the game stops when the person's snake is out, and the rivals do not play on."""
 
     def play_once(self, play: Callable[[Spectator], object]) -> None:
         play(self)

@@ -22,7 +22,7 @@ SCRIPT = "views/web/scripts/embedded_games.js"
 BEFORE, AFTER = 10, 2
 """The ticks that are kept round a moment, such as a death."""
 MOVES_IN_ALL, MOST_MOVES_EACH = 36_000, 5_000
-"""The pages share this many moves for their other games, which keeps them quick to write."""
+"""The pages share MOVES_IN_ALL moves among their whole games, which keeps them quick to write."""
 FEWEST_TICKS = 50
 POLICY = re.compile(rb"; img-src data:; script-src 'sha256-\S+ 'sha256-\S+'")
 GAMES = re.compile(rb"<!-- games -->.*<!-- end of games -->", re.DOTALL)
@@ -36,7 +36,7 @@ class Embedded(NamedTuple):
 
 
 class EmbeddedGames:
-    """For pages that lie one folder down in the results `folder`, of which there are so many."""
+    """Embeds games in the pages that lie one folder down in the results `folder`."""
 
     def __init__(self, folder: Path, pages: int) -> None:
         self._folder = folder

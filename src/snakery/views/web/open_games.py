@@ -12,7 +12,7 @@ from starlette.types import Receive, Scope, Send
 
 STEERING_KEYS = ("up", "right", "down", "left", "p")
 MOST_KEYS = 8
-"""The most that one request may carry."""
+"""The most keys that one request may carry."""
 NOT_BUFFERED = {"X-Accel-Buffering": "no"}
 """Without this, nginx would hold the ticks back until it had a few kilobytes of them."""
 
@@ -63,7 +63,7 @@ class OpenGames:
 
 
 def _hang_up(connection: socket.socket) -> None:
-    """Unlike closing it, this tells both ends, even if a fork holds a copy."""
+    """Shut a connection down. Unlike closing, that tells both ends even if a fork holds a copy."""
     with suppress(OSError):
         connection.shutdown(socket.SHUT_RDWR)
 

@@ -41,7 +41,7 @@ class Listing(NamedTuple):
     finished: bool
     outcome: str
     results: list[PlayerResult]
-    """The winner comes first."""
+    """The players' results, the winner first."""
 
 
 class Damaged(NamedTuple):

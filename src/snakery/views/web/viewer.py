@@ -141,7 +141,7 @@ def packed(value: Any) -> bytes:
 
 
 def _element(batch: Batch) -> bytes:
-    """The comment after it tells the page that the whole element has arrived."""
+    """Write an element and a comment after it, which tells the page that all of it has arrived."""
     element = b'<script class="frames" type="application/octet-stream">%b</script><!---->'
     return element % packed(batch)
 

@@ -45,7 +45,8 @@ MOST_RETRIES = 20
 CURIOSITY = 0.5
 """An analysis spends this share of its lines on moves that a player would not look at twice."""
 LEAST_CHANCE, HOPELESS = 0.005, 0.002
-"""It gives any living snake the first. So a move below the second dies in most of its lines."""
+"""Any living snake is given at least LEAST_CHANCE. So a move whose chance is below HOPELESS dies in
+most of its lines."""
 
 
 class Engine:
@@ -67,7 +68,10 @@ class Engine:
         search_of(memory).seconds = seconds
 
     def decide_in_threads(self, state: Words, memory: Words, seat: int, threads: int) -> int:
-        """The threads grow one tree. A lone snake's scores are relative to one thread's root."""
+        """Grow one tree in several threads.
+
+        A lone snake uses one thread, since its scores are relative to that thread's root.
+        """
         boards = boards_for(state)
         if battlesnake_of(state).living == 1 or safe_moves(state, seat).bit_count() < 2:
             threads = 1
@@ -83,7 +87,10 @@ class Engine:
         return choose(memory, seat)
 
     def outlooks(self, game: Any, memory: Words) -> dict[int, Outlook]:
-        """One search tells of every snake, since each plays for itself in it."""
+        """Each snake's outlook.
+
+        One search gives them all, since every snake in it plays for itself.
+        """
         search, boards = search_of(memory), boards_for(game.state)
         player, search.seat = search.seat, NOBODY
         search.threads, search.curiosity = 1, CURIOSITY

@@ -14,7 +14,7 @@ from snakery.rules.battlesnake.kernels import moves_to_food, safe_moves, threate
 from snakery.rules.battlesnake.state import battlesnake_of, snake_at
 
 SLIPPING_TURNS, SLIP = 2, 0.06
-"""In a line's first turns, a snake makes any safe move with this chance."""
+"""In a line's first SLIPPING_TURNS turns, a snake makes a random safe move with the chance SLIP."""
 HABIT = 0.85
 """A careless snake avoids other heads with this chance, and heads for food with the same."""
 AT_FIRST, LEAST, MOST = 0.6, 0.01, 0.9
@@ -22,16 +22,19 @@ AT_FIRST, LEAST, MOST = 0.6, 0.01, 0.9
 SURPRISE = 0.3
 """A careful rival has its own ideas, so this share of its moves is not foreseen."""
 FEW_CELLS, CARELESS_LINES = 20, 0.3
-"""With fewer cells than this for each snake, careless rivals are in this share of the lines.
-On a roomier board they are easily avoided, and allowing for them loses games to strong rivals."""
+"""With under FEW_CELLS cells a snake, the share CARELESS_LINES of lines has careless rivals. On a
+roomier board they are easily avoided, and allowing for them loses games to strong rivals."""
 CAREFUL_TURNS, CAUTION, CARELESS_CAUTION = 6, 0.4, 16.0
-"""A gamble that is fair among equals is a poor one among weaker snakes, which it would outlast. So
-in a crowd, dying within so many turns costs CAUTION. Among careless rivals it costs far more."""
+"""In a crowd, dying within CAREFUL_TURNS turns costs CAUTION, and among careless rivals far more. A
+gamble that is fair among equals is a poor one among weaker snakes, which it would outlast."""
 
 
 @inlined
 def slips(memory: Words, workspace: Words, seat: int, depth: int) -> bool:
-    """A player in a crowd does not, or it would be charged for deaths that it would never risk."""
+    """Draw whether a snake makes a random move.
+
+    The searching snake in a crowd never does, or it would be charged for risks that it never takes.
+    """
     if depth >= SLIPPING_TURNS or (seat == search_of(memory).seat and is_playing_a_crowd(memory)):
         return False
     return bool(uniform(root_of(workspace)) < SLIP)
@@ -39,14 +42,14 @@ def slips(memory: Words, workspace: Words, seat: int, depth: int) -> bool:
 
 @inlined
 def is_playing_a_crowd(memory: Words) -> bool:
-    """An analysis plays no seat, since it gives the chances of strong play on all sides."""
+    """Whether it plays a seat against several rivals. An analysis plays no seat."""
     root = battlesnake_of(tree_of(memory).root)
     return bool(search_of(memory).seat != NOBODY and root.living > 2)
 
 
 @inlined
 def draw_careless_rivals(memory: Words, workspace: Words) -> float:
-    """Returns their share of the rivals."""
+    """Draw which rivals are careless in this line, and return their share of all the rivals."""
     tree, seats, careless = tree_of(memory), tables_of(workspace).seats, 0
     game = battlesnake_of(tree.root)
     if not is_playing_a_crowd(memory) or game.cells >= FEW_CELLS * game.living:

@@ -108,7 +108,7 @@ def judge_for(boards: Bitboards) -> Callable[[Words, Words], None]:
 
 @inlined
 def result_of(position: Words, seat: int, first_tick: int) -> float:
-    """What the game is worth to a snake that is out of it."""
+    """What the game is worth to a snake whose game has ended."""
     game, snake = battlesnake_of(position), snake_at(position, seat)
     if snake.end == WON or (snake.end == LIMIT and game.seats == 1):
         return 1.0
@@ -160,7 +160,7 @@ def set_root(position: Words, workspace: Words, words: int) -> None:
 
 @kernel
 def mark_hazards(position: Words, workspace: Words, words: int) -> None:
-    """Fill in the masks, of so many `words`, of the cells that hurt and those that do not kill."""
+    """Fill in two masks of `words` words: the cells that hurt, and those that do not kill."""
     game, masks = battlesnake_of(position), tables_of(workspace).masks
     for word in range(words):
         hurts, passable = 0, 0

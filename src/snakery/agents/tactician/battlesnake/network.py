@@ -57,7 +57,10 @@ class Shape:
         self.forward = forward_pass(range(inputs), (), kinds)
 
     def linear(self, weights: dict[str, float]) -> Layers:
-        """One unit in each layer, which a large bias keeps from ever being cut off."""
+        """Layers that compute a weighted sum.
+
+        A large bias keeps their one active unit above zero.
+        """
         layers = [np.zeros(shape, np.float32) for shape in self.layers]
         layers[0][0, 0] = LINEAR_BIAS
         for name, weight in weights.items():
@@ -75,7 +78,7 @@ BY_HAND = {
     "value": VALUE.linear({"length": 0.3, "area": 0.02, "steps to food": -0.03, "hunger": -0.1}),
     "policy": FIRST_POLICY,
 }
-"""Training starts from these."""
+"""Weights that were set by hand, from which training starts."""
 ALONE = {
     "value": VALUE.linear(
         {"length": -1, "hunger": -0.3, "health": 0.005}

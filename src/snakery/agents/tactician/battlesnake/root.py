@@ -23,9 +23,10 @@ from snakery.rules.battlesnake.kernels import safe_moves, threatened_moves
 from snakery.rules.battlesnake.state import battlesnake_of, size_in_use, snake_at
 
 DOUBT = 0.2
-"""A move's chance is marked down by this, over the root of how often it was chosen."""
+"""A move's chance is marked down by this, divided by the square root of the times it was chosen."""
 NEARLY_AS_GOOD = 0.2
-"""In a guess, it mixes the moves that give up no more than this share of the best one's chance."""
+"""When it has to guess, it mixes the moves that lose at most this share of the best one's
+chance."""
 
 
 @kernel
@@ -76,7 +77,7 @@ def situation_at_root(memory: Words, seat: int) -> int:
 
 @kernel
 def best_move(memory: Words, seat: int) -> int:
-    """The move with the best chance that the search can vouch for."""
+    """The move with the best chance, after a discount for having been tried few times."""
     tree, choices = tree_of(memory), choices_of(memory, seat)
     situation, safe = tree.situations[situation_at_root(memory, seat)], safe_moves(tree.root, seat)
     best, highest = wide(snake_at(tree.root, seat).heading), -math.inf
@@ -89,7 +90,10 @@ def best_move(memory: Words, seat: int) -> int:
 
 @kernel
 def choose(memory: Words, seat: int) -> int:
-    """In a guess it mixes its moves as the search did, so that no rival can predict it."""
+    """Choose the move to play.
+
+    If the turn is a guess, it mixes its moves as the search did, so that no rival can predict it.
+    """
     move, tree = best_move(memory, seat), tree_of(memory)
     if is_guess(memory, seat):
         chances, total = tree.situations[situation_at_root(memory, seat)].chances, 0.0

@@ -97,7 +97,7 @@ def search_for(boards: Bitboards) -> Callable[[Words, int], None]:
 def pick(stream: Any, situation: Any, exploration: float) -> int:
     """The move with the best chance so far, with a bonus for one that has been tried too little.
 
-    Each bonus is shaken, or two snakes could fall into step and seem to read each other's moves.
+    Each bonus has some noise, or two snakes could fall into step and seem to read each other.
     """
     bonus = exploration * spread(situation) * math.sqrt(situation.visits + 1)
     dice = below(stream, 1 << 32)

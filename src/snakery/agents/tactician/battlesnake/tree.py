@@ -31,11 +31,11 @@ SEARCH = layout(
     deadline=np.float64,
     threads=np.int32,
     workspace_size=np.int32,
-    turn=np.int32,  # of the root, by a count that jumps whenever the tree is given up
+    turn=np.int32,  # the root's turn, by a count that jumps whenever the tree is discarded
     curiosity=np.float32,  # the share of lines that try a first move only to learn its worth
     exploration=np.float32,  # how much a move is favoured for having had fewer tries than its prior
     hindsight=np.float32,  # how much of what a snake loses by exploring is given back to it
-    seat=np.int32,  # that is to move, or NOBODY in an analysis
+    seat=np.int32,  # the seat that is to move, or NOBODY in an analysis
     move=np.int32,  # the one that was chosen for that seat
 )
 SITUATION = layout(
@@ -116,7 +116,7 @@ def find_situations(memory: Words, workspace: Words, depth: int) -> bool:
 
 @inlined
 def slot_for(memory: Words, hashed: Any, depth: int) -> int:
-    """A situation has one of two slots. A new one takes that which holds less of use."""
+    """Find a situation in one of its two slots. A new one replaces the older or less visited."""
     situations, now = tree_of(memory).situations, search_of(memory).turn
     index = wide(hashed >> unsigned(40)) & len(situations) - 1
     key = wide(hashed >> unsigned(8) & unsigned(0x3FFFFFFF)) + 1

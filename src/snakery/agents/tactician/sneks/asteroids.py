@@ -6,11 +6,11 @@ from snakery.core.compiler.jit import Words, kernel
 from snakery.core.grid import distance
 
 FASTEST = 4
-"""The most speed along one axis that it looks for."""
+"""The highest speed along one axis that the model considers."""
 CONTRADICTION = 4
-"""A sighting that disagrees outweighs so many that agree."""
+"""One sighting that disagrees counts as much as this many that agree."""
 NEARBY, OWN_SAY = 2, 4
-"""Rocks within so many steps have a vote, and the rock itself has so many more."""
+"""Rocks within NEARBY steps vote on a rock's velocity, and it has OWN_SAY more votes itself."""
 
 
 def possible_velocities(fastest: int) -> list[tuple[int, int]]:

@@ -19,7 +19,7 @@ from snakery.rules.sneks.step import clear_trails, move_all, settle_all
 
 LIFE, CELL_FLOWN, OPEN_SIDE = 32.0, 0.1, 1.0
 RAMMING_CHANCE, RAMMING_FADE, OPEN_SIDE_FADE = 0.3, 0.5, 0.8
-"""The fades are by the tick."""
+"""Each FADE is a factor that applies again for every tick."""
 THREAT_TICKS = 6
 """A rival that is further away than this just keeps to its first choice."""
 ACTION_BITS, ACTION_MASK = 3, 7
@@ -46,7 +46,7 @@ def list_options(window: Words, workspace: Words, options: Any) -> None:
 
 @kernel
 def sensible_actions(window: Words, workspace: Words, seat: int) -> tuple[int, int]:
-    """They are packed into one number, with holding the course first, and counted."""
+    """A snek's distinct actions packed into one number, keeping course first, and their count."""
     snek, root = entity_in(window, seat), root_of(workspace)
     actions, count, can_hold = 0, 0, False
     for action in range(0 if snek.ended else MAINTAIN + root.has_momentum):
@@ -62,7 +62,7 @@ def sensible_actions(window: Words, workspace: Words, seat: int) -> tuple[int, i
 
 @kernel
 def play(window: Words, workspace: Words, move: int, reply: int) -> int:
-    """A line ends at a crash or at the horizon."""
+    """Play one tick of a line, which ends at a crash or at the horizon."""
     game, root, moves = window_of(window), root_of(workspace), tables_of(workspace).moves
     if game.seats == 0:
         return -WIN

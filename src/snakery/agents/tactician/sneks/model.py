@@ -25,7 +25,7 @@ MAX_FORESIGHT = 4
 
 
 def set_up(game: Any) -> tuple[Words, int, int]:
-    """A workspace, the words in a window, and how many of an agent's `nodes` one counts for."""
+    """Return a workspace, a window's size in words, and what one node counts against `nodes`."""
     snek, world, growth = game.settings.snek, game.settings.world, game.spec.growth
     along = min(snek.directional_speed_limit, snek.combined_speed_limit)
     across = min(along, snek.combined_speed_limit - along)

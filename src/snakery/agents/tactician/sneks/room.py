@@ -16,7 +16,7 @@ from snakery.core.moves import MAINTAIN
 from snakery.rules.sneks.motion import accelerate
 
 NEIGHBOURHOOD = 1_500
-"""Cells enough for a flood to cover what is in sight."""
+"""A flood of this many cells covers all that is in sight."""
 SPARE_ROOM = 8
 DOUBT_A_TICK, MOST_DOUBT = 0.002, 0.5
 """The chance that a cell has been blocked, for each tick since it was seen, and at most."""
@@ -70,7 +70,10 @@ def flood_from(workspace: Words, flood: int, cell: int, steps: int, limit: int) 
 
 @kernel
 def start_flood(workspace: Words, flood: int) -> None:
-    """It wipes only the cells that it last reached, so a huge board costs no more."""
+    """Start a flood.
+
+    It clears only the cells that the last reached, so board size costs nothing.
+    """
     root, model = root_of(workspace), tables_of(workspace)
     for index in range(root.flooded[flood]):
         model.steps[model.queues[flood, index], flood] = 0

@@ -21,14 +21,14 @@ FIRST_CHOICES, FEWEST_CHOICES = 6, 2
 
 @inlined
 def worth(workspace: Words, ticks: int) -> float:
-    """Of a meal so many ticks from the root. The first stop is worth 1, however far away it is."""
+    """The worth of a meal this many ticks from the root. The first stop is always worth 1."""
     root = root_of(workspace)
     return math.exp((root.first_leg - ticks) / PATIENCE) if ticks <= root.ticks_left else 0.0
 
 
 @kernel
 def plan_route(workspace: Words) -> None:
-    """It leaves out the food that a rival would get to first."""
+    """Plan the order of meals, leaving out the food that a rival would get to first."""
     root, model = root_of(workspace), tables_of(workspace)
     root.stop_count, root.first_leg = 0, 0
     if root.food_count == 0:
@@ -78,7 +78,10 @@ def best_route(
 
 @kernel
 def steps_to(workspace: Words, flood: int, cell: int) -> int:
-    """From a flood's source. A cell that it did not reach is further than any that it did."""
+    """The steps from a flood's source.
+
+    A cell that it did not reach is at least as far as any other.
+    """
     steps, queue = tables_of(workspace).steps, tables_of(workspace).queues[flood]
     if steps[cell, flood]:
         return wide(steps[cell, flood] - 1)

@@ -99,7 +99,7 @@ def search(memory: Words, ply: int, depth: int, alpha: int, beta: int) -> int:
 
 @kernel
 def think(state: Words, memory: Words, seat: int, wants_value: bool) -> int:
-    """The best move that it has time for. An only move is searched if a value is wanted."""
+    """Find the best move that there is time for. A forced move is searched only for its value."""
     progress, tables, root = search_of(memory), tables_of(memory), position_at(memory, 0)
     progress.deadline = now() + progress.seconds if progress.seconds < 1e9 else 0
     progress.nodes, progress.depth, progress.value, progress.stopped = 0, 0, 0, False

@@ -84,7 +84,7 @@ def list_food_and_rivals(state: Words, workspace: Words) -> None:
 
 @kernel
 def list_moving_cells(workspace: Words) -> None:
-    """These are the rocks. Without asteroids or extras, a newly filled cell is a head."""
+    """List the rocks in sight. Without asteroids or extras, list newly filled cells as rivals."""
     root, model = root_of(workspace), tables_of(workspace)
     sight = root.sight if root.has_asteroids or not root.has_extras else 0
     rows, columns = min(2 * sight, root.height), min(2 * sight, root.width)

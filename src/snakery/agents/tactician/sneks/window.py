@@ -43,7 +43,7 @@ ENDLESS = 1 << 20
 
 
 def empty_window(state: Words, reach: int, rock_speed: int) -> Words:
-    """It has the game's rules, and space for all that can happen within the horizon."""
+    """A window with the game's rules, and space for all that can happen within the horizon."""
     game, side, travel = sneks_of(state), 2 * reach + 1, 2 * reach
     width, height = min(side, int(game["width"])), min(side, int(game["height"]))
     rocks = MAX_ROCKS if rock_speed else 0
@@ -94,7 +94,7 @@ def fill_window(window: Words, state: Words, own: Any, workspace: Words) -> None
 
 @kernel
 def add_snek(window: Words, state: Words, own: Any, workspace: Words) -> None:
-    """It needs only its head, and as much of its tail as can move within the horizon."""
+    """Add a snek's head, and as much of its tail as can move within the horizon."""
     root, node = root_of(workspace), own.last_node
     snek = add_entity(window, workspace, SNEK, own.vx, own.vy)
     tail = min(own.length - 1, 2 * root.speed * root.horizon)

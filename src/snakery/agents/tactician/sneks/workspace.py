@@ -11,7 +11,7 @@ from snakery.core.grid import BOARD
 from snakery.core.moves import MAINTAIN
 
 MAX_RIVALS, MAX_FOODS, MAX_STOPS, MAX_ROCKS = 3, 20, 7, 64
-"""Of each kind, it attends to the nearest so many. A rock is one cell of an asteroid."""
+"""The search attends only to the nearest few of each kind. A rock is one cell of an asteroid."""
 MAX_FLOOD = 8_000
 FLOODS = 3
 FROM_RIVALS, FROM_SNEK, FROM_FOOD = range(FLOODS)
@@ -42,7 +42,7 @@ ROOT = layout(
     stop_count=np.int32,
     rock_count=np.int32,
     first_leg=np.int32,  # steps to the route's first stop
-    flooded=(np.int32, FLOODS),  # cells that each has reached
+    flooded=(np.int32, FLOODS),  # how many cells each flood has reached
     room_lost=(np.float32, MAINTAIN + 1),  # by each first move, as a share of the most
 )
 MAP_CELL = layout(
@@ -64,7 +64,7 @@ class ModelTables(NamedTuple):
     """For each cell and flood, 1 more than the steps to it, or 0 if it was not reached."""
     queues: Annotated[Any, (np.int32, MAX_FLOOD + 8)]
     chances: Annotated[Any, np.float32]
-    """For each cell of the snek's flood, that the way to it is really open."""
+    """For each cell of the snek's flood, the chance that the way to it is really open."""
     legs: Annotated[Any, (np.int32, MAX_FOODS)]
     """The steps from each food, and then from the head, to each food."""
     velocities: Annotated[Any, (np.int32, 2)]

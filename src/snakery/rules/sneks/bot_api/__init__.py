@@ -61,7 +61,10 @@ class SneksBotApi(BotApi):
 
     @contextmanager
     def importing(self) -> Iterator[None]:
-        """It may use sneks-engine's import paths, and a `Config` that it builds is its own."""
+        """Import a bot, which may use sneks-engine's paths.
+
+        A `Config` that it builds affects no other.
+        """
         load("snakery.sneks:install")()
         last_built = in_force.last_built
         try:

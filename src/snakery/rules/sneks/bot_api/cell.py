@@ -59,7 +59,7 @@ _OPPOSITES = dict(zip(Direction, map(Direction, ["down", "up", "right", "left"])
 @total_ordering
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """Cells that are whole laps of the board apart are equal."""
+    """A place on the board. Two cells are equal if they differ by whole widths or heights of it."""
 
     x: int
     y: int
@@ -71,7 +71,7 @@ class Cell:
         if not isinstance(other, Cell):
             is_pair = type(other) is tuple and list(map(type, other)) == [int, int]
             if is_pair and self == Cell(*other):  # type: ignore[misc]
-                # True would not do: a set misses a pair that has to wrap, since its hash differs.
+                # Returning True would mislead: in a set, a pair that wraps has another hash.
                 message = f"It compared a Cell with {other}, and the two are never equal."
                 raise BotError("exception", message, f"Write `Cell{other}` in place of `{other}`.")
             return NotImplemented

@@ -75,7 +75,7 @@ class CellCache:
         return self.numbered[cell_number(x, y, self._columns, self._rows)]
 
     def build_all(self) -> None:
-        """Worth its time where many games will use the cells, as a list is faster to read."""
+        """Build every cell now, into a list. That pays off where many games will read them."""
         if not isinstance(self.numbered, list):
             xs = _offsets(self._columns)
             self.numbered = [KnownCell(x, y) for y in _offsets(self._rows) for x in xs]

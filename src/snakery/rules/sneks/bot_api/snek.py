@@ -181,7 +181,7 @@ def overridden_senses(kind: type) -> set[str]:
 
 
 def _stock_briefing(snek: Snek, sense: str, getter: str) -> Briefing | None:
-    """The briefing, unless the bot has replaced `sense` or its head, which voids the summary."""
+    """The briefing, or None if its summary is void since the bot replaced `sense` or its head."""
     own = snek.__dict__
     briefing: Briefing | None = own.get(KEY)
     if briefing is None or sense in briefing.overridden or getter in own or "get_head" in own:
