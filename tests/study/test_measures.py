@@ -12,9 +12,8 @@ from snakery.replay import Replay
 from snakery.rules.serpent.settings import SerpentSettings
 from snakery.rules.serpent.state import serpent_of
 from snakery.study import estimates, predicted_costs, score_tables
-from snakery.study.game_record import WALL_KINDS, equations_hold, sample_ticks
+from snakery.study.game_record import WALL_KINDS, equations_hold, sample_ticks, trace_of
 from snakery.study.plan import StudyPlan, StudySize
-from snakery.study.tick_trace import trace_of
 
 
 @pytest.mark.parametrize("agent", ["greedy", "minlength", "pressure"])

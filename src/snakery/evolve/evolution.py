@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 from snakery.brains.brain import Brain
+from snakery.brains.hand_set import usual_brain
 from snakery.core.seeds import derive
 from snakery.errors import InputError
 from snakery.evolve.fitness import GameResults, evaluate_fitness
 from snakery.evolve.game_loop import Seeds
-from snakery.evolve.hand_set import hand_set_score
 from snakery.evolve.history import ROW, History, extended
 from snakery.evolve.optimiser import Optimiser, State
 from snakery.evolve.recipes import Recipe
@@ -28,6 +28,8 @@ MIN_VALIDATION_GAMES, TRAINED_PER_VALIDATED = 50, 20
 """Validation starts with few games, and grows in proportion to the training games so far."""
 PRIOR_GAMES = 3
 """Champions are compared as if each had also played this many games as badly as generation 1."""
+HAND_SET_BATCH, HAND_SET_GAMES, HAND_SET_TICKS = 25, 200, 20_000
+"""The hand-set brain plays in batches up to these limits, so that it hardly delays a run."""
 
 
 class Generation(NamedTuple):
@@ -86,8 +88,18 @@ class Evolution:
     @cached_property
     def hand_set_score(self) -> float | None:
         """On a shared board, the hand-set brain's score against the validation games' opponents."""
-        is_shared = self.evaluator.seats > 1
-        return hand_set_score(self.evaluator, self._validation_seeds) if is_shared else None
+        if self.evaluator.seats == 1:
+            return None
+        brain, seeds = usual_brain(self.evaluator.spec), self._validation_seeds
+        evaluator = dataclasses.replace(self.evaluator, network=brain.network)
+        scores: list[float] = []
+        ticks = 0
+        while ticks < HAND_SET_TICKS and len(scores) < min(HAND_SET_GAMES, seeds.size):
+            batch = seeds[:, len(scores) : len(scores) + HAND_SET_BATCH]
+            games = evaluator.play(evaluator.task(brain.genome[None], batch))
+            scores += games["score"][0].tolist()
+            ticks += games["ticks"].sum()
+        return float(np.mean(scores))
 
     def check(self) -> None:
         """Raise an exception of any kind now if progress from a checkpoint cannot be continued."""

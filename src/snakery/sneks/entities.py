@@ -16,7 +16,7 @@ from snakery.rules.sneks.bot_api.cell import Action, Cell
 from snakery.rules.sneks.settings import Bearing
 from snakery.rules.sneks.state import DYNAMIC, ENTITY, FOOD, STATIC
 from snakery.sneks.entity_fields import Column, Ended, LiveCells, Steering
-from snakery.sneks.world_state import Board
+from snakery.sneks.world_state import WorldState
 from snakery.style import Color
 
 Position = Cell | Sequence[Cell]
@@ -42,7 +42,7 @@ class Entity(ABC):
 
     _kind: ClassVar[int] = STATIC
     if TYPE_CHECKING:  # At run time, these would become fields of the dataclass.
-        _board: Board | None = field(init=False)
+        _board: WorldState | None = field(init=False)
         _index: int = field(init=False)
         _own_row: Any = field(init=False)
         _cells: list[Cell] = field(init=False)
@@ -112,7 +112,7 @@ class Entity(ABC):
         else:
             self._cells = list(cells)
 
-    def _join(self, board: Board) -> None:
+    def _join(self, board: WorldState) -> None:
         if self._board:
             raise InputError(f"{self.name} is in a world already: register each entity once.")
         self._index = board.add(self._own_row, self._cells)
@@ -126,7 +126,7 @@ class Entity(ABC):
         self._board = None
         self._own_row, self._cells = row, cells
 
-    def _seated_board(self) -> Board:
+    def _seated_board(self) -> WorldState:
         if not self._board:
             raise InputError(f"{self.name} is in no world: call world.register(entity) first.")
         return self._board

@@ -14,7 +14,7 @@ from snakery.rules.sneks.bot_api.snek import Snek
 from snakery.rules.sneks.state import SNEK
 from snakery.sneks.entities import DynamicEntity
 from snakery.sneks.registrar import BotProxy
-from snakery.sneks.world_state import Board
+from snakery.sneks.world_state import WorldState
 
 ACTIONS = {ACTION_CODES[action]: action for action in Action}
 
@@ -44,7 +44,7 @@ class SnekEntity(DynamicEntity):
         session.begin_life(int(self._row["lives"]))
         return session.instance
 
-    def _join(self, board: Board) -> None:
+    def _join(self, board: WorldState) -> None:
         super()._join(board)
         self._seat = board.seating.add(Entrant(self.name, self._take_seat), self._index)
 

@@ -30,7 +30,7 @@ from snakery.sneks import registrar
 from snakery.sneks.entities import DynamicEntity, Entity, FoodEntity
 from snakery.sneks.graphics import Graphics
 from snakery.sneks.snek_entity import SnekEntity
-from snakery.sneks.world_state import Board
+from snakery.sneks.world_state import WorldState
 
 
 def _in_its_config(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -76,7 +76,7 @@ class World:
         self.observers: list[Callable[[World], object]] = []
         """Each is called when `run` has set the board up, and after each of its ticks."""
         self.graphics = Graphics(config)
-        self._board = Board(config, self.seed, self.growth)
+        self._board = WorldState(config, self.seed, self.growth)
         self._clear_lists()
 
     @_in_its_config
@@ -248,7 +248,7 @@ class World:
         standings = standings_of(rows, scores, self.criteria, over, self.config)
         return list(zip(standings, sneks, strict=True))
 
-    def _sync(self) -> Board:
+    def _sync(self) -> WorldState:
         """Make the board agree with `entities`, which hooks may change as any list."""
         known = len(self._seated)
         if len(self.entities) < known or not all(map(operator.is_, self.entities, self._seated)):

@@ -27,7 +27,7 @@ from snakery.rules.sneks.state import (
 )
 
 
-class Board:
+class WorldState:
     """To seats and agents it looks like a game, in which every entity has a seat."""
 
     spec = Sneks()
@@ -56,7 +56,7 @@ class Board:
     def state_for_bot(self, seat: int) -> None:
         """Its rules are partly a mode's Python, so a bot gets no copy of it."""
 
-    def take_position(self, other: "Board", seed: int) -> None:
+    def take_position(self, other: "WorldState", seed: int) -> None:
         """Become a copy of `other`, but with future draws that come from `seed`."""
         self._adopt(other.state.copy())
         self.header["rng"], self.ticks, self.encode = (

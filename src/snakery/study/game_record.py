@@ -6,31 +6,29 @@ from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from snakery.core.compiler.jit import Words, kernel
 from snakery.replay import Replay
 from snakery.rules.serpent.game import SerpentGame
 from snakery.rules.serpent.settings import BONUS, FOOD, FRAGILE, HAZARD, KINDS, SerpentSettings
 from snakery.rules.serpent.spec import Serpent
+from snakery.rules.serpent.state import details_at, serpent_of
+from snakery.rules.serpent.step import step
 from snakery.stats import Numbers
 from snakery.storage.output_folder import REPLAYS
 from snakery.study.estimates import quotient
 from snakery.study.plan import Trial
-from snakery.study.tick_trace import (
-    COVERED,
-    HITS,
-    HUNGER,
-    LENGTH,
-    SCORE,
-    THICKNESS,
-    Trace,
-    trace_of,
-)
 
 WALL_KINDS = KINDS[FRAGILE:HAZARD]
 OBSTACLES = {"wall": slice(FRAGILE, HAZARD), "hazard": slice(HAZARD, None)}
 QUANTITIES = ("score", "length", "thickness", "pressure", "covered")
 SAMPLES = 60
 MAX_NAME = 64
+
+Trace = NDArray[np.int64]
+"""Row t is the game after t ticks. The columns from HITS on count the hits of each kind."""
+SCORE, LENGTH, THICKNESS, COVERED, HUNGER, HITS = range(6)
 
 
 @dataclass(frozen=True)
@@ -118,6 +116,28 @@ def measure(trial: Trial, replay: bytes) -> GameRecord:
         replay=replay,
         first_wall=_first_walls(trace),
     )
+
+
+def trace_of(game: SerpentGame, moves: bytes) -> Trace:
+    """Play the moves in `game`, which must be at its start, and trace them."""
+    rows = np.empty((len(moves) + 1, HITS + len(KINDS)), np.int64)
+    _fill_trace(game.state, np.frombuffer(moves, np.uint8).astype(np.int32), rows)
+    game.refresh()
+    return rows
+
+
+@kernel
+def _fill_trace(state: Words, moves: Words, rows: Trace) -> None:
+    game = serpent_of(state)
+    hits = details_at(state, game.details).hits
+    for tick in range(len(rows)):
+        if tick:
+            step(state, moves[tick - 1])
+        row = rows[tick]
+        row[SCORE], row[LENGTH], row[THICKNESS] = game.score, game.length, game.thickness
+        row[COVERED], row[HUNGER] = game.covered, game.hunger
+        for kind in range(len(hits)):
+            row[HITS + kind] = hits[kind]
 
 
 def _slope(values: Trace) -> float:

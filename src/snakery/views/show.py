@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable
 from typing import ClassVar, Protocol
 
+from msgspec.structs import replace
+
 from snakery.frame import Frame
 from snakery.players.seats import Spectator
 from snakery.safe_text import printable
 from snakery.views.history import History
 from snakery.views.panel import Caption, number, snakes, verdict
-from snakery.views.prints import keeping_prints
 
 REDRAW_SECONDS = 1 / 60
 SLOWEST, FASTEST, SPEED_STEP = 1, 100_000, 1.25
@@ -18,6 +19,8 @@ REDRAW = "redraw"
 ACTIONS_AT_END = ("step", "jump", "follow", "restart", "quit")
 BACK, FORWARD = ("b", "left"), ("n", "right")
 MAX_DIGITS = 15
+MAX_PRINT = 1000
+"""A panel has room for only the end of a long print."""
 
 
 class Screen(Protocol):
@@ -64,7 +67,7 @@ class Show:
         """Call `play` with this spectator, and call it again on each restart."""
         while not self.quit:
             self.begin()
-            play(keeping_prints(self))
+            play(_keeping_prints(self))
             self.hold_last_frame(end_delay)
             self.quit = not self.again
 
@@ -228,3 +231,16 @@ class Show:
         ):  # Leave out the keys that no longer work, to make room for the result.
             keys = tuple(key for key in keys if key[1] in ACTIONS_AT_END)
         self.screen.draw(self.frame, Caption(self.title, self.status(), facts, keys, follow))
+
+
+def _keeping_prints(spectator: Spectator) -> Spectator:
+    """Give the spectator frames that hold each bot's latest print, marked with its tick."""
+    latest: dict[int, str] = {}
+
+    def show(frame: Frame) -> bool:
+        for index, text in frame.prints.items():
+            latest.pop(index, None)  # The newest comes last.
+            latest[index] = f"[{frame.tick}] {text[-MAX_PRINT:]}"
+        return spectator(replace(frame, prints=dict(latest)) if latest else frame)
+
+    return show
