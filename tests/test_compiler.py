@@ -136,6 +136,55 @@ def test_kernels_do_what_numbas_own_functions_do_whatever_is_in_the_cache(tmp_pa
         assert run.stdout.split() == f"{printed} 4 20 True".split()
 
 
+NOTEBOOK = """
+import importlib, pathlib, sys
+from typing import NamedTuple
+import helper
+from snakery.kernels import kernel
+
+class Local(NamedTuple):
+    left: int
+
+@kernel
+def left(pair):
+    return pair.left
+
+@kernel
+def scaled(number):
+    return number * FACTOR
+
+def adder(start, step):
+    return kernel(lambda number, step=step: start + number + step)
+
+FACTOR = 2
+print(left(Local(5)), left(helper.Pair(left=1, right=2)), adder(1, 1)(0), adder(1, 2)(0), scaled(1))
+if "edit" in sys.argv:
+    FACTOR = 3
+    scaled(1.0)
+    print(kernel(lambda: helper.value())())
+    file = pathlib.Path(helper.__file__)
+    file.write_text(file.read_text().replace("10", "20").replace("left right", "right left"))
+    importlib.reload(helper)
+print(kernel(lambda: helper.value() + 1)())
+if "edit" not in sys.argv:
+    print(scaled(1.0))
+"""
+HELPER = """
+import collections
+from snakery.kernels import kernel
+
+Pair = collections.namedtuple("Pair", "left right")
+value = kernel(lambda: 10)
+"""
+
+
+def test_what_changes_while_a_process_runs_leaves_no_stale_code(tmp_path):
+    script = write(tmp_path, {"notebook.py": NOTEBOOK, "helper.py": HELPER}) / "notebook.py"
+    for action, printed in [("edit", "10 21"), ("keep", "21 2.0")]:
+        run = python(script, action, SNAKERY_CACHE=str(tmp_path / "cache"))
+        assert run.stdout.split() == f"5 1 2 3 2 {printed}".split()
+
+
 def compiling_on_a_terminal(*arguments, **environment):
     """The kernels that the progress line named, and what it left on the screen."""
     pty = pytest.importorskip("pty")
@@ -174,7 +223,10 @@ def indexed(numbers, index, value):
 @pytest.mark.parametrize("item", ["int16", "uint8", "float32"])
 def test_the_shortcuts_for_built_in_kernels_change_no_result(item):
     ours = FunctionType(indexed.__code__, {"__name__": "snakery.kernels"})
-    both = kernel(ours, boundscheck=True), numba.njit(indexed, boundscheck=True)
+    both = (
+        kernel(ours, boundscheck=True, debug=item == "int16"),
+        numba.njit(indexed, boundscheck=True),
+    )
     for index, value in [(0, 7), (-1, -300), (-3, 70_000), (2, 0)]:
         quick, usual = (one(np.arange(3).astype(item), index, value) for one in both)
         assert repr(quick) == repr(usual)

@@ -18,7 +18,7 @@ PREAMBLE = """
 import sys, snakery
 from snakery import make
 from snakery.core.compiler.cache import KernelCache
-KernelCache.load_overload = None
+KernelCache.load_code = None
 def look_ahead(copy):
     known = set(sys.modules)
     game = copy()

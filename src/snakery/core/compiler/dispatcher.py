@@ -15,7 +15,7 @@ from numba.core.registry import CPUDispatcher
 from snakery.core.compiler.cache import KernelCache
 from snakery.core.compiler.libraries import IrLibrary, MachineLibrary, environments_of
 from snakery.core.compiler.progress import compiling
-from snakery.core.compiler.translator import Translator
+from snakery.core.compiler.translator import Translator, is_built_in
 
 
 class Translation(NamedTuple):
@@ -55,21 +55,23 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
         arguments, result = sigutils.normalize_signature(signature)
         with global_compiler_lock:
             if (arguments := tuple(arguments)) not in self.overloads:
-                compiled = self._cache.load_overload(signature, self.targetctx)
-                self.add_overload(compiled or self._build(signature, arguments, result))
+                compiled = self._cache.load_code(arguments, result, self.targetctx)
+                self.add_overload(compiled or self._build(arguments, result))
             return self.overloads[arguments].entry_point
 
-    def _build(self, signature: Any, arguments: Any, result: Any) -> Any:
+    def _build(self, arguments: Any, result: Any) -> Any:
         with compiling(self.py_func), _no_garbage_collection():
             source = self._translation(arguments, result)
             compiled = self._machine_code(source)
-        if source.library.is_portable:
-            self._cache.save_overload(signature, compiled)
+        # An earlier call from a kernel may have settled on another type for the result.
+        is_as_asked = result in (None, types.unliteral(source.signature.return_type))
+        if source.library.is_portable and is_as_asked:
+            self._cache.save_code(arguments, result, compiled)
         return compiled
 
     def _translation(self, arguments: Any, result: Any = None) -> Translation:
         if arguments not in self._translations:
-            if stored := self._cache.load_ir((arguments, result), self.targetctx):
+            if stored := self._cache.load_ir(arguments, result, self.targetctx):
                 signature, descriptor, parts = stored
                 library = IrLibrary(self.targetctx.codegen(), descriptor.qualname, parts)
                 translation = Translation(signature, descriptor, library)
@@ -82,11 +84,12 @@ class Kernel(CPUDispatcher):  # type: ignore[misc]
     def _translate(self, arguments: Any, result: Any) -> Translation:
         with compiling(self.py_func), self._compiling_counter:
             done = self._compiler.compile(arguments, result)
+        done.library.may_be_cached = is_built_in(self.py_func) or not self._cache.has_changed()
         done.library.finalize()
         done.fndesc.typemap = done.fndesc.calltypes = None  # They are large, and may not pickle.
         if done.library.is_portable:
             stored = done.signature, done.fndesc, done.library.parts
-            self._cache.save_ir((arguments, result), self.targetctx, stored)
+            self._cache.save_ir(arguments, result, self.targetctx, stored)
         return Translation(done.signature, done.fndesc, done.library)
 
     def _machine_code(self, source: Translation) -> Any:

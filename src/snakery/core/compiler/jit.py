@@ -52,7 +52,9 @@ def kernel(function: Any = None, /, **options: bool) -> Any:
         return function
     with suppress(TypeError, ValueError):  # It holds an array, or a name that is not yet set.
         if held := [(type(c.cell_contents), c.cell_contents) for c in function.__closure__ or ()]:
-            key = function.__code__, id(function.__globals__), *options.items(), *held
+            # A notebook's cell that is run again makes equal code, perhaps for other globals.
+            place = id(function.__code__), id(function.__globals__)
+            key = *place, function.__defaults__, *options.items(), *held
             return _closures.get(key) or _closures.setdefault(key, _new_kernel(function, options))
     return _new_kernel(function, options)
 

@@ -29,6 +29,7 @@ class IrLibrary(JITCodeLibrary):  # type: ignore[misc]
     def __init__(self, codegen: Any, name: str, parts: dict[str, Part] | None = None) -> None:
         super().__init__(codegen, name)
         self.parts = parts or {}
+        self.may_be_cached = True
         self._finalized = bool(parts)
 
     @property
@@ -59,7 +60,8 @@ class IrLibrary(JITCodeLibrary):  # type: ignore[misc]
         # Another process may give the name of one of Numba's own helpers to other code.
         _change_linkage(module, Linkage.linkonce_odr, Linkage.internal)
         self._finalize_dynamic_globals()
-        is_portable = not (self._dynamic_globals or needs_set_up or _called_back(module))
+        is_local = self._dynamic_globals or needs_set_up or _called_back(module)
+        is_portable = self.may_be_cached and not is_local
         self.parts[own] = Part(module.as_bitcode(), environments_of(module), is_portable)
         self._finalized = True
 

@@ -8,11 +8,12 @@ from numba.core import typed_passes, types, untyped_passes
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.targetconfig import ConfigStack
 
+from snakery.core.compiler.cache import types_digest
 from snakery.core.compiler.libraries import IrLibrary
 from snakery.core.compiler.lowering import InlineExtremes, Lowering
 
 ALL_PASSES: dict[Any, list[Any]] = {typed_passes.AnnotateTypes: []}
-"""The passes that take the place of each of Numba's. A user's kernel keeps every feature."""
+"""For each of Numba's passes, those that replace it. A user's kernel keeps every feature."""
 QUICK_PASSES = ALL_PASSES | {
     untyped_passes.IRProcessing: [],
     untyped_passes.WithLifting: [],
@@ -29,12 +30,14 @@ QUICK_PASSES = ALL_PASSES | {
 
 
 class Translator(CompilerBase):  # type: ignore[misc]
-    """It stops at an `IrLibrary`."""
+    """A Numba compiler that stops at an `IrLibrary`, and makes no machine code."""
 
     def define_pipelines(self) -> list[Any]:
         state, function = self.state, self.state.func_id.func
         _remember_types(state.typingctx)
         state.flags.no_compile = state.flags.no_cpython_wrapper = True
+        # Numba tells a kernel's versions apart by numbers that another process may use otherwise.
+        state.func_id.func_qualname += f"_{types_digest(state.args, state.return_type)}"
         state.library = IrLibrary(state.targetctx.codegen(), function.__qualname__)
         pipeline = DefaultPassBuilder.define_nopython_pipeline(state)
         has_inner_code = any(isinstance(value, CodeType) for value in function.__code__.co_consts)
@@ -54,8 +57,17 @@ def _remember_types(context: Any) -> None:
     """Numba would search all overloads anew, several times, for each call and `a + b` it meets."""
     for kind in (types.Function, types.Dispatcher):
         kind.get_call_type = _remembering_calls(kind.get_call_type)
-    search, recall = context.resolve_getattr, functools.cache(context.resolve_getattr)
-    context.resolve_getattr = lambda *asked: (recall if _in_kernel() else search)(*asked)
+    context.resolve_getattr = _remembering_attributes(context.resolve_getattr)
+
+
+def _remembering_attributes(search: Any) -> Any:
+    recall = functools.cache(search)
+
+    def resolve_getattr(owner: Any, name: str) -> Any:
+        can_change = isinstance(owner, types.Module)  # A notebook may reload it.
+        return (recall if _in_kernel() and not can_change else search)(owner, name)
+
+    return resolve_getattr
 
 
 def _remembering_calls(search: Any) -> Any:
@@ -70,6 +82,6 @@ def _remembering_calls(search: Any) -> Any:
 
 
 def _in_kernel() -> bool:
-    """Other Numba code in this process counts references, and is left as it is."""
+    """Whether a kernel is being compiled, and not other Numba code, which counts references."""
     flags = ConfigStack.top_or_none()
     return flags is not None and not flags.nrt
