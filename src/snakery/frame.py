@@ -35,7 +35,7 @@ class Figure(Struct, frozen=True, omit_defaults=True):
     crash: int | None = None
     """The cell where it crashed in this tick, which it may already have respawned from."""
     sight: int | None = None
-    """It sees cells nearer than this; None if it sees all."""
+    """The snake sees cells that are nearer than this. It is None if the snake sees all."""
     thickness: Annotated[int, Meta(ge=1, le=64)] = 1
     """Each of its cells is the top left of a square of this side."""
     health: Annotated[int, Meta(ge=0, le=100)] | None = None

@@ -68,7 +68,7 @@ def wrapped(place: int, size: int) -> int:
 
 @inlined
 def shifted(state: Words, cell: int, right: int, down: int) -> int:
-    """The cell so far right and down, on a board that wraps."""
+    """The cell at this offset to the right and down, on a board that wraps."""
     board, row = board_of(state), row_of(state, cell)
     column = wrapped(cell - row * board.width + right, board.width)
     return wide(wrapped(row + down, board.height) * board.width + column)

@@ -30,7 +30,7 @@ Flags = NDArray[np.bool_]
 
 
 class Asker:
-    """It puts each move in the memory of its seat."""
+    """Asks the opponents for their moves, and puts each move in the memory of its seat."""
 
     def __init__(self, opponents: Opponents, model: Game) -> None:
         self._opponents, self._model, self._stack = opponents, model, ExitStack()

@@ -36,7 +36,7 @@ class Transitions(NamedTuple):
     """What the snake was shown before each step."""
     masks: NDArray[np.int8]
     actions: NDArray[np.int64]
-    """It is -1 for a move that no action of the environment gives."""
+    """The action of each step, or -1 for a move that no action of the environment gives."""
     rewards: NDArray[np.float64]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]

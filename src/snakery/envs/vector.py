@@ -37,7 +37,7 @@ NEXT_STEP, SAME_STEP, DISABLED = AutoresetMode
 
 
 class SnakeVectorEnv(VectorEnv[Array, Any, Array]):
-    """It returns what `SyncVectorEnv` would of so many `SnakeEnv`s, from one compiled call."""
+    """Many games that step in one compiled call, and return what a `SyncVectorEnv` would."""
 
     metadata = SnakeEnv.metadata | {"autoreset_mode": NEXT_STEP}
     _players: int | None = 1

@@ -54,7 +54,7 @@ class Policy(Agent):
             self.options = _views().options_from(options)
 
     def __init_subclass__(cls, **keywords: Any) -> None:
-        """One that acts on a batch can act on one game."""
+        """Give a subclass that defines only `act_batch` an `act` for one game."""
         super().__init_subclass__(**keywords)
         if cls.act is Policy.act and cls.act_batch is not Policy.act_batch:
             cls.act = Policy._act_on_one  # type: ignore[method-assign]

@@ -71,7 +71,7 @@ class PolicyApi(BotApi):
 
 
 class OnnxApi(PolicyApi):
-    """For a model's file, or a policy that has one beside it."""
+    """The protocol for a model's file, or for a policy that has one beside it."""
 
     def maker_of(self, file: Path) -> Callable[[], Any] | None:
         from snakery.policies.onnx_policy import OnnxPolicy

@@ -174,7 +174,7 @@ class GameSpec:
         return self.seats
 
     def rivals_for(self, settings: Any, agents: Sequence[str], players: int = 1) -> list[str]:
-        """As many of `agents` as suit a board with so many `players`, repeated if it needs more."""
+        """As many of `agents` as suit a board with this many `players`, repeated if need be."""
         seats = _within(self.seats_for(settings), self.board_seats or players + len(agents))
         return list(islice(cycle(agents), max(0, seats - players)))
 

@@ -12,7 +12,7 @@ from snakery.views.colors import ACCENT, MUTED, TEXT, is_dead
 
 NAMED_IN_TIE = 3
 LEADING_PLACES, MOST_LEADERS = 5, 8
-"""A closing card lists this many places, on at most so many lines."""
+"""A closing card lists the first LEADING_PLACES places, on at most MOST_LEADERS lines."""
 MAX_EXTRA_ROWS = 12
 PRINT_COLUMNS = 25
 

@@ -124,7 +124,7 @@ A zero stays zero. The count is from LANES to twice that.
 copy = primitive(_copy_in_python, _copy)
 """`copy(target, start, source, first, count)`, between stretches that do not overlap."""
 clear = primitive(lambda target, start, count: target.ravel()[start:][:count].fill(0), _clear)
-"""`clear(target, start, count)` zeroes so many items, as if the array were flat."""
+"""`clear(target, start, count)` zeroes `count` items, as if the array were flat."""
 prefetch = primitive(lambda source, index: None, _prefetch)
 """`prefetch(source, index)` starts an item on its way to the cache. Any index is harmless."""
 view_as = primitive(lambda source, item: source.view(item), _view_as)

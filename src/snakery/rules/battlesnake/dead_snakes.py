@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from snakery.rules.battlesnake.api_json import Board, Request, Snake
 
 EVEN_START_SIDES, EVEN_START_SNAKES = (7, 11, 19), 8
-"""On these square boards, up to so many snakes all start on cells with an even x + y."""
+"""On square boards of these sides, up to this many snakes all start on cells with an even x + y."""
 
 
 def dead_in(request: Request, before: Request | None = None, is_asked: bool = True) -> set[str]:

@@ -25,7 +25,7 @@ class ClassicView(View):
         self._rows = super()._free_rows()
 
     def update(self, message: Message) -> None:
-        """This costs the same at any length."""
+        """Apply a message. A tick costs the same at any length of the snake."""
         kind, self.heading, self._safe = message[0], MOVES[message[1]], message[2]
         head = self.next_point(self.heading)
         if kind == ATE:

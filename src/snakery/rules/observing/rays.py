@@ -16,7 +16,7 @@ FOOD, BODY, APPROACH, WALLS = 0, 8, 16, 18
 
 
 def ray_bit_in_python(right: int, down: int) -> int:
-    """The bit of the ray that leads so far right and down, or 0 if none does."""
+    """The bit of the ray that passes through this offset, or 0 if none does."""
     straight, diagonal = (right == 0) != (down == 0), abs(right) == abs(down) != 0
     compass = 3 * ((down > 0) - (down < 0)) + (right > 0) - (right < 0) + 4
     return 1 << compass - (compass > 4) if straight or diagonal else 0

@@ -21,7 +21,7 @@ class Tile(IntEnum):
     OBSTACLE = 12
     UNSEEN = 13
     LONGER_HEAD = 14
-    """Of a rival that is at least as long."""
+    """The head of a rival that is at least as long as the learner's snake."""
     SHORTER_HEAD = 15
 
 

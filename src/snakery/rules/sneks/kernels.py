@@ -121,7 +121,7 @@ def landing(state: Words, seat: int, action: int) -> int:
 
 @inlined
 def rate_moves(state: Words, memory: Words, seat: int) -> int:
-    """It looks no further than a bot's vision reaches."""
+    """Offer the baseline agents their moves, looking no further than a bot can see."""
     snek = entity_of(state, seat)
     start_choosing(memory, 2 * snek.length + SPARE_ROOM, sneks_of(state).vision - 1)
     if snek.ended or snek.length == 0:

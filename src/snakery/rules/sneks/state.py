@@ -99,7 +99,7 @@ ENTITY_SIZE = size_of(ENTITY)
 
 
 def blank(config: Config, entities: int, nodes: int, foods: int = 0, mapped: bool = False) -> Words:
-    """An empty board with space for that many entities and nodes, and to index so many foods.
+    """An empty board with space for these numbers of entities, nodes and indexed foods.
 
     One that is `mapped` also keeps its grid as tiles, which pays when many sneks have windows.
     """

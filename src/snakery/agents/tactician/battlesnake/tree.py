@@ -19,7 +19,7 @@ from snakery.core.grid import distance
 from snakery.rules.battlesnake.state import battlesnake_of, snake_at
 
 NEAR = 4
-"""In a crowd, a snake heeds the heads that are within so many steps of its own."""
+"""In a crowd, a snake heeds only the heads that are within this many steps of its own."""
 EXPLORATION, HINDSIGHT = 0.5, 0.8
 UNJUDGED, OUT, NOBODY = -1000.0, -1, -1
 MIX = np.uint64(0x9E3779B97F4A7C15)

@@ -32,10 +32,10 @@ class Rival(NamedTuple):
     """Another snek, of which some part is within vision."""
 
     seat: int
-    """It is the same in every tick, so it tells rivals apart."""
+    """Its seat, which is the same in every tick and so tells rivals apart."""
     alive: bool
     cells: list[Cell]
-    """Those that are in sight, in order from its head."""
+    """Its cells that are in sight, in order from its head."""
     head: Cell | None
     bearing: Bearing | None
     """This and `head` are None if its head is out of sight."""
