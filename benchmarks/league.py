@@ -211,7 +211,7 @@ def growth(games=100_000):
 
     rules, chance, done = Rules("sneks", {}, {}, None), random.Random(0), 0
     bots = [playing.Contestant(f"s{n}", rules.starter) for n in range(6)]
-    played = playing.play(rules, playing.Board(bots, 0))
+    played = playing.play(rules, playing.GameSetup(bots, 0))
 
     def submit(player):
         files = rules.starter.with_code(f"{blundering(1)}# {done}")

@@ -35,7 +35,7 @@ from snakery.agents.tactician.battlesnake.tree import workspaces
 from snakery.agents.tactician.battlesnake.workspace import root_of
 from snakery.core.compiler import clock
 from snakery.core.moves import MOVE_CODES
-from snakery.players.http_client import Connection
+from snakery.players.http_client import UrlConnection
 
 SEED = int(os.environ.get("SEED", "20270104"))
 PATIENCE_SECONDS = 30
@@ -112,7 +112,7 @@ def mover(player, game, seed, stack):
         )
         agent.prepare(game)
         return agent.move
-    connection = stack.enter_context(closing(Connection(player, PATIENCE_SECONDS)))
+    connection = stack.enter_context(closing(UrlConnection(player, PATIENCE_SECONDS)))
 
     def move(game, seat):
         connection.send("move", game.encoder()(seat))

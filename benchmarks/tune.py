@@ -18,7 +18,7 @@ from snakery.arena.match import open_runner
 from snakery.arena.verdict import Question
 from snakery.core.seeds import derive
 from snakery.players.player_text import text_with_options
-from snakery.tuning.games import Trials
+from snakery.tuning.games import TrialRunner
 
 GAMES, FRESH_GAMES = 2000, 400
 GAMES_FOR_EACH_DRAW = 40
@@ -76,7 +76,9 @@ def random_search(case, ranges, games, seed):
     runner = open_runner(case.game, case.settings)
     with PairedField(runner, plan, ContestOptions(), {}, record=False) as field:
         field.admit()
-        trials = Trials(field, plan).play(0, drawn, {}, GAMES_FOR_EACH_DRAW, derive(seed, "random"))
+        trials = TrialRunner(field, plan).play(
+            0, drawn, {}, GAMES_FOR_EACH_DRAW, derive(seed, "random")
+        )
         best = max((one for one in trials if one.score is not None), key=lambda one: one.score)
     return text_with_options(case.player, best.options)
 

@@ -11,7 +11,7 @@ from support import ROOT, by_name, command, words_of
 import snakery
 from snakery import InputError, Replay
 from snakery.arena.losses import games_in, tally
-from snakery.cli.losses import Wishes, sum_up
+from snakery.cli.losses import LossOptions, sum_up
 from snakery.goals import Grading, read_course
 from snakery.league.publish import Publication
 
@@ -28,7 +28,7 @@ def duels(tmp_path_factory):
 
 def summed_up(capsys, folder, player=None, goals=None):
     capsys.readouterr()
-    sum_up(folder, Wishes(player, goals, 3, as_json=True))
+    sum_up(folder, LossOptions(player, goals, 3, as_json=True))
     return json.loads(capsys.readouterr().out)["players"]
 
 
@@ -79,7 +79,7 @@ def test_the_loser_misses_its_turning_points_and_a_strong_player_meets_them(duel
     assert ADA in Replay.load(words_of(watch)[-1]).players
     assert points_of(tmp_path, ["greedy", "tactician"]) == {"greedy": 0, "tactician": 3}
     with pytest.raises(InputError, match=r"already holds goals\.toml"):
-        sum_up(duels[1], Wishes(ADA, tmp_path, 3, as_json=False))
+        sum_up(duels[1], LossOptions(ADA, tmp_path, 3, as_json=False))
 
 
 def test_a_published_bye_has_its_players_in_their_seats(duels):
@@ -117,7 +117,7 @@ def test_stored_folders_of_each_format(version, tmp_path, capsys):
     everyone = summed_up(capsys, tmp_path / "results")
     assert {one["name"] for one in everyone} == {name for name in ranked if ranked[name].games}
     assert all(one["losses"] <= 2 - ranked[one["name"]].wins for one in everyone)
-    sum_up(tmp_path / "results", Wishes("s1", None, 3, as_json=False))
+    sum_up(tmp_path / "results", LossOptions("s1", None, 3, as_json=False))
     assert "it was outscored" in capsys.readouterr().out
 
 

@@ -18,7 +18,7 @@ from snakery.players.handins import Finder
 from snakery.players.limits import Limits
 from snakery.players.resolve import resolve_players
 from snakery.rules.battlesnake.reading import read_request
-from snakery.serve.sessions import Sessions
+from snakery.serve.sessions import GameSessions
 
 SNAIL = {"map": "snail_mode", "minimum_food": 0, "food_spawn_chance": 0}
 LINE = [(2, 0), (1, 0), (0, 0)]
@@ -73,7 +73,7 @@ def test_a_served_agent_is_given_the_true_game_whoever_has_died():
         SiteGame(4, mode="snail_mode"),
         resolve_players("greedy", GAMES["battlesnake"], Finder(GAMES["battlesnake"])),
     )
-    with Sessions(player, Limits()) as sessions:
+    with GameSessions(player, Limits()) as sessions:
         while len(living := site.living) > 1:
             body = json.dumps(site.request(living[0])).encode()
             game = sessions.find(read_request(body), body)[1].position

@@ -319,7 +319,7 @@ def test_no_draft_or_version_is_lost_as_teams_change(tmp_path):
         assert submissions.files(submissions.entered(1).id).code == "red sent"
         works(1, "alone again")
         teams.put([members.get(1)], members.get(5))
-        drafts.bring_along(1, 5)
+        drafts.copy_to_team(1, 5)
         assert {"alone typed", "alone again typed"} <= owned(5)
         teams.put([members.get(1), members.get(3)], None)
         assert {"red sent", "red typed"} <= owned(3)

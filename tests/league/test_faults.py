@@ -68,7 +68,7 @@ def test_a_manual_names_no_command_but_the_organisers_own(game):
 
 def test_a_fix_keeps_its_advice_and_loses_its_options():
     fixes = [fix for _, fix in faults.FIXES.values()]
-    for fix in (*fixes, faults.NO_LINE, diagnoses.NO_DEBUGGER, diagnoses.raising_limit(256)):
+    for fix in (*fixes, faults.NO_LINE, diagnoses.NO_DEBUGGER, diagnoses.memory_limit_advice(256)):
         shown = in_browser(fix)
         assert not COMMAND_LINE.search(shown) and shown.endswith(".")
         assert shown.count(". ") == fix.count(". ")

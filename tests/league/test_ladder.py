@@ -12,7 +12,7 @@ from snakery.bots.faults import Fault
 from snakery.league.bot_files import BotFiles
 from snakery.league.database import Database
 from snakery.league.ladder import game_log, scoreboard
-from snakery.league.ladder.matchmaking import FIRST_GAMES, deal_round, thinned
+from snakery.league.ladder.matchmaking import FIRST_GAMES, allowed_to_play, deal_round
 from snakery.league.ladder.records import WINDOW
 from snakery.league.ladder.standings import load_rows
 from snakery.league.members import Members
@@ -45,7 +45,7 @@ class Simulation:
         games = Counter()
         for _ in range(rounds):
             for table in deal_round(
-                thinned(self.board.playing(), self.chance), 4, boards, self.chance
+                allowed_to_play(self.board.playing(), self.chance), 4, boards, self.chance
             ):
                 players = [one.version.player for one in table]
                 scores = [self.chance.gauss(self.strengths[player], 1) for player in players]

@@ -164,8 +164,8 @@ def test_it_refuses_a_missing_language_and_a_folder_that_servers_could_read(tmp_
 def test_a_practice_game_counts_a_servers_work_and_sleep(files):
     need_language("javascript")
     rules = rules_with("javascript", "python")
-    seated = playing.filled(rules, [playing.Contestant("slow", bot_of(files))])
-    played = playing.play(rules, playing.Board(seated, 1, patience=0.1))
+    seated = playing.with_partners_if_needed(rules, [playing.Contestant("slow", bot_of(files))])
+    played = playing.play(rules, playing.GameSetup(seated, 1, patience=0.1))
     assert confined.CUT_OFF in [fault.message for fault in played.outcomes[0].faults]
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 import snakery
 from snakery.league.ladder.standings import Row
 from snakery.league.sharing import Showing, game_page
-from snakery.league.web.ladder_pages import Line
+from snakery.league.web.ladder_pages import LadderLine
 from snakery.league.web.projector.pages import table_rows
 
 NAMES = [f"Christopher {n}{ending}" for n in range(30) for ending in ("Anderson", "Henderson")]
@@ -47,7 +47,9 @@ def rows_of(count, best=90):
         for rank, score in enumerate(scores, 1)
     ]
     members = [SimpleNamespace(public_name=name, agent=None) for name in NAMES]
-    return table_rows([Line(member, None, row) for member, row in zip(members, rows, strict=False)])
+    return table_rows(
+        [LadderLine(member, None, row) for member, row in zip(members, rows, strict=False)]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +138,7 @@ def test_sixty_players_each_get_a_line_of_their_own_under_the_headings(room):
 def test_scores_that_read_alike_share_a_place_and_the_unplaced_say_why():
     rows = [Row(rank=1, score=50.01), Row(rank=2, score=50), Row(rank=3, score=20)]
     lines = [
-        Line(SimpleNamespace(public_name=name, agent=None), None, row)
+        LadderLine(SimpleNamespace(public_name=name, agent=None), None, row)
         for name, row in zip(NAMES, [*rows, Row(), Row(can_play=False)], strict=False)
     ]
     shown = [row.get("place") or row["status"] for row in table_rows(lines)]

@@ -46,8 +46,10 @@ def test_a_paused_loop_is_frozen_and_is_charged_for_no_waiting():
     playing.warm_up(rules)
 
     def start(name):
-        seated = playing.filled(rules, [playing.Contestant(name, rules.starter.with_code(LOOPING))])
-        return pool.start(playing.play, playing.Board(seated, 1), [name])
+        seated = playing.with_partners_if_needed(
+            rules, [playing.Contestant(name, rules.starter.with_code(LOOPING))]
+        )
+        return pool.start(playing.play, playing.GameSetup(seated, 1), [name])
 
     with playing.open_pool(rules, 1, 1) as pool:
         first = start("first")

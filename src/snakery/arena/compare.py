@@ -37,7 +37,7 @@ MOST_GAMES = 20_000
 """With the usual margin, a test ends by itself long before this."""
 USUAL_OPPONENTS = ["floodfill", "greedy"]
 """The old player joins these as an opponent, since two strong bots would always beat them both."""
-DOUBT = 3
+STOP_DEVIATIONS = 3
 """A comparison stops early if the old player fails in clearly more than half of its games.
 
 This is by how many standard deviations.
@@ -210,8 +210,8 @@ class PairedContest(Contest):
         else:
             rivals = f", against {', '.join(opponents)}" * bool(opponents)
             yield f"{new} and {old} each play the same starts{rivals}."
-        prints = [player.fingerprint() for player in field.players[:2]]
-        if prints[0] is not None and prints[0] == prints[1]:
+        fingerprints = [player.fingerprint() for player in field.players[:2]]
+        if fingerprints[0] is not None and fingerprints[0] == fingerprints[1]:
             yield f"{new} and {old} are the same: they have the same code and options."
         margin = self._judge.margin_in_words
         bounds = (
@@ -222,7 +222,7 @@ class PairedContest(Contest):
         yield f"Is {new} {bounds}? Each wrong answer has a risk of {100 * question.risk:g}%."
 
     def _is_clear(self, leaderboard: Leaderboard) -> bool:
-        is_spoilt = self._spoilt_by(DOUBT) is not None
+        is_spoilt = self._spoilt_by(STOP_DEVIATIONS) is not None
         return not self._judge.is_within_pair and (is_spoilt or self._judge.is_decided)
 
     def _spoilt_by(self, doubt: float = 0) -> str | None:

@@ -199,7 +199,7 @@ class Totals:
         self._sums: dict[str, float] = {}
         self._first: dict[str, float] = {}
         self._squares: dict[str, float] = {}
-        """Of the distances from the first value, so that equal values give exactly zero."""
+        """The summed squares of the gaps to the first value, so that equal values give 0."""
         self._normalised: dict[str, float] = {}
         self._ticks_to_win = 0.0
         self._timeouts: Counter[str] = Counter()

@@ -27,7 +27,7 @@ ALIVE = {ENDS[code] for code in NOT_DEATHS}
 CONTEST_NAME = re.compile(r"(\d{5,9})-\d{3,9}(-.*)?\.replay")
 
 
-class Game(NamedTuple):
+class PlayedGame(NamedTuple):
     """What is known of a game without its moves."""
 
     number: int
@@ -39,7 +39,7 @@ class Game(NamedTuple):
     """The stand-in for a bye has none, since it has a game of its own in that round."""
 
     @classmethod
-    def of_replay(cls, number: int, source: str, replay: Summary) -> "Game":
+    def of_replay(cls, number: int, source: str, replay: Summary) -> "PlayedGame":
         """The game in a replay. If a contest named the file, its number there replaces `number`."""
         if named := CONTEST_NAME.fullmatch(Path(source).name):
             number = int(named[1])
@@ -48,7 +48,7 @@ class Game(NamedTuple):
 
 
 class Loss(NamedTuple):
-    game: Game
+    game: PlayedGame
     seat: int
     cause: str
     tick: int
@@ -97,7 +97,7 @@ class Losses(Struct, kw_only=True):
     """How many losses had each fault. A fault is worded as it was the first time."""
 
 
-class Tally:
+class LossTally:
     """One player's games, which it adds up as they come."""
 
     def __init__(self, name: str) -> None:
@@ -106,7 +106,7 @@ class Tally:
         self._lasted = Counter[int]()
         self._opponents: dict[str, Opponent] = {}
 
-    def add(self, game: Game) -> None:
+    def add(self, game: PlayedGame) -> None:
         seat, standings = game.names.index(self.name), with_failures_last(game.standings)
         own, keys = standings[seat], [standing.rank_key for standing in standings]
         has_died, tick = own.end not in ALIVE, int(own.measures["ticks"])
@@ -167,20 +167,20 @@ class Tally:
             first = last + 1
 
 
-def tally(games: Iterable[Game], player: str | None = None) -> list[Tally]:
+def tally(games: Iterable[PlayedGame], player: str | None = None) -> list[LossTally]:
     """The tally of `player`, or else everyone's in order of name."""
-    tallies, names = dict[str, Tally](), set[str]()
+    tallies, names = dict[str, LossTally](), set[str]()
     for game in games:
         names.update(game.outcomes)
         for name in game.outcomes:
             if player in (None, name):
-                (tallies.get(name) or tallies.setdefault(name, Tally(name))).add(game)
+                (tallies.get(name) or tallies.setdefault(name, LossTally(name))).add(game)
     if player is not None and not tallies:
         raise unknown("player", player, sorted(names))
     return [tallies[name] for name in sorted(tallies)]
 
 
-def games_in(folder: Path) -> Iterator[Game]:
+def games_in(folder: Path) -> Iterator[PlayedGame]:
     """The games of a results folder, finished or not, or else of any folder of replays."""
     if folder.name == REPLAYS and (folder.parent / RESULTS_DATABASE).is_file():
         folder = folder.parent
@@ -192,7 +192,7 @@ def games_in(folder: Path) -> Iterator[Game]:
         raise InputError(f"{folder} holds no games: name a folder that `run --out` wrote.")
 
 
-def _stored(folder: Path) -> Iterator[Game]:
+def _stored(folder: Path) -> Iterator[PlayedGame]:
     with read_only(folder) as stored:
         identity = stored.identity
         has_opponents = bool(identity.get("compare", {}).get("against"))
@@ -207,14 +207,14 @@ def _stored(folder: Path) -> Iterator[Game]:
                         names, standings = replay.players, replay.standings
             if has_opponents:
                 outcomes = dict(zip(names, map(Outcome, standings), strict=True)) | outcomes
-            yield Game(match.round + 1, str(path), names, standings, outcomes)
+            yield PlayedGame(match.round + 1, str(path), names, standings, outcomes)
 
 
-def _loose(folder: Path) -> Iterator[Game]:
+def _loose(folder: Path) -> Iterator[PlayedGame]:
     for number, path in enumerate(replays_at(folder), 1):
         try:
             replay = Summary.load(path)
         except InputError as error:
             say(f"Left out: {error}")
             continue
-        yield Game.of_replay(number, str(path), replay)
+        yield PlayedGame.of_replay(number, str(path), replay)

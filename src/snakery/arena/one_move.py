@@ -19,8 +19,14 @@ from snakery.players.resolve import resolve_players
 from snakery.players.sandbox.launcher import fork_server
 from snakery.players.seats import Seat, Seating
 from snakery.players.starters import game_for
-from snakery.post_mortem.traps import lasting_moves, lasts
-from snakery.post_mortem.what_if import move_words, straight_on, survives, surviving_moves
+from snakery.post_mortem.what_if import (
+    lasting_moves,
+    lasts,
+    move_words,
+    straight_on,
+    survives,
+    surviving_moves,
+)
 from snakery.replay import Replay
 from snakery.rules.registry import find_game
 from snakery.rules.spec import GameSpec

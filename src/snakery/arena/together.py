@@ -18,7 +18,7 @@ from snakery.players.player import Player
 from snakery.players.seats import Entrant, Place, Seat
 from snakery.policies.state import digest_of, global_randomness
 
-MATCHES = 64
+MATCHES_AT_ONCE = 64
 """How many are played together. It is fixed, since a network's rounding may depend on its batch."""
 
 
@@ -35,20 +35,20 @@ def can_play_together(referee: Referee) -> bool:
 
 def play_together(pool: Pool, matches: Iterator[Match]) -> Iterator[tuple[Match, MatchResult]]:
     """Each match's result in order, from a pool that shares a `Referee`."""
-    groups = iter(lambda: list(islice(matches, MATCHES)), [])
+    groups = iter(lambda: list(islice(matches, MATCHES_AT_ONCE)), [])
     for played in pool.map(_play_group, groups, lambda: pool.size + 1):
         yield from played
 
 
-class _Asked:
+class _BatchedPlayer:
     """One player, with the seats that it has in all the matches."""
 
     def __init__(self, player: Player) -> None:
         self.agent = _agent_of(player)
-        self.seats: list[_ToldSeat] = []
+        self.seats: list[_BatchedSeat] = []
 
     def take_seat(self, place: Place) -> Seat:
-        self.seats.append(seat := _ToldSeat(place))
+        self.seats.append(seat := _BatchedSeat(place))
         return seat
 
     def decide(self) -> None:
@@ -59,7 +59,7 @@ class _Asked:
                 seat.code = code
 
 
-class _ToldSeat(Seat):
+class _BatchedSeat(Seat):
     code = 0
 
     def answer(self) -> int:
@@ -75,7 +75,7 @@ def _try_together(referee: Referee, matches: Sequence[Match]) -> list[MatchResul
     runner: Any = referee.runner
     own = [player for player in referee.players if player.users_class]
     with referee.surroundings(matches[0].seed) as clocks, ExitStack() as stack:
-        asked = {player.name: _Asked(player) for player in own}
+        asked = {player.name: _BatchedPlayer(player) for player in own}
         # Second copies are hashed, so that an agent that draws on chance when it is made counts as
         # changed.
         fresh = [digest_of(_agent_of(player)) for player in own]

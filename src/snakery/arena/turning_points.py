@@ -10,11 +10,10 @@ from snakery.analysis import ANALYSED_GAMES, is_mistake, new_engine, outlooks_of
 from snakery.core.moves import FORFEIT, WORDS
 from snakery.frame import percent
 from snakery.post_mortem import PostMortem
-from snakery.post_mortem.traps import lasts
-from snakery.post_mortem.what_if import move_words, straight_on, surviving_moves
+from snakery.post_mortem.what_if import lasts, move_words, straight_on, surviving_moves
 from snakery.replay import Replay
 
-FAR = 40
+HORIZON = 40
 """How many ticks before a death are searched, and how long a right move keeps the snake alive."""
 
 
@@ -48,10 +47,10 @@ def turning_point(replay: Replay, seat: int, death: PostMortem, nodes: int) -> T
     if replay.game in ANALYSED_GAMES:
         return _by_search(replay, seat, death, new_engine(nodes))
     for game, code in _going_back(replay, seat, death):
-        if code != FORFEIT and lasts(game, seat, code, ahead=FAR):
+        if code != FORFEIT and lasts(game, seat, code, ahead=HORIZON):
             break
         safe = surviving_moves(game, seat, straight_on(game))
-        if right := [move for move in safe if lasts(game, seat, move, ahead=FAR)]:
+        if right := [move for move in safe if lasts(game, seat, move, ahead=HORIZON)]:
             return _point(replay, game, seat, code, right)
     return None
 
@@ -74,7 +73,7 @@ def _going_back(replay: Replay, seat: int, death: PostMortem) -> Iterator[tuple[
     """Each position before a death, the last first, with the move that was played in it."""
     games = replay.games()
     first = next(replay.games()).ticks
-    start = max(0, death.last_tick - FAR - first)
+    start = max(0, death.last_tick - HORIZON - first)
     positions = [game.clone() for game in islice(games, start, death.last_tick - first + 1)]
     for game in reversed(positions):
         if seat in game.playing():

@@ -74,7 +74,7 @@ def _diagnose_limits(
     error: BaseException, own_files: Sequence[str], memory: int | None
 ) -> Diagnosis | None:
     causes, library = _causes(error), _library_being_loaded(error, own_files)
-    raise_limit = raising_limit(memory or 0)
+    raise_limit = memory_limit_advice(memory or 0)
     if memory and any(isinstance(e, MemoryError) or OUT_OF_MEMORY.search(_text(e)) for e in causes):
         if library or isinstance(error, ImportError):
             what = f"Loading {library or 'this library'} takes the bot over"
@@ -99,7 +99,7 @@ def _diagnose_limits(
     return "import", fix
 
 
-def raising_limit(memory: int) -> str:
+def memory_limit_advice(memory: int) -> str:
     """Advice to raise the memory limit, far enough for a small PyTorch or scikit-learn model."""
     return f"The organiser can raise the limit, as with --limit memory={max(512, 2 * memory)}."
 

@@ -7,7 +7,7 @@ from itertools import repeat
 from snakery.core.moves import Point
 
 FIRST_WINDOW = 8192
-"""A path is first looked for in the rows that hold so many cells on either side of its goal."""
+"""A path is first looked for in the rows that hold this many cells on either side of its goal."""
 
 
 def free_rows(width: int, height: int, blocked: Iterable[Point]) -> list[int]:

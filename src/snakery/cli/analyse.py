@@ -53,7 +53,7 @@ def analyse(
     if goals or source.is_dir():
         if out or view == "browser":
             raise InputError("--out and the browser show one game: name a replay, and no --goals.")
-        return losses.sum_up(source, losses.Wishes(player, goals, most, as_json, nodes))
+        return losses.sum_up(source, losses.LossOptions(player, goals, most, as_json, nodes))
     if not (view or out or as_json) and sys.stdout.isatty() and has_desktop():
         view = "browser"
     if view == "browser":

@@ -25,7 +25,7 @@ def deaths(
     from snakery.safe_text import printable
 
     if goals or source.is_dir():
-        return losses.sum_up(source, losses.Wishes(player, goals, most, as_json))
+        return losses.sum_up(source, losses.LossOptions(player, goals, most, as_json))
     stored, prints, out = load_with_misses(source), read_prints(source), display.console()
     if player is not None and player not in stored.players:
         raise unknown("player", player, stored.players)

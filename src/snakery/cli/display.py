@@ -15,7 +15,7 @@ from rich.text import Text
 from snakery.arena.columns import PIPE_WIDTH, print_leaderboard
 from snakery.arena.deaths import LONGEST_LINE, Death, Deaths
 from snakery.arena.results import PlayerResult, Results
-from snakery.cli.reproduce_failure import Again
+from snakery.cli.reproduce_failure import RepeatCommands
 from snakery.parallel.forecast import Forecast
 from snakery.players.seats import MAX_FAULTS
 from snakery.replay import Replay
@@ -86,7 +86,7 @@ def forecast_bar(total: int, shown: bool) -> Iterator[Callable[[Forecast], None]
         yield show
 
 
-def show_leaderboard(results: Results, again: Again) -> None:
+def show_leaderboard(results: Results, again: RepeatCommands) -> None:
     print_leaderboard(out := console(), results)
     slow = [name for name, move in results.slowest_moves.items() if move.is_slow]
     for player in results.players:
@@ -101,7 +101,12 @@ def show_leaderboard(results: Results, again: Again) -> None:
 
 
 def show_deaths(
-    out: Console, results: Results, player: PlayerResult, deaths: Deaths, again: Again, boards: int
+    out: Console,
+    results: Results,
+    player: PlayerResult,
+    deaths: Deaths,
+    again: RepeatCommands,
+    boards: int,
 ) -> None:
     """The first few in full, and then a line for each."""
     shown = deaths.of.get(player.name, [])
@@ -157,7 +162,7 @@ def show_cpu_use(out: Console, results: Results, name: str) -> None:
         out.print("  CPU: " + "; ".join(f"{title} {text}" for title, text in figures), style="dim")
 
 
-def show_slowest_move(out: Console, results: Results, name: str, again: Again) -> None:
+def show_slowest_move(out: Console, results: Results, name: str, again: RepeatCommands) -> None:
     if not (move := results.slowest_moves.get(name)):
         return
     out.print(f"  Its slowest move took {move}.", style=None if move.is_slow else "dim")
@@ -168,7 +173,9 @@ def show_slowest_move(out: Console, results: Results, name: str, again: Again) -
         out.print(f"  {printable(again.again_line(results, name, move.game))}", soft_wrap=True)
 
 
-def show_faults(out: Console, results: Results, player: PlayerResult, again: Again) -> None:
+def show_faults(
+    out: Console, results: Results, player: PlayerResult, again: RepeatCommands
+) -> None:
     for fault in player.faults:
         times = f" (in {fault.count} of {player.games} games)" if player.games > 1 else ""
         lines = [(f"{fault.where}{times}: {fault.message}", 2, "")]

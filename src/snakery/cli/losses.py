@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from snakery.analysis import ANALYSED_GAMES, USUAL_NODES
 from snakery.arena.commands import as_argument, command, player_option
 from snakery.arena.deaths import Death, deaths_in
-from snakery.arena.losses import OUTSCORED, Game, Loss, Losses, Tally, games_in, tally
+from snakery.arena.losses import OUTSCORED, Loss, Losses, LossTally, PlayedGame, games_in, tally
 from snakery.arena.misses import with_misses
 from snakery.arena.turning_points import TurningPoint, turning_point
 from snakery.cli import display
@@ -28,7 +28,7 @@ TRIES_EACH = 4
 SHOWN_OPPONENTS, SHOWN_FAULTS = 8, 3
 
 
-class Wishes(NamedTuple):
+class LossOptions(NamedTuple):
     player: str | None
     goals: Path | None
     most: int
@@ -65,18 +65,20 @@ class _Opened(NamedTuple):
         }
 
 
-def sum_up(source: Path, wishes: Wishes) -> None:
+def sum_up(source: Path, options: LossOptions) -> None:
     """`source` is a folder, or one game. With several players, it only counts their losses."""
-    if wishes.goals:
-        from_losses.claim_folder(wishes.goals)
-    one_game = () if source.is_dir() else [Game.of_replay(1, str(source), Replay.load(source))]
-    tallies = tally(one_game or games_in(source), wishes.player)
-    if len(tallies) > 1 and wishes.goals:
+    if options.goals:
+        from_losses.claim_folder(options.goals)
+    one_game = (
+        () if source.is_dir() else [PlayedGame.of_replay(1, str(source), Replay.load(source))]
+    )
+    tallies = tally(one_game or games_in(source), options.player)
+    if len(tallies) > 1 and options.goals:
         raise InputError("Goals are made of one player's losses: add --player NAME.")
-    typical, points = _examine(tallies[0], wishes) if len(tallies) == 1 else ([], [])
-    saved = _save(points, wishes.goals) if wishes.goals else None
+    typical, points = _examine(tallies[0], options) if len(tallies) == 1 else ([], [])
+    saved = _save(points, options.goals) if options.goals else None
     summaries, out = [one.summary() for one in tallies], display.console()
-    if wishes.as_json:
+    if options.as_json:
         games = {"typical": typical, "turning_points": points}
         more = {key: [one.plain() for one in opened] for key, opened in games.items()}
         players = [msgspec.structs.asdict(one) | more for one in summaries]
@@ -89,14 +91,14 @@ def sum_up(source: Path, wishes: Wishes) -> None:
         if saved:
             grade = command("grade", as_argument(saved), "BOT")
             out.print(f"\nThey are saved as goals. Check a bot: {printable(grade)}", soft_wrap=True)
-        elif any(one.death for one in typical) and not wishes.goals:
+        elif any(one.death for one in typical) and not options.goals:
             out.print("\nTo save their turning points as tests, add --goals DIR.", style="dim")
 
 
-def _examine(games: Tally, wishes: Wishes) -> tuple[list[_Opened], list[_Opened]]:
+def _examine(games: LossTally, options: LossOptions) -> tuple[list[_Opened], list[_Opened]]:
     """A few typical losses, and those whose turning points were found."""
-    nodes = wishes.nodes or (USUAL_NODES if wishes.goals else None)
-    wanted = wishes.most if nodes else 0
+    nodes = options.nodes or (USUAL_NODES if options.goals else None)
+    wanted = options.most if nodes else 0
     typical: list[_Opened] = []
     points: list[_Opened] = []
     unfair = 0
@@ -105,7 +107,7 @@ def _examine(games: Tally, wishes: Wishes) -> tuple[list[_Opened], list[_Opened]
             typical.append(one)
             is_new = all(one.point != known.point for known in points)  # Paired games can be alike.
             if one.point and is_new and len(points) < wanted:
-                if wishes.goals and not from_losses.is_fair(one.rules, one.point):
+                if options.goals and not from_losses.is_fair(one.rules, one.point):
                     unfair += 1
                 else:
                     points.append(one)

@@ -8,7 +8,7 @@ from snakery.arena.commands import command, player_option
 from snakery.arena.results import FaultReport, Results
 
 
-class Again(NamedTuple):
+class RepeatCommands(NamedTuple):
     """Writes commands that repeat a game, from what a `run` or `validate` command was given."""
 
     replay: Sequence[str]

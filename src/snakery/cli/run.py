@@ -56,7 +56,7 @@ def run(
     from snakery.arena.contest import Contest
     from snakery.arena.field import ContestOptions
     from snakery.cli import display
-    from snakery.cli.reproduce_failure import Again, given_options
+    from snakery.cli.reproduce_failure import RepeatCommands, given_options
     from snakery.parallel.forecast import seconds_in
     from snakery.safe_text import say
     from snakery.settings import configure
@@ -94,7 +94,9 @@ def run(
         )
         seating = given_options(seats=None if contest.runner.solo else contest.field.options.seats)
         several = contest.field.boards > 1 or bool(contest.field.left_out)
-        again = Again(["run", game, *players], ["watch", game, *players], same + seating, several)
+        again = RepeatCommands(
+            ["run", game, *players], ["watch", game, *players], same + seating, several
+        )
         display.show_leaderboard(results, again)
     if out:
         say(f"The report is {out / 'report.html'}")

@@ -35,7 +35,7 @@ def submit(
     ] = 120,
 ) -> None:
     """Submit a bot to a league, and show its goals. It asks for your personal link once."""
-    from snakery.league.client import Link, Links, Refused, Session, gather
+    from snakery.league.client import LeagueClient, Link, Links, Refused, gather
 
     bot, left_out = gather(folder)
     links, path = Links.load(), str(folder.resolve())
@@ -46,14 +46,14 @@ def submit(
     link = Link.parse(given) if given else kept if kept and not new_link else _ask_for_link()
     if link != kept and link.can_be_overheard and not plain_http:
         _ask_for_consent(link)
-    session = Session(link)
+    client = LeagueClient(link)
     try:
-        session.sign_in()
+        client.sign_in()
     except Refused as error:
         raise InputError(f"{error} To give another link, add --new-link.") from None
     if left_out:
         say(f"A league takes no archives or notebooks, so these stay here: {', '.join(left_out)}")
-    receipt = session.submit(bot)
+    receipt = client.submit(bot)
     if link != kept and not (given or forget):
         links.by_path[path] = link
         links.save()
@@ -64,7 +64,7 @@ def submit(
         print(printable("\n".join(filter(None, told)), keep="\n"))
         raise Exit(1)
     end = time.monotonic() + wait
-    while (marks := session.marks()).goals and marks.is_waiting and time.monotonic() < end:
+    while (marks := client.marks()).goals and marks.is_waiting and time.monotonic() < end:
         time.sleep(LOOK_SECONDS)
     if marks.goals:
         _show(marks)

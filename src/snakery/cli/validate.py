@@ -41,7 +41,7 @@ def validate(
     from snakery.arena.field import ContestOptions
     from snakery.arena.match import MatchResult
     from snakery.cli import display
-    from snakery.cli.reproduce_failure import Again, given_options
+    from snakery.cli.reproduce_failure import RepeatCommands, given_options
     from snakery.errors import InputError
     from snakery.players.starters import game_for
     from snakery.replay import Replay
@@ -76,7 +76,7 @@ def validate(
 
     watch = ["watch", game, as_argument(path), *given_options(sparring=not contest.runner.solo)]
     same = given_options(set=assignments, config=config, limit=limit, roster=roster, debug=debug)
-    again = Again(replay, watch, same, name_the_player=len(contest.field.players) > 1)
+    again = RepeatCommands(replay, watch, same, name_the_player=len(contest.field.players) > 1)
     out = display.console()
     for bot in sorted(results.players, key=lambda bot: bot.name):
         if bot.faults:

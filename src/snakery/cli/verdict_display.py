@@ -13,7 +13,7 @@ from snakery.arena.commands import command
 from snakery.arena.results import FaultReport, Results
 from snakery.arena.verdict import BETTER, NO_WORSE, NOT_BETTER, WORSE, Verdict
 from snakery.cli import display
-from snakery.cli.reproduce_failure import Again
+from snakery.cli.reproduce_failure import RepeatCommands
 from snakery.safe_text import printable, say
 
 HALF_BAR = 15
@@ -50,7 +50,7 @@ def evidence_bar(no_worse: bool, shown: bool) -> Iterator[Callable[[Verdict], No
         yield lambda verdict: live.update(Text("\n".join(lines(verdict))), refresh=True)
 
 
-class _WholeAgain(Again):
+class _RepeatComparison(RepeatCommands):
     """A comparison has no --round, so the way back to a fault is to repeat it with its seed."""
 
     def lines(self, results: Results, player: str, fault: FaultReport) -> Iterator[str]:
@@ -63,7 +63,11 @@ class _WholeAgain(Again):
 
 def show_verdict(verdict: Verdict, arguments: Sequence[str]) -> None:
     """`arguments` are those of a command that plays the same games."""
-    out, results, again = display.console(), verdict.results, _WholeAgain(arguments, [], [], False)
+    out, results, again = (
+        display.console(),
+        verdict.results,
+        _RepeatComparison(arguments, [], [], False),
+    )
     assert results
     for player in results.players:
         slowest = results.slowest_moves.get(player.name)

@@ -8,8 +8,7 @@ example = practise(course.goals[0], player)  # This is the game to show.
 from snakery.goals.checking import Example, check, practise
 from snakery.goals.course import Course, Goal
 from snakery.goals.goals_file import read_course
-from snakery.goals.marking import Grading, Marks, PlayerMarks
-from snakery.goals.seeds import new_secret
+from snakery.goals.marking import Grading, Marks, PlayerMarks, new_secret
 from snakery.goals.verdict import Verdict
 
 __all__ = [

@@ -2,23 +2,28 @@
 
 import functools
 import os
+import secrets
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
+
+import platformdirs
 
 from snakery.arena.field import ContestOptions, Field
 from snakery.arena.match import Referee, open_runner
 from snakery.bots.faults import Fault
-from snakery.core.seeds import derive, given_or_drawn
+from snakery.core.seeds import MAX_SEED, derive, given_or_drawn
+from snakery.errors import InputError
 from snakery.goals.checking import Candidate, Example, warm_up
 from snakery.goals.course import Course
-from snakery.goals.seeds import SEED_VARIABLE, kept_secret
 from snakery.goals.verdict import Verdict
 from snakery.players.handins import Student
 from snakery.players.player import FilePlayer
 from snakery.settings import configure
+from snakery.storage import files
 
+SEED_VARIABLE = "SNAKERY_MARKING_SEED"
 NO_SECRET = (
     "This machine keeps no secret seed, so each bot's games are drawn from its own code. For "
     f"marks that count, set {SEED_VARIABLE} to a long secret number."
@@ -82,7 +87,7 @@ class Marks:
         }
 
 
-class Marker(Referee):
+class MarkingReferee(Referee):
     """A referee who knows the course, so that a pool's workers are sent both only once."""
 
     def __init__(self, field: Field, course: Course, seed: int | None) -> None:
@@ -137,7 +142,7 @@ class Grading(ExitStack):
         with ExitStack() as stack:
             field = Field(runner, players, options, limits or {}, False, roster, executor)
             self._field, self.players = stack.enter_context(field), field.players
-            field.referee = Marker(field, course, seed)
+            field.referee = MarkingReferee(field, course, seed)
             field.referee.warm_up()
             self.push(stack.pop_all())
         self.notes = field.notes + [NO_SECRET] * (seed is None)
@@ -146,8 +151,29 @@ class Grading(ExitStack):
     def mark(self, examples: int = 0, progress: Callable[[int], object] = int) -> Marks:
         """Mark everyone. Each gets an example game for its first `examples` missed goals."""
         self._field.admit()
-        marked, mark = [], functools.partial(Marker.mark, examples=examples)
+        marked, mark = [], functools.partial(MarkingReferee.mark, examples=examples)
         for player in self._field.pool.map(mark, range(len(self.players))):
             marked.append(player)
             progress(len(marked))
         return Marks(self._course, tuple(marked))
+
+
+def new_secret() -> int:
+    """A secret seed for the marking games. Its 63 bits cannot be guessed, and fit SQLite."""
+    return secrets.randbits(63)
+
+
+def kept_secret() -> int | None:
+    """This user's own seed, which is drawn on first use. It is None if it cannot be kept."""
+    path = platformdirs.user_data_path("snakery") / "marking-seed"
+    with suppress(OSError):
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with files.atomically(path) as partial:
+                partial.chmod(0o600)
+                partial.write_text(f"{new_secret()}\n", "ascii")
+        text = files.read_text(path, 100).strip()
+        if not (text.isdecimal() and int(text) <= MAX_SEED):
+            raise InputError(f"{path} holds no seed: delete it, and a new one will be drawn.")
+        return int(text)
+    return None

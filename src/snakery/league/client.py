@@ -152,7 +152,7 @@ def _read_within(bot: dict[str, Path], upload: Quota) -> dict[str, bytes]:
     return {name: files.read_bytes(file, upload.size) for name, file in bot.items()}
 
 
-class Session:
+class LeagueClient:
     """It follows no redirect, and gives no proxy a request that the proxy could read."""
 
     def __init__(self, link: Link) -> None:

@@ -11,7 +11,7 @@ from snakery.arena.results import PlayerResult
 from snakery.arena.schedule import paired
 from snakery.arena.verdict import Judge, Question
 from snakery.league import quotas
-from snakery.league.playing import Board, Contestant, Played, filled, play
+from snakery.league.playing import Contestant, GameSetup, Played, play, with_partners_if_needed
 from snakery.league.rules import Rules
 from snakery.parallel import Pool
 
@@ -19,7 +19,7 @@ GAMES_AHEAD = 8
 LOOK_SECONDS = 0.05
 
 
-class Verdict(Struct):
+class VersionsVerdict(Struct):
     """What the games so far say."""
 
     names: list[str]
@@ -45,7 +45,7 @@ def compare(
     seed: int,
     owner: Hashable,
     stop: threading.Event,
-) -> Iterator[tuple[Verdict, Played]]:
+) -> Iterator[tuple[VersionsVerdict, Played]]:
     """Yield the verdict after each round, with the round's last game. No game is cut off."""
     names, seats = [one.name for one in versions], 1 if rules.runner.solo else 2
     question, bounds = (
@@ -58,8 +58,12 @@ def compare(
     try:
         while True:
             while len(begun) < GAMES_AHEAD and (match := next(matches, None)):
-                seated = filled(rules, [versions[index] for index in match.players])
-                begun.append((match, pool.start(play, Board(seated, match.seed), [owner], True)))
+                seated = with_partners_if_needed(
+                    rules, [versions[index] for index in match.players]
+                )
+                begun.append(
+                    (match, pool.start(play, GameSetup(seated, match.seed), [owner], True))
+                )
             match, future = begun[0]
             while not (stop.is_set() or future.done()):
                 stop.wait(LOOK_SECONDS)
@@ -70,7 +74,9 @@ def compare(
             if leaderboard.rounds > match.round:
                 players, _ = leaderboard.leaderboard({})
                 is_clear = not players[0].tied_with
-                verdict = Verdict(names, players, is_clear, judge.is_decided and not is_clear)
+                verdict = VersionsVerdict(
+                    names, players, is_clear, judge.is_decided and not is_clear
+                )
                 yield verdict, played
                 if verdict.is_final:
                     return

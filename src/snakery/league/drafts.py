@@ -103,11 +103,11 @@ class Drafts:
                 self._keep(player, current, reason, files)
                 self._write(player, Draft(files, Stamp(secrets.token_hex(8), 0)))
 
-    def expect(self, student: int, team: int) -> None:
-        """Have `bring_along` copy their drafts, even if they have been in that team before."""
+    def mark_for_copying(self, student: int, team: int) -> None:
+        """Have `copy_to_team` copy their drafts, even if they have been in that team before."""
         self._database.set(COPIED.format(student, team), False)
 
-    def bring_along(self, student: int, team: int) -> None:
+    def copy_to_team(self, student: int, team: int) -> None:
         """Copy what a student wrote before they were in a team to its earlier drafts, once."""
         if (own := self.current(student)).files == self._starter and not self.earlier(student):
             return
@@ -120,7 +120,7 @@ class Drafts:
             if present == Draft(self._starter, _last({})):
                 self._write(team, own)
 
-    def take_away(self, team: int, student: int) -> None:
+    def copy_from_team(self, team: int, student: int) -> None:
         """Give a student who leaves a team its draft, and add its earlier drafts to their own."""
         with self._database.transaction():
             if (shared := self.current(team)).files != self._starter:

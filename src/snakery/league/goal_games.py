@@ -17,7 +17,7 @@ from snakery.league.rules import Rules
 
 PRACTICE_SEED = 0
 """It is always the same, so a student can work on one game until it goes well."""
-MARKED = "the\N{NO-BREAK SPACE}bot"
+MARKING_NAME = "the\N{NO-BREAK SPACE}bot"
 """Every marked bot has this name, so that no mark depends on one. No player can be called so, and
 a process that has seen a marking game therefore never plays one that is shown."""
 
@@ -46,7 +46,7 @@ class CheckReport(Struct, kw_only=True):
 def mark(rules: Rules, asked: tuple[BotFiles, int, int]) -> Verdict:
     """The verdict on these files, for the goal of this index and this secret seed."""
     files, goal, seed = asked
-    bot = private_copies().player(rules, MARKED, files, math.inf)
+    bot = private_copies().player(rules, MARKING_NAME, files, math.inf)
     return Candidate(bot, rules.limits).check(rules.goals[goal], seed)
 
 

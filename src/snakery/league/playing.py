@@ -25,7 +25,9 @@ class Contestant(NamedTuple):
     probation: frozenset[str] = frozenset()
 
 
-class Board(NamedTuple):
+class GameSetup(NamedTuple):
+    """Everything that a pool's process needs to play one game."""
+
     contestants: list[Contestant]
     """They are in order of seat."""
     seed: int
@@ -45,25 +47,25 @@ def with_partners(rules: Rules, contestants: list[Contestant]) -> list[Contestan
     return contestants + [Contestant(one, agent=one) for one in rules.partners(len(contestants))]
 
 
-def filled(rules: Rules, contestants: list[Contestant]) -> list[Contestant]:
+def with_partners_if_needed(rules: Rules, contestants: list[Contestant]) -> list[Contestant]:
     """Add practice opponents only if there would be no game without them."""
     is_enough = len(contestants) >= max(2, rules.runner.seats[0])
     return contestants if is_enough else with_partners(rules, contestants)
 
 
-def play(rules: Rules, board: Board) -> Played:
-    referee = _referee(rules, board)
-    match = Match(0, 0, board.seed, tuple(range(len(referee.players))))
-    result = referee.play(Fixture(match, tuple(one.probation for one in board.contestants)))
+def play(rules: Rules, setup: GameSetup) -> Played:
+    referee = _referee(rules, setup)
+    match = Match(0, 0, setup.seed, tuple(range(len(referee.players))))
+    result = referee.play(Fixture(match, tuple(one.probation for one in setup.contestants)))
     waited = [one.cpu.seconds if one.cpu else 0 for one in result.outcomes]
     return Played(result.outcomes, result.replay or b"", result.prints, waited)
 
 
-def hold_trial(rules: Rules, board: Board) -> Fault | None:
-    """Why the board's first contestant could take no seat in a contest, if that is so."""
-    referee = _referee(rules, board)
+def hold_trial(rules: Rules, setup: GameSetup) -> Fault | None:
+    """Why the first contestant could take no seat in a contest, if that is so."""
+    referee = _referee(rules, setup)
     try:
-        referee.warm_up(len(board.contestants))
+        referee.warm_up(len(setup.contestants))
     except InputError as error:
         if referee.players[0].is_bot:
             raise
@@ -84,8 +86,8 @@ def warm_up(rules: Rules) -> None:
     rules.runner.warm_up(list(filter(None, agents)), len(practice), by_ticks=True)
 
 
-def _referee(rules: Rules, board: Board) -> Referee:
-    players = [_player(rules, one, board.patience) for one in board.contestants]
+def _referee(rules: Rules, setup: GameSetup) -> Referee:
+    players = [_player(rules, one, setup.patience) for one in setup.contestants]
     return Referee(rules.runner, players, rules.limits, record=True, partners=[])
 
 

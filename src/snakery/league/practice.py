@@ -11,7 +11,7 @@ from snakery.arena.results import FaultReport
 from snakery.frame import Placing
 from snakery.league import quotas
 from snakery.league.confined import CUT_OFF
-from snakery.league.playing import Board, Contestant, play, with_partners
+from snakery.league.playing import Contestant, GameSetup, play, with_partners
 from snakery.league.rules import Rules
 from snakery.league.sharing import Showing, game_page
 from snakery.replay import Replay
@@ -26,7 +26,7 @@ class Practice(NamedTuple):
     seed: int
 
 
-class Report(Struct):
+class PracticeReport(Struct):
     seed: int
     name: str
     outcome: Outcome
@@ -38,17 +38,17 @@ class Report(Struct):
     is_cut_short: bool = False
 
 
-def try_out(rules: Rules, practice: Practice) -> tuple[Report, bytes]:
+def try_out(rules: Rules, practice: Practice) -> tuple[PracticeReport, bytes]:
     """Play one game, and return its report and its page."""
-    board = Board(
+    setup = GameSetup(
         with_partners(rules, practice.contestants), practice.seed, quotas.PRACTICE_SECONDS
     )
-    played = play(rules, board)
+    played = play(rules, setup)
     replay, outcome = Replay.from_bytes(played.replay), played.outcomes[0]
     limits = rules.limits.in_game(rules.spec.bot_api, rules.runner.settings).figures()
     faults = [fault for fault in outcome.faults if fault.message != CUT_OFF]
-    report = Report(
-        seed=board.seed,
+    report = PracticeReport(
+        seed=setup.seed,
         name=replay.players[0],
         outcome=outcome,
         placings=result_of(replay.players, replay.standings),

@@ -61,13 +61,13 @@ class Teams:
                 if team == student.team:
                     continue
                 if team:
-                    self._drafts.expect(student.id, team)
+                    self._drafts.mark_for_copying(student.id, team)
                 if student.team:
                     statement = "INSERT OR IGNORE INTO past_teams VALUES (?, ?)"
                     self._database.change(statement, student.id, student.team)
                     if not team or student.team not in goes_to.values():
                         self._submissions.copy_all(student.team, student.id)
-                        self._drafts.take_away(student.team, student.id)
+                        self._drafts.copy_from_team(student.team, student.id)
             self._give_first_bots(moves, set(goes_to.values()))
             self._members.remove_empty_teams()
 

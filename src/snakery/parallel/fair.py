@@ -23,7 +23,7 @@ from typing import Any
 from snakery.parallel.local import explain_death, start_fork
 from snakery.parallel.pool import POLL_SECONDS, Pool, Shared, TaskResult, run_task
 from snakery.parallel.shares import Claim, Shares
-from snakery.parallel.task_threads import Order, Report, TaskThreads
+from snakery.parallel.task_threads import Order, TaskReport, TaskThreads
 
 SPARE_PROCESSES = 16
 """If each game needs its own process, this many more games than cores can be under way."""
@@ -128,7 +128,7 @@ class FairPool(Pool):
     def _task_of(self, future: Any) -> _Task | None:
         return next((task for task in self._tasks.values() if task.future is future), None)
 
-    def _take_reports(self, reports: list[Report]) -> None:
+    def _take_reports(self, reports: list[TaskReport]) -> None:
         with self._lock:
             for report in reports:
                 if not (task := self._tasks.get(report.task)):
@@ -228,7 +228,7 @@ def _serve(shared: Shared, connection: Any, read_end: int, write_end: int) -> No
     start_fork(shared, read_end, write_end)
     lock = threading.Lock()
 
-    def tell(reports: list[Report]) -> None:
+    def tell(reports: list[TaskReport]) -> None:
         try:
             message = pickle.dumps(reports)
         except Exception as error:

@@ -28,7 +28,7 @@ class Order(NamedTuple):
     work: Any = None
 
 
-class Report(NamedTuple):
+class TaskReport(NamedTuple):
     task: int
     usage: Usage
     is_done: bool = False
@@ -64,7 +64,9 @@ class _Task:
 class TaskThreads:
     """It starts a thread when none is free, and keeps it for later tasks."""
 
-    def __init__(self, run: Callable[[Any], Any], tell: Callable[[list[Report]], object]) -> None:
+    def __init__(
+        self, run: Callable[[Any], Any], tell: Callable[[list[TaskReport]], object]
+    ) -> None:
         self._run, self._tell = run, tell
         self._tasks: dict[int, _Task] = {}
         self._queue = queue.SimpleQueue[_Task | None]()
@@ -115,7 +117,7 @@ class TaskThreads:
                 result = error
             task.cpu = time.thread_time() - task.began
             del self._tasks[task.number]
-            self._tell([Report(task.number, task.usage(), True, result)])
+            self._tell([TaskReport(task.number, task.usage(), True, result)])
 
     def _keep_reporting(self) -> None:
         while not self._closed.wait(REPORT_SECONDS):
@@ -124,4 +126,4 @@ class TaskThreads:
                 for monitor in task.monitors.copy():
                     monitor.set_paused(not task.may_run.is_set())
             if tasks:
-                self._tell([Report(task.number, task.usage()) for task in tasks])
+                self._tell([TaskReport(task.number, task.usage()) for task in tasks])

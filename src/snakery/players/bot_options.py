@@ -12,14 +12,14 @@ from snakery.players.handins import Entry
 from snakery.storage.folder_listing import files_under
 
 KEY = re.compile("[A-Za-z_][A-Za-z0-9_]*")
-OF_THE_SYSTEM = re.compile(
+SYSTEM_VARIABLES = re.compile(
     "PATH|PATHEXT|HOME|PWD|SHELL|COMSPEC|SYSTEMROOT|USERPROFILE|(LOCAL)?APPDATA|TMPDIR|TMP|TEMP|"
     "LANG|TERM|DISPLAY|WAYLAND_DISPLAY|.*_NUM_THREADS|PYTHON.*|"
     "(LC|LD|DYLD|GLIBC|MALLOC|XDG|OPENBLAS|NUMBA|SNAKERY|PYDEVD|DEBUGPY)_.*",
     re.I,
 )
 """The variables that control Python, its libraries or a debugger."""
-OF_A_SERVER = re.compile(
+SERVER_VARIABLES = re.compile(
     "PORT|HOST|IFS|ENV|BASH_ENV|GCONV_PATH|(HTTPS?|ALL|NO)_PROXY|VIRTUAL_ENV|NODE_(OPTIONS|PATH)|"
     "CLASSPATH|(_JAVA|JDK_JAVA|JAVA_TOOL)_OPTIONS|JAVA_HOME|RUBY(OPT|LIB)|PERL5(OPT|LIB)|"
     "GO(FLAGS|PATH|ROOT|DEBUG|MAXPROCS)|RUSTFLAGS|(CARGO|DOTNET|ASPNETCORE)_.*",
@@ -35,7 +35,7 @@ def checked_options(name: str, entry: Entry, options: Mapping[str, Any]) -> dict
     for key, value in texts.items():
         if not (isinstance(key, str) and KEY.fullmatch(key)):
             raise InputError(f"An option's key has letters, digits and _ alone, unlike {key!r}.")
-        if OF_THE_SYSTEM.fullmatch(key) or OF_A_SERVER.fullmatch(key):
+        if SYSTEM_VARIABLES.fullmatch(key) or SERVER_VARIABLES.fullmatch(key):
             raise InputError(f"{key} would change how {name} is run: use another key.")
         if len(value) > MAX_VALUE or not value.isprintable():
             raise InputError(f"Give {key} one line of up to {MAX_VALUE:,} characters.")

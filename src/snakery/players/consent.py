@@ -32,12 +32,12 @@ _agreed: set[tuple[str, str]] = set()
 
 def require_consent(players: Iterable[Player], limits: Limits) -> None:
     """Ask or refuse, if a class's Python bots are among `players` and would run unconfined."""
-    entries = [one for one in class_among(players) if not one.server and _has_own_code(one)]
+    entries = [one for one in needing_consent(players) if not one.server and _has_own_code(one)]
     if entries and (gaps := missing_guards()):
         ask(entries, gaps, limits)
 
 
-def class_among(players: Iterable[Player]) -> list[Entry]:
+def needing_consent(players: Iterable[Player]) -> list[Entry]:
     """The entries that need consent: all that can play, less a few that were named one by one."""
     bots = [one for one in players if isinstance(one, FilePlayer) and not one.entry.fault]
     count = len({one.entry.origin for one in bots})

@@ -45,7 +45,7 @@ class _Transfers:
         return self._ended.pop(curl)
 
 
-class Connection:
+class UrlConnection:
     """It is kept alive between requests. Use it in the thread that made it."""
 
     def __init__(self, url: str, timeout: float) -> None:

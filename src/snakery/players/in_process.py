@@ -19,7 +19,7 @@ from snakery.bots.lookahead import no_copy
 from snakery.bots.randomness import ClockWatch, save_randomness, seed_bot
 from snakery.core.moves import FORFEIT
 from snakery.core.seeds import derive
-from snakery.players.bot_options import OF_THE_SYSTEM
+from snakery.players.bot_options import SYSTEM_VARIABLES
 from snakery.players.bot_seat import Remark, Transport
 from snakery.players.handins import Entry
 from snakery.players.seats import Place
@@ -114,7 +114,7 @@ class DebugTransport(ClassTransport):
         self._modules: dict[str, ModuleType] = {}
         self._class: Callable[[], Any] | None = None
         self._use_own_randomness: Callable[[], None] = lambda: seed_bot(seed)
-        self._environment = {k: v for k, v in os.environ.items() if OF_THE_SYSTEM.fullmatch(k)}
+        self._environment = {k: v for k, v in os.environ.items() if SYSTEM_VARIABLES.fullmatch(k)}
         self._environment |= options
         super().__init__(place, self._new_bot)
 

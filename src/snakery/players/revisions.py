@@ -7,7 +7,7 @@ from pathlib import Path
 from snakery.errors import InputError
 from snakery.players.handins import Workspace
 
-OF_ANOTHER_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+GIT_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 """Git sets these for its hooks, where they would override the repository that a path is in."""
 SUBMODULE = b"160000"
 
@@ -52,7 +52,7 @@ def _commit(top: Path, revision: str) -> str:
 
 
 def _git(folder: Path, *words: str, index: Path | None = None, given: bytes = b"") -> bytes:
-    environment = {k: v for k, v in os.environ.items() if k not in OF_ANOTHER_REPOSITORY}
+    environment = {k: v for k, v in os.environ.items() if k not in GIT_HOOK_VARIABLES}
     environment |= {"GIT_INDEX_FILE": str(index)} if index else {}
     command = ["git", "-C", str(folder), "-c", "core.splitIndex=false", *words]
     try:

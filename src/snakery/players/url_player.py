@@ -20,7 +20,7 @@ from snakery.players.seats import Place, Seat
 from snakery.rules.spec import GameSpec
 
 if TYPE_CHECKING:
-    from snakery.players.http_client import Connection
+    from snakery.players.http_client import UrlConnection
 
 NAMED_URL = re.compile(r"(?:(?P<name>[^=/]+)=)?(?P<url>https?://.*)", re.I | re.S)
 FIRST_CONTACT_SECONDS = 10
@@ -89,8 +89,8 @@ class UrlTransport(Transport):
         self._connection.close()
 
 
-def _connect(url: str, timeout: float) -> "Connection":
-    connection: Connection = load("snakery.players.http_client:Connection")(url, timeout)
+def _connect(url: str, timeout: float) -> "UrlConnection":
+    connection: UrlConnection = load("snakery.players.http_client:UrlConnection")(url, timeout)
     return connection
 
 

@@ -14,8 +14,14 @@ from snakery.core.moves import FORFEIT, MOVES
 from snakery.errors import InputError
 from snakery.post_mortem.death import Miss, PostMortem, WayOut
 from snakery.post_mortem.scene import HARMLESS, Scene
-from snakery.post_mortem.traps import AHEAD, lasting_moves, lasts
-from snakery.post_mortem.what_if import deaths_so_far, move_words, surviving_moves
+from snakery.post_mortem.what_if import (
+    AHEAD,
+    deaths_so_far,
+    lasting_moves,
+    lasts,
+    move_words,
+    surviving_moves,
+)
 from snakery.replay import Replay
 from snakery.rules.spec import GameSpec
 

@@ -16,7 +16,7 @@ from snakery.errors import InputError
 from snakery.rules.battlesnake.api_json import Request
 from snakery.rules.battlesnake.reading import MAX_REQUEST_BYTES, read_request
 from snakery.safe_text import say
-from snakery.serve.sessions import ServerFull, Sessions
+from snakery.serve.sessions import GameSessions, ServerFull
 
 SWEEP_SECONDS = 1
 LONGEST_MOVE = 10
@@ -27,7 +27,7 @@ THINKING_SHARE = 0.9
 Handler = Callable[[Request, bytes, float], Awaitable[Mapping[str, str]]]
 
 
-def battlesnake_app(sessions: Sessions, info: Mapping[str, str], margin: float) -> Starlette:
+def battlesnake_app(sessions: GameSessions, info: Mapping[str, str], margin: float) -> Starlette:
     """It answers `margin` seconds before a request's timeout, or halfway if that is later."""
 
     async def start(request: Request, body: bytes, arrived: float) -> Mapping[str, str]:

@@ -20,7 +20,7 @@ from snakery.rules.battlesnake.settings import MAX_SIDE
 from snakery.rules.registry import find_game, make
 from snakery.safe_text import say
 from snakery.serve.app import battlesnake_app
-from snakery.serve.sessions import Sessions
+from snakery.serve.sessions import GameSessions
 from snakery.settings import configure
 from snakery.views.web.asgi_server import asgi_server
 from snakery.views.web.listening import address_to_listen_on, as_in_url, open_listener
@@ -48,7 +48,7 @@ def serve(
             say(note)
         if players[0].is_bot and (gaps := missing_guards()):
             say(f"On this system, bots can {', and '.join(gaps)}.")
-        with Sessions(players[0], configure(Limits(), limits, "limit")) as sessions:
+        with GameSessions(players[0], configure(Limits(), limits, "limit")) as sessions:
             info = USUAL_INFO | _version(players[0]) | _warm_up(sessions)
             info |= {"color": color} if color else {}
             app = battlesnake_app(sessions, info, margin)
@@ -66,7 +66,7 @@ def _version(player: Player) -> dict[str, str]:
     return {"version": hashlib.sha256(fingerprint.encode()).hexdigest()[:12]} if fingerprint else {}
 
 
-def _warm_up(sessions: Sessions) -> dict[str, str]:
+def _warm_up(sessions: GameSessions) -> dict[str, str]:
     """Play a move on a few boards, and return what the player says of itself."""
     for side, snakes in WARM_UP_BOARDS[: 1 if sessions.player.is_bot else None]:
         body = make("battlesnake", 0, snakes, width=side, height=side).position().encode()

@@ -46,7 +46,7 @@ class Turn(NamedTuple):
     body: bytes
 
 
-class Session:
+class GameSession:
     """One snake in one game. Only its own thread touches its seat."""
 
     def __init__(self, player: Player, limits: Limits, request: Request, seed: int) -> None:
@@ -153,15 +153,15 @@ class Session:
         self._faults_told = len(faults)
 
 
-class Sessions(ExitStack):
+class GameSessions(ExitStack):
     def __init__(self, player: Player, limits: Limits) -> None:
         super().__init__()
         self.player, self._limits, self._seed = player, limits, given_or_drawn(None)
         self._cores = usable_cores()
-        self._open: dict[Any, Session] = {}
+        self._open: dict[Any, GameSession] = {}
         self.callback(self.drop_silent, -math.inf)
 
-    def find(self, request: Request, body: bytes) -> tuple[Session, Turn]:
+    def find(self, request: Request, body: bytes) -> tuple[GameSession, Turn]:
         """The session of the snake that a request is for. One may begin at any turn."""
         session = self._open.get(key := _key(request))
         tidied = tidy(request, session.before(request) if session else None).request
@@ -170,7 +170,7 @@ class Sessions(ExitStack):
         if not (session and session.fits(tidied)):
             if not session:
                 self._make_room()
-            session = Session(self.player, self._limits, tidied, derive(self._seed, str(key)))
+            session = GameSession(self.player, self._limits, tidied, derive(self._seed, str(key)))
             self.end(request)
             self._open[key] = session
         return session, session.receive(request, tidied, body)

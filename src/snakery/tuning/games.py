@@ -51,7 +51,7 @@ Played = list[list[Standing]]
 """For each game, the candidate's standing, and then its rival's if it was a duel."""
 
 
-class Trials:
+class TrialRunner:
     def __init__(self, field: PairedField, plan: Plan) -> None:
         self._field, self._allow_faults = field, plan.allow_faults
         names, bounds = [one.name for one in field.players[:2]], field.runner.bounds(field.board)

@@ -24,7 +24,7 @@ from snakery.storage import files
 from snakery.storage.folder_listing import EFFECTS, TRIALS
 from snakery.tuning.effects import Effect, effects_of
 from snakery.tuning.folder import FORMAT, Record, TuningFolder
-from snakery.tuning.games import Options, Trial, Trials
+from snakery.tuning.games import Options, Trial, TrialRunner
 from snakery.tuning.ranges import read_ranges, starting_values
 from snakery.tuning.results import Progress, Tuned
 from snakery.tuning.search import Search
@@ -121,7 +121,7 @@ class Tuner(ExitStack):
             new = replace(old, name="tuned", longer_names=())
             self._plan = Plan(new, old, rivals, options.duel, None, options.allow_faults, question)
             field = PairedField(runner, self._plan, seating, limits, False, executor=executor)
-            self._field, self._trials = stack.enter_context(field), Trials(field, self._plan)
+            self._field, self._trials = stack.enter_context(field), TrialRunner(field, self._plan)
             field.admit()
             self._record = self._start_or_resume(seed)
             self.push(stack.pop_all())

@@ -38,7 +38,7 @@ class Appearance(NamedTuple):
     ending: str
 
 
-class Game(NamedTuple):
+class LoggedGame(NamedTuple):
     id: int
     """Its number among all of the ladder's games, kept or not."""
     time: float
@@ -56,7 +56,7 @@ class NewGame(NamedTuple):
     """The seats whose version failed in a way that no earlier kept game shows."""
 
 
-class Part(NamedTuple):
+class SeatFaults(NamedTuple):
     """One player's seat and faults in a game, which are private."""
 
     seat: int
@@ -86,16 +86,16 @@ class GameLog:
     def last_number(self) -> int:
         return self._database.value("SELECT max(id) FROM games") or 0
 
-    def get(self, game: int) -> Game | None:
+    def get(self, game: int) -> LoggedGame | None:
         return next(iter(self._select("WHERE id = ?", game, 1)), None)
 
-    def recent(self, count: int, player: int | None = None) -> list[Game]:
+    def recent(self, count: int, player: int | None = None) -> list[LoggedGame]:
         """The latest games, of everyone or of one player."""
         if player:
             return self._select(f"WHERE id IN ({GAMES_OF})", player, count)
         return self._select("", count)
 
-    def failures(self, player: int) -> list[Game]:
+    def failures(self, player: int) -> list[LoggedGame]:
         """The latest games in which a player's bot failed."""
         return self._select(f"WHERE id IN ({GAMES_OF} AND ending = 'fault')", player, GAMES_EACH)
 
@@ -113,13 +113,13 @@ class GameLog:
         decode = msgspec.json.Decoder(Prints).decode
         return {row[0]: row[1] for row in rows}, {row[0]: decode(row[2]) for row in rows}
 
-    def part(self, game: int, player: int) -> Part | None:
+    def part(self, game: int, player: int) -> SeatFaults | None:
         query = "SELECT seat, faults FROM seats WHERE game = ? AND player = ?"
         for seat, faults in self._database.rows(query, game, player):
-            return Part(seat, msgspec.json.decode(faults, type=list[Fault]))
+            return SeatFaults(seat, msgspec.json.decode(faults, type=list[Fault]))
         return None
 
-    def _select(self, condition: str, *values: object) -> list[Game]:
+    def _select(self, condition: str, *values: object) -> list[LoggedGame]:
         """The games that meet a condition, the latest first. The last of `values` limits them."""
         rows = self._database.rows(
             f"SELECT id, time, {', '.join(Appearance._fields)} FROM seats JOIN "
@@ -127,9 +127,9 @@ class GameLog:
             "ORDER BY id DESC, place",
             *values,
         )
-        games: dict[int, Game] = {}
+        games: dict[int, LoggedGame] = {}
         for game, time, *appearance in rows:
-            games.setdefault(game, Game(game, time, [])).seats.append(Appearance(*appearance))
+            games.setdefault(game, LoggedGame(game, time, [])).seats.append(Appearance(*appearance))
         return list(games.values())
 
     def _prune(self) -> None:

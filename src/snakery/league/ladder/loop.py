@@ -9,7 +9,7 @@ from typing import Any
 
 from snakery.league import playing
 from snakery.league.database import Database
-from snakery.league.ladder.matchmaking import deal_round, slow_ones, thinned
+from snakery.league.ladder.matchmaking import allowed_to_play, deal_round, slow_ones
 from snakery.league.ladder.records import WINDOW, Contender
 from snakery.league.ladder.scoreboard import Scoreboard
 from snakery.league.rules import Rules
@@ -102,7 +102,7 @@ class Ladder:
         busy = self._busy()
         free = [one for one in field if one not in busy]
         if not self._pool.pauses:
-            free = thinned(field, self._chance)
+            free = allowed_to_play(field, self._chance)
         if self._scoreboard.is_settled(ignoring=self._slow if self._pool.pauses else ()):
             is_owed = any(one.fresh_games < WINDOW for one in free)
             if not is_owed and time.monotonic() < self._rest_until:
@@ -120,11 +120,11 @@ class Ladder:
         return self._slow if is_full else set().union(*seated)
 
     def _start(self, table: list[Contender]) -> None:
-        seated = playing.filled(self._rules, [one.seated() for one in table])
-        board = playing.Board(seated, self._chance.getrandbits(63))
+        seated = playing.with_partners_if_needed(self._rules, [one.seated() for one in table])
+        setup = playing.GameSetup(seated, self._chance.getrandbits(63))
         is_trial = table[0].record.status == "untried"
         owners = [one.contestant.name for one in table]
-        future = self._pool.start(playing.hold_trial if is_trial else playing.play, board, owners)
+        future = self._pool.start(playing.hold_trial if is_trial else playing.play, setup, owners)
         self._running[future] = table
         future.add_done_callback(lambda _: self._one_ended.set())
 

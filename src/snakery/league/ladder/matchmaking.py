@@ -31,7 +31,7 @@ def slow_ones(field: Sequence[Contender], times: Mapping[str, float]) -> set[Con
     return {c for c in field if max(c.record.cost, times.get(c.contestant.name, 0)) > most}
 
 
-def thinned(field: Sequence[Contender], chance: random.Random) -> list[Contender]:
+def allowed_to_play(field: Sequence[Contender], chance: random.Random) -> list[Contender]:
     """Those who may play now, in a pool that can neither watch nor pause a game.
 
     A new bot has one game at a time. Slow bots play fewer games, in proportion to their slowness,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from snakery.errors import InputError
-from snakery.league.comparison import Verdict, compare
+from snakery.league.comparison import VersionsVerdict, compare
 from snakery.league.database import Database
 from snakery.league.playing import Contestant
 from snakery.league.processes import explain
@@ -20,7 +20,7 @@ from snakery.prints import SeatPrints
 
 
 class Comparison(NamedTuple):
-    verdict: Verdict
+    verdict: VersionsVerdict
     is_running: bool
     trouble: str | None
     """Why the site could not go on with it."""
@@ -37,7 +37,9 @@ class Comparisons:
         is_running = player in self._running  # Read first, or its last verdict could be missed.
         query = "SELECT verdict, trouble FROM comparisons WHERE player = ?"
         for verdict, trouble in self._database.rows(query, player):
-            return Comparison(msgspec.json.decode(verdict, type=Verdict), is_running, trouble)
+            return Comparison(
+                msgspec.json.decode(verdict, type=VersionsVerdict), is_running, trouble
+            )
         return None
 
     def game(self, player: int) -> Showing | None:
@@ -50,7 +52,7 @@ class Comparisons:
 
     def start(self, player: int, versions: list[Contestant], seed: int) -> None:
         """It takes the place of their last one."""
-        verdict = msgspec.json.encode(Verdict([one.name for one in versions]))
+        verdict = msgspec.json.encode(VersionsVerdict([one.name for one in versions]))
         with self._lock:
             self.stop(player)
             statement = "REPLACE INTO comparisons (player, verdict) VALUES (?, ?)"

@@ -11,7 +11,7 @@ from snakery.league import practice, quotas
 from snakery.league.bot_files import BotFiles, from_upload, kinds_of_file
 from snakery.league.drafts import Reason
 from snakery.league.playing import Contestant
-from snakery.league.practice import Practice, Report
+from snakery.league.practice import Practice, PracticeReport
 from snakery.league.web.editor_files import for_editor, read_bot, read_save
 from snakery.league.web.ladder_pages import history_of, show_game, viewer
 from snakery.league.web.site import Visit, download, found
@@ -24,12 +24,12 @@ NO_DRAFT = "That draft is no longer kept."
 def page(visit: Visit) -> Response:
     site = visit.site
     if (student := visit.holder and visit.holder.player) and student != visit.author.id:
-        site.drafts.bring_along(student, visit.author.id)
+        site.drafts.copy_to_team(student, visit.author.id)
     stored = site.database.value("SELECT report FROM practice WHERE player = ?", visit.author.id)
     return visit.page(
         "editor",
         draft=for_editor(site.drafts.current(visit.author.id)),
-        report=stored and msgspec.json.decode(stored, type=Report),
+        report=stored and msgspec.json.decode(stored, type=PracticeReport),
         history=history_of(site, visit.author.id),
         patience=quotas.PRACTICE_SECONDS,
         comparison=site.comparisons.get(visit.author.id),

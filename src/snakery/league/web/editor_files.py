@@ -16,7 +16,7 @@ Writer = Annotated[str, Meta(max_length=40)]
 Serial = Annotated[int, Meta(ge=0, le=2**53)]
 
 
-class File(Struct, omit_defaults=True):
+class EditorFile(Struct, omit_defaults=True):
     name: str
     text: str | None = None
     digest: str = ""
@@ -24,13 +24,13 @@ class File(Struct, omit_defaults=True):
     size: int = 0
 
 
-class Bot(Struct):
+class EditorBot(Struct):
     main: str
-    files: Annotated[list[File], Meta(max_length=2 * quotas.UPLOAD.files)]
+    files: Annotated[list[EditorFile], Meta(max_length=2 * quotas.UPLOAD.files)]
 
 
 class Save(Struct):
-    bot: Bot
+    bot: EditorBot
     stamp: tuple[Writer, Serial]
     seen: dict[Writer, Serial]
 
@@ -46,14 +46,16 @@ def text_of(name: str, content: bytes) -> str | None:
 
 
 def for_editor(draft: Draft) -> dict[str, object]:
-    def described(name: str, content: bytes) -> File:
+    def described(name: str, content: bytes) -> EditorFile:
         text = text_of(name, content)
         return (
-            File(name, None, digest_of(content), len(content)) if text is None else File(name, text)
+            EditorFile(name, None, digest_of(content), len(content))
+            if text is None
+            else EditorFile(name, text)
         )
 
     files = [described(*file) for file in sorted(draft.files.files.items())]
-    return {"bot": msgspec.to_builtins(Bot(draft.files.main, files)), "stamp": draft.stamp}
+    return {"bot": msgspec.to_builtins(EditorBot(draft.files.main, files)), "stamp": draft.stamp}
 
 
 def read_save(sent: str, drafts: Drafts, player: int) -> tuple[Draft, dict[str, int]]:
@@ -63,7 +65,7 @@ def read_save(sent: str, drafts: Drafts, player: int) -> tuple[Draft, dict[str, 
 
 
 def read_bot(sent: str, drafts: Drafts, player: int) -> BotFiles:
-    return _files_of(_decoded(sent, Bot), drafts, player)
+    return _files_of(_decoded(sent, EditorBot), drafts, player)
 
 
 def _decoded(sent: str, kind: type[T]) -> T:
@@ -73,11 +75,11 @@ def _decoded(sent: str, kind: type[T]) -> T:
         raise InputError("The code did not arrive: reload the page.") from None
 
 
-def _files_of(bot: Bot, drafts: Drafts, player: int) -> BotFiles:
+def _files_of(bot: EditorBot, drafts: Drafts, player: int) -> BotFiles:
     present = drafts.current(player).files.files
     by_digest = {digest_of(content): content for content in present.values()}
 
-    def content_of(file: File) -> bytes | None:
+    def content_of(file: EditorFile) -> bytes | None:
         if file.text is None:
             return by_digest.get(file.digest) or drafts.earlier_content(player, file.digest)
         if file.name in present and text_of(file.name, present[file.name]) == file.text:

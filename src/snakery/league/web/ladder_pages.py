@@ -25,7 +25,7 @@ RECENT_GAMES = 10
 GONE = "The ladder keeps only its latest games, and no longer has this one."
 
 
-class Line(NamedTuple):
+class LadderLine(NamedTuple):
     member: Member
     version: Version | None
     row: Row
@@ -45,14 +45,14 @@ class History(NamedTuple):
     """Why versions failed their trials, by their ids. These are private too."""
 
 
-def lines(site: Site) -> list[Line]:
+def lines(site: Site) -> list[LadderLine]:
     """Everyone who has not been removed."""
     latest = site.submissions.latest()
     stored = load_rows(site.database, [version.id for version in latest.values()])
     rows = dict(zip(latest, stored, strict=True))
     members = sorted(site.members.players(), key=lambda one: comparable(one.public_name))
-    listed = [Line(one, latest.get(one.id), rows.get(one.id, Row())) for one in members]
-    return sorted(listed, key=Line.order)
+    listed = [LadderLine(one, latest.get(one.id), rows.get(one.id, Row())) for one in members]
+    return sorted(listed, key=LadderLine.order)
 
 
 def history_of(site: Site, player: int) -> History:

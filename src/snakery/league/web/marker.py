@@ -22,7 +22,7 @@ RETRY_SECONDS = 30
 MOST_AT_ONCE = 32
 
 
-class Job(NamedTuple):
+class MarkingJob(NamedTuple):
     version: Version
     goal: int
     """Its index in the course."""
@@ -34,10 +34,10 @@ class Marker:
     def __init__(self, database: Database, marks: Marks, pool: Pool) -> None:
         self._database, self._marks, self._pool = database, marks, pool
         self._revision, self._one_ended = -1, threading.Event()
-        self._jobs: dict[int, list[Job]] = {}
+        self._jobs: dict[int, list[MarkingJob]] = {}
         """By player, with the one who has waited longest first."""
-        self._running: dict[int, tuple[Job, Any]] = {}
-        self._failed: dict[Job, float] = {}
+        self._running: dict[int, tuple[MarkingJob, Any]] = {}
+        self._failed: dict[MarkingJob, float] = {}
         self.trouble = ""
         """Why a goal could not be marked, through no fault of the bot."""
 
@@ -65,9 +65,11 @@ class Marker:
         self._failed = {job: at for job, at in self._failed.items() if at > time.monotonic()}
         self._revision = revision
 
-    def _jobs_of(self, player: int) -> list[Job]:
+    def _jobs_of(self, player: int) -> list[MarkingJob]:
         marks = self._marks.progress(player).marks
-        jobs = (Job(version, mark.number - 1) for mark in marks for version in mark.unmarked())
+        jobs = (
+            MarkingJob(version, mark.number - 1) for mark in marks for version in mark.unmarked()
+        )
         return list(dict.fromkeys(jobs))
 
     def _start(self) -> None:

@@ -14,10 +14,10 @@ from snakery.league.web.site import Visit, found
 MOST_DAYS = 365
 
 
-class Line(NamedTuple):
+class ProgressLine(NamedTuple):
     member: Member
     students: list[Member]
-    """Those of a team."""
+    """A team's students."""
     progress: Progress
     activity: Activity
     days: float
@@ -64,11 +64,11 @@ def choose_version(visit: Visit) -> Response:
     return visit.go_to(f"/players/{player.id}", told)
 
 
-def _lines(visit: Visit) -> list[Line]:
+def _lines(visit: Visit) -> list[ProgressLine]:
     site = visit.site
     students, activities = site.members.students(), site.activities.all()
     return [
-        Line(
+        ProgressLine(
             player,
             [one for one in students if one.team == player.id],
             site.marks.progress(player.id),

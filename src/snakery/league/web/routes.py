@@ -32,8 +32,8 @@ MEMBERS = STUDENT + ORGANISER
 
 FORM_BYTES = 10_000
 ROSTER = roster.MAX_BYTES, f"A roster may have {roster.MAX_BYTES >> 20} MB: export less."
-TYPED = 2
-"""JSON spells some characters, such as quotes and line ends, with two bytes."""
+JSON_FACTOR = 2
+"""Typed code may double in size as JSON, which spells quotes and line ends with two bytes."""
 
 
 class Page(NamedTuple):
@@ -52,7 +52,7 @@ class Page(NamedTuple):
         return self.most_bytes + self.uploads * upload.size
 
     def refusal(self, size: int, upload: Quota) -> str:
-        subject = "A bot may have" if self.uploads == TYPED else "An upload may hold"
+        subject = "A bot may have" if self.uploads == JSON_FACTOR else "An upload may hold"
         return too_large(size, upload, subject) if self.uploads else self.too_large
 
 
@@ -73,16 +73,16 @@ ROUTES = [
     Page("GET", "/bot/drafts", MEMBERS, editor.earlier_drafts),
     Page("GET", "/bot/drafts/{draft}", MEMBERS, editor.earlier_draft),
     Page("GET", "/bot/drafts/{draft}/zip", MEMBERS, editor.earlier_draft_as_zip),
-    Page("POST", "/bot/draft", MEMBERS, editor.save, uploads=TYPED),
+    Page("POST", "/bot/draft", MEMBERS, editor.save, uploads=JSON_FACTOR),
     Page("POST", "/bot/upload", MEMBERS, editor.upload, uploads=1),
     Page("POST", "/bot/restore", MEMBERS, editor.restore),
-    Page("POST", "/bot/try", MEMBERS, editor.try_out, uploads=TYPED),
-    Page("POST", "/bot/compare", MEMBERS, editor.compare, uploads=TYPED),
+    Page("POST", "/bot/try", MEMBERS, editor.try_out, uploads=JSON_FACTOR),
+    Page("POST", "/bot/compare", MEMBERS, editor.compare, uploads=JSON_FACTOR),
     Page("POST", "/bot/compare/stop", MEMBERS, editor.stop_comparing),
-    Page("POST", "/bot/submit", STUDENT, editor.submit, uploads=TYPED),
+    Page("POST", "/bot/submit", STUDENT, editor.submit, uploads=JSON_FACTOR),
     Page("GET", "/bot/goals", MEMBERS, goal_pages.panel),
     Page("GET", "/bot/marks", STUDENT, goal_pages.marks),
-    Page("POST", "/bot/check", MEMBERS, goal_pages.check, uploads=TYPED),
+    Page("POST", "/bot/check", MEMBERS, goal_pages.check, uploads=JSON_FACTOR),
     Page("GET", "/bot/check/game", MEMBERS, goal_pages.checked_game),
     Page("GET", "/play", MEMBERS, play_page.page),
     Page("POST", "/play/game", MEMBERS, play_page.game),

@@ -33,9 +33,9 @@ class Trials:
             if version not in site.submissions.waiting():
                 return
             name, files = site.members.names()[version.player], site.submissions.files(version.id)
-            seated = playing.filled(site.rules, [playing.Contestant(name, files)])
-            board = playing.Board(seated, 0)
-            fault = site.play(version.player, "trial", playing.hold_trial, board)
+            seated = playing.with_partners_if_needed(site.rules, [playing.Contestant(name, files)])
+            setup = playing.GameSetup(seated, 0)
+            fault = site.play(version.player, "trial", playing.hold_trial, setup)
             site.submissions.record_trial(version, fault)
 
     def hold_all(self) -> None:

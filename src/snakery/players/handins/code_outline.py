@@ -127,7 +127,7 @@ def rate_outlines(
 
 
 def policy_files(outlines: Mapping[str, Outline]) -> list[str]:
-    """Those of a student's files that define a policy. Other libraries use its names too."""
+    """The student's files that define a policy. Other libraries use the same names too."""
     if not any({"snakery", "envs"} <= outline.imports for outline in outlines.values()):
         return []
     classes = [one for outline in outlines.values() for one in outline.classes]

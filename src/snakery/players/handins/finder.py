@@ -134,7 +134,7 @@ class Finder:
                 f"No bots in {path}. Looked for submission.py, for .onnx files, and for .py files "
                 f"and notebooks with a {' or '.join(sorted(BASES))} class, a Policy or a function "
                 "move(game_state), in it and in its folders and archives."
-                f"{self._if_it_is_a_server()}"
+                f"{self._server_hint()}"
             )
         return handins, others
 
@@ -142,7 +142,7 @@ class Finder:
         if name := pickled_model_among(self._chooser.names_in(path)):
             raise InputError(not_onnx(str(path / name if path.is_dir() else path)))
 
-    def _if_it_is_a_server(self) -> str:
+    def _server_hint(self) -> str:
         return f" Is it a server? {TOML_TO_WRITE}" if self._chooser.servers else ""
 
     def _read_file(self, file: Path) -> HandIn:

@@ -169,7 +169,7 @@ def _environment(with_rules: bool) -> dict[str, str]:
     return ENVIRONMENT | inherited | {"TMPDIR": tempfile.gettempdir()}
 
 
-class _SharedServer:
+class _ForkServers:
     """This process's fork servers, which all of its threads share."""
 
     def __init__(self) -> None:
@@ -202,7 +202,7 @@ class _SharedServer:
         self._lock, self._servers, self._users = threading.Lock(), {}, 0
 
 
-_shared = _SharedServer()
+_shared = _ForkServers()
 at_end: list[Callable[[], None]] = []
 """These are called when the fork servers end, to end other processes kept between games."""
 if sys.platform != "win32":

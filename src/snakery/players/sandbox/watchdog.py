@@ -19,7 +19,7 @@ from typing import Protocol
 
 import psutil
 
-from snakery.bots.diagnoses import raising_limit
+from snakery.bots.diagnoses import memory_limit_advice
 from snakery.bots.faults import BotError
 from snakery.players.limits import CpuUse, Limits, TimedMove
 from snakery.players.sandbox.launcher import Worker
@@ -263,7 +263,7 @@ class Monitor:
         """Ask the worker where its bot is. If it does not end in time, it will be killed."""
         with self._lock:
             if not self.reason:
-                self.reason = self._for_want_of_memory(reason) or reason
+                self.reason = self._memory_stall(reason) or reason
                 self._worker.ask_for_stack()
                 self.expect_end()
 
@@ -310,7 +310,7 @@ class Monitor:
             return not self._is_being_read and channel.recv(2, socket.MSG_PEEK) == CONFINED
         return False
 
-    def _for_want_of_memory(self, reason: Exception) -> BotError | None:
+    def _memory_stall(self, reason: Exception) -> BotError | None:
         """The fault of a bot that timed out with its memory nearly full, if this one did.
 
         A numerical library that is refused a buffer may ask again for ever.
@@ -339,7 +339,7 @@ class Monitor:
 
 def out_of_memory(words: str, limit: int) -> BotError:
     return BotError(
-        "memory", f"{words} {limit} MB.", f"Keep less in memory. {raising_limit(limit)}"
+        "memory", f"{words} {limit} MB.", f"Keep less in memory. {memory_limit_advice(limit)}"
     )
 
 

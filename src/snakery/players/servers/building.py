@@ -25,7 +25,7 @@ from snakery.players.handins.server_commands import GO_BUILD, GO_INSTALL
 from snakery.players.limits import Limits
 from snakery.players.sandbox import launcher
 from snakery.players.servers import bubblewrap
-from snakery.players.servers.command import Command, Job
+from snakery.players.servers.command import Command, CommandJob
 from snakery.storage import files
 
 RUNTIME_MEGABYTES = 768
@@ -37,13 +37,13 @@ FOLDER, SOURCE, CACHE = Path("/bot"), Path("/source"), Path("/cache")
 """Where a confined command finds its copy of the bot, the original, and its compiler's cache."""
 INSTALLED = ".installed"
 PROGRAMS = "Scripts" if sys.platform == "win32" else "bin"
-FOR_INSTALLERS = re.compile(
+INSTALLER_VARIABLES = re.compile(
     r"UV_\w*(INDEX|LINKS|TLS|CERTS|TIMEOUT|OFFLINE)\w*|NPM_CONFIG_(REGISTRY|CA\w*|STRICT_SSL)|"
     r"(SSL|CARGO_HTTP)_\w+|\w+_PROXY|\w+_CA_(CERTS|BUNDLE)|GO(PROXY|SUMDB|PRIVATE)",
     re.I,
 )
 """The user's variables that say where packages come from."""
-OF_WINDOWS = ("APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "TEMP", "TMP", "USERPROFILE")
+WINDOWS_VARIABLES = ("APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "TEMP", "TMP", "USERPROFILE")
 """Programs on Windows find their home and their temporary folder by these."""
 INSTALLERS_SETTINGS = (".npmrc", ".config/uv/uv.toml", ".m2/settings.xml")
 NO_LIBRARY = re.compile(r"ModuleNotFoundError|MODULE_NOT_FOUND|package \S+ does not exist")
@@ -83,7 +83,7 @@ class ServerSetup:
                 files.write_bytes(outcome, msgspec.json.encode(self._build()))
         return msgspec.json.decode(outcome.read_bytes(), type=Fault | None)
 
-    def server_job(self, folder: Path, variables: Mapping[str, str]) -> Job:
+    def server_job(self, folder: Path, variables: Mapping[str, str]) -> CommandJob:
         """The job that runs the server. If it is unconfined, the bot is copied to `folder`."""
         source = self.scratch / "built" if self.commands.build else self.entry.root
         memory = self.limits.memory + RUNTIME_MEGABYTES
@@ -137,7 +137,9 @@ class ServerSetup:
             return _servers_folder() / "compiled" / _digest(str(self.entry.original))
         return self.scratch / "cache"
 
-    def _job(self, command: str, source: Path, copy: Path, memory: int, more: list[str]) -> Job:
+    def _job(
+        self, command: str, source: Path, copy: Path, memory: int, more: list[str]
+    ) -> CommandJob:
         programs, sandbox = bubblewrap.programs_in(command), None
         if self.is_confined:
             needs = [*(path for one in programs.values() for path in one), *self._installed()]
@@ -156,7 +158,9 @@ class ServerSetup:
             own = folder / "node_modules" / ".bin", folder / "bin"
             variables["PATH"] = os.pathsep.join(map(str, [*own, variables["PATH"]]))
         variables |= dict(self.commands.environment)
-        job = Job(command, folder, variables, sandbox, memory, (source, copy), self.libraries)
+        job = CommandJob(
+            command, folder, variables, sandbox, memory, (source, copy), self.libraries
+        )
         return replace(job, sources=[n for n in self.entry.contents if file_names.SOURCE.search(n)])
 
     def _installed(self) -> list[Path]:
@@ -193,10 +197,14 @@ def install(entry: Entry) -> Fault | None:
             return installer.fault("import", message, fix, installer.take_output())
 
 
-def _install_job(commands: ServerCommands, folder: Path, python: Path | None, scratch: Path) -> Job:
+def _install_job(
+    commands: ServerCommands, folder: Path, python: Path | None, scratch: Path
+) -> CommandJob:
     command, is_confined = commands.install, not bubblewrap.why_no_confinement()
     programs = dict(bubblewrap.programs_in(command))
-    variables = {key: value for key, value in os.environ.items() if FOR_INSTALLERS.fullmatch(key)}
+    variables = {
+        key: value for key, value in os.environ.items() if INSTALLER_VARIABLES.fullmatch(key)
+    }
     shown = [value for key, value in variables.items() if re.search("CERT|BUNDLE", key)]
     if python:
         programs = {_uv().parent: [_uv(), *bubblewrap.needs_of(python)]} | programs
@@ -212,7 +220,7 @@ def _install_job(commands: ServerCommands, folder: Path, python: Path | None, sc
         for name in INSTALLERS_SETTINGS:
             sandbox += ["--ro-bind-try", str(Path.home() / name), f"/tmp/{name}"]
     variables |= _variables(folder, Path("/tmp") if is_confined else Path.home(), list(programs))
-    return Job(command, folder, variables, sandbox, BUILD_MEGABYTES)
+    return CommandJob(command, folder, variables, sandbox, BUILD_MEGABYTES)
 
 
 def nearest_python(wanted: str) -> Path:
@@ -266,7 +274,7 @@ def _variables(libraries: Path, home: Path, programs: list[Path]) -> dict[str, s
     system = (
         os.environ["PATH"] if bubblewrap.why_no_confinement() else "/usr/local/bin:/usr/bin:/bin"
     )
-    usual = OF_WINDOWS if sys.platform == "win32" else ()
+    usual = WINDOWS_VARIABLES if sys.platform == "win32" else ()
     return (
         launcher.ENVIRONMENT
         | launcher.inherited_variables()

@@ -41,7 +41,7 @@ POLL_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
-class Job:
+class CommandJob:
     command: str
     folder: Path
     """Where it runs. This and the other paths are as the command sees them."""
@@ -60,13 +60,13 @@ class Job:
 
 
 class Command:
-    def __init__(self, job: Job, scratch: Path) -> None:
+    def __init__(self, job: CommandJob, scratch: Path) -> None:
         self.job, self.memory = job, 0
         self.check: Callable[[], object] = lambda: None
         """The watchdog calls this often. If it raises, the command is stopped."""
         self._inspected_at = 0.0
         self.rest = 0.0
-        """The watchdog leaves it alone for so many seconds at a time."""
+        """The watchdog leaves it alone for this many seconds at a time."""
         self.reason: Exception | None = None
         """Why it was stopped. Anything but a `BotError` is a failure of the host."""
         self.pids: list[int] = []
@@ -280,7 +280,7 @@ class CommandClock(watchdog.Clock):
         return self._command.thread_states()
 
 
-def with_last_lines(fault: Fault, output: str, job: Job) -> Fault:
+def with_last_lines(fault: Fault, output: str, job: CommandJob) -> Fault:
     """Add the command's last lines to a fault, as its trace.
 
     The line that names an error also joins the message, since some reports show only that.

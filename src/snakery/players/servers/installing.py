@@ -50,6 +50,6 @@ def install(
 
 def _require_consent(players: list[Player], limits: Limits) -> None:
     """A hand-in chooses its own `install` command."""
-    entries = [one for one in consent.class_among(players) if one.server and one.server.install]
+    entries = [one for one in consent.needing_consent(players) if one.server and one.server.install]
     if not all(map(building.is_installed, entries)) and why_no_confinement():
         consent.ask(entries, [FILES, CALLS], limits)

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, Response
 from snakery.arena.results_folder import read_only
 from snakery.league.web import final_pages
 from snakery.league.web.guard import GAME_POLICY, POLICY
-from snakery.league.web.ladder_pages import Line, lines
+from snakery.league.web.ladder_pages import LadderLine, lines
 from snakery.league.web.projector.reveal import NAME_LENGTH, steps, top_games
 from snakery.league.web.site import Site, Visit
 from snakery.views.short_names import short_names
@@ -54,7 +54,7 @@ def _rows_at(site: Site, *moment: object) -> list[dict[str, Any]]:
     return table_rows([line for line in lines(site) if line.version])
 
 
-def table_rows(entered: Sequence[Line]) -> list[dict[str, Any]]:
+def table_rows(entered: Sequence[LadderLine]) -> list[dict[str, Any]]:
     """Number the players in order of mean score. Those whose scores read alike share a number.
 
     The ladder's own places are ranges, which in a large class are much the same for everyone.
