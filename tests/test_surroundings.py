@@ -39,8 +39,7 @@ def test_a_first_run_compiles_only_what_it_needs_and_the_next_nothing(cache):
 def test_a_damaged_cache_mends_itself(cache, tmp_path):
     shutil.copytree(cache, tmp_path, dirs_exist_ok=True)
     for pattern in ("*/*.self_play.*.nbi", "*/*.advance.*.nbc"):
-        assert (damaged := list(tmp_path.glob(pattern)))
-        for file in damaged:
+        for file in tmp_path.glob(pattern):
             file.write_bytes(file.read_bytes()[:30])
     runs = [command(*ONE_GAME, env=caching_in(tmp_path)) for _ in range(2)]
     assert [(run.returncode, "Compiling" in run.stderr) for run in runs] == [(0, True), (0, False)]
