@@ -73,6 +73,13 @@ def test_grade_refuses_too(hand_ins):
     assert "cannot confine" in refused.stderr and not has_run(hand_ins)
 
 
+def test_a_goals_files_bots_are_asked_about_too(hand_ins):
+    goal = "name = 'Last'\nmeasure = 'ticks'\nat_least = 1\nopponents = ['ada/submission.py']"
+    write(hand_ins, {"goals.toml": f"game = 'sneks'\n[[goal]]\n{goal}"})
+    refused = command("grade", hand_ins / "goals.toml", "greedy", "--seed=1")
+    assert "cannot confine" in refused.stderr and not has_run(hand_ins)
+
+
 def test_a_script_needs_the_flag_and_a_piped_yes_is_not_enough(hand_ins, tmp_path):
     refused = command("run", "sneks", hand_ins, *SHORT, "--out", tmp_path / "out")
     assert refused.returncode == 2 and "--limit unconfined=true" in refused.stderr

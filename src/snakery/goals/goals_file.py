@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from snakery.errors import InputError, unknown
 from snakery.goals.course import RIGHT_MOVES, WON, Course, Goal, Start, Target
 from snakery.goals.positions import position_starts
 from snakery.players.handins import Finder
-from snakery.players.player import Player
+from snakery.players.player import FilePlayer, Player
 from snakery.players.player_text import split_name
 from snakery.players.resolve import name_apart, resolve_each
 from snakery.players.seats import Entrant, Seat
@@ -243,7 +243,13 @@ class _Reader:
                 raise InputError(f"The opponent {name} holds several bots: name one of them.")
             if fault := getattr(getattr(first, "entry", None), "fault", None):
                 raise InputError(f"The opponent {name} cannot play: {fault.with_fix}")
-        return tuple(name_apart([group[0] for group in groups]))
+        return tuple(name_apart([self._needing_consent(group[0]) for group in groups]))
+
+    def _needing_consent(self, player: Player) -> Player:
+        """The user did not name this bot, so where it cannot be confined it needs consent."""
+        if isinstance(player, FilePlayer) and not self._trust:
+            return replace(player, is_in_class=True)
+        return player
 
     def _opponent(self, name: str) -> Any:
         """An agent by its name, or a bot or a brain in one file. Anything else needs trust."""

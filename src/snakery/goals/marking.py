@@ -18,6 +18,7 @@ from snakery.errors import InputError
 from snakery.goals.checking import Candidate, Example, warm_up
 from snakery.goals.course import Course
 from snakery.goals.verdict import Verdict
+from snakery.players.consent import require_consent
 from snakery.players.handins import Student
 from snakery.players.player import FilePlayer
 from snakery.settings import configure
@@ -92,6 +93,7 @@ class MarkingReferee(Referee):
 
     def __init__(self, field: Field, course: Course, seed: int | None) -> None:
         opponents = [one for goal in course.goals for one in goal.opponents]
+        require_consent(opponents, field.limits)
         super().__init__(field.runner, [*field.players, *opponents], field.limits, False, [])
         self._course, self._seed, self._marked = course, seed, field.players
 
