@@ -10,6 +10,7 @@ from support import WINDOWS, command
 import snakery
 from snakery.arena.commands import quote_for_windows
 from snakery.players.handins.file_names import FORBIDDEN_ON_WINDOWS
+from snakery.players.servers.error_place import find_error
 from snakery.storage.files import is_closed_pipe
 from snakery.worker.keeper import for_cmd
 
@@ -39,6 +40,20 @@ def test_a_printed_command_is_quoted_for_cmd_and_powershell(word, quoted):
 )
 def test_a_servers_command_is_rewritten_for_cmd(line, translated):
     assert for_cmd(line, {"PORT"}) == translated
+
+
+@pytest.mark.parametrize(
+    "printed",
+    [
+        r'  File "C:\Zoë Lee\bot\app\main", line 3, in move',
+        r"    at move (C:\Zoë Lee\bot\app\main:3:9)",
+        "    at file:///C:/Zoë Lee/bot/app/main:3:9",
+        r".\app\main:3: error: no",
+    ],
+)
+def test_a_servers_error_is_found_in_a_path_with_a_drive(printed):
+    root = "C:/Zoë Lee/bot"
+    assert find_error([printed], ["app/main"], root, root) == ("app/main", 3, 0)
 
 
 def test_an_archives_names_are_not_taken_for_devices():

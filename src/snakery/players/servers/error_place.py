@@ -11,6 +11,8 @@ PLACE = re.compile(
     r"(?::\d+)?(?:\)?$|: (?!warning|note)| \+0x)"
 )
 """A compiler's message, or a frame of Node, Java or Go."""
+DRIVE = re.compile(r"/?\b[A-Za-z]:/")
+"""The start of a path on Windows, once its slashes are turned. In a URL it follows a slash."""
 
 
 class ErrorPlace(NamedTuple):
@@ -27,6 +29,10 @@ def find_error(
 
     The command ran in `folder`. Python alone prints its innermost frame last.
     """
+    if DRIVE.match(root):
+        root, folder, *printed = (
+            DRIVE.sub("/", text.replace("\\", "/")) for text in (root, folder, *printed)
+        )
     numbered = list(enumerate(printed))
     for pattern, lines in ((PYTHON_FRAME, numbered[::-1]), (PLACE, numbered)):
         for index, text in lines:
