@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from battlesnakes import main_py
-from support import ROOT, command, git, wait_until, write
+from support import ROOT, SYSTEMS, command, git, wait_until, write
 from terminal import Terminal
 
 from snakery.goals import read_course
@@ -94,7 +94,8 @@ def follow(line, page):
             main, last = Path("mybot/main.py"), '    return {"move": min('
             main.write_text(main.read_text().replace(last, blocks(page, "python")[0] + last))
     elif arguments[0] in ("play", "watch", "serve", "league"):
-        start_and_leave(arguments)
+        if SYSTEMS["linux" if arguments[0] == "league" else "posix"]:
+            start_and_leave(arguments)
     else:
         return run_to_its_end(arguments, SHORTENED.get(page.stem))
     return ""

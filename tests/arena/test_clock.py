@@ -44,6 +44,7 @@ def test_sleepers_are_charged_in_every_seat(tmp_path):
     assert {name for name, player in players.items() if player.faults} == {"ada", "zoe"}
 
 
+@pytest.mark.linux
 def test_a_slow_bot_is_told_what_it_used_and_a_stuck_one_where_to_look(tmp_path):
     players = play(tmp_path, {"slow": ["burn(0.1)"], "stuck": ["burn(99)"]}, 20, bank=0.28)
     (slow,), (stuck,) = players["slow"].faults, players["stuck"].faults

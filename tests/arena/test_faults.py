@@ -146,6 +146,7 @@ def test_slow_moves_draw_on_the_bank(tmp_path):
     assert [(fault.kind, fault.tick) for fault in player.faults] == [("timeout", 3)]
 
 
+@pytest.mark.linux
 def test_naps_add_up(tmp_path):
     player = play_one(tmp_path, bot("time.sleep(0.3)", "return 'up'", top="import time"))
     assert [fault.kind for fault in player.faults] == ["timeout"]

@@ -30,6 +30,7 @@ def play(folder, library, memory, jobs=1):
 
 
 @pytest.mark.parametrize("library", USES)
+@pytest.mark.linux
 def test_too_little_memory_is_named_with_a_figure_that_is_enough(tmp_path, library):
     (fault, *_) = play(tmp_path, library, memory=170).players[0].faults
     assert fault.kind == "memory"

@@ -82,6 +82,7 @@ def test_damaged_prints_are_passed_over(tmp_path, capsys, content):
     assert "1.json is " in capsys.readouterr().err
 
 
+@pytest.mark.linux
 def test_cpu_time_is_counted_apart_from_the_repeatable_results(tmp_path):
     work = "end = time.process_time() + {}\nwhile time.process_time() < end: pass"
     slow = bot("self.turn += 1", work.format("0.08 * (self.turn == 2)"), "return 'up'")

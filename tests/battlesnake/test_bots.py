@@ -45,7 +45,7 @@ def test_a_bad_move_repeats_the_last_and_is_reported(tmp_path, line, kind, numbe
     ("line", "kind", "number"),
     [
         ("any(time.process_time() > 0.3 for _ in iter(int, 1))", "late", None),
-        ("time.sleep(0.5)", "late", None),
+        pytest.param("time.sleep(0.5)", "late", None, marks=pytest.mark.linux),
         ("any(False for _ in iter(int, 1))", "timeout", 7),
         ("os._exit(3)", "crash", None),
     ],

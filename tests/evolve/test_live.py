@@ -344,7 +344,7 @@ def test_a_run_resumed_after_a_slider_moved_equals_an_unbroken_one(tmp_path):
     assert resumed.history.tobytes() == steered(None, interrupt=False) != plain.history.tobytes()
 
 
-@pytest.mark.posix
+@pytest.mark.linux  # Nothing reads the terminal meanwhile, and that of macOS holds little.
 def test_a_terminal_shows_progress_and_the_result(tmp_path):
     ours, theirs = os.openpty()
     line = [*SNAKERY, "evolve", "--recipe", "GA", "--generations", "20", "--set", "test_games=7"]

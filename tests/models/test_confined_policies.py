@@ -121,6 +121,7 @@ def test_a_policy_that_fails_has_a_fault_of_its_own(tmp_path):
         assert message.lower() in f"{fault.message} {fault.fix}".lower()
 
 
+@pytest.mark.linux
 def test_a_model_that_does_not_fit_is_told_of_a_limit_under_which_it_does(tmp_path):
     file = write(tmp_path, {"big.onnx": model("classic", hidden=4000)}) / "big.onnx"
     fault = faults(file, "random", game="classic", limits={"memory": 100})["big"]
