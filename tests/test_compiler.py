@@ -204,7 +204,7 @@ def test_a_terminal_shows_each_kernel_and_a_callee_is_translated_once(tmp_path):
     script, cache = write(tmp_path, FILES) / "caller.py", str(tmp_path / "cache")
     named, left = compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache)
     assert named == ["__main__.<lambda>", "callee.<lambda>", "__main__.<lambda>"]
-    assert left == "Compiling for this machine. This happens once."
+    assert left == "Compiling for this machine. Each part is compiled only once."
     assert compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache) == ([], "")
     write(tmp_path, {"caller.py": CALLER.replace("scaled(2)", "scaled(3)")})
     assert compiling_on_a_terminal("-B", script, SNAKERY_CACHE=cache)[0] == ["__main__.<lambda>"]
@@ -212,7 +212,7 @@ def test_a_terminal_shows_each_kernel_and_a_callee_is_translated_once(tmp_path):
 
 def test_a_pipe_gets_the_notice_alone(tmp_path):
     run = python(write(tmp_path, FILES) / "caller.py", SNAKERY_CACHE=str(tmp_path / "cache"))
-    assert run.stderr == "Compiling for this machine. This happens once.\n"
+    assert run.stderr == "Compiling for this machine. Each part is compiled only once.\n"
 
 
 def indexed(numbers, index, value):

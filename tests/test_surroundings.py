@@ -25,7 +25,7 @@ def cache(tmp_path_factory):
     options = {"env": caching_in(folder), "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     runs = [subprocess.Popen([*SNAKERY, *ONE_GAME], **options, text=True) for _ in range(2)]
     (first, said), (second, also_said) = (run.communicate() for run in runs)
-    assert "This happens once" in said + also_said
+    assert "compiled only once" in said + also_said
     assert first.partition('"players"')[2] == second.partition('"players"')[2] != ""
     return folder
 

@@ -53,6 +53,8 @@ def commands() -> Iterator[str]:
         context = command.make_context(f"snakery {name}", [], resilient_parsing=True)
         records = [record for one in command.params if (record := one.get_help_record(context))]
         usage = " ".join([f"snakery {name}", *command.collect_usage_pieces(context)])
+        usage = re.sub("[{}]", "", usage)
+        records = [(re.sub(r" <(str|list\[str\])>$", "", name), text) for name, text in records]
         yield from (f"## {name}", command.help, f"```text\n{usage}\n```")
         if records:
             yield table(["Argument or option", "Meaning"], records)

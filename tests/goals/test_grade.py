@@ -117,7 +117,7 @@ def test_no_fixed_reply_passes_a_position(tmp_path):
     ada, up = marks(["ada.py", "up.py"], 1)
     assert (ada.verdicts[0].value, up.verdicts[0].value) == (1, 0.25) and up.points == 0
     assert up.examples[0].summary.startswith("It played up. It should play")
-    assert up.examples[0].summary.endswith("here. On the goal's own board, that is up.")
+    assert up.examples[0].summary.endswith("Before that change, the right move was up.")
 
 
 @pytest.mark.parametrize("threshold", ["at_least = 3", "at_most = 3"])

@@ -254,7 +254,8 @@ def test_every_games_page_plays_to_the_ranking_that_the_command_prints(page, sho
     rows = re.findall(rf"({'|'.join(players)}) +(-?[\d.]+)", printed)
     show(next(tmp_path.rglob("*.replay")), "")
     page.select_option("#speed", "5000")
-    expect(page.locator("#winner")).to_contain_text(rows[0][0] if rows[1:] else "Game over")
+    ending = re.compile("Game over|Lasted to the end")
+    expect(page.locator("#winner")).to_contain_text(rows[0][0] if rows[1:] else ending)
     for within in ("#snakes", "#leaders"):
         shown = [(name.split()[-1], float(score)) for name, score in rows_in(page, within)]
         assert shown == [(name, float(score)) for name, score in rows] and len(rows) == len(players)

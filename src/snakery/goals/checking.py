@@ -196,10 +196,11 @@ class Candidate:
             summary = "It won." if attempt.value else "It did not win."
         else:
             summary = f"It ended with {target.measure} = {target.shown(attempt.value)}."
-        if start.unturned_moves is not None:
-            summary += " The board is turned or mirrored here."
         if start.unturned_moves and board:
-            summary += f" On the goal's own board, that is {' or '.join(start.unturned_moves)}."
+            summary += (
+                " This is the goal's board turned or mirrored, so that no fixed reply passes."
+                f" Before that change, the right move was {' or '.join(start.unturned_moves)}."
+            )
         return Example(
             falls_short=falls_short,
             summary=summary,

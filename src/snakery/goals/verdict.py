@@ -36,7 +36,8 @@ class Verdict(Struct, frozen=True, kw_only=True):
         played = f"{self.games:,} {unit}{'s' * (self.games != 1)}"
         if self.value is None or self.failed == self.games:
             return f"It failed in {self.failed:,} of {played}."
-        text = f"It got {target.shown(self.value)} over {played}"
+        span = "in" if self.games == 1 else "on average over"
+        text = f"It got {target.shown(self.value)} {span} {played}"
         if self.failed:
             return f"{text}, and failed in {self.failed:,}."
         return f"{text}, which is within luck of the goal." if self.by_doubt else f"{text}."

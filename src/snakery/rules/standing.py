@@ -61,7 +61,9 @@ def result_of(names: Sequence[str], standings: Sequence[Standing]) -> tuple[Plac
     for seat in sorted(range(len(names)), key=lambda seat: (-keys[seat], names[seat])):
         tied = placings and keys[placings[-1].seat] == keys[seat]
         place, standing = placings[-1].place if tied else len(placings) + 1, standings[seat]
-        placings.append(Placing(place, seat, names[seat], _score(standing), standing.end))
+        # A normalised score compares a snake with its rivals, so a lone one has none to show.
+        score = "" if standing.normalised and len(names) == 1 else _score(standing)
+        placings.append(Placing(place, seat, names[seat], score, standing.end))
     return tuple(placings)
 
 

@@ -10,6 +10,7 @@ from snakery.frame import Color, Figure, Frame, Placing, Reasoning
 from snakery.safe_text import printable
 from snakery.views.colors import ACCENT, MUTED, TEXT, is_dead
 
+GOOD_ENDS = {"won": "Won!", "limit": "Lasted to the end"}
 NAMED_IN_TIE = 3
 LEADING_PLACES, MOST_LEADERS = 5, 8
 """A closing card lists the first LEADING_PLACES places, on at most MOST_LEADERS lines."""
@@ -62,7 +63,7 @@ def outcome(result: Sequence[Placing]) -> str:
     """Say who won or tied, or how a lone snake's game ended."""
     if len(result) == 1:
         end = result[0].end or "limit"
-        return "Won!" if end == "won" else f"Game over ({printable(end)})"
+        return GOOD_ENDS.get(end) or f"Game over ({printable(end)})"
     names = [printable(placing.name) for placing in result if placing.place == 1]
     if len(names) == 1:
         return f"Winner: {names[0]}"
@@ -73,8 +74,8 @@ def outcome(result: Sequence[Placing]) -> str:
 
 def verdict(result: Sequence[Placing]) -> str:
     """Give the outcome and the best score in one line."""
-    opening = outcome(result)
-    return f"{opening}{'' if opening.endswith('!') else '.'} Score {result[0].score}"
+    opening, score = outcome(result), result[0].score
+    return f"{opening}{'' if opening.endswith('!') else '.'} Score {score}" if score else opening
 
 
 def panel(frame: Frame, caption: Caption, room: int) -> list[Row]:

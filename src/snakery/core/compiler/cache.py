@@ -109,7 +109,7 @@ def _announce_compiling(root: Path) -> None:
     with suppress(OSError):
         root.mkdir(parents=True, exist_ok=True)
     if os.access(root, os.W_OK):
-        outlook = "This happens once."
+        outlook = "Each part is compiled only once."
     else:
         outlook = f"{root} is read-only: to keep the result, set SNAKERY_CACHE to another folder."
     print("Compiling for this machine.", outlook, file=sys.stderr, flush=True)
