@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,6 +21,8 @@ SUDDEN = 0.6
 """A game was lost in one turn if that took this share of a good chance, which never came back."""
 NEARLY_EVEN = 0.7
 """A guess is not a mistake if it had this share of the best move's chance."""
+SLIGHT = 0.02
+"""No move is blamed for losing a smaller chance than this."""
 ANALYSED_GAMES = ("battlesnake",)
 
 
@@ -34,6 +36,15 @@ class Turn(NamedTuple):
     @property
     def best(self) -> float:
         return max(self.move.chance_played, self.move.chance_better)
+
+    @property
+    def is_poor(self) -> bool:
+        return self.move.chance_played < NEARLY_EVEN * self.best
+
+    @property
+    def had_a_choice(self) -> bool:
+        move = self.move
+        return move.better != move.played and move.chance_better > NEARLY_NONE * self.best
 
 
 def analyse(
@@ -108,30 +119,32 @@ def _verdicts(turns: list[Turn]) -> Iterator[Verdict]:
     sudden = (
         _blame(turn, chances[index + 1])
         for index, turn in enumerate(turns)
-        if turn.best - ceiling[index + 1] >= SUDDEN * max(turn.best, good)
+        if turn.had_a_choice and turn.best - ceiling[index + 1] >= SUDDEN * max(turn.best, good)
     )
-    cause = next(filter(None, sudden), None)
+    cause = next(sudden, None)
     if not cause:
         start = sum(one >= good for one in ceiling) - 1  # the last time that it stood well
+        while start and not turns[start].had_a_choice:
+            start -= 1
         end = sum(one > NEARLY_NONE * good for one in ceiling)
         end = max(start + 1, min(end, len(turns) - 1))
         ticks = first_tick + start, first_tick + end
         cause = Verdict(seat, "slow", *ticks, chances[start], chances[end])
     yield cause
-    last = first_tick + min(lost_at, len(turns) - 1)
-    ending = _blame(turns[lost_at - 1], 0) or Verdict(seat, "forced", last, last, 0, 0)
+    last, turn = first_tick + min(lost_at, len(turns) - 1), turns[lost_at - 1]
+    ending = Verdict(seat, "forced", last, last, 0, 0)
+    is_after_cause = turn.move.tick >= cause.last_tick and turn.best >= SLIGHT
+    if is_after_cause and turn.had_a_choice and (turn.is_poor or turn.is_guess):
+        ending = _blame(turn, 0)
     if (ending.kind, ending.tick) != (cause.kind, cause.tick):
         yield replace(ending, is_sequel=True)
 
 
-def _blame(turn: Turn, after: float) -> Verdict | None:
-    """Blame a turn, unless the snake's own choice does not explain its chance's fall to `after`."""
-    move = turn.move
-    is_poor = move.chance_played < NEARLY_EVEN * turn.best
-    if not (is_poor or (turn.is_guess and move.chance_better > NEARLY_NONE * turn.best)):
-        return None
-    ticks = move.tick, move.tick
-    return Verdict(move.seat, "mistake" if is_poor else "guess", *ticks, turn.best, after, move)
+def _blame(turn: Turn, after: float) -> Verdict:
+    """If a chance fell to `after` though the move was a good one, a rival's reply took it."""
+    move, ticks = turn.move, (turn.move.tick,) * 2
+    kind: Literal["mistake", "guess"] = "mistake" if turn.is_poor else "guess"
+    return Verdict(move.seat, kind, *ticks, turn.best, after, move)
 
 
 def _shared_out(best: list[float], game: Any) -> list[float]:

@@ -285,6 +285,7 @@ def test_every_loser_gets_a_verdict_and_some_lose_slowly(tmp_path):
             seat for seat in (0, 1) if not replay.standings[seat].won
         }
         assert all(one.tick <= one.last_tick <= replay.ticks for one in found)
+        assert all(one.move.better != one.move.played for one in found if one.move)
         kinds |= {one.kind for one in found}
     assert "slow" in kinds
 

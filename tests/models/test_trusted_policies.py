@@ -99,3 +99,16 @@ def test_a_contest_forks_after_torch_has_started_its_threads():
     pytest.importorskip("torch")
     line = [sys.executable, "-c", AFTER_THREADS]
     assert subprocess.check_output(line, text=True, timeout=120).strip() == "Net"
+
+
+def test_a_model_is_named_after_its_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (file := tmp_path / "model.onnx").write_bytes(model("classic"))
+    for player in "model.onnx", load_model(file):
+        results = snakery.run("classic", player, **SHORT)
+        assert results.players[0].name == "model"
+    assert list(Pool([load_model(file)])) == ["model 1"]
+    with pytest.raises(InputError, match=r"nope\.onnx"):
+        Pool(["nope.onnx"])
+    with pytest.raises(InputError, match="takes a batch"):
+        load_model(file).evaluate(SnakeEnv("classic").reset(seed=0)[0])

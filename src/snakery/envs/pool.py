@@ -20,6 +20,7 @@ from snakery.errors import InputError, unknown
 from snakery.lazy import load
 from snakery.players.handins.file_names import MODEL
 from snakery.policies.onnx_file import MAX_BYTES
+from snakery.policies.onnx_policy import OnnxPolicy
 from snakery.policies.policy import Policy
 from snakery.policies.state import outside_weights
 from snakery.rules.registry import named_games
@@ -124,7 +125,8 @@ class Pool:
         if isinstance(player, str | PathLike):
             return str(player)
         kind = player if isinstance(player, type) else type(player)
-        return f"{kind.__name__} {self._added + 1}"
+        name = player.default_name if isinstance(player, OnnxPolicy) else kind.__name__
+        return f"{name} {self._added + 1}"
 
 
 def entries_of(players: Any) -> Iterator[GivenPlayer]:
@@ -147,7 +149,8 @@ def _frozen(player: Any, name: str) -> Any:
         path, sensors = own.group("path", "sensors") if own else (player, None)
         if Path(path).suffix.lower() == BRAIN_SUFFIX:
             return load("snakery.brains.brain:Brain").load(Path(path).expanduser(), sensors)
-        if MODEL.search(str(player)) and (file := Path(player).expanduser()).is_file():
+        file = Path(player).expanduser()
+        if MODEL.search(file.name) and (file.is_file() or "=" not in str(player)):
             return _ModelAsItWas(file.name, read_bytes(file, MAX_BYTES))
     if isinstance(player, Policy) and (outside := outside_weights(player)):
         raise InputError(

@@ -51,6 +51,7 @@ def save_model(model: Any, path: str | os.PathLike[str], env: Any) -> None:
     saved = object.__new__(OnnxPolicy)
     saved._open(content, file.name)
     _check_plays_the_same(saved, expected, observations)
+    file.parent.mkdir(parents=True, exist_ok=True)  # A refusal now could lose a long training.
     write_bytes(file, content)
 
 

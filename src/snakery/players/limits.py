@@ -118,10 +118,10 @@ class CpuUse(Struct, frozen=True):
         move = f"of {1000 * limits['move']:,g} ms"
         bank = {} if self.bank is None else {"bank": f"{self.bank:.2f} of {limits['bank']:g} s"}
         # Only `slowest_move` counts a move that ended in an error.
-        slowest = max(self.slowest, self.slowest_move.seconds if self.slowest_move else 0)
+        slowest = max(1000 * self.slowest, self.slowest_move.ms if self.slowest_move else 0)
         return {
             "mean move": f"{1000 * self.mean:,.2f} {move}",
-            "slowest": f"{1000 * slowest:,.1f} {move}",
+            "slowest": f"{slowest:,.1f} {move}",
             **bank,
             "loading": f"{self.load:.2f} of {limits['load']:g} s",
         }

@@ -316,8 +316,9 @@ def _from_python(source: Any, game: GameSpec) -> Player:
         )
     if text := text_for(source):
         return _agent_player(text, source.spec, source.options, game)
+    name = kind.__name__ if kind is source else getattr(source, "default_name", kind.__name__)
     if issubclass(kind, Agent):
-        check_plays(kind.__name__, source.plays_games, game)
+        check_plays(name, source.plays_games, game)
         if kind is source:
             AgentSpec.of_class(kind.__name__, kind)  # This refuses a class that cannot be made.
     longer: tuple[str, ...] = ()
@@ -328,7 +329,7 @@ def _from_python(source: Any, game: GameSpec) -> Player:
     brain = getattr(sys.modules.get("snakery.brains.brain"), "Brain", None)
     if type(source) is brain and source.network.sensors.built_in:
         return AgentPlayer(kind.__name__, BrainSpec.of_brain(source), source, longer_names=longer)
-    return ObjectPlayer(kind.__name__, source, longer_names=longer)
+    return ObjectPlayer(name, source, longer_names=longer)
 
 
 def _brains_at(path: Path) -> list[Path]:

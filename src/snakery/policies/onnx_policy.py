@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import os
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -36,7 +37,9 @@ class OnnxPolicy(Policy):
 
     def evaluate(self, observations: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
         """The logits for a batch of observations, and the values if the model gives them."""
-        batch = np.asarray(observations, self._input_type)
+        batch, sides = np.asarray(observations, self._input_type), self._network_fit.shape
+        if sides and batch.ndim == len(sides):
+            raise InputError("`evaluate` takes a batch: for one observation, give `one[None]`.")
         with failing_as(f"{self._file_name} fails on observations shaped {batch.shape}"):
             logits, *more = self._session.run(None, {self._input_name: batch})
         if not (isinstance(logits, np.ndarray) and logits.dtype.kind == "f"):
@@ -63,6 +66,11 @@ class OnnxPolicy(Policy):
         A subclass has none, since it may play differently from its file.
         """
         return hashlib.sha256(self._content).hexdigest() if type(self) is OnnxPolicy else None
+
+    @property
+    def default_name(self) -> str:
+        """A loaded model is named after its file, and a subclass after itself."""
+        return Path(self._file_name).stem if type(self) is OnnxPolicy else type(self).__name__
 
     @property
     def _title(self) -> str:

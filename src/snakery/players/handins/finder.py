@@ -157,6 +157,8 @@ class Finder:
         name = "submission" if is_nobodys else stem(file)
         names = (name, *(folder.name for folder in file.parents))
         name = next(itertools.filterfalse(PROJECT_PART.fullmatch, names)) or stem(file)
+        if MODEL.search(file.name) and file.parent.samefile(Path.cwd()):
+            name = stem(file)  # It is the user's own, so their working folder does not name it.
         return self._single_file(
             file, name, owned.get(stem(file), []) if owned else children, children
         )
