@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import ROOT, SETUPS, bot, by_name, write
+from support import ROOT, SETUPS, SYSTEMS, bot, by_name, write
 
 import snakery
 from snakery.arena.contest import Contest
@@ -12,6 +12,9 @@ from snakery.arena.field import ContestOptions
 from snakery.arena.match import Fixture
 from snakery.arena.schedule import Match
 from snakery.players.sandbox import launcher
+
+LEAST_MEMORY = {"memory": 32} if SYSTEMS["linux"] else {}
+"""Elsewhere, Python alone may take that much."""
 
 # It fails if anything is imported, or any kernel is loaded or compiled, while it looks ahead.
 PREAMBLE = """
@@ -59,7 +62,7 @@ def test_a_bot_gets_the_real_position_with_nothing_left_to_load(tmp_path, game):
     settings = {name: value for name, value in SETUPS[game].items() if name != "players"}
     settings |= {"turn_limit" if game == "space" else "max_ticks": 12}
     rivals = ["floodfill"] * (game in ("space", "battlesnake"))
-    options = {"out": tmp_path / "out", "limits": {"memory": 32}, "settings": settings}
+    options = {"out": tmp_path / "out", "limits": LEAST_MEMORY, "settings": settings}
     results = play(tmp_path, game, SOURCES[game], rivals, **options)
     replay = snakery.Replay.load(next((tmp_path / "out/replays").iterdir()))
     seat, told = replay.players.index("ada"), results.output["ada"].splitlines()
@@ -134,7 +137,7 @@ class Mine(snakery.Bot):
 def test_the_rules_come_when_first_needed_off_the_clock_and_change_no_draw(tmp_path):
     ada, limits = (
         write(tmp_path / "ada", {"submission.py": LATE_COPY}),
-        {"bank": 0.15, "memory": 32},
+        {"bank": 0.15} | LEAST_MEMORY,
     )
     options = ContestOptions(games=1, jobs=1)
     # The first plays in a worker without the rules, and the second in one that starts with them.
