@@ -30,6 +30,8 @@ import ppo
 
 TEST_SEED = 900_000_000
 """No game of training or tuning starts from here."""
+SHORT_RUN = 0.45
+"""A second, shorter training shows what under half of the time gives."""
 TESTS = {
     "classic": (300, [], {"width": 10, "height": 10}),
     "battlesnake": (2000, ["floodfill"], {"players": 2}),
@@ -48,20 +50,14 @@ def test(game, player):
     return f"{scores.mean():.1f} ± {scores.std(ddof=1) / count**0.5:.1f}"
 
 
-def ours(game, recipe, seed, out):
-    """Test the network early in the run and at its end. Returns the CPU seconds of the run."""
+def ours(game, recipe, seed, path):
+    """Returns the CPU seconds of the training."""
     began = time.process_time()
-    kept = [
-        (time.process_time() - began, copy.deepcopy(network), env)
-        for network, env in ppo.train(game, recipe, seed)
-    ]
-    whole, network, env = kept[-1]
-    save_model(network, path := out / f"{game}-{seed}.onnx", env)
-    for share in (0.25, 0.5):
-        for seconds, network, _ in [one for one in kept if one[0] <= share * whole][-1:]:
-            row("ppo.py", seed, f"{seconds:.0f}", test(game, ppo.Snapshot(network, recipe)))
-    row("ppo.py", seed, f"{whole:.0f}", test(game, load_model(path)))
-    return whole
+    *_, (network, env) = ppo.train(game, recipe, seed)
+    seconds = time.process_time() - began
+    save_model(network, path, env)
+    row(f"ppo.py, {recipe.steps:,} steps", seed, f"{seconds:.0f}", test(game, load_model(path)))
+    return seconds
 
 
 class Viewed(VecEnvWrapper):
@@ -152,7 +148,9 @@ def main():
     for baseline in ("random", "greedy", "floodfill", "handset"):
         row(baseline, "", "", test(given.game, baseline))
     for seed in given.seeds:
-        seconds = ours(given.game, recipe, seed, given.out)
+        path = given.out / f"{given.game}-{seed}.onnx"
+        ours(given.game, replace(recipe, steps=round(SHORT_RUN * recipe.steps)), seed, path)
+        seconds = ours(given.game, recipe, seed, path)
         for peer in given.peers:
             theirs(given.game, recipe, seed, seconds, peer)
 
