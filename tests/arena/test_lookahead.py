@@ -134,10 +134,11 @@ class Mine(snakery.Bot):
 """
 
 
+@pytest.mark.linux
 def test_the_rules_come_when_first_needed_off_the_clock_and_change_no_draw(tmp_path):
     ada, limits = (
         write(tmp_path / "ada", {"submission.py": LATE_COPY}),
-        {"bank": 0.15} | LEAST_MEMORY,
+        {"bank": 0.15, "memory": 32},
     )
     options = ContestOptions(games=1, jobs=1)
     # The first plays in a worker without the rules, and the second in one that starts with them.
