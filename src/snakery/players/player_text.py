@@ -12,6 +12,7 @@ from snakery.agents.registry import read_options
 from snakery.settings import flatten
 
 NAME = re.compile(r"(?P<name>[^=:/\\]*)=(?P<player>.*)", re.S)
+NAMED_URL = re.compile(r"(?:(?P<name>[^=/]+)=)?(?P<url>https?://.*)", re.I | re.S)
 AFTER_PATH = re.compile(r"(?:@(?P<revision>[^:]*))?(?P<rest>:.*)?", re.S)
 OPTIONS = re.compile(r":(?!sensors=.+\.py:\w+$)[^:=/\\]*=.*", re.I | re.S)
 MAX_PATH = 4096

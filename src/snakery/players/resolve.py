@@ -30,9 +30,9 @@ from snakery.lazy import load
 from snakery.players.handins import Entry, Finder
 from snakery.players.handins.file_names import is_archive, is_code
 from snakery.players.player import AgentPlayer, FilePlayer, ObjectPlayer, Player
-from snakery.players.player_text import PathText, split_name, split_path
+from snakery.players.player_text import NAMED_URL, PathText, split_name, split_path
 from snakery.players.revisions import check_out
-from snakery.players.url_player import NAMED_URL, UrlPlayer
+from snakery.players.url_player import UrlPlayer
 from snakery.rules.built_in import importing_users_code
 from snakery.rules.spec import GameSpec
 from snakery.safe_text import printable

@@ -10,8 +10,7 @@ from snakery.players.handins import Entry, Finder
 from snakery.players.handins.code_outline import outline_of, rate_outlines
 from snakery.players.handins.file_names import MODEL
 from snakery.players.handins.languages import LANGUAGES, PYTHON, Language
-from snakery.players.player_text import split_name, split_path
-from snakery.players.url_player import NAMED_URL
+from snakery.players.player_text import NAMED_URL, split_name, split_path
 from snakery.policies.onnx_file import guess_game
 from snakery.rules.built_in import built_in_games
 from snakery.rules.registry import game_named

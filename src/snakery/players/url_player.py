@@ -1,7 +1,6 @@
 """A bot at a URL, in a game whose bots answer requests."""
 
 import hashlib
-import re
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -22,7 +21,6 @@ from snakery.rules.spec import GameSpec
 if TYPE_CHECKING:
     from snakery.players.http_client import UrlConnection
 
-NAMED_URL = re.compile(r"(?:(?P<name>[^=/]+)=)?(?P<url>https?://.*)", re.I | re.S)
 FIRST_CONTACT_SECONDS = 10
 
 
